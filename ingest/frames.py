@@ -1,0 +1,97 @@
+"""What a recording hands to perception."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+Skeleton = Mapping[str, tuple[float, float, float]]
+"""Joints by name, in metres in the colour camera's optical frame. A joint that is not seen is left out."""
+
+JOINTS = (
+    "head",
+    "neck",
+    "left_shoulder",
+    "left_elbow",
+    "left_hand",
+    "right_shoulder",
+    "right_elbow",
+    "right_hand",
+    "torso",
+)
+
+
+@dataclass(frozen=True)
+class Camera:
+    """A pinhole camera. x points right, y down and z ahead; pixel centres lie at whole numbers."""
+
+    width: int
+    height: int
+    fx: float
+    fy: float
+    cx: float
+    cy: float
+
+    def resized(self, width: int, height: int) -> "Camera":
+        """Return the camera of the same view at another image size."""
+        across, down = width / self.width, height / self.height
+        cx, cy = (self.cx + 0.5) * across - 0.5, (self.cy + 0.5) * down - 0.5
+        return Camera(width, height, self.fx * across, self.fy * down, cx, cy)
+
+
+@dataclass(frozen=True)
+class Frame:
+    """One colour-depth pair."""
+
+    index: int
+    """Its place in the whole recording, from 0."""
+    time_ns: int
+    """Since the first pair of the whole recording."""
+    color: NDArray[np.uint8]
+    """(height, width, 3), RGB."""
+    depth: NDArray[np.float32]
+    """(height, width), metres along z, aligned to `color`; 0 where there is no reading."""
+    skeletons: Mapping[int, Skeleton] = field(default_factory=dict)
+    """The people that the recording itself tracks, by a number that lasts."""
+
+
+class Recording(Protocol):
+    """A stream of frames that can be played any number of times."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def digest(self) -> str:
+        """A digest of the content, cheap to take, which renaming or copying leaves the same."""
+
+    @property
+    def camera(self) -> Camera:
+        """The colour camera, at the original size."""
+
+    @property
+    def fps(self) -> float:
+        """Pairs a second in the whole recording."""
+
+    @property
+    def frame_count(self) -> int:
+        """Pairs in the whole recording."""
+
+    @property
+    def selection(self) -> range:
+        """The indices that the user's cut keeps."""
+
+    @property
+    def has_depth(self) -> bool:
+        """False only where depth was declared optional and there is none: it is then all 0."""
+
+    @property
+    def has_skeletons(self) -> bool: ...
+
+    def frames(self, indices: range | list[int] | None = None, camera: Camera | None = None) -> Iterator[Frame]:
+        """Yield the pairs at ascending `indices` (default: the selection), decoding no others.
+
+        `camera` is `self.camera.resized(...)`: images then come at that size, by the cheapest way.
+        """

@@ -1,0 +1,31 @@
+"""What any perception hands to the relations."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from affkg.activity import Kind
+from affkg.ingest.frames import Frame
+
+
+@dataclass(frozen=True)
+class Identity:
+    """What a label stands for."""
+
+    id: str
+    kind: Kind
+    person: str | None = None
+    """The id of the body that a hand or head belongs to."""
+
+
+@dataclass(frozen=True)
+class MaskedFrame:
+    """A frame at the working size, and the entity that each of its pixels shows."""
+
+    frame: Frame
+    labels: NDArray[np.uint16]
+    """(height, width) as the frame; 0 is no entity."""
+    identities: Mapping[int, Identity]
+    """For every label in `labels`. An identity lasts through the recording."""

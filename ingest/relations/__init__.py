@@ -1,0 +1,1 @@
+"""Qualitative spatial relations, a module for each calculus."""

@@ -1,0 +1,1 @@
+"""RGB-D recordings of people handling things, as an affordance graph in Neo4j."""

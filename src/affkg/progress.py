@@ -1,0 +1,10 @@
+"""How long work reports its progress without printing."""
+
+from collections.abc import Callable
+
+Progress = Callable[[str, int, int], None]
+"""Called with a task's name, the units done so far, and the units in all."""
+
+
+def silent(task: str, done: int, total: int) -> None:
+    """Report nothing."""
