@@ -1,0 +1,31 @@
+"""`affkg extract`, and the flags that it shares with `affkg ingest`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from affkg.cli.options import with_options
+from affkg.cli.recordings import read_options
+from affkg.ingest.options import Device, ExtractOptions, Perception
+from affkg.ingest.read_options import ReadOptions
+
+
+@with_options("read", read_options)
+def extract_options(
+    read: ReadOptions,
+    perception: Annotated[Perception, typer.Option(help="'paper' is Mask R-CNN with CSRT.")] = "default",
+    masks: Annotated[
+        Path | None, typer.Option(help="A folder of label images from your own segmenter.")
+    ] = None,
+    tracks: Annotated[Path | None, typer.Option(help="MOT or COCO boxes from your own detector.")] = None,
+    weights: Annotated[Path | None, typer.Option(help="Mask R-CNN weights for --perception paper.")] = None,
+    models: Annotated[
+        Path | None, typer.Option(envvar="AFFKG_MODELS", help="Take the networks from this folder.")
+    ] = None,
+    device: Annotated[Device, typer.Option(help="Where the networks run.")] = "auto",
+) -> ExtractOptions:
+    return ExtractOptions(read, perception, masks, tracks, weights, models, device)
+
+
+with_extract_options = with_options("options", extract_options)

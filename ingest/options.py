@@ -1,0 +1,38 @@
+"""The choices that a user has when a recording becomes an activity."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from affkg.errors import InputError
+from affkg.ingest.read_options import ReadOptions
+
+Perception = Literal["default", "paper"]
+Device = Literal["auto", "cpu", "cuda"]
+
+
+@dataclass(frozen=True)
+class ExtractOptions:
+    """How to read a recording and find what is in it. The defaults need no tuning."""
+
+    read: ReadOptions = field(default_factory=ReadOptions)
+    perception: Perception = "default"
+    masks: Path | None = None
+    """A folder of label images from the user's own segmenter."""
+    tracks: Path | None = None
+    """A file of boxes from the user's own detector."""
+    weights: Path | None = None
+    """Mask R-CNN weights for the paper's perception."""
+    models: Path | None = None
+    """A folder to take the networks from, in place of Hugging Face."""
+    device: Device = "auto"
+
+    def __post_init__(self) -> None:
+        if sum((self.perception == "paper", self.masks is not None, self.tracks is not None)) > 1:
+            raise InputError(
+                "--perception paper, --masks and --tracks each say where entities come from. Give one."
+            )
+        if self.weights is not None and self.perception != "paper":
+            raise InputError(
+                "--weights is for the paper's Mask R-CNN. Add --perception paper, or use --models."
+            )
