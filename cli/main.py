@@ -1,0 +1,36 @@
+"""The `affkg` command. Command modules import heavy libraries inside their functions, so help is quick."""
+
+import sys
+
+import typer
+
+from affkg.cli.output import note
+from affkg.errors import AffkgError
+
+INTERRUPTED = 130
+
+app = typer.Typer(
+    help="Turn RGB-D recordings of people handling things into an affordance graph in Neo4j.",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+
+
+@app.callback()
+def _commands() -> None:
+    pass
+
+
+def main() -> None:
+    """Run the command line, ending an error or Ctrl-C with one line and a non-zero status."""
+    try:
+        app(prog_name="affkg")
+    except (AffkgError, OSError) as error:
+        note(f"Error: {error}")
+        sys.exit(1)
+    except SystemExit as ending:
+        if ending.code == INTERRUPTED:  # typer's translation of Ctrl-C
+            note("Interrupted. Finished work is kept, and nothing is half written.")
+        raise
