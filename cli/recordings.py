@@ -1,0 +1,69 @@
+"""`affkg inspect`, and the flags of every command that reads a recording."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from affkg.cli.options import with_options
+from affkg.cli.output import Format, FormatOption, print_rows
+from affkg.ingest.read_options import ReadOptions
+
+
+def read_options(
+    fps: Annotated[
+        float | None, typer.Option(help="Pairs a second, in place of the recording's times.")
+    ] = None,
+    intrinsics: Annotated[
+        str | None,
+        typer.Option(
+            metavar="FX,FY,CX,CY|FILE", help="The colour camera's intrinsics, or a calibration file."
+        ),
+    ] = None,
+    depth_scale: Annotated[
+        float | None, typer.Option(help="Metres per stored depth unit (0.001), or units per metre (1000).")
+    ] = None,
+    color_topic: Annotated[str | None, typer.Option(metavar="TOPIC", help="A bag's colour topic.")] = None,
+    depth_topic: Annotated[str | None, typer.Option(metavar="TOPIC", help="A bag's depth topic.")] = None,
+    start: Annotated[
+        float | None, typer.Option(metavar="SECONDS", help="Leave out what comes before.")
+    ] = None,
+    end: Annotated[float | None, typer.Option(metavar="SECONDS", help="Leave out what comes after.")] = None,
+    every: Annotated[int, typer.Option(metavar="N", help="Keep one pair in N.")] = 1,
+) -> ReadOptions:
+    """Declare the reading flags."""
+    return ReadOptions(fps, intrinsics, depth_scale, color_topic, depth_topic, start, end, every)
+
+
+@with_options("reading", read_options)
+def inspect(
+    path: Annotated[Path, typer.Argument(help="A recording: a file or a folder.")],
+    reading: ReadOptions,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    style: FormatOption = Format.TABLE,
+) -> None:
+    """Show what a recording holds. Needs no model and no database."""
+    from affkg.ingest.recordings import describe, open_recording
+
+    facts = describe(open_recording(path, reading))
+    if as_json:
+        print(json.dumps(facts, indent=2))
+    elif style is Format.TABLE:
+        del facts["warnings"]  # already on standard error
+        print_rows([{"fact": name, "value": _in_words(value)} for name, value in facts.items()])
+    else:
+        print_rows([facts], style)
+
+
+def _in_words(value: object) -> str:
+    match value:
+        case None:
+            return "unknown"
+        case bool():
+            return "yes" if value else "no"
+        case float():
+            return f"{value:.6g}"
+        case list():
+            return ", ".join(map(_in_words, value)) or "none"
+    return str(value)

@@ -1,0 +1,50 @@
+"""What a user can say about a recording. This module loads no heavy library."""
+
+import math
+from dataclasses import dataclass
+
+from affkg.errors import InputError
+
+ASSUMED_FPS = 10.0
+"""The rate of a recording with no times. Perception looks at about this many pairs a second, so none is
+skipped on the strength of a guess."""
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Supplies or overrides what a recording says, and cuts it."""
+
+    fps: float | None = None
+    """Pairs a second; replaces the recording's own times."""
+    intrinsics: str | None = None
+    """Of the colour camera: `fx,fy,cx,cy` in pixels, or the path of a calibration file."""
+    depth_scale: float | None = None
+    """Metres per stored unit (0.001), or, above 1, stored units per metre (1000)."""
+    color_topic: str | None = None
+    depth_topic: str | None = None
+    start: float | None = None
+    """Seconds since the first pair; earlier pairs are left out."""
+    end: float | None = None
+    """Seconds since the first pair; later pairs are left out."""
+    every: int = 1
+    """Keep one pair in this many."""
+    depth_optional: bool = False
+    """Accept a recording with colour only, whose depth is then all 0."""
+
+    def __post_init__(self) -> None:
+        _check("--fps", self.fps, 0.001, 10_000)
+        _check("--depth-scale", self.depth_scale, 1e-9, 1e9)
+        _check("--every", self.every, 1)
+        _check("--start", self.start, 0)
+        _check("--end", self.end, self.start or 0)
+
+    @property
+    def depth_unit(self) -> float | None:
+        """`depth_scale` in metres per stored unit."""
+        return 1 / self.depth_scale if self.depth_scale and self.depth_scale > 1 else self.depth_scale
+
+
+def _check(flag: str, value: float | None, least: float, most: float = math.inf) -> None:
+    if value is not None and not (least <= value <= most and value != math.inf):
+        allowed = f"of {least:g} or more" if most == math.inf else f"from {least:g} to {most:g}"
+        raise InputError(f"{flag} cannot be {value}. Give a number {allowed}.")

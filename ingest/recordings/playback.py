@@ -1,0 +1,163 @@
+"""The one `Recording`: any format's `Source`, checked, timed, cut and aligned."""
+
+import hashlib
+import logging
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache, cached_property
+
+import numpy as np
+
+from affkg.errors import RecordingError
+from affkg.ingest.frames import Camera, Frame
+from affkg.ingest.read_options import ASSUMED_FPS, ReadOptions
+from affkg.ingest.recordings import checks, timing
+from affkg.ingest.recordings.intrinsics import given_lens
+from affkg.ingest.recordings.lens import Lens
+from affkg.ingest.recordings.source import Color, Depth, Fetch, Source
+from affkg.ingest.recordings.view import View, metres
+
+log = logging.getLogger(__name__)
+
+_NEARLY_PINHOLE_DEG = 1.0
+_SAMPLES = 5
+_DAMAGED_AT_AN_END = 5
+_GUESSED_FIELD_OF_VIEW = math.radians(60)
+
+
+class Playback:
+    """An open recording. It holds no file open, and several threads may play it at once."""
+
+    def __init__(self, name: str, source: Source, options: ReadOptions) -> None:
+        self.name = name
+        self.source = source
+        self.warnings: list[str] = []
+        self._unit = options.depth_unit
+        self.has_skeletons = source.skeletons is not None
+        with source.open() as fetch:
+            color, depth = self._first_intact(fetch)
+            self.frame_count = self._count_to_last_intact(fetch)
+            self.has_depth = depth is not None
+            self.depth_unit = None if depth is None else self._unit_of(depth)
+            self.depth_size = None if depth is None else (depth.values.shape[1], depth.values.shape[0])
+            self.lens = self._color_lens(color.shape[1], color.shape[0], options)
+            self.camera = self.lens.camera
+            self._depth_lens = self._checked_depth_lens()
+            if self.depth_unit:
+                checks.check_depth(self._typical_depth(fetch), self.depth_unit, self.warnings.append)
+        self.undistorted = self.lens.fisheye or self.lens.pinhole_error_deg() > _NEARLY_PINHOLE_DEG
+        self.times_ns, self.known_fps = timing.clock(
+            source, self.frame_count, options.fps, self.warnings.append
+        )
+        self.fps = self.known_fps or ASSUMED_FPS
+        self.selection = timing.cut(self.times_ns, options)
+        self._view = cache(
+            lambda camera: View(camera, self.lens, self.undistorted, self._depth_lens, source.depth_to_color)
+        )
+        self.warnings[:0] = source.warnings
+        for warning in self.warnings:
+            log.warning("%s: %s", name, warning)
+
+    @cached_property
+    def digest(self) -> str:
+        """A digest of the number of pairs and of a few of them, spread through the recording."""
+        digest = hashlib.sha256(str(self.frame_count).encode())
+        with self.source.open() as fetch:
+            for color, depth in self._samples(fetch, 1):
+                digest.update(color.tobytes() + (b"" if depth is None else depth.values.tobytes()))
+        return digest.hexdigest()
+
+    def frames(
+        self, indices: range | list[int] | None = None, camera: Camera | None = None
+    ) -> Iterator[Frame]:
+        """Yield the pairs at `indices`, at the size of `camera`. A damaged pair is left out, with a warning."""
+        camera = camera or self.camera
+        view = self._view(camera)
+        with self.source.open() as fetch:
+            for index in self.selection if indices is None else indices:
+                if not 0 <= index < self.frame_count:
+                    raise IndexError(f"{self.name} has no frame {index}")
+                try:
+                    color, depth = fetch(index, view.shrink)
+                    self._check_sizes(color, depth)
+                except RecordingError as error:
+                    self._warn_once(f"Frame {index} is left out. {error}")
+                    continue
+                if depth is None:
+                    aligned = np.zeros((camera.height, camera.width), np.float32)
+                else:
+                    aligned = view.depth(depth.values, self._unit_of(depth))
+                people = self.source.skeletons(index) if self.source.skeletons else {}
+                yield Frame(index, int(self.times_ns[index]), view.color(color), aligned, people)
+
+    def _warn_once(self, warning: str) -> None:
+        if warning not in self.warnings:
+            self.warnings.append(warning)
+            log.warning("%s: %s", self.name, warning)
+
+    def _unit_of(self, depth: Depth) -> float:
+        return self._unit or depth.unit or (1.0 if depth.values.dtype.kind == "f" else 0.001)
+
+    def _first_intact(self, fetch: Fetch) -> tuple[Color, Depth | None]:
+        errors = []
+        for index in range(min(self.source.count, _DAMAGED_AT_AN_END)):
+            try:
+                return fetch(index, 1)
+            except RecordingError as error:
+                errors.append(error)
+        raise errors[0]
+
+    def _count_to_last_intact(self, fetch: Fetch) -> int:
+        """A recorder that is killed leaves its last images half written."""
+        total = self.source.count
+        for count in range(total, 0, -1):
+            with suppress(RecordingError):
+                fetch(count - 1, 8)
+                break
+        if count < total:
+            self.warnings.append(
+                f"The last {total - count} of its {total} pairs are damaged, and are left out."
+            )
+        return count
+
+    def _samples(self, fetch: Fetch, shrink: int) -> Iterator[tuple[Color, Depth | None]]:
+        for index in np.unique(np.linspace(0, self.frame_count - 1, _SAMPLES).astype(int)):
+            with suppress(RecordingError):
+                yield fetch(int(index), shrink)
+
+    def _typical_depth(self, fetch: Fetch) -> float | None:
+        depths = (depth for _, depth in self._samples(fetch, 8) if depth is not None)
+        medians = [checks.median_depth(metres(depth.values, self._unit_of(depth))) for depth in depths]
+        return checks.median_depth(np.array([median or 0 for median in medians], np.float32))
+
+    def _color_lens(self, width: int, height: int, options: ReadOptions) -> Lens:
+        lens = given_lens(str(options.intrinsics)) if options.intrinsics else self.source.color_lens
+        if lens is not None:
+            return checks.fitted(lens, width, height, "colour", self.warnings.append)
+        if self.has_depth:
+            raise RecordingError(
+                f"It holds {self.frame_count} pair(s) of {width}x{height} but no intrinsics. "
+                "Give the colour camera's with --intrinsics fx,fy,cx,cy or --intrinsics FILE."
+            )
+        focal = width / 2 / math.tan(_GUESSED_FIELD_OF_VIEW / 2)  # without depth nothing is measured with it
+        return Lens(Camera(width, height, focal, focal, (width - 1) / 2, (height - 1) / 2))
+
+    def _checked_depth_lens(self) -> Lens | None:
+        size = self.camera.width, self.camera.height
+        if self.depth_size and self.source.depth_lens:
+            return checks.fitted(self.source.depth_lens, *self.depth_size, "depth", self.warnings.append)
+        if self.depth_size and self.depth_size != size:
+            sizes = "Depth is {}x{} and colour is {}x{}".format(*self.depth_size, *size)
+            if not checks.same_shape(self.depth_size, size):
+                raise RecordingError(
+                    f"{sizes}, and there is no calibration to align them with. Save depth aligned to colour."
+                )
+            self.warnings.append(f"{sizes}. They are taken to be aligned, and depth is scaled.")
+        return None
+
+    def _check_sizes(self, color: Color, depth: Depth | None) -> None:
+        width, height = self.camera.width, self.camera.height
+        shrunk = color.shape[1::-1] in [(width / n, height / n) for n in (1, 2, 4, 8)]
+        if not shrunk or (depth is not None and depth.values.shape[::-1] != self.depth_size):
+            raise RecordingError("Its images are not the size of the first pair's.")

@@ -1,0 +1,36 @@
+"""What a recording holds, in plain values."""
+
+from affkg.ingest.recordings.checks import median_depth
+from affkg.ingest.recordings.playback import Playback
+
+
+def describe(recording: Playback) -> dict[str, object]:
+    """Return the facts that `affkg inspect` shows. What the recording does not say is None."""
+    camera, source = recording.camera, recording.source
+    first = next(recording.frames(), None)
+    median = median_depth(first.depth) if first else None
+    depth_width, depth_height = recording.depth_size or (None, None)
+    return {
+        "name": recording.name,
+        "format": source.format,
+        "frames": recording.frame_count,
+        "selected_frames": len(recording.selection),
+        "fps": recording.known_fps,
+        "duration_s": recording.known_fps and round(recording.frame_count / recording.known_fps, 3),
+        "width": camera.width,
+        "height": camera.height,
+        "fx": camera.fx,
+        "fy": camera.fy,
+        "cx": camera.cx,
+        "cy": camera.cy,
+        "distortion": [] if recording.lens.is_pinhole else list(recording.lens.distortion),
+        "undistorted": recording.undistorted,
+        "depth_width": depth_width,
+        "depth_height": depth_height,
+        "depth_unit_m": recording.depth_unit,
+        "depth_stored_aligned": source.depth_lens is None,
+        "median_depth_m": median and round(median, 4),
+        "skeletons": recording.has_skeletons,
+        **source.details,
+        "warnings": list(recording.warnings),
+    }
