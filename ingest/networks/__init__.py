@@ -1,0 +1,129 @@
+"""The pretrained networks: DETR finds people, and SAM 2.1 turns boxes and points into masks."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from affkg.errors import InputError, ModelError
+from affkg.ingest.networks.cpu import CpuRuntime
+from affkg.ingest.networks.cuda import TorchRuntime, cuda_present
+from affkg.ingest.networks.weights import DETR, SAM
+
+DETECTOR_PIXELS = 320 * 256
+"""The area at which DETR sees an image, whatever its shape."""
+SAM_SIDE = 512
+
+
+@dataclass(frozen=True)
+class Embedding:
+    """What SAM keeps of one image: about 4 MB, on the device that computed it."""
+
+    features: Sequence[Any]
+    width: int
+    height: int
+
+
+class Networks:
+    """The networks, each loaded when it is first used. One thread may use them at a time.
+
+    Args:
+        models: A folder with the weights. By default they are downloaded from Hugging Face.
+        device: `cpu`, `cuda`, or `auto` for CUDA where it is present.
+
+    Raises:
+        ModelError: From any method, if weights cannot be fetched or loaded, or the device is absent.
+    """
+
+    def __init__(self, models: Path | None = None, device: str = "auto") -> None:
+        if device not in ("auto", "cpu", "cuda"):
+            raise InputError(f"There is no device {device!r}. Choose auto, cpu or cuda.")
+        self._models = models
+        self._device = device
+
+    @cached_property
+    def device(self) -> str:
+        """Where the networks run: `cpu` or `cuda`."""
+        if self._device != "cpu" and cuda_present():
+            return "cuda"
+        if self._device == "cuda":
+            raise ModelError(
+                "torch finds no CUDA GPU. Check the driver with nvidia-smi, or use --device cpu."
+            )
+        return "cpu"
+
+    def people(
+        self, color: NDArray[np.uint8], min_score: float = 0.5
+    ) -> list[tuple[NDArray[np.float32], float]]:
+        """Return the box `[x0, y0, x1, y1]` and score of each person or bare arm in an RGB image, best first."""
+        height, width = color.shape[:2]
+        scale = math.sqrt(DETECTOR_PIXELS / (width * height))
+        across, down = (32 * max(1, round(side * scale / 32)) for side in (width, height))
+        boxes, scores = map(self._runtime.fetch, self._detector(_resized(color, across, down)))
+        corners = np.hstack([boxes[:, :2] - boxes[:, 2:] / 2, boxes[:, :2] + boxes[:, 2:] / 2]).clip(0, 1)
+        corners *= np.array([width, height, width, height], np.float32)
+        # On images this small, DETR answers several times for one person.
+        extents = np.hstack([corners[:, :2], corners[:, 2:] - corners[:, :2]])
+        kept = cv2.dnn.NMSBoxes(extents.tolist(), scores.tolist(), min_score, 0.4)
+        return [(corners[k], float(scores[k])) for k in kept]
+
+    def encode(self, color: NDArray[np.uint8]) -> Embedding:
+        """Prepare an RGB image of any size for `segment`."""
+        return Embedding(self._encoder(_resized(color, SAM_SIDE, SAM_SIDE)), color.shape[1], color.shape[0])
+
+    def segment(
+        self,
+        embedding: Embedding,
+        box: ArrayLike | None = None,
+        points: ArrayLike | None = None,
+        labels: ArrayLike | None = None,
+    ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+        """Return four masks for a box, points or both, given in pixels of the encoded image.
+
+        Args:
+            embedding: From `encode`.
+            box: `[x0, y0, x1, y1]`.
+            points: (n, 2), x then y.
+            labels: (n,), 1 for a point on the thing (the default) and 0 for one off it.
+
+        Returns:
+            Logits (4, 128, 128), stretched over the whole image and positive inside the mask, and each
+            mask's predicted IoU (4,). Mask 0 is SAM's single answer; 1 to 3 are its alternatives.
+        """
+        corners = np.reshape([] if box is None else box, (-1, 2))
+        clicks = np.reshape([] if points is None else points, (-1, 2))
+        if not len(corners) + len(clicks):
+            raise ValueError("segment needs a box or a point")
+        kinds = np.ones(len(clicks)) if labels is None else np.reshape(labels, len(clicks))
+        places = (np.vstack([corners, clicks, [0, 0]]) + 0.5) / [embedding.width, embedding.height]
+        meanings = np.concatenate([[2, 3][: len(corners)], kinds, [-1]])
+        outputs = self._decoder(*embedding.features, places.astype(np.float32), meanings.astype(np.int64))
+        logits, scores = map(self._runtime.fetch, outputs)
+        return logits, scores
+
+    @cached_property
+    def _runtime(self) -> CpuRuntime | TorchRuntime:
+        return TorchRuntime(self._models) if self.device == "cuda" else CpuRuntime(self._models)
+
+    @cached_property
+    def _detector(self) -> Callable[..., Sequence[Any]]:
+        return self._runtime.load(DETR, "detector")
+
+    @cached_property
+    def _encoder(self) -> Callable[..., Sequence[Any]]:
+        return self._runtime.load(SAM, "encoder")
+
+    @cached_property
+    def _decoder(self) -> Callable[..., Sequence[Any]]:
+        return self._runtime.load(SAM, "decoder")
+
+
+def _resized(color: NDArray[np.uint8], width: int, height: int) -> NDArray[Any]:
+    shrinks = color.shape[1] > width and color.shape[0] > height
+    return cv2.resize(color, (width, height), interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR)

@@ -1,0 +1,84 @@
+"""Running the networks on the processor, in OpenVINO, from a conversion that is made once."""
+
+import hashlib
+import logging
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from affkg import settings
+from affkg.errors import ModelError
+from affkg.ingest.networks.weights import Checkpoint, first_line
+
+log = logging.getLogger(__name__)
+
+_RECIPE = ("convert.py", "graphs.py", "sam_decoder.py")
+"""The sources that decide what a conversion holds."""
+
+
+@cache
+def openvino() -> Any:
+    """Import OpenVINO without its telemetry, which otherwise reports every import to its makers."""
+    sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
+    import openvino
+
+    return openvino
+
+
+class CpuRuntime:
+    """OpenVINO, which by itself computes in bfloat16 on processors that have it."""
+
+    def __init__(self, models: Path | None) -> None:
+        self._models = models
+
+    def load(self, checkpoint: Checkpoint, graph: str) -> Callable[..., Sequence[Any]]:
+        """Return one of a checkpoint's modules as a function of arrays."""
+        folder = self._converted(checkpoint)
+        try:
+            request = openvino().Core().compile_model(folder / f"{graph}.xml", "CPU").create_infer_request()
+        except RuntimeError as error:
+            raise ModelError(f"The converted network is damaged. Delete {folder} and try again.") from error
+        return lambda *inputs: request.infer(inputs, share_inputs=True).to_tuple()
+
+    def fetch(self, output: Any) -> Any:
+        """Return an output as a numpy array."""
+        return output
+
+    def _converted(self, checkpoint: Checkpoint) -> Path:
+        key = hashlib.sha256(f"{checkpoint.version(self._models)} {openvino().__version__}".encode())
+        for name in _RECIPE:
+            key.update(Path(__file__).with_name(name).read_bytes())
+        folder = settings.cache() / "networks" / f"{checkpoint.name}-{key.hexdigest()[:16]}"
+        if folder.is_dir():
+            return folder
+        try:
+            folder.parent.mkdir(parents=True, exist_ok=True)
+            with FileLock(folder.parent / f"{checkpoint.name}.lock"):
+                if not folder.is_dir():
+                    log.info("Preparing %s for this processor. This is done once.", checkpoint.repository)
+                    _convert(checkpoint, checkpoint.locate(self._models), folder)
+        except OSError as error:
+            raise ModelError(
+                f"Cannot write to {folder.parent}: {first_line(error)}. "
+                "Set AFFKG_CACHE to a writable folder with 1 GB free."
+            ) from error
+        return folder
+
+
+def _convert(checkpoint: Checkpoint, source: Path, folder: Path) -> None:
+    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".partial-") as scratch:
+        draft = Path(scratch) / "draft"
+        draft.mkdir()
+        command = [sys.executable, "-P", "-m", f"{__package__}.convert", checkpoint.name, source, draft]
+        done = subprocess.run(list(map(str, command)), capture_output=True, text=True, errors="replace")
+        if done.returncode:
+            killed = done.returncode < 0 or not done.stderr.strip()
+            cause = "it was killed. It needs 2 GB of memory." if killed else done.stderr.splitlines()[-1]
+            raise ModelError(f"Cannot prepare {checkpoint.repository}: {cause}")
+        draft.rename(folder)

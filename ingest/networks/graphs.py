@@ -1,0 +1,128 @@
+"""The networks as torch modules that take and return plain tensors, for CUDA and for conversion."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from affkg.errors import ModelError
+from affkg.ingest.networks.sam_decoder import SamDecoder, by_patch
+from affkg.ingest.networks.weights import DETR, SAM, Checkpoint, first_line, silence_hub
+
+Graphs = dict[str, tuple[nn.Module, tuple[Tensor, ...]]]
+"""Modules by name, each with example inputs."""
+
+SAM_SIDE = 512
+
+
+class _Normalise(nn.Module):
+    """(height, width, 3) RGB bytes to a batch of one with ImageNet's statistics."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.mean = nn.Buffer(255 * torch.tensor([0.485, 0.456, 0.406]).view(1, 3, 1, 1))
+        self.scale = nn.Buffer(1 / (255 * torch.tensor([0.229, 0.224, 0.225]).view(1, 3, 1, 1)))
+
+    def forward(self, color: Tensor) -> Tensor:
+        return (color[None].permute(0, 3, 1, 2).float() - self.mean) * self.scale
+
+
+class Detector(nn.Module):
+    """An image of any size to DETR's boxes (centre and size, 0 to 1) and the chance that each is a person."""
+
+    def __init__(self, detr: Any) -> None:
+        super().__init__()
+        self.normalise = _Normalise()
+        self.detr = detr
+        self.person = detr.config.label2id["person"]
+
+    def forward(self, color: Tensor) -> tuple[Tensor, Tensor]:
+        # One image has no padding, so the attention masks of DETR's own forward pass are left out.
+        model = self.detr.model
+        features = model.input_projection(model.backbone.model(self.normalise(color))[-1])
+        everywhere = torch.ones_like(features[:, 0], dtype=torch.bool)
+        position = model.position_embedding(features.shape, features.device, torch.float32, everywhere)
+        position = position.flatten(2).transpose(1, 2)
+        memory = model.encoder(features.flatten(2).transpose(1, 2), spatial_position_embeddings=position)
+        queries = model.query_position_embeddings.weight[None]
+        found = model.decoder(
+            torch.zeros_like(queries),
+            encoder_hidden_states=memory.last_hidden_state,
+            spatial_position_embeddings=position,
+            object_queries_position_embeddings=queries,
+        ).last_hidden_state[0]
+        chances = self.detr.class_labels_classifier(found).softmax(-1)
+        return self.detr.bbox_predictor(found).sigmoid(), chances[:, self.person]
+
+
+class SamEncoder(nn.Module):
+    """A square image to what `SamDecoder` needs of it, whatever the prompt."""
+
+    def __init__(self, sam: Any) -> None:
+        super().__init__()
+        self.normalise = _Normalise()
+        self.sam = sam
+
+    def forward(self, color: Tensor) -> tuple[Tensor, ...]:
+        fine, middle, coarse = self.sam.vision_encoder(self.normalise(color)).fpn_hidden_states
+        decoder = self.sam.mask_decoder
+        offset = self.sam.no_memory_embedding[0] + self.sam.prompt_encoder.no_mask_embed.weight
+        return (
+            by_patch(coarse, 0) + offset,
+            by_patch(decoder.conv_s1(middle), 1),
+            by_patch(decoder.conv_s0(fine), 2),
+        )
+
+
+def _pretrained(architecture: Any, folder: Path, config: Any) -> Any:
+    model, report = architecture.from_pretrained(
+        folder, config=config, use_safetensors=True, local_files_only=True, output_loading_info=True
+    )
+    if report["missing_keys"]:
+        raise ValueError(f"{len(report['missing_keys'])} tensors are missing")
+    return model.eval().requires_grad_(False)
+
+
+def _detr(folder: Path) -> Graphs:
+    from transformers import DetrConfig, DetrForObjectDetection
+
+    detr = _pretrained(DetrForObjectDetection, folder, DetrConfig.from_json_file(folder / "config.json"))
+    return {"detector": (Detector(detr), (torch.zeros(256, 320, 3, dtype=torch.uint8),))}
+
+
+def _sam(folder: Path) -> Graphs:
+    from transformers import Sam2Config, Sam2Model
+
+    config: Any = Sam2Config.from_json_file(folder / "config.json")
+    config.prompt_encoder_config.image_size = SAM_SIDE
+    sam = _pretrained(Sam2Model, folder, config)
+    encoder, color = SamEncoder(sam), torch.zeros(SAM_SIDE, SAM_SIDE, 3, dtype=torch.uint8)
+    patches = (SAM_SIDE // 16) ** 2
+    embedding = torch.zeros(patches, 256), torch.zeros(4 * patches, 64), torch.zeros(16 * patches, 32)
+    prompt = torch.zeros(3, 2), torch.zeros(3, dtype=torch.int64)
+    return {"encoder": (encoder, (color,)), "decoder": (SamDecoder(sam), (*embedding, *prompt))}
+
+
+_BUILDERS: dict[str, Callable[[Path], Graphs]] = {DETR.name: _detr, SAM.name: _sam}
+
+
+def build(checkpoint: Checkpoint, folder: Path) -> Graphs:
+    """Load a checkpoint's modules from its folder.
+
+    Raises:
+        ModelError: The files are damaged, or another model's.
+    """
+    silence_hub()
+    from transformers.utils import logging
+
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        return _BUILDERS[checkpoint.name](folder)
+    except Exception as error:  # safetensors, json and transformers share no error class.
+        raise ModelError(
+            f"{folder} does not hold {checkpoint.repository} ({first_line(error)}). "
+            "Delete its files and download them again."
+        ) from error

@@ -1,0 +1,73 @@
+"""Where the networks' weights come from: Hugging Face by name, or a folder that the user names."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from affkg.errors import ModelError
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """Files of one Hugging Face repository, at one revision."""
+
+    repository: str
+    revision: str
+    files: tuple[str, ...] = ("config.json", "model.safetensors")
+
+    @property
+    def name(self) -> str:
+        """The subfolder that holds the files in a user's model folder."""
+        return self.repository.partition("/")[2]
+
+    def version(self, models: Path | None) -> str:
+        """Return a text that changes with the weights, without reading or downloading them."""
+        if models is None:
+            return self.revision
+        files = [(self.locate(models) / name).resolve() for name in self.files]
+        return repr([(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files])
+
+    def locate(self, models: Path | None) -> Path:
+        """Return the folder that holds the files, downloading them unless `models` is given.
+
+        Raises:
+            ModelError: The files are not in `models`, or cannot be downloaded.
+        """
+        if models is None:
+            return self._download()
+        folder = models / self.name
+        for name in self.files:
+            if not (folder / name).is_file():
+                raise ModelError(f"{folder / name} is missing. Fetch it with: {self._command(models)}")
+        return folder
+
+    def _download(self) -> Path:
+        silence_hub()
+        from huggingface_hub import hf_hub_download
+
+        try:
+            files = [hf_hub_download(self.repository, name, revision=self.revision) for name in self.files]
+        except Exception as error:  # The hub's client lets its HTTP library's errors through.
+            raise ModelError(
+                f"Cannot download {self.repository} from Hugging Face: {first_line(error)}\n"
+                "Check the connection and try again. Or, on a machine that has one, run "
+                f"`{self._command(Path('DIR'))}`, copy DIR here and pass --models DIR."
+            ) from error
+        return Path(files[0]).parent
+
+    def _command(self, models: Path) -> str:
+        return f"hf download {self.repository} {' '.join(self.files)} --local-dir {models / self.name}"
+
+
+DETR = Checkpoint("facebook/detr-resnet-50", "1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b")
+SAM = Checkpoint("facebook/sam2.1-hiera-tiny", "de431c4043854a71d8101e17995dfe596bf101a5")
+
+
+def silence_hub() -> None:
+    """Turn off Hugging Face's telemetry. Its libraries read the setting when first imported."""
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+
+
+def first_line(error: BaseException) -> str:
+    """Return the gist of a library's error."""
+    return str(error).strip().partition("\n")[0] or type(error).__name__
