@@ -1,0 +1,1 @@
+"""Simulated RGB-D recordings: stored motions, drawn by a ray caster and spoilt by a sensor model."""

@@ -1,0 +1,149 @@
+"""What an arm does: a plan of overlapping minimum-jerk movements, as people make them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import Generator
+from scipy.spatial.transform import Rotation
+
+from affkg.ingest.simulated.motion import WALL, Form
+from simulator.limbs import Build, Link
+from simulator.things import Array, Thing
+
+UP = np.array((0.0, 0.0, 1.0))
+STEEP, LEVEL = 1.45, 0.25
+"""Pitches of the hand in radians: for reaching into a container, and for holding a mug from its side."""
+_SQUEEZE = 0.0016
+_PRESS = 0.0004
+_ANGLES = ("yaw", "pitch", "roll", "gap")
+
+
+@dataclass
+class Grip:
+    """The time in which a thing is fixed to the palm."""
+
+    thing: Thing
+    start: float
+    end: float = np.inf
+
+
+class Arm:
+    """A script's handle on one arm. Each call adds to the plan and advances `time`."""
+
+    def __init__(self, random: Generator, build: Build, side: Array, rest: Array) -> None:
+        self.build, self.side, self.rest = build, side, rest
+        self.facing = float(np.arctan2(-side[1], -side[0]))
+        self.pitch = random.uniform(0.95, 1.35)
+        self.time = 0.0
+        self.grips: list[Grip] = []
+        self._random, self._pace = random, random.uniform(0.85, 1.15)
+        self._start = np.array([*rest, self.facing, self.pitch, 0, 0.05])
+        self._state = self._start.copy()
+        self._moves: list[tuple[float, float, Array]] = []
+
+    @property
+    def position(self) -> Array:
+        """Of the point between the fingertips."""
+        return self._state[:3].copy()
+
+    def wait(self, seconds: float) -> None:
+        self.time += seconds
+
+    def move(
+        self, to: Array | None = None, seconds: float | None = None, blend: float = 0, **angles: float
+    ) -> None:
+        """Move the hand, and set any of `yaw`, `pitch`, `roll` and `gap`.
+
+        `blend` is the share of this movement's time in which the next one already runs.
+        """
+        goal = self._state.copy()
+        if to is not None:
+            goal[:3] = to
+        for name, value in angles.items():
+            goal[3 + _ANGLES.index(name)] = value
+        change = goal - self._state
+        if seconds is None:
+            seconds = self._pace * (0.3 + 0.95 * float(np.sqrt(np.linalg.norm(change[:3]))))
+        self._moves.append((self.time, seconds, change))
+        self._state = goal
+        self.time += seconds * (1 - blend)
+
+    def pick(self, thing: Thing, pitch: float | None = None) -> None:
+        """Reach for a thing and close the fingers on it."""
+        point, width, pitch = self._grasp(thing, pitch)
+        back = 0.1 * (np.sin(pitch) * UP - np.cos(pitch) * heading(thing.yaw))
+        self.move(
+            point + back + 0.03 * UP * np.sin(pitch), blend=0.35, yaw=thing.yaw, pitch=pitch, gap=width + 0.03
+        )
+        self.move(point)
+        self.move(seconds=0.18, gap=width - _SQUEEZE)
+        self.grips.append(Grip(thing, self.time))
+        self.wait(self._random.uniform(0.05, 0.25))
+
+    def begin_with(self, thing: Thing) -> None:
+        """Start the scene with the fingers already closed on a thing."""
+        point, width, pitch = self._grasp(thing, None)
+        self._start = np.array([*point, thing.yaw, pitch, 0, width - _SQUEEZE])
+        self._state = self._start.copy()
+        self.grips.append(Grip(thing, 0.0))
+
+    def carry(self, base: Array, seconds: float | None = None, blend: float = 0) -> None:
+        """Bring the middle of the held thing's underside to `base`."""
+        thing = self.grips[-1].thing
+        goal = base + thing.rise * UP
+        self.move(self.position + goal - thing.position, seconds, blend)
+        thing.position = goal
+
+    def lift(self, height: float, blend: float = 0.4) -> None:
+        """Raise the held thing until its underside is at `height`."""
+        self.carry(np.array([*self.grips[-1].thing.position[:2], height]), blend=blend)
+
+    def place(self, base: Array, over: float = 0.0) -> None:
+        """Carry the held thing, clear of anything up to the height `over`, set it on `base` and let go."""
+        thing = self.grips[-1].thing
+        height = max(over, base[2]) + self._random.uniform(0.06, 0.11)
+        if thing.position[2] - thing.rise < height:
+            self.lift(height)
+        self.carry(np.array([*base[:2], height]), blend=0.35)
+        self.carry(base - _PRESS * UP)
+        self.wait(self._random.uniform(0.05, 0.25))
+        self.release()
+        _, _, _, yaw, pitch, _, _ = self._state
+        self.move(self.position + 0.13 * (np.sin(pitch) * UP - np.cos(pitch) * heading(yaw)), blend=0.35)
+
+    def release(self, seconds: float = 0.18) -> None:
+        """Open the fingers."""
+        self.grips[-1].end = self.time + seconds / 4
+        self.move(seconds=seconds, gap=self._state[6] + 0.026)
+
+    def leave(self) -> None:
+        """Go out of the picture, with whatever is in the hand."""
+        if self.grips and self.grips[-1].end == np.inf:
+            self.grips[-1].thing.position = self.grips[-1].thing.position + self.rest - self.position
+        self.move(self.rest)
+
+    def links(self, times: Array) -> list[Link]:
+        """Return the arm's parts, posed at each time."""
+        states = np.tile(self._start, (len(times), 1))
+        for start, seconds, change in self._moves:
+            done = np.clip((times - start) / seconds, 0, 1)
+            states += np.outer(done**3 * (10 - 15 * done + 6 * done**2), change)
+        return self.build.links(
+            states[:, :3], Rotation.from_euler("ZYX", states[:, 3:6]), states[:, 6], self.side
+        )
+
+    def _grasp(self, thing: Thing, pitch: float | None) -> tuple[Array, float, float]:
+        """Return where the fingertips meet a thing, its width there, and the hand's pitch."""
+        pitch = self.pitch if pitch is None else pitch
+        width = 2 * thing.half[1]
+        if width > 0.12:
+            rim = thing.top + (thing.half[1] - WALL / 2) * heading(thing.yaw + np.pi / 2)
+            return rim - 0.012 * UP, WALL, STEEP
+        if thing.form == Form.SPHERE or pitch == LEVEL:
+            return thing.position + (0.008 * UP if pitch == LEVEL else 0), width, pitch
+        return thing.top - 0.018 * UP, width, pitch
+
+
+def heading(yaw: float) -> Array:
+    """Return the level unit vector at an angle from x."""
+    return np.array((np.cos(yaw), np.sin(yaw), 0.0))

@@ -1,0 +1,108 @@
+"""Writing a take as a folder of images with its truth."""
+
+import json
+import tempfile
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+from scipy.ndimage import find_objects
+
+from affkg.errors import InputError
+from affkg.ingest.frames import Camera
+from affkg.ingest.simulated.sensor import film
+from affkg.progress import Progress, silent
+from simulator.take import Take
+
+Tracks = dict[int, list[list[int]]]
+"""For each label, `[frame, x0, y0, x1, y1, pixels]` in each frame that shows it."""
+
+
+def write_clip(
+    take: Take, folder: Path, fps: float = 10, size: tuple[int, int] = (640, 480), progress: Progress = silent
+) -> None:
+    """Write `rgb/`, `depth/`, `masks/`, `intrinsic.json` and `truth.json` into a new folder, whole or not at all."""
+    try:
+        if folder.exists() and (folder.is_file() or any(folder.iterdir())):
+            raise InputError(f"{folder} already exists. Remove it, or name a new folder.")
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=f".{folder.name}.", dir=folder.parent) as scratch:
+            draft = Path(scratch) / "clip"
+            _write(take, draft, fps, size, progress)
+            draft.replace(folder)
+    except OSError as error:
+        raise InputError(
+            f"Cannot write {folder}: {error.strerror}. Choose a writable place with free space."
+        ) from error
+
+
+def _write(take: Take, folder: Path, fps: float, size: tuple[int, int], progress: Progress) -> None:
+    motion = take.motion(fps)
+    camera = motion.camera(*size)
+    tracks: Tracks = defaultdict(list)
+    for index, shot in enumerate(film(motion, camera)):
+        labels = np.asarray(shot.exact.paint(motion.shapes["label"].astype(np.uint8)), np.uint8)
+        _save(folder / "rgb" / f"{index:06}.jpg", cv2.cvtColor(shot.color, cv2.COLOR_RGB2BGR))
+        _save(folder / "depth" / f"{index:06}.png", shot.depth)
+        _save(folder / "masks" / f"{index:06}.png", labels)
+        for label, found in enumerate(find_objects(labels), start=1):
+            if found:
+                rows, columns = found
+                pixels = np.count_nonzero(labels[found] == label)
+                tracks[label].append([index, columns.start, rows.start, columns.stop, rows.stop, int(pixels)])
+        progress(f"Rendering {take.scene}", index + 1, len(motion))
+    (folder / "intrinsic.json").write_text(json.dumps(_intrinsic(camera)))
+    (folder / "truth.json").write_text(json.dumps(_truth(take, fps, tracks)))
+
+
+def _save(path: Path, image: NDArray[Any]) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(cv2.imencode(path.suffix, image)[1].tobytes())
+
+
+def _intrinsic(camera: Camera) -> dict[str, Any]:
+    matrix = [camera.fx, 0, 0, 0, camera.fy, 0, camera.cx, camera.cy, 1]
+    return {"width": camera.width, "height": camera.height, "intrinsic_matrix": matrix}
+
+
+def _truth(take: Take, fps: float, tracks: Tracks) -> dict[str, Any]:
+    at, labels = take.samples(fps), take.labels
+    objects = {}
+    for thing in take.stage.things:
+        if thing.scored and (track := tracks[labels[thing.name]]):
+            most = max(row[5] for row in track)
+            clear = next(row for row in track if row[5] >= 0.7 * most)
+            rows = [row[:5] for row in track]
+            objects[thing.name] = {
+                "frame": clear[0],
+                "box": clear[1:5],
+                "concave": thing.hollow,
+                "track": rows,
+            }
+    facts: dict[tuple[str, str, str], dict[str, list[list[int]]]] = {}
+    for (relation, subject, target), course in take.courses.items():
+        if target in objects:
+            unscored = course.unscored[at]
+            facts[relation, subject, target] = {
+                "holds": _ranges(course.holds[at] & ~unscored),
+                "unsure": _ranges(unscored),
+            }
+        elif relation == "contains":
+            facts[relation, subject, "other"] = {"holds": [], "unsure": [[0, len(at) - 1]]}
+    return {
+        "labels": f"simulated: {take.scene}, seed {take.seed}",
+        "complete": True,
+        "frames": len(at),
+        "fps": fps,
+        "masks": labels,
+        "objects": objects,
+        "facts": [{"relation": r, "subject": s, "object": o, **when} for (r, s, o), when in facts.items()],
+    }
+
+
+def _ranges(flags: NDArray[np.bool_]) -> list[list[int]]:
+    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False))
+    return [[int(start), int(stop) - 1] for start, stop in edges.reshape(-1, 2)]

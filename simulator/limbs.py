@@ -1,0 +1,130 @@
+"""The shapes of a human arm and of a robot's, posed from the place of the grasp.
+
+In the hand's frame the origin lies between the fingertips, x points from the wrist to them, and they
+close along y.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import Generator
+from scipy.spatial.transform import Rotation
+
+from affkg.ingest.simulated.motion import Form
+from simulator import looks
+from simulator.looks import Look
+from simulator.things import Array, Part
+
+_WRIST = np.array((-0.155, 0.012, 0))
+_FOREARM, _UPPER_ARM = 0.26, 0.9
+"""The upper arm is too long, so that its end is never in the picture."""
+_FINGER = 0.009
+
+
+@dataclass(frozen=True)
+class Link:
+    """A part of an arm, with its (samples, 7) poses."""
+
+    part: Part
+    poses: Array
+
+
+@dataclass(frozen=True)
+class Build:
+    """What an arm looks like."""
+
+    robot: bool
+    hand: Look
+    forearm: Look
+    upper_arm: Look
+
+    @classmethod
+    def draw(cls, random: Generator, robot: bool) -> "Build":
+        """Return a robot's arm, or a person's: bare or in a sleeve, and now and then in a glove."""
+        if robot:
+            paint = looks.metal(random)
+            return cls(robot, looks.metal(random), paint, paint)
+        skin, sleeve = looks.skin(random), looks.any_look(random)
+        hand = looks.any_look(random) if random.random() < 0.15 else skin
+        return cls(robot, hand, sleeve if random.random() < 0.4 else skin, sleeve)
+
+    def links(self, position: Array, turn: Rotation, gap: Array, side: Array) -> list[Link]:
+        """Pose the arm for each sample of the hand's pose and finger gap. The first link is the palm.
+
+        `side` is the level unit vector towards the arm's owner.
+        """
+        local = self._gripper(gap) if self.robot else self._hand(gap)
+        links = [
+            Link(link.part, pose(position + turn.apply(link.poses[:, :3]), turn * rotation(link.poses)))
+            for link in local
+        ]
+        wrist = position + turn.apply(_WRIST * (1, not self.robot, 1))
+        fore = _unit(turn.apply((-0.55, 0, 0)) + side + np.array((0, 0, 0.12)) - wrist * (0.25, 0.25, 0))
+        elbow, middle = wrist + _FOREARM * fore, wrist + 0.4 * _FOREARM * fore
+        shoulder = elbow + _UPPER_ARM * _unit(side + np.array((0, 0, 0.75)))
+        return [
+            *links,
+            _bone(wrist, middle, 0.028, self.forearm),
+            _bone(middle, elbow, 0.035, self.forearm),
+            _bone(elbow, shoulder, 0.044, self.upper_arm),
+        ]
+
+    def _hand(self, gap: Array) -> list[Link]:
+        still = np.zeros((len(gap), 3))
+        tip = still + np.outer(gap / 2 + _FINGER, (0, 1, 0))
+        links = []
+        for spread in (0.0, 0.019, -0.019, -0.036):
+            up = np.array((0, 0, spread))
+            knuckle = still + (-0.078, 0.03, 0) + up
+            links.append(_bone(still + _WRIST + up / 2, knuckle, 0.015, self.hand))
+            links += self._finger(knuckle, tip + up, 0.045, 1)
+        base = still + (-0.095, -0.018, 0.008)
+        links.append(_bone(still + _WRIST, base, 0.019, self.hand))
+        links.append(_bone(still + _WRIST, still + (-0.09, 0.008, 0), 0.022, self.hand))
+        return links + self._finger(base, -tip, 0.054, -1)
+
+    def _finger(self, base: Array, tip: Array, length: float, outward: int) -> list[Link]:
+        """Return two bones of one length from `base` to `tip`, bent away from what they hold."""
+        span = tip - base
+        bend = np.sqrt(np.maximum(length**2 - (span**2).sum(axis=1, keepdims=True) / 4, 0))
+        joint = base + span / 2 + outward * bend * _unit(np.cross((0, 0, 1), span))
+        return [
+            _bone(joint + length * _unit(base - joint), joint, _FINGER * 1.1, self.hand),
+            _bone(tip + length * _unit(joint - tip), tip, _FINGER, self.hand),
+        ]
+
+    def _gripper(self, gap: Array) -> list[Link]:
+        still, level = np.zeros((len(gap), 3)), Rotation.identity(len(gap))
+        body = Part(Form.BOX, (0.022, 0.068, 0.024), self.hand)
+        finger = Part(Form.BOX, (0.042, 0.006, 0.011), self.hand)
+        return [
+            Link(body, pose(still + (-0.092, 0, 0), level)),
+            _bone(still + (-0.155, 0, 0), still + (-0.11, 0, 0), 0.033, self.forearm),
+            *(
+                Link(finger, pose(np.outer(gap / 2 + 0.006, (0, sign, 0)) + (-0.03, 0, 0), level))
+                for sign in (-1, 1)
+            ),
+        ]
+
+
+def pose(position: Array, turn: Rotation) -> Array:
+    """Return (..., 7) poses: positions and x, y, z, w quaternions."""
+    return np.concatenate([position, turn.as_quat()], axis=-1)
+
+
+def rotation(poses: Array) -> Rotation:
+    """Return the rotations of (..., 7) poses."""
+    return Rotation.from_quat(poses[..., 3:])
+
+
+def _bone(start: Array, end: Array, radius: float, look: Look) -> Link:
+    span = end - start
+    # Starting from whichever end points up keeps the shortest rotation from z well defined.
+    x, y, z = (_unit(span) * (1 if span[:, 2].mean() >= 0 else -1)).T
+    turn = Rotation.from_quat(np.column_stack([-y, x, np.zeros_like(z), 1 + z]))
+    half = float(np.linalg.norm(span[0])) / 2
+    return Link(Part(Form.CAPSULE, (radius, radius, half), look), pose((start + end) / 2, turn))
+
+
+def _unit(vectors: Array) -> Array:
+    return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True))

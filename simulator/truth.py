@@ -1,0 +1,78 @@
+"""Which facts hold when, from the engine's contacts and poses alone."""
+
+import re
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.ndimage import maximum_filter1d, minimum_filter1d
+
+from simulator.limbs import rotation
+from simulator.physics import RATE, Trace
+from simulator.stage import HAND, SURFACE, Fact, MisfireError, Stage
+
+Flags = NDArray[np.bool_]
+
+MARGIN = 0.1
+"""A frame less than this many seconds from a change of a fact is not scored for it."""
+_CHATTER = 0.05
+"""A contact that breaks for no longer than this, as rolling and sliding ones do, has not broken."""
+
+
+@dataclass(frozen=True)
+class Course:
+    """One fact through a scene, at the engine's sampling rate."""
+
+    holds: Flags
+    moot: Flags
+    """Where neither answer is wrong."""
+
+    @property
+    def unscored(self) -> Flags:
+        """Where it is moot, or about to change, or has just changed."""
+        window = 2 * round(MARGIN * RATE) - 1
+        changing = maximum_filter1d(self.holds, window) != minimum_filter1d(self.holds, window)
+        return np.asarray(changing | maximum_filter1d(self.moot, window))
+
+
+def courses(stage: Stage, trace: Trace) -> dict[Fact, Course]:
+    """Return every fact that ever holds or is moot."""
+    count, found = len(stage.things), {}
+    never = np.zeros(len(trace.things), bool)
+    for n, thing in enumerate(stage.things):
+        away = ~stage.view.shows(trace.things[:, n, :3], trace.times)
+        facts = {
+            ("supports", SURFACE): (_steady(trace.bearing[:, count, n]), never),
+            ("touches", HAND): (_steady(trace.touching[:, count + 1, n]), never),
+        }
+        for m, other in enumerate(stage.things):
+            if m == n or not other.scored:
+                continue
+            within = upturned = never
+            if other.hollow:
+                turn = rotation(trace.things[:, m])
+                within = other.encloses(
+                    turn.apply(trace.things[:, n, :3] - trace.things[:, m, :3], inverse=True)
+                )
+                upturned = turn.apply((0, 0, 1))[:, 2] < -0.9
+            facts["contains", other.name] = within, within & upturned
+            facts["supports", other.name] = _steady(trace.bearing[:, m, n]) & ~within, within & ~upturned
+        for (relation, subject), (holds, moot) in facts.items():
+            if holds.any() or moot.any():
+                found[relation, subject, thing.name] = Course(holds, moot | (away & holds))
+    return found
+
+
+def check_intent(stage: Stage, found: dict[Fact, Course]) -> None:
+    """Raise `MisfireError` unless every fact takes the course that the script intends."""
+    for fact in sorted(found.keys() | stage.intended.keys()):
+        course = "".join(str(int(value)) for value, _ in groupby(found[fact].holds)) if fact in found else "0"
+        intended = stage.intended.get(fact, "0")
+        if not re.fullmatch(intended, course):
+            raise MisfireError(f"{fact[1]} {fact[0]} {fact[2]} went {course}, not {intended}")
+
+
+def _steady(contact: Flags) -> Flags:
+    window = round(_CHATTER * RATE) + 1
+    return np.asarray(minimum_filter1d(maximum_filter1d(contact, window), window))
