@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from affkg.cli import recordings
 from affkg.cli.output import note
 from affkg.errors import AffkgError
 
@@ -21,6 +22,9 @@ app = typer.Typer(
 @app.callback()
 def _commands() -> None:
     pass
+
+
+app.command()(recordings.inspect)
 
 
 def main() -> None:
