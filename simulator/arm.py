@@ -15,6 +15,9 @@ STEEP, LEVEL = 1.45, 0.25
 """Pitches of the hand in radians: for reaching into a container, and for holding a mug from its side."""
 _SQUEEZE = 0.0016
 _PRESS = 0.0004
+_GRAVITY = 9.81
+_PEAK_SPEED = 1.875
+"""Of a minimum-jerk movement, halfway through, over its mean speed."""
 _ANGLES = ("yaw", "pitch", "roll", "gap")
 
 
@@ -107,14 +110,24 @@ class Arm:
         self.carry(np.array([*base[:2], height]), blend=0.35)
         self.carry(base - _PRESS * UP)
         self.wait(self._random.uniform(0.05, 0.25))
-        self.release()
+        self.let_go()
+
+    def let_go(self) -> None:
+        """Open the fingers and draw them back."""
+        self._release(0.18)
         _, _, _, yaw, pitch, _, _ = self._state
         self.move(self.position + 0.13 * (np.sin(pitch) * UP - np.cos(pitch) * heading(yaw)), blend=0.35)
 
-    def release(self, seconds: float = 0.18) -> None:
-        """Open the fingers."""
-        self.grips[-1].end = self.time + seconds / 4
-        self.move(seconds=seconds, gap=self._state[6] + 0.026)
+    def throw(self, target: Array, flight: float) -> None:
+        """Toss the held thing, so that its centre reaches `target` after `flight` seconds."""
+        thing, swing, opening = self.grips[-1].thing, 0.4, 0.06
+        velocity = (target - thing.position) / flight + _GRAVITY * flight / 2 * UP
+        stroke = velocity * swing / _PEAK_SPEED
+        self.move(self.position - stroke / 2)
+        self.move(self.position + stroke, swing, blend=0.5 + opening / 4 / swing)
+        self._release(opening)
+        self.wait(swing / 2)
+        thing.position = target
 
     def leave(self) -> None:
         """Go out of the picture, with whatever is in the hand."""
@@ -131,6 +144,10 @@ class Arm:
         return self.build.links(
             states[:, :3], Rotation.from_euler("ZYX", states[:, 3:6]), states[:, 6], self.side
         )
+
+    def _release(self, seconds: float) -> None:
+        self.grips[-1].end = self.time + seconds / 4
+        self.move(seconds=seconds, gap=self._state[6] + 0.026)
 
     def _grasp(self, thing: Thing, pitch: float | None) -> tuple[Array, float, float]:
         """Return where the fingertips meet a thing, its width there, and the hand's pitch."""

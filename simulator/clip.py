@@ -16,15 +16,19 @@ from affkg.ingest.frames import Camera
 from affkg.ingest.simulated.sensor import film
 from affkg.progress import Progress, silent
 from simulator.take import Take
+from simulator.things import Thing
 
 Tracks = dict[int, list[list[int]]]
 """For each label, `[frame, x0, y0, x1, y1, pixels]` in each frame that shows it."""
+
+_SMALLEST = 0.018
+"""A thing is not labelled if it never shows more than a square of this many radians: 10 pixels at VGA."""
 
 
 def write_clip(
     take: Take, folder: Path, fps: float = 10, size: tuple[int, int] = (640, 480), progress: Progress = silent
 ) -> None:
-    """Write `rgb/`, `depth/`, `masks/`, `intrinsic.json` and `truth.json` into a new folder, whole or not at all."""
+    """Write a new folder, whole or not at all: rgb/, depth/, masks/, intrinsic.json and truth.json."""
     try:
         if folder.exists() and (folder.is_file() or any(folder.iterdir())):
             raise InputError(f"{folder} already exists. Remove it, or name a new folder.")
@@ -55,7 +59,7 @@ def _write(take: Take, folder: Path, fps: float, size: tuple[int, int], progress
                 tracks[label].append([index, columns.start, rows.start, columns.stop, rows.stop, int(pixels)])
         progress(f"Rendering {take.scene}", index + 1, len(motion))
     (folder / "intrinsic.json").write_text(json.dumps(_intrinsic(camera)))
-    (folder / "truth.json").write_text(json.dumps(_truth(take, fps, tracks)))
+    (folder / "truth.json").write_text(json.dumps(_truth(take, fps, camera, tracks)))
 
 
 def _save(path: Path, image: NDArray[Any]) -> None:
@@ -68,20 +72,21 @@ def _intrinsic(camera: Camera) -> dict[str, Any]:
     return {"width": camera.width, "height": camera.height, "intrinsic_matrix": matrix}
 
 
-def _truth(take: Take, fps: float, tracks: Tracks) -> dict[str, Any]:
+def _object(thing: Thing, track: list[list[int]]) -> dict[str, Any]:
+    most = max(row[5] for row in track)
+    clear = next(row for row in track if row[5] >= 0.7 * most)
+    opening_hidden = thing.hollow and thing.roll != 0
+    shape = {} if opening_hidden else {"concave": thing.hollow}
+    return {"frame": clear[0], "box": clear[1:5], **shape, "track": [row[:5] for row in track]}
+
+
+def _truth(take: Take, fps: float, camera: Camera, tracks: Tracks) -> dict[str, Any]:
     at, labels = take.samples(fps), take.labels
-    objects = {}
-    for thing in take.stage.things:
-        if thing.scored and (track := tracks[labels[thing.name]]):
-            most = max(row[5] for row in track)
-            clear = next(row for row in track if row[5] >= 0.7 * most)
-            rows = [row[:5] for row in track]
-            objects[thing.name] = {
-                "frame": clear[0],
-                "box": clear[1:5],
-                "concave": thing.hollow,
-                "track": rows,
-            }
+    objects = {
+        thing.name: _object(thing, tracks[labels[thing.name]])
+        for thing in take.stage.things
+        if thing.scored and any(row[5] >= (_SMALLEST * camera.fx) ** 2 for row in tracks[labels[thing.name]])
+    }
     facts: dict[tuple[str, str, str], dict[str, list[list[int]]]] = {}
     for (relation, subject, target), course in take.courses.items():
         if target in objects:

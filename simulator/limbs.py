@@ -13,7 +13,7 @@ from scipy.spatial.transform import Rotation
 from affkg.ingest.simulated.motion import Form
 from simulator import looks
 from simulator.looks import Look
-from simulator.things import Array, Part
+from simulator.things import Array, Part, Triple
 
 _WRIST = np.array((-0.155, 0.012, 0))
 _FOREARM, _UPPER_ARM = 0.26, 0.9
@@ -70,17 +70,14 @@ class Build:
         ]
 
     def _hand(self, gap: Array) -> list[Link]:
-        still = np.zeros((len(gap), 3))
-        tip = still + np.outer(gap / 2 + _FINGER, (0, 1, 0))
-        links = []
-        for spread in (0.0, 0.019, -0.019, -0.036):
-            up = np.array((0, 0, spread))
-            knuckle = still + (-0.078, 0.03, 0) + up
-            links.append(_bone(still + _WRIST + up / 2, knuckle, 0.015, self.hand))
-            links += self._finger(knuckle, tip + up, 0.045, 1)
-        base = still + (-0.095, -0.018, 0.008)
-        links.append(_bone(still + _WRIST, base, 0.019, self.hand))
-        links.append(_bone(still + _WRIST, still + (-0.09, 0.008, 0), 0.022, self.hand))
+        wrist, web, base, knuckle = _fixed(
+            gap, _WRIST, (-0.09, 0.008, 0), (-0.095, -0.018, 0.008), (-0.078, 0.03, 0)
+        )
+        tip = np.outer(gap / 2 + _FINGER, (0, 1, 0))
+        links = [_bone(wrist, web, 0.022, self.hand), _bone(wrist, base, 0.019, self.hand)]
+        for spread in np.outer((0.019, 0, -0.019, -0.036), (0, 0, 1)):
+            links.append(_bone(wrist + spread / 2, knuckle + spread, 0.015, self.hand))
+            links += self._finger(knuckle + spread, tip + spread, 0.045, 1)
         return links + self._finger(base, -tip, 0.054, -1)
 
     def _finger(self, base: Array, tip: Array, length: float, outward: int) -> list[Link]:
@@ -94,16 +91,13 @@ class Build:
         ]
 
     def _gripper(self, gap: Array) -> list[Link]:
-        still, level = np.zeros((len(gap), 3)), Rotation.identity(len(gap))
-        body = Part(Form.BOX, (0.022, 0.068, 0.024), self.hand)
+        wrist, flange, palm, jaw = _fixed(gap, (-0.155, 0, 0), (-0.11, 0, 0), (-0.092, 0, 0), (-0.03, 0, 0))
+        level, opening = Rotation.identity(len(gap)), np.outer(gap / 2 + 0.006, (0, 1, 0))
         finger = Part(Form.BOX, (0.042, 0.006, 0.011), self.hand)
         return [
-            Link(body, pose(still + (-0.092, 0, 0), level)),
-            _bone(still + (-0.155, 0, 0), still + (-0.11, 0, 0), 0.033, self.forearm),
-            *(
-                Link(finger, pose(np.outer(gap / 2 + 0.006, (0, sign, 0)) + (-0.03, 0, 0), level))
-                for sign in (-1, 1)
-            ),
+            Link(Part(Form.BOX, (0.022, 0.068, 0.024), self.hand), pose(palm, level)),
+            _bone(wrist, flange, 0.033, self.forearm),
+            *(Link(finger, pose(jaw + sign * opening, level)) for sign in (-1, 1)),
         ]
 
 
@@ -115,6 +109,10 @@ def pose(position: Array, turn: Rotation) -> Array:
 def rotation(poses: Array) -> Rotation:
     """Return the rotations of (..., 7) poses."""
     return Rotation.from_quat(poses[..., 3:])
+
+
+def _fixed(samples: Array, *points: Array | Triple) -> list[Array]:
+    return [np.tile(point, (len(samples), 1)) for point in points]
 
 
 def _bone(start: Array, end: Array, radius: float, look: Look) -> Link:

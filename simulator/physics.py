@@ -22,6 +22,8 @@ RATE = 120
 _SUBSTEPS = 4
 _STEP = 1 / (RATE * _SUBSTEPS)
 _STAVES = 16
+_THINGS, _SURFACE, _FIRST_ARM = 1, 2, 4
+"""Collision bits. An arm's contacts with the surface and other arms are only noted: nothing yields."""
 _SKIN = 0.0005
 """Bodies whose skins meet are in contact, though no force acts yet."""
 _UPWARD = 0.7
@@ -32,7 +34,7 @@ _GEOMS = {Form.BOX: "BOX", Form.SPHERE: "SPHERE", Form.CAPSULE: "CAPSULE", Form.
 
 @dataclass(frozen=True)
 class Trace:
-    """What happened, at `RATE`. Entities are numbered: the things, then the furniture, then all arms as one."""
+    """What happened, at `RATE`. Entities are numbered: the things, the furniture, all arms as one."""
 
     things: Array
     """(samples, things, 7) poses."""
@@ -96,8 +98,8 @@ def _model(stage: Stage, arms: list[list[Link]]) -> tuple[Any, list[tuple[int, f
     spec.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
     spec.default.geom.solref, spec.default.geom.gap = (0.006, 1), _SKIN
     spec.default.geom.friction = (0.45, 0.004, 0.0006)
-    for part in stage.furniture:
-        _add_geoms(spec.worldbody, part, conaffinity=0)
+    for n, part in enumerate(stage.furniture):
+        _add_geoms(spec.worldbody, part, contype=_THINGS if n else _THINGS | _SURFACE, conaffinity=0)
     for thing, start in zip(stage.things, stage.starts, strict=True):
         # A hair below its resting height, so that the first sample already has its contacts.
         place = start[_TO_MUJOCO] - np.array((0, 0, 2e-5, 0, 0, 0, 0))
@@ -107,10 +109,11 @@ def _model(stage: Stage, arms: list[list[Link]]) -> tuple[Any, list[tuple[int, f
             _add_geoms(body, part, density=900 if thing.hollow else 450, condim=6 if _rolls(thing) else 3)
     welds = []
     for number, (arm, links) in enumerate(zip(stage.arms, arms, strict=True)):
+        own = _FIRST_ARM << number
         for n, link in enumerate(links):
             body = spec.worldbody.add_body(name=f"arm {number} {n}", gravcomp=1)
             body.add_freejoint()
-            _add_geoms(body, link.part, conaffinity=0, density=1e7)
+            _add_geoms(body, link.part, contype=_THINGS | own, conaffinity=own - 1 - _THINGS, density=1e7)
         for grip in arm.grips:
             spec.add_equality(
                 type=mujoco.mjtEq.mjEQ_WELD,

@@ -62,6 +62,7 @@ class Stage:
         hidden = ~self.view.shows(way, margin=0.35 if self.variant.moving_camera else 0.18)
         robot = random.random() < 0.3 if self.variant.robot is None else self.variant.robot
         self.arms.append(Arm(random, Build.draw(random, robot), side, way[hidden.argmax()]))
+        self.arms[-1].wait(random.uniform(0.2, 0.6))
         return self.arms[-1]
 
     def make(self, makers: Sequence[Maker]) -> Thing:
@@ -83,8 +84,20 @@ class Stage:
         self._taken.append((point * (1, 1, 0), radius))
         return point
 
+    def lane(self, arm: Arm, length: float, radius: float) -> tuple[Array, float]:
+        """Reserve a strip through the middle that leads away from an arm, and return its start and yaw."""
+        yaw = arm.facing + self.random.uniform(-0.4, 0.4)
+        start = self.jitter(0.05) - heading(yaw) * length / 2
+        for along in np.linspace(-0.1, length, 8):
+            self.reserve(start + along * heading(yaw), radius)
+        return start, yaw
+
+    def jitter(self, most: float) -> Array:
+        """Return a small level offset."""
+        return np.asarray(self.random.uniform(-most, most, 3) * (1, 1, 0))
+
     def add(self, thing: Thing, base: Array | None = None, yaw: float | None = None) -> Thing:
-        """Stand a thing on `base`, by default on a free spot where it is meant to stay, facing the last arm."""
+        """Stand a thing on `base` or on a free spot, by default turned for the last arm to grasp."""
         sort, count = thing.name, 1
         while any(other.name == thing.name for other in self.things):
             count += 1

@@ -95,14 +95,14 @@ def shoot(scene: str, seed: int, variant: Variant | None = None) -> Take:
     misfires: list[str] = []
     for draw in range(_DRAWS):
         random = np.random.default_rng([zlib.crc32(scene.encode()), seed, draw])
-        stage = Stage(random, SCENES[scene].conditions(variant or Variant()))
+        stage = Stage(random, SCENES[scene].variant(variant or Variant()))
         try:
             SCENES[scene].script(stage)
             stage.clutter(int(random.integers(1, 4)))
             end = max((arm.time for arm in stage.arms), default=0) + random.uniform(0.3, 0.6)
             trace = physics.play(stage, stage.seconds or max(end, _SHORTEST))
             courses = truth.courses(stage, trace)
-            truth.check_intent(stage, courses)
+            truth.check_intent(stage, trace, courses)
         except MisfireError as error:
             misfires.append(str(error))
         else:

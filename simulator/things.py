@@ -1,6 +1,6 @@
 """Rigid things, at household sizes. Lengths are metres."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.random import Generator
@@ -101,6 +101,11 @@ def carton(random: Generator) -> Thing:
     return _box("carton", random, (0.03, 0.022, 0.05), (0.055, 0.035, 0.09))
 
 
+def die(random: Generator) -> Thing:
+    """Return a block small enough to hide under a beaker."""
+    return _box("die", random, (0.019, 0.019, 0.02), (0.024, 0.024, 0.028))
+
+
 def crate(random: Generator) -> Thing:
     """Return a closed box, wide enough to stand things on."""
     return _box("crate", random, (0.06, 0.05, 0.02), (0.11, 0.08, 0.055))
@@ -118,6 +123,10 @@ def mug(random: Generator) -> Thing:
     return _turned("mug", Form.CUP, random, (0.038, 0.047), (0.046, 0.06))
 
 
+def beaker(random: Generator) -> Thing:
+    return _turned("beaker", Form.CUP, random, (0.043, 0.04), (0.048, 0.055))
+
+
 def pot(random: Generator) -> Thing:
     return _turned("pot", Form.CUP, random, (0.1, 0.04), (0.12, 0.06))
 
@@ -125,6 +134,12 @@ def pot(random: Generator) -> Thing:
 def ball(random: Generator, low: float = 0.03, high: float = 0.04) -> Thing:
     radius = random.uniform(low, high)
     return solid("ball", Form.SPHERE, (radius, radius, radius), any_look(random))
+
+
+def grain(random: Generator, look: Look) -> Thing:
+    """Return one of the beads that stand in for a liquid."""
+    radius = random.uniform(0.009, 0.011)
+    return replace(solid("grain", Form.SPHERE, (radius, radius, radius), look), scored=False)
 
 
 def bowl(random: Generator) -> Thing:

@@ -37,7 +37,7 @@ class Course:
 
 
 def courses(stage: Stage, trace: Trace) -> dict[Fact, Course]:
-    """Return every fact that ever holds or is moot."""
+    """Return every fact that ever holds or is moot. Of grains, only what contains them is kept."""
     count, found = len(stage.things), {}
     never = np.zeros(len(trace.things), bool)
     for n, thing in enumerate(stage.things):
@@ -59,13 +59,15 @@ def courses(stage: Stage, trace: Trace) -> dict[Fact, Course]:
             facts["contains", other.name] = within, within & upturned
             facts["supports", other.name] = _steady(trace.bearing[:, m, n]) & ~within, within & ~upturned
         for (relation, subject), (holds, moot) in facts.items():
-            if holds.any() or moot.any():
+            if (thing.scored or relation == "contains") and (holds.any() or moot.any()):
                 found[relation, subject, thing.name] = Course(holds, moot | (away & holds))
     return found
 
 
-def check_intent(stage: Stage, found: dict[Fact, Course]) -> None:
+def check_intent(stage: Stage, trace: Trace, found: dict[Fact, Course]) -> None:
     """Raise `MisfireError` unless every fact takes the course that the script intends."""
+    if trace.touching[:, -1, -2:].any():
+        raise MisfireError("an arm strikes the surface or another arm")
     for fact in sorted(found.keys() | stage.intended.keys()):
         course = "".join(str(int(value)) for value, _ in groupby(found[fact].holds)) if fact in found else "0"
         intended = stage.intended.get(fact, "0")

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from simulator.scenes import containers, handling
+from simulator.scenes import conditions, containers, handling, near_misses, propelling
 from simulator.stage import Stage, Variant
 
 
@@ -15,7 +15,7 @@ class Scene:
     floor: bool = False
     moving_camera: bool = False
 
-    def conditions(self, asked: Variant) -> Variant:
+    def variant(self, asked: Variant) -> Variant:
         """Add this scene's own conditions to those asked for."""
         moving = asked.moving_camera or self.moving_camera
         return replace(asked, floor=asked.floor or self.floor, moving_camera=moving)
@@ -27,7 +27,22 @@ SCENES = {
     "unstack": Scene(handling.unstack),
     "put-in": Scene(containers.put_in),
     "take-out": Scene(containers.take_out),
-    "push": Scene(handling.push),
+    "carry-full": Scene(containers.carry_full),
+    "cover": Scene(containers.cover),
+    "pour": Scene(containers.pour),
+    "push": Scene(propelling.push),
+    "roll": Scene(propelling.roll),
+    "throw": Scene(propelling.throw),
+    "hand-in-front": Scene(near_misses.hand_in_front),
+    "behind-container": Scene(near_misses.behind_container),
+    "hover": Scene(near_misses.hover),
+    "in-hand": Scene(conditions.in_hand),
+    "enters-late": Scene(conditions.enters_late),
+    "leaves-and-returns": Scene(conditions.leaves_and_returns),
+    "two-arms": Scene(conditions.two_arms),
+    "nobody": Scene(conditions.nobody),
+    "black-object": Scene(conditions.black_object),
     "floor": Scene(containers.put_in, floor=True),
     "moving-camera": Scene(containers.put_in, moving_camera=True),
+    "busy": Scene(conditions.busy),
 }
