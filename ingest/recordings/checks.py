@@ -58,8 +58,8 @@ def check_depth(median: float | None, unit: float, warn: Warn) -> None:
     if median is None:
         raise RecordingError("Its depth images hold no readings. Check the depth stream, and record again.")
     doubt = (
-        f"The median depth is {median:.4g} m (stored as {median / unit:.6g}, read at {unit:g} m a unit), which is "
-        "{}. Give the metres per stored unit with --depth-scale: 0.001 for millimetres, 1 for metres."
+        f"The median depth is {median:.4g} m (stored as {median / unit:.6g}, at {unit:g} m a unit), "
+        "which is {}. Give the metres per stored unit with --depth-scale: 0.001 for mm, 1 for metres."
     )
     if not _POSSIBLE_M[0] <= median <= _POSSIBLE_M[1]:
         raise RecordingError(doubt.format("implausible"))

@@ -39,7 +39,7 @@ def _opened(data: Bytes) -> Iterator[Image.Image]:
             yield image
     except Image.DecompressionBombError as error:
         raise RecordingError(
-            f"An image claims to be over {MAX_SIDE} pixels a side. The file is damaged, or needs scaling down."
+            f"An image claims to be over {MAX_SIDE} pixels a side. It is damaged, or needs scaling down."
         ) from error
     except (OSError, ValueError, SyntaxError, TypeError, OverflowError) as error:
         raise RecordingError(

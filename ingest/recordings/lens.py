@@ -1,6 +1,7 @@
 """Real lenses: a pinhole camera with distortion."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -106,6 +107,21 @@ class Lens:
         return 2 * p1 * x * y + p2 * (3 * x * x + y * y), 2 * p2 * x * y + p1 * (x * x + 3 * y * y)
 
 
+def lens_with_model(camera: Camera, model: str, coefficients: Iterable[float]) -> Lens:
+    """Return a lens from the name that ROS or the RealSense SDK gives its distortion model.
+
+    The SDK's three Brown-Conrady models all apply forwards, and differ only in products of two coefficients.
+    """
+    values, model = tuple(map(float, coefficients)), model.lower()
+    if any(name in model for name in ("equidistant", "fisheye", "kannala")):
+        return Lens(camera, values[:4], fisheye=True)
+    if not any(values) or model == "none":
+        return Lens(camera)
+    if not model or any(name in model for name in ("plumb", "rational", "brown", "radtan")):
+        return Lens(camera, values[:8])
+    raise RecordingError(f"The lens model {model!r} is not supported. Record rectified images.")
+
+
 def rigid(rotation: ArrayLike, translation: ArrayLike) -> Floats:
     """Return the 4x4 transform of a rotation (row-major 3x3, or a quaternion x, y, z, w) and metres."""
     turn, shift = np.asarray(rotation, np.float64), np.asarray(translation, np.float64)
@@ -121,3 +137,8 @@ def rigid(rotation: ArrayLike, translation: ArrayLike) -> Floats:
     transform = np.eye(4)
     transform[:3, :3], transform[:3, 3] = turn.reshape(3, 3), shift.ravel()
     return transform
+
+
+def inverse(transform: Floats) -> Floats:
+    """Return the transform that undoes another."""
+    return np.linalg.inv(transform).astype(np.float64)

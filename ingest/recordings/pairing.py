@@ -1,5 +1,7 @@
 """Pairing colour with depth by time."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -8,35 +10,44 @@ from affkg.ingest.recordings.source import Times
 
 Indices = NDArray[np.intp]
 
-_LONGEST_GAP_NS = 100_000_000
+_TOLERANCE_NS = 100_000_000
+_LAST_RESORT_NS = 250_000_000
 
 
-def pair_by_time(color: Times, depth: Times) -> tuple[Indices, Indices]:
-    """Return, in order of time, the places of the colour and depth images that are each other's nearest.
+class Pairs(NamedTuple):
+    """The places of paired images in their streams, in order of time."""
 
-    A pair is at most 0.6 of the faster stream's period apart, and at most 0.1 s.
-    """
+    colors: Indices
+    depths: Indices
+    warnings: list[str]
+
+
+def pair_by_time(color: Times, depth: Times) -> Pairs:
+    """Pair images that are each other's nearest, within 0.6 of the faster stream's period and 0.1 s."""
     color_times, color_places = np.unique(color, return_index=True)
     depth_times, depth_places = np.unique(depth, return_index=True)
     periods = [np.median(np.diff(times)) for times in (color_times, depth_times) if len(times) > 1]
-    tolerance = min([_LONGEST_GAP_NS, *(0.6 * period for period in periods)])
-    partner = _nearest(depth_times, color_times, "left")
+    period = min([_TOLERANCE_NS / 0.6, *periods])
+
+    # Streams half a period apart would pair now forwards, now backwards, and lose an image at each turn.
+    gaps = np.abs(depth_times[_nearest(depth_times, color_times)] - color_times)
+    lean = int(0.1 * period) if 0.42 < np.median(gaps) / period < 0.58 else 0
+    partner = _nearest(depth_times - lean, color_times)
+    mutual = _nearest(color_times, depth_times - lean)[partner] == np.arange(len(partner))
     gaps = np.abs(depth_times[partner] - color_times)
-    kept = (_nearest(color_times, depth_times, "right")[partner] == np.arange(len(partner))) & (
-        gaps <= tolerance
-    )
+    kept, warnings = mutual & (gaps <= 0.6 * period), []
     if not kept.any():
-        raise RecordingError(
-            f"No depth image was taken within {tolerance / 1e6:.0f} ms of a colour image: the nearest is "
-            f"{gaps.min() / 1e9:.3f} s away. Record both on one clock, or choose the streams of one camera."
-        )
-    return color_places[kept], depth_places[partner[kept]]
+        kept = mutual & (gaps <= _LAST_RESORT_NS)
+        apart = f"Its colour and depth images were taken at least {gaps.min() / 1e9:.3f} s apart"
+        if not kept.any():
+            raise RecordingError(f"{apart}. Record both on one clock, or choose the streams of one camera.")
+        warnings.append(f"{apart}, so what moves will not line up.")
+    warnings += leftovers(int(kept.sum()), len(color), len(depth))
+    return Pairs(color_places[kept], depth_places[partner[kept]], warnings)
 
 
-def _nearest(times: Times, to: Times, tie: str) -> Indices:
-    # The two directions break ties oppositely, so that streams exactly half a period apart still pair.
-    middles = times[:-1] + np.diff(times) // 2
-    return np.searchsorted(middles, to, "left" if tie == "left" else "right")
+def _nearest(times: Times, to: Times) -> Indices:
+    return np.searchsorted(times[:-1] + np.diff(times) // 2, to)
 
 
 def leftovers(pairs: int, colors: int, depths: int) -> list[str]:
@@ -44,5 +55,5 @@ def leftovers(pairs: int, colors: int, depths: int) -> list[str]:
     if colors == depths == pairs:
         return []
     return [
-        f"{colors - pairs} colour and {depths - pairs} depth images have no partner; {pairs} pairs remain."
+        f"Left without a partner: {colors - pairs} of {colors} colour, {depths - pairs} of {depths} depth images."
     ]

@@ -13,12 +13,14 @@ from affkg.errors import RecordingError
 from affkg.ingest.frames import Camera, Frame
 from affkg.ingest.read_options import ASSUMED_FPS, ReadOptions
 from affkg.ingest.recordings import checks, timing
-from affkg.ingest.recordings.intrinsics import given_lens
+from affkg.ingest.recordings.intrinsics import given_calibration
 from affkg.ingest.recordings.lens import Lens
 from affkg.ingest.recordings.source import Color, Depth, Fetch, Source
 from affkg.ingest.recordings.view import View, metres
 
 log = logging.getLogger(__name__)
+
+Box = tuple[float, float, float, float]
 
 _NEARLY_PINHOLE_DEG = 1.0
 _SAMPLES = 5
@@ -34,6 +36,7 @@ class Playback:
         self.source = source
         self.warnings: list[str] = []
         self._unit = options.depth_unit
+        self.annotations = source.annotations
         self.has_skeletons = source.skeletons is not None
         with source.open() as fetch:
             color, depth = self._first_intact(fetch)
@@ -46,7 +49,9 @@ class Playback:
             self._depth_lens = self._checked_depth_lens()
             if self.depth_unit:
                 checks.check_depth(self._typical_depth(fetch), self.depth_unit, self.warnings.append)
-        self.undistorted = self.lens.fisheye or self.lens.pinhole_error_deg() > _NEARLY_PINHOLE_DEG
+        self.undistorted = self.lens.fisheye or (
+            options.undistort and self.lens.pinhole_error_deg() > _NEARLY_PINHOLE_DEG
+        )
         self.times_ns, self.known_fps = timing.clock(
             source, self.frame_count, options.fps, self.warnings.append
         )
@@ -71,7 +76,7 @@ class Playback:
     def frames(
         self, indices: range | list[int] | None = None, camera: Camera | None = None
     ) -> Iterator[Frame]:
-        """Yield the pairs at `indices`, at the size of `camera`. A damaged pair is left out, with a warning."""
+        """Yield the pairs at `indices`, at the size of `camera`. A damaged one is left out with a warning."""
         camera = camera or self.camera
         view = self._view(camera)
         with self.source.open() as fetch:
@@ -90,6 +95,16 @@ class Playback:
                     aligned = view.depth(depth.values, self._unit_of(depth))
                 people = self.source.skeletons(index) if self.source.skeletons else {}
                 yield Frame(index, int(self.times_ns[index]), view.color(color), aligned, people)
+
+    def recorded_box(self, box: Box) -> Box:
+        """Return a box of a full-size frame in the colour image as recorded, undoing any undistortion."""
+        if not self.undistorted:
+            return box
+        x0, y0, x1, y1 = box
+        x, y = (x0 + x1) / 2, (y0 + y1) / 2
+        u, v = self.lens.project(*Lens(self.camera).rays([x0, x, x1, x], [y, y0, y, y1]))
+        u, v = u.clip(0, self.camera.width), v.clip(0, self.camera.height)
+        return float(u[0]), float(v[1]), float(u[2]), float(v[3])
 
     def _warn_once(self, warning: str) -> None:
         if warning not in self.warnings:
@@ -132,7 +147,9 @@ class Playback:
         return checks.median_depth(np.array([median or 0 for median in medians], np.float32))
 
     def _color_lens(self, width: int, height: int, options: ReadOptions) -> Lens:
-        lens = given_lens(str(options.intrinsics)) if options.intrinsics else self.source.color_lens
+        lens = (
+            given_calibration(str(options.intrinsics)).lens if options.intrinsics else self.source.color_lens
+        )
         if lens is not None:
             return checks.fitted(lens, width, height, "colour", self.warnings.append)
         if self.has_depth:

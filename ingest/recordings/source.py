@@ -8,7 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from affkg.errors import RecordingError
 from affkg.ingest.frames import Skeleton
+from affkg.ingest.read_options import ReadOptions
 from affkg.ingest.recordings.lens import Floats, Lens
 
 Color = NDArray[np.uint8]
@@ -29,6 +31,27 @@ Fetch = Callable[[int, int], tuple[Color, Depth | None]]
 Raises `RecordingError` for a damaged image."""
 
 
+class Segment(NamedTuple):
+    """A run of frames, both ends included, that a data set's authors labelled."""
+
+    start_frame: int
+    end_frame: int
+    activity: str
+    affordances: Mapping[str, str]
+    """By object id."""
+
+
+@dataclass(frozen=True)
+class Annotations:
+    """What a data set says beside its images. Frames are the recording's own indices, from 0."""
+
+    boxes: Mapping[str, list[tuple[int, float, float, float, float]]] = field(default_factory=dict)
+    """By object id, as an activity's track: `(frame, x0, y0, x1, y1)` inside the colour image."""
+    classes: Mapping[str, str] = field(default_factory=dict)
+    """By object id: what the object is."""
+    segments: list[Segment] = field(default_factory=list)
+
+
 @dataclass(frozen=True)
 class Source:
     """One recording, indexed but not decoded."""
@@ -47,6 +70,15 @@ class Source:
     depth_to_color: Floats = field(default_factory=lambda: np.eye(4))
     """`p_colour = depth_to_color @ p_depth`, in metres."""
     skeletons: Callable[[int], Mapping[int, Skeleton]] | None = None
+    annotations: Annotations = field(default_factory=Annotations)
     details: dict[str, str | int] = field(default_factory=dict)
     """What else `affkg inspect` shows, such as the topics taken."""
     warnings: list[str] = field(default_factory=list)
+
+
+def require_depth(options: ReadOptions, found: str) -> None:
+    """Refuse a recording with colour only, unless the caller needs no depth."""
+    if not options.depth_optional:
+        raise RecordingError(
+            f"{found}, and relations are decided in 3D. Record depth too, or bring boxes with --tracks."
+        )

@@ -23,9 +23,7 @@ def clock(source: Source, count: int, given: float | None, warn: Warn) -> tuple[
         return times, float(f"{fps:.6g}")
     known = given or source.fps
     if known is None and count > 1:
-        warn(
-            f"It holds no times, so {ASSUMED_FPS:g} pairs a second are assumed. Give the true rate with --fps."
-        )
+        warn(f"It holds no times, so {ASSUMED_FPS:g} pairs a second are assumed. Give the rate with --fps.")
     return np.rint(np.arange(count) * 1e9 / (known or ASSUMED_FPS)).astype(np.int64), known
 
 
@@ -36,6 +34,6 @@ def cut(times: Times, options: ReadOptions) -> range:
     stop = len(times) if options.end is None else int(np.searchsorted(seconds, options.end + 5e-4))
     if first >= stop:
         raise RecordingError(
-            f"--start and --end leave no frame. They are in seconds, and it runs from 0 to {seconds[-1]:.2f} s."
+            f"--start and --end leave no frame. They are in seconds, and its last is at {seconds[-1]:.2f} s."
         )
     return range(first, stop, options.every)

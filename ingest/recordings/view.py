@@ -49,7 +49,7 @@ class View:
             # Halving is the one fast case of area averaging, and what remains is too little to alias.
             image = _resized(image, (image.shape[1] // 2, image.shape[0] // 2), cv2.INTER_AREA)
         image = self._undistorted(_resized(image, self._size, cv2.INTER_LINEAR), cv2.INTER_LINEAR)
-        return np.require(image, requirements="CW")
+        return np.require(image, requirements=["C", "W"])
 
     def depth(self, values: NDArray[Any], unit: float) -> NDArray[np.float32]:
         """Return the depth image of a frame."""

@@ -4,6 +4,7 @@ from array import array
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from affkg.ingest.recordings.source import Times
 
 IMAGE_TYPES = ("Image", "CompressedImage", "RGBD")
 
+_LONGEST_SPLIT_S = 1.0
 _ENOUGH = {"CameraInfo": 8, "TFMessage": 2000, "tfMessage": 2000}
 """Calibration repeats itself, so only the first messages of these types are indexed."""
 
@@ -54,6 +56,7 @@ class Bag:
     def __init__(self, parts: list[Part]) -> None:
         self.parts = parts
         self.topics: dict[str, Topic] = {}
+        self.warnings: list[str] = []
         for number, part in enumerate(parts):
             with part.open() as read:
                 for entry in part.scan():
@@ -73,6 +76,16 @@ class Bag:
             )
         topic = topic or self.topics.setdefault(channel.topic, Topic(channel))
         topic.rows.extend((entry.log_ns, stamp, part, *entry.place))
+
+    @property
+    def is_continuous(self) -> bool:
+        """Whether each part's images carry on from those of the part before, as when a recorder splits."""
+        tables = [np.reshape(topic.rows, (-1, 6)) for topic in self.of_type(*IMAGE_TYPES)]
+        if not tables or "/file_version" in self.topics:
+            return False
+        log_ns, _, part = np.concatenate(tables).T[:3]
+        spans = [(log_ns[part == n].min() / 1e9, log_ns[part == n].max() / 1e9) for n in np.unique(part)]
+        return all(b[0] > a[0] and -0.2 < b[0] - a[1] < _LONGEST_SPLIT_S for a, b in pairwise(spans))
 
     def of_type(self, *types: str) -> list[Topic]:
         """Return the topics of these message types, by name."""
@@ -97,6 +110,13 @@ class Bag:
         finally:
             for stack, _ in opened.values():
                 stack.close()
+
+
+def intact(message: Message, topic: Topic) -> Iterator[Any]:
+    """Yield those of a topic's messages that can be decoded."""
+    for index in range(len(topic)):
+        with suppress(DamageError):
+            yield message(topic, index)
 
 
 def _limit(channel: Channel) -> int | None:

@@ -1,6 +1,7 @@
 """Watch-n-Patch (Wu, Zhang, Savarese and Saxena): Kinect v2 frames, unregistered, with skeletons."""
 
 import zlib
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +11,14 @@ from numpy.typing import NDArray
 from affkg.errors import RecordingError
 from affkg.ingest.frames import Camera, Skeleton
 from affkg.ingest.read_options import ReadOptions
-from affkg.ingest.recordings.folders.files import child, depth_array, entries, numbers, opener, pair_by_name
+from affkg.ingest.recordings.folders.files import child, depth_array, entries, opener
+from affkg.ingest.recordings.folders.names import frame_number, image_files, main_sequence, pair_by_name
 from affkg.ingest.recordings.lens import Lens, rigid
 from affkg.ingest.recordings.pairing import leftovers
-from affkg.ingest.recordings.source import Depth, Source
+from affkg.ingest.recordings.source import Annotations, Depth, Segment, Source
 
-# The calibration of the data set's toolbox, which counts pixels from 1.
+# The calibration of the data set's toolbox, which counts pixels from 1. The depth camera's distortion is left
+# out, as in the points stored with the skeletons: its polynomial folds back inside the image.
 COLOR = Lens(
     Camera(1920, 1080, 1050.60702, 1052.77088, 983.72076 - 1, 530.46047 - 1),
     (0.02468, -0.02250, -0.00338, 0.00482),
@@ -51,10 +54,11 @@ def matches(folder: Path) -> bool:
 
 def read(folder: Path, options: ReadOptions) -> Source:
     """Index the folder."""
-    colors = [path for path in entries(folder / "rgbjpg") if path.suffix.lower() == ".jpg" and numbers(path)]
+    colors = main_sequence(image_files(folder / "rgbjpg"))
     depths = [path for path in entries(folder / "depth") if path.suffix.lower() == ".mat"]
     pairs = pair_by_name(colors, depths)
-    body = child(folder, "body.mat")
+    body, labels = child(folder, "body.mat"), child(folder, "gnd.mat")
+    numbers = [frame_number(color) for color, _ in pairs]
     people = _people(body) if body else {}
     return Source(
         "Watch-n-Patch",
@@ -63,7 +67,8 @@ def read(folder: Path, options: ReadOptions) -> Source:
         color_lens=COLOR,
         depth_lens=DEPTH,
         depth_to_color=DEPTH_TO_COLOR,
-        skeletons=(lambda index: people.get(numbers(pairs[index][0])[-1], {})) if people else None,
+        skeletons=(lambda index: people.get(numbers[index], {})) if people else None,
+        annotations=Annotations(segments=_segments(labels, numbers) if labels else []),
         warnings=leftovers(len(pairs), len(colors), len(depths)),
     )
 
@@ -87,6 +92,17 @@ def _variable(path: Path, name: str) -> NDArray[Any]:
         ) from error
 
 
+def _segments(path: Path, numbers: list[int]) -> list[Segment]:
+    """Return the runs of each action id; 0 is no action."""
+    actions = dict(enumerate(map(str, _variable(path, "gnd").ravel()), 1))
+    segments = []
+    for action, run in groupby(range(len(numbers)), lambda index: actions.get(numbers[index], "0")):
+        if action != "0":
+            frames = list(run)
+            segments.append(Segment(frames[0], frames[-1], action, {}))
+    return segments
+
+
 def _people(path: Path) -> dict[int, dict[int, Skeleton]]:
     """Return the tracked bodies of each frame, by the number in the frame's file name."""
     people: dict[int, dict[int, Skeleton]] = {}
@@ -102,12 +118,12 @@ def _people(path: Path) -> dict[int, dict[int, Skeleton]]:
 
 
 def _skeleton(joints: NDArray[Any]) -> Skeleton:
-    # The Kinect's own 3D frame is mirrored and differently calibrated, so a joint is placed by its colour pixel.
+    # The Kinect's own 3D frame is mirrored and calibrated apart, so a joint is placed by its colour pixel.
     skeleton = {}
     for name, number in _JOINTS.items():
         joint = joints[number]
-        x, y = Lens(COLOR.camera).rays(*joint["color"].item().ravel())
+        x, y = map(float, Lens(COLOR.camera).rays(*joint["color"].item().ravel()))
         z = float(joint["camera"].item().ravel()[2] + DEPTH_TO_COLOR[2, 3])
         if joint["trackingState"].item().item() == _TRACKED and z > 0 and np.isfinite([x, y, z]).all():
-            skeleton[name] = float(x) * z, float(y) * z, z
+            skeleton[name] = x * z, y * z, z
     return skeleton
