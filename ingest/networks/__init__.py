@@ -14,11 +14,10 @@ from numpy.typing import ArrayLike, NDArray
 from affkg.errors import InputError, ModelError
 from affkg.ingest.networks.cpu import CpuRuntime
 from affkg.ingest.networks.cuda import TorchRuntime, cuda_present
-from affkg.ingest.networks.weights import DETR, SAM
+from affkg.ingest.networks.weights import DETR, SAM, SAM_SIZE
 
 DETECTOR_PIXELS = 320 * 256
 """The area at which DETR sees an image, whatever its shape."""
-SAM_SIDE = 512
 
 
 @dataclass(frozen=True)
@@ -61,7 +60,7 @@ class Networks:
     def people(
         self, color: NDArray[np.uint8], min_score: float = 0.5
     ) -> list[tuple[NDArray[np.float32], float]]:
-        """Return the box `[x0, y0, x1, y1]` and score of each person or bare arm in an RGB image, best first."""
+        """Return the box `[x0, y0, x1, y1]` and score of each person or bare arm in an image, best first."""
         height, width = color.shape[:2]
         scale = math.sqrt(DETECTOR_PIXELS / (width * height))
         across, down = (32 * max(1, round(side * scale / 32)) for side in (width, height))
@@ -75,7 +74,7 @@ class Networks:
 
     def encode(self, color: NDArray[np.uint8]) -> Embedding:
         """Prepare an RGB image of any size for `segment`."""
-        return Embedding(self._encoder(_resized(color, SAM_SIDE, SAM_SIDE)), color.shape[1], color.shape[0])
+        return Embedding(self._encoder(_resized(color, *SAM_SIZE)), color.shape[1], color.shape[0])
 
     def segment(
         self,

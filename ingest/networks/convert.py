@@ -1,4 +1,4 @@
-"""Converting a checkpoint to OpenVINO's format. It runs as a process of its own, so torch's memory goes."""
+"""Compiling a checkpoint for this processor. It runs as a process of its own, so torch's memory goes."""
 
 import sys
 from pathlib import Path
@@ -10,8 +10,10 @@ from affkg.ingest.networks.cpu import openvino
 from affkg.ingest.networks.graphs import build
 from affkg.ingest.networks.weights import DETR, SAM
 
-_VARYING = {"detector": {0: (0, 1)}, "decoder": {3: (0,), 4: (0,)}}
+_VARYING: dict[str, dict[int, tuple[int, ...]]] = {"detector": {0: (0, 1)}, "decoder": {3: (0,), 4: (0,)}}
 """The axes whose size changes between calls, by the input's place."""
+_SETTINGS = {"encoder": {"SNIPPETS_MODE": "DISABLE"}}
+"""In bfloat16, OpenVINO's fused attention miscomputes Hiera's fourth block. Unfused, it is as fast."""
 
 
 def convert(name: str, source: Path, target: Path) -> None:
@@ -26,7 +28,8 @@ def convert(name: str, source: Path, target: Path) -> None:
             for tensor, free in zip(example, varying, strict=True)
         ]
         model = openvino().convert_model(program, input=shapes)
-        openvino().save_model(model, target / f"{graph}.xml", compress_to_fp16=False)
+        compiled = openvino().Core().compile_model(model, "CPU", _SETTINGS.get(graph, {}))
+        (target / f"{graph}.blob").write_bytes(compiled.export_model().getbuffer())
 
 
 if __name__ == "__main__":

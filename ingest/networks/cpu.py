@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -10,15 +11,16 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from filelock import FileLock
 
 from affkg import settings
 from affkg.errors import ModelError
-from affkg.ingest.networks.weights import Checkpoint, first_line
+from affkg.ingest.networks.weights import SAM_SIZE, Checkpoint, first_line
 
 log = logging.getLogger(__name__)
 
-_RECIPE = ("convert.py", "graphs.py", "sam_decoder.py")
+_RECIPE = ("convert.py", "graphs.py", "sam_decoder.py", "sam_encoder.py")
 """The sources that decide what a conversion holds."""
 
 
@@ -31,27 +33,42 @@ def openvino() -> Any:
     return openvino
 
 
+UNPINNED = {"ENABLE_CPU_PINNING": False}
+"""OpenVINO's threads share the cores with decoding, so the system must be free to move them."""
+
+
 class CpuRuntime:
     """OpenVINO, which by itself computes in bfloat16 on processors that have it."""
 
     def __init__(self, models: Path | None) -> None:
         self._models = models
+        self._core = openvino().Core()
 
     def load(self, checkpoint: Checkpoint, graph: str) -> Callable[..., Sequence[Any]]:
         """Return one of a checkpoint's modules as a function of arrays."""
         folder = self._converted(checkpoint)
         try:
-            request = openvino().Core().compile_model(folder / f"{graph}.xml", "CPU").create_infer_request()
-        except RuntimeError as error:
-            raise ModelError(f"The converted network is damaged. Delete {folder} and try again.") from error
-        return lambda *inputs: request.infer(inputs, share_inputs=True).to_tuple()
+            blob = openvino().Tensor(np.memmap(folder / f"{graph}.blob", mode="c"), shared_memory=True)
+            request = self._core.import_model(blob, "CPU", UNPINNED).create_infer_request()
+        except (OSError, RuntimeError, ValueError) as error:
+            raise ModelError(f"A prepared network is damaged. Delete {folder} and try again.") from error
+
+        # The network reads its weights from the mapped file, which must therefore live as long as it does.
+        def run(*inputs: Any, _weights: object = blob) -> Any:
+            return request.infer(inputs, share_inputs=True).to_tuple()
+
+        return run
 
     def fetch(self, output: Any) -> Any:
         """Return an output as a numpy array."""
         return output
 
     def _converted(self, checkpoint: Checkpoint) -> Path:
-        key = hashlib.sha256(f"{checkpoint.version(self._models)} {openvino().__version__}".encode())
+        processor = [
+            self._core.get_property("CPU", name) for name in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")
+        ]
+        facts = checkpoint.version(self._models), SAM_SIZE, openvino().__version__, processor
+        key = hashlib.sha256(repr(facts).encode())
         for name in _RECIPE:
             key.update(Path(__file__).with_name(name).read_bytes())
         folder = settings.cache() / "networks" / f"{checkpoint.name}-{key.hexdigest()[:16]}"
@@ -72,7 +89,10 @@ class CpuRuntime:
 
 
 def _convert(checkpoint: Checkpoint, source: Path, folder: Path) -> None:
-    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".partial-") as scratch:
+    prefix = f".{checkpoint.name}.partial-"
+    for abandoned in folder.parent.glob(f"{prefix}*"):
+        shutil.rmtree(abandoned, ignore_errors=True)
+    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=prefix) as scratch:
         draft = Path(scratch) / "draft"
         draft.mkdir()
         command = [sys.executable, "-P", "-m", f"{__package__}.convert", checkpoint.name, source, draft]

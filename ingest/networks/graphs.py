@@ -8,13 +8,12 @@ import torch
 from torch import Tensor, nn
 
 from affkg.errors import ModelError
-from affkg.ingest.networks.sam_decoder import SamDecoder, by_patch
-from affkg.ingest.networks.weights import DETR, SAM, Checkpoint, first_line, silence_hub
+from affkg.ingest.networks.sam_decoder import SamDecoder
+from affkg.ingest.networks.sam_encoder import SamEncoder
+from affkg.ingest.networks.weights import DETR, SAM, SAM_SIZE, Checkpoint, first_line, silence_hub
 
 Graphs = dict[str, tuple[nn.Module, tuple[Tensor, ...]]]
 """Modules by name, each with example inputs."""
-
-SAM_SIDE = 512
 
 
 class _Normalise(nn.Module):
@@ -57,25 +56,6 @@ class Detector(nn.Module):
         return self.detr.bbox_predictor(found).sigmoid(), chances[:, self.person]
 
 
-class SamEncoder(nn.Module):
-    """A square image to what `SamDecoder` needs of it, whatever the prompt."""
-
-    def __init__(self, sam: Any) -> None:
-        super().__init__()
-        self.normalise = _Normalise()
-        self.sam = sam
-
-    def forward(self, color: Tensor) -> tuple[Tensor, ...]:
-        fine, middle, coarse = self.sam.vision_encoder(self.normalise(color)).fpn_hidden_states
-        decoder = self.sam.mask_decoder
-        offset = self.sam.no_memory_embedding[0] + self.sam.prompt_encoder.no_mask_embed.weight
-        return (
-            by_patch(coarse, 0) + offset,
-            by_patch(decoder.conv_s1(middle), 1),
-            by_patch(decoder.conv_s0(fine), 2),
-        )
-
-
 def _pretrained(architecture: Any, folder: Path, config: Any) -> Any:
     model, report = architecture.from_pretrained(
         folder, config=config, use_safetensors=True, local_files_only=True, output_loading_info=True
@@ -95,14 +75,16 @@ def _detr(folder: Path) -> Graphs:
 def _sam(folder: Path) -> Graphs:
     from transformers import Sam2Config, Sam2Model
 
-    config: Any = Sam2Config.from_json_file(folder / "config.json")
-    config.prompt_encoder_config.image_size = SAM_SIDE
-    sam = _pretrained(Sam2Model, folder, config)
-    encoder, color = SamEncoder(sam), torch.zeros(SAM_SIDE, SAM_SIDE, 3, dtype=torch.uint8)
-    patches = (SAM_SIDE // 16) ** 2
+    sam = _pretrained(Sam2Model, folder, Sam2Config.from_json_file(folder / "config.json"))
+    width, height = SAM_SIZE
+    encoder = nn.Sequential(_Normalise(), SamEncoder(sam, height, width))
+    patches = width * height // 16**2
     embedding = torch.zeros(patches, 256), torch.zeros(4 * patches, 64), torch.zeros(16 * patches, 32)
     prompt = torch.zeros(3, 2), torch.zeros(3, dtype=torch.int64)
-    return {"encoder": (encoder, (color,)), "decoder": (SamDecoder(sam), (*embedding, *prompt))}
+    return {
+        "encoder": (encoder, (torch.zeros(height, width, 3, dtype=torch.uint8),)),
+        "decoder": (SamDecoder(sam, height, width), (*embedding, *prompt)),
+    }
 
 
 _BUILDERS: dict[str, Callable[[Path], Graphs]] = {DETR.name: _detr, SAM.name: _sam}
@@ -117,8 +99,8 @@ def build(checkpoint: Checkpoint, folder: Path) -> Graphs:
     silence_hub()
     from transformers.utils import logging
 
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
+    logging.set_verbosity(logging.ERROR)
+    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     try:
         return _BUILDERS[checkpoint.name](folder)
     except Exception as error:  # safetensors, json and transformers share no error class.

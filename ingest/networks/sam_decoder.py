@@ -11,22 +11,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-
-def by_patch(features: Tensor, levels: int) -> Tensor:
-    """Turn (1, channels, side, side) into rows of pixels, ordered by patch and then by nested quarter."""
-    _, channels, side, _ = features.shape
-    halves = [side // 2**levels] + [2] * levels
-    order = [axis for level in range(levels + 1) for axis in (level, levels + 1 + level)]
-    nested = features[0].permute(1, 2, 0).reshape(*halves, *halves, channels)
-    return nested.permute(*order, -1).reshape(-1, channels)
+from affkg.ingest.networks.sam_encoder import linear
 
 
 def _as_linear(convolution: Any) -> nn.Linear:
     """Return a 2x2 transposed convolution as the map from one pixel to its four."""
-    layer = nn.Linear(convolution.in_channels, 4 * convolution.out_channels)
-    layer.weight.data = convolution.weight.permute(2, 3, 1, 0).flatten(0, 2).contiguous()
-    layer.bias.data = convolution.bias.repeat(4)
-    return layer.requires_grad_(False)
+    return linear(convolution.weight.permute(2, 3, 1, 0).flatten(0, 2), convolution.bias.repeat(4))
 
 
 class SamDecoder(nn.Module):
@@ -35,14 +25,14 @@ class SamDecoder(nn.Module):
     Labels are -1 for padding, 0 outside, 1 inside, and 2 and 3 for a box's corners.
     """
 
-    def __init__(self, sam: Any) -> None:
+    def __init__(self, sam: Any, height: int, width: int) -> None:
         super().__init__()
         prompts = sam.prompt_encoder
         self.decoder = decoder = sam.mask_decoder
-        self.side = prompts.image_embedding_size[0]
+        self.grid = prompts.image_embedding_size = (height // 16, width // 16)
         self.frequencies = nn.Buffer(2 * math.pi * prompts.shared_embedding.positional_embedding)
         self.meanings = nn.Buffer(torch.cat([prompts.not_a_point_embed.weight, prompts.point_embed.weight]))
-        self.position = nn.Buffer(by_patch(sam.get_image_wide_positional_embeddings(), 0))
+        self.position = nn.Buffer(sam.get_image_wide_positional_embeddings()[0].flatten(1).T.contiguous())
         self.outputs = nn.Buffer(
             torch.cat([decoder.obj_score_token.weight, decoder.iou_token.weight, decoder.mask_tokens.weight])
         )
@@ -63,10 +53,8 @@ class SamDecoder(nn.Module):
         pixels = functional.gelu(self.upscale2(pixels).view(-1, 32) + fine)
         heads = self.decoder.output_hypernetworks_mlps
         kernels = torch.cat([head(tokens[2 + k : 3 + k]) for k, head in enumerate(heads)])
-        logits = (pixels @ kernels.T).view(self.side, self.side, 2, 2, 2, 2, 4).permute(6, 0, 2, 4, 1, 3, 5)
-        return logits.reshape(4, 4 * self.side, 4 * self.side), self.decoder.iou_prediction_head(tokens[1:2])[
-            0
-        ]
+        logits = (pixels @ kernels.T).view(*self.grid, 2, 2, 2, 2, 4).permute(6, 0, 2, 4, 1, 3, 5)
+        return logits.reshape(4, 4 * self.grid[0], -1), self.decoder.iou_prediction_head(tokens[1:2])[0]
 
     def _exchange(self, prompt: Tensor, image: Tensor) -> tuple[Tensor, Tensor]:
         transformer = self.decoder.transformer

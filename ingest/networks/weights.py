@@ -61,6 +61,8 @@ class Checkpoint:
 
 DETR = Checkpoint("facebook/detr-resnet-50", "1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b")
 SAM = Checkpoint("facebook/sam2.1-hiera-tiny", "de431c4043854a71d8101e17995dfe596bf101a5")
+SAM_SIZE = (512, 512)
+"""The width and height to which SAM's input is stretched."""
 
 
 def silence_hub() -> None:
