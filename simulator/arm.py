@@ -8,9 +8,8 @@ from scipy.spatial.transform import Rotation
 
 from affkg.ingest.simulated.motion import WALL, Form
 from simulator.limbs import Build, Link
-from simulator.things import Array, Thing
+from simulator.things import UP, Array, Thing
 
-UP = np.array((0.0, 0.0, 1.0))
 STEEP, LEVEL = 1.45, 0.25
 """Pitches of the hand in radians: for reaching into a container, and for holding a mug from its side."""
 _SQUEEZE = 0.0016

@@ -52,7 +52,7 @@ class Trace:
 def play(stage: Stage, seconds: float) -> Trace:
     """Simulate a stage for `seconds`."""
     samples, count = round(seconds * RATE), len(stage.things)
-    times = np.arange(samples * _SUBSTEPS + 1) * _STEP
+    times = np.arange(samples * _SUBSTEPS + 1, dtype=float) * _STEP
     arms = [arm.links(times) for arm in stage.arms]
     links = [link for arm in arms for link in arm]
     places, speeds = _drive(links, len(times) - 1)

@@ -9,9 +9,9 @@ from scipy.spatial.transform import Rotation
 
 from affkg.ingest.simulated.motion import Form
 from simulator import looks, things
-from simulator.arm import UP, Arm, heading
+from simulator.arm import Arm, heading
 from simulator.limbs import Build, pose
-from simulator.things import Array, Part, Thing
+from simulator.things import UP, Array, Part, Thing
 from simulator.view import View
 
 SURFACE, HAND = "surface", "hand"
@@ -67,7 +67,7 @@ class Stage:
 
     def make(self, makers: Sequence[Maker]) -> Thing:
         """Return a new thing of any of these sorts."""
-        return makers[self.random.integers(len(makers))](self.random)
+        return makers[int(self.random.integers(len(makers)))](self.random)
 
     def spot(self, radius: float, reach: tuple[float, float] = (0.27, 0.15)) -> Array:
         """Reserve a free circle on the surface, wholly in the picture and within `reach` of the middle."""

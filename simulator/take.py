@@ -45,7 +45,7 @@ class Take:
             raise InputError(
                 f"Cannot film at {fps:g} frames a second. Choose a rate from 1 to {physics.RATE}."
             )
-        return np.rint(np.arange(0, len(self.trace.things) - 0.5, physics.RATE / fps)).astype(np.intp)
+        return np.asarray(np.arange(0, len(self.trace.things) - 0.5, physics.RATE / fps).round(), np.intp)
 
     def motion(self, fps: float) -> Motion:
         """Return what the renderer needs."""

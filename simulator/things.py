@@ -12,6 +12,8 @@ from simulator.looks import Look, any_look
 Array = NDArray[np.float64]
 Triple = tuple[float, float, float]
 
+UP: Array = np.array((0.0, 0.0, 1.0))
+
 
 @dataclass(frozen=True)
 class Part:
@@ -52,12 +54,12 @@ class Thing:
     @property
     def top(self) -> Array:
         """The middle of its top, or of its opening."""
-        return self.position + np.array((0, 0, self.rise))
+        return self.position + self.rise * UP
 
     @property
     def floor(self) -> Array:
         """The middle of a container's inner bottom."""
-        return self.position + np.array((0, 0, WALL - self.rise))
+        return self.position + (WALL - self.rise) * UP
 
     @property
     def radius(self) -> float:

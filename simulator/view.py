@@ -29,7 +29,8 @@ class View:
         focal = random.uniform(0.75, 0.98)
         orbit = random.uniform((-0.3, 0.5, -0.05, 0.95 * focal), (0.3, 0.95, 0.05, 1.3 * focal))
         sway = np.array([(0.22, 0.07, 0.04, 0.06), (0.006, 0.006, 0.006, 0.003)]) * random.choice((-1, 1), 4)
-        return cls(focal, orbit, sway * moving, random.uniform([[0.5], [4]], [[1.1], [8]], (2, 4)))
+        rhythm = np.array([random.uniform(0.5, 1.1, 4), random.uniform(4, 8, 4)])
+        return cls(focal, orbit, sway * moving, rhythm)
 
     def poses(self, times: Array) -> Array:
         """Return the (times, 7) poses of the optical frame."""

@@ -40,6 +40,9 @@ class Pattern(IntEnum):
 WALL = 0.005
 """The thickness of a cup's side and bottom, in metres."""
 
+STORED = Path(__file__).parent / "motions"
+"""The folder of the demo's motions, which `python -m simulator.demo_motions` writes."""
+
 SHAPE = np.dtype(
     [
         ("form", np.int32),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import cv2
 import numpy as np
@@ -45,7 +46,7 @@ def film(motion: Motion, camera: Camera) -> Iterator[Shot]:
     ripple = 0.9 * _field(random, size, camera.fx / 80) + 0.45 * random.standard_normal(size, np.float32)
     patches, holes = _field(random, size, camera.fx / 150), _field(random, size, camera.fx / 50)
 
-    def window(image: NDArray[np.generic], play: int = _SPARE) -> NDArray[np.generic]:
+    def window(image: NDArray[Any], play: int = _SPARE) -> NDArray[Any]:
         top, left = random.integers(play, size=2)
         return image[top : top + camera.height, left : left + camera.width]
 
@@ -62,7 +63,7 @@ def _field(random: np.random.Generator, size: tuple[int, int], cell: float) -> N
     """Return smooth noise of unit variance whose bumps are `cell` pixels wide."""
     coarse = random.standard_normal([int(side / max(cell, 1)) + 2 for side in size], np.float32)
     field = np.asarray(cv2.resize(coarse, size[::-1], interpolation=cv2.INTER_CUBIC), np.float32)
-    return field / field.std()
+    return np.asarray(field / field.std())
 
 
 @njit(cache=True, error_model="numpy")

@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from simulator import looks, things
-from simulator.arm import STEEP, UP, Arm
+from simulator.arm import STEEP, Arm
 from simulator.scenes.containers import stow
 from simulator.scenes.handling import relocate
 from simulator.stage import HAND, SURFACE, Stage
-from simulator.things import Array
+from simulator.things import UP, Array
 
 _BUSY_SECONDS = 30.0
 

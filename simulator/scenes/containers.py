@@ -3,10 +3,10 @@
 import numpy as np
 
 from simulator import looks, things
-from simulator.arm import LEVEL, STEEP, UP, Arm, heading
+from simulator.arm import LEVEL, STEEP, Arm, heading
 from simulator.scenes.handling import transfer
 from simulator.stage import HAND, SURFACE, Stage
-from simulator.things import Thing
+from simulator.things import UP, Thing
 
 _GRAINS = 12
 

@@ -3,9 +3,9 @@
 import numpy as np
 
 from simulator import things
-from simulator.arm import UP
 from simulator.scenes.handling import transfer
 from simulator.stage import HAND, SURFACE, Stage
+from simulator.things import UP
 
 
 def hand_in_front(stage: Stage) -> None:

@@ -3,9 +3,9 @@
 import numpy as np
 
 from simulator import things
-from simulator.arm import UP, heading
+from simulator.arm import heading
 from simulator.stage import HAND, SURFACE, Stage
-from simulator.things import Thing
+from simulator.things import UP, Thing
 
 
 def _shove(stage: Stage, thing: Thing, distance: float, seconds: float, run: float) -> None:
@@ -33,7 +33,8 @@ def roll(stage: Stage) -> None:
     """A ball or a lying can is nudged, and rolls on by itself."""
     thing = stage.make((things.ball, things.can))
     thing.roll = np.pi / 2
-    _shove(stage, thing, *stage.random.uniform((0.06, 0.6), (0.08, 0.7)), run=0.35)
+    distance, seconds = stage.random.uniform((0.06, 0.6), (0.08, 0.7))
+    _shove(stage, thing, distance, seconds, run=0.35)
 
 
 def throw(stage: Stage) -> None:
