@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from affkg.cli import recordings
+from affkg.cli import database, graph, questions, recordings
 from affkg.cli.output import note
 from affkg.errors import AffkgError
 
@@ -25,6 +25,12 @@ def _commands() -> None:
 
 
 app.command()(recordings.inspect)
+app.command()(graph.ingest)
+app.command()(graph.learn)
+app.command(add_help_option=False, context_settings=questions.OWN_OPTIONS)(questions.query)
+app.command()(questions.cypher)
+app.command()(graph.remove)
+app.add_typer(database.app, name="db")
 
 
 def main() -> None:

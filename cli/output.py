@@ -35,6 +35,7 @@ FormatOption = Annotated[Format, typer.Option("--format", help="How to print the
 
 def say(text: str = "") -> None:
     """Print to standard output, with control characters made harmless."""
+    print(_clear_line(), end="", file=sys.stderr, flush=True)
     print(text.translate(_CONTROLS), flush=True)
 
 

@@ -1,14 +1,28 @@
-"""The activity: what perception hands to the graph, and its file format."""
+"""The activity: what perception hands to the graph, and its file format.
 
+Every record is checked when it is made, so an `Activity` that exists is consistent.
+"""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, JsonValue
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError, model_validator
 
+from affkg.calculi import BODY_PARTS, CALCULI
+from affkg.errors import InputError, NotAnActivityError, suggestion
 from affkg.files import replacing
+
+FORMAT_FAMILY = "affkg-activity/"
+LARGEST_FILE = 256 * 2**20
 
 Kind = Literal["object", "surface", "hand", "head", "body"]
 Convexity = Literal["concave", "convex", "surface"]
+Name = Annotated[str, Field(min_length=1, max_length=255)]
+Count = Annotated[int, Field(gt=0, lt=2**31)]
 
 
 class _Record(BaseModel):
@@ -18,13 +32,13 @@ class _Record(BaseModel):
 class Video(_Record):
     """The recording that an activity was seen in."""
 
-    name: str
-    frames: int
+    name: Name
+    frames: Count
     """Colour-depth pairs in the whole recording, also when only a part was analysed."""
-    fps: float
-    width: int
-    height: int
-    digest: str | None = None
+    fps: Annotated[float, Field(ge=0.001, le=1_000_000)]
+    width: Count
+    height: Count
+    digest: Name | None = None
     """Identifies the recording's content, whatever its file is called."""
     settings: dict[str, JsonValue] = {}
     """The resolved options of the extraction."""
@@ -33,26 +47,54 @@ class Video(_Record):
 class Entity(_Record):
     """A thing or body part with one identity through the recording."""
 
-    id: str
+    id: Name
     kind: Kind
     convexity: Convexity | None = None
     track: list[tuple[int, float, float, float, float]]
     """`[frame, x0, y0, x1, y1]` in pixels of the colour image, for each frame in which it is seen."""
     person: str | None = None
     """The id of the body that a hand or head belongs to."""
-    skeleton: dict[str, list[tuple[int, float, float, float]]] | None = None
+    skeleton: dict[Name, list[tuple[int, float, float, float]]] | None = None
     """Of a body: for each joint, `[frame, x, y, z]` in metres in the colour camera's optical frame."""
+
+    @model_validator(mode="after")
+    def _check_boxes(self) -> Self:
+        for frame, x0, y0, x1, y1 in self.track:
+            if x1 < x0 or y1 < y0:
+                raise ValueError(
+                    f"the box of {self.id!r} in frame {frame} ends before it starts: "
+                    "rows are [frame, x0, y0, x1, y1], with corners and not sizes"
+                )
+        return self
 
 
 class Episode(_Record):
     """A longest run of frames, both ends included, in which one relation holds."""
 
-    calculus: str
-    relation: str
+    calculus: Name
+    relation: Name
     subject: str
     object: str | None
     start_frame: int
     end_frame: int
+
+    @model_validator(mode="after")
+    def _check_terms(self) -> Self:
+        if self.end_frame < self.start_frame:
+            raise ValueError(f"end_frame {self.end_frame} is before start_frame {self.start_frame}")
+        if self.subject == self.object:
+            raise ValueError(f"{self.subject!r} is both subject and object")
+        calculus = CALCULI.get(self.calculus)
+        if self.object is None:
+            if calculus:
+                raise ValueError(f"{self.calculus} relates two entities, but object is null")
+        elif not calculus:
+            raise ValueError(f"calculus {self.calculus!r} is not one of {', '.join(CALCULI)}")
+        elif self.relation not in calculus.relations:
+            raise ValueError(
+                f"relation {self.relation!r} is not one of {self.calculus}'s: {', '.join(calculus.relations)}"
+            )
+        return self
 
 
 class Activity(_Record):
@@ -63,12 +105,123 @@ class Activity(_Record):
     entities: list[Entity]
     episodes: list[Episode]
 
+    @model_validator(mode="after")
+    def _check_whole(self) -> Self:
+        if repeated := _repeated(entity.id for entity in self.entities):
+            raise ValueError(f"two entities have the id {repeated[0]!r}")
+        kinds = {entity.id: entity.kind for entity in self.entities}
+        for entity in self.entities:
+            _check_entity(entity, kinds, self.video)
+        for place, episode in enumerate(self.episodes):
+            _check_episode(f"episodes[{place}]", episode, kinds, self.video)
+        _check_overlaps(self.episodes)
+        return self
+
     @classmethod
     def load(cls, path: Path) -> "Activity":
-        """Read an activity file."""
-        return cls.model_validate_json(path.read_bytes())
+        """Read an activity file. Raises `InputError`, naming the first fault, unless it is valid."""
+        content = _read_json(path)
+        if not isinstance(content, dict) or not (
+            "episodes" in content or str(content.get("format")).startswith(FORMAT_FAMILY)
+        ):
+            raise NotAnActivityError(f"{path} is JSON, but not an activity file. `affkg extract` writes one.")
+        known = cls.model_fields["format"].default
+        if content.get("format") != known:
+            raise InputError(
+                f"{path} has format {content.get('format')!r}, and this affkg reads {known!r}. "
+                "Upgrade affkg if the file is newer, or else correct its format key."
+            )
+        try:
+            return cls.model_validate(content)
+        except ValidationError as error:
+            raise InputError(f"{path}: {_first_fault(error)}. Correct the file and try again.") from error
 
     def save(self, path: Path) -> None:
         """Write the activity file, whole or not at all."""
         with replacing(path) as draft:
             draft.write_text(self.model_dump_json(), encoding="utf-8")
+
+
+def _read_json(path: Path) -> object:
+    try:
+        if path.stat().st_size > LARGEST_FILE:
+            raise InputError(
+                f"{path} is larger than the limit of {LARGEST_FILE >> 20} MiB for an activity file. "
+                "Split the recording into parts."
+            )
+        return json.loads(path.read_bytes())
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not valid JSON: {error}. Correct it, or extract it again.") from error
+
+
+def _first_fault(error: ValidationError) -> str:
+    fault, *others = error.errors(include_url=False)
+    place = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in fault["loc"]).lstrip(".")
+    text = fault["msg"].removeprefix("Value error, ")
+    if fault["type"] == "extra_forbidden":
+        text = "this key is not part of the format"
+    elif not isinstance(fault["input"], dict | list):
+        text += f", not {fault['input']!r:.60}"
+    return (f"{place}: " if place else "") + text + (f" (and {len(others)} more)" if others else "")
+
+
+def _repeated(values: Iterable[object]) -> list[object]:
+    return [value for value, count in Counter(values).items() if count > 1]
+
+
+def _check_frames(what: str, frames: Sequence[int], video: Video) -> None:
+    for frame in frames:
+        if not 0 <= frame < video.frames:
+            raise ValueError(f"{what} has frame {frame}, but the video's frames are 0 to {video.frames - 1}")
+
+
+def _check_entity(entity: Entity, kinds: dict[str, Kind], video: Video) -> None:
+    if entity.person is not None and kinds.get(entity.person) != "body":
+        raise ValueError(f"the person of {entity.id!r} is {entity.person!r}, which is not the id of a body")
+    series = {"the track": [row[0] for row in entity.track]}
+    series |= {f"joint {name!r}": [row[0] for row in rows] for name, rows in (entity.skeleton or {}).items()}
+    for what, frames in series.items():
+        _check_frames(f"{what} of {entity.id!r}", frames, video)
+        if repeated := _repeated(frames):
+            raise ValueError(f"{what} of {entity.id!r} has frame {repeated[0]} twice")
+
+
+def _check_episode(place: str, episode: Episode, kinds: dict[str, Kind], video: Video) -> None:
+    _check_frames(place, (episode.start_frame, episode.end_frame), video)
+    names = [name for name in (episode.subject, episode.object) if name is not None]
+    for name in names:
+        if name not in kinds:
+            raise ValueError(f"{place} names {name!r}, which is no entity's id{suggestion(name, kinds)}")
+    calculus = CALCULI.get(episode.calculus)
+    if calculus and sum(kinds[name] in BODY_PARTS for name in names) != calculus.body_parts:
+        given = " and ".join(f"{kinds[name]} {name!r}" for name in names)
+        wanted = "a body part and an object" if calculus.body_parts else "objects and surfaces"
+        raise ValueError(f"{place} relates {given}, but {episode.calculus} is between {wanted}")
+
+
+def _check_overlaps(episodes: Sequence[Episode]) -> None:
+    """Refuse a relation that is stated twice for a frame, or both stated and denied."""
+    runs: dict[object, list[int]] = defaultdict(list)
+    pairs: dict[object, list[int]] = defaultdict(list)
+    for place, episode in sorted(enumerate(episodes), key=lambda item: item[1].start_frame):
+        runs[episode.calculus, episode.relation, episode.subject, episode.object].append(place)
+        if episode.object is not None:
+            pairs[episode.calculus, frozenset((episode.subject, episode.object))].append(place)
+    for places in runs.values():
+        for first, second in pairwise(places):
+            if episodes[second].start_frame <= episodes[first].end_frame:
+                raise ValueError(f"episodes[{first}] and episodes[{second}] state one relation twice at once")
+    for places in pairs.values():
+        longest: dict[bool, int] = {}
+        for place in places:
+            episode = episodes[place]
+            is_gap = episode.relation == CALCULI[episode.calculus].gap
+            rival = longest.get(not is_gap)
+            if rival is not None and episode.start_frame <= episodes[rival].end_frame:
+                raise ValueError(
+                    f"episodes[{rival}] ({episodes[rival].relation}) and episodes[{place}] "
+                    f"({episode.relation}) contradict each other in frame {episode.start_frame}"
+                )
+            longest[is_gap] = max(longest.get(is_gap, place), place, key=lambda at: episodes[at].end_frame)

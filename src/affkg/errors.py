@@ -1,5 +1,8 @@
 """The errors that affkg raises. Each message names the cause and the remedy."""
 
+from collections.abc import Iterable
+from difflib import get_close_matches
+
 
 class AffkgError(Exception):
     """Base of every error that a user can put right."""
@@ -13,9 +16,18 @@ class RecordingError(InputError):
     """A recording cannot be read."""
 
 
+class NotAnActivityError(InputError):
+    """A JSON file is some other kind of document than an activity."""
+
+
 class ModelError(AffkgError):
     """A network's weights cannot be fetched, loaded or run."""
 
 
 class DatabaseError(AffkgError):
     """Neo4j cannot be fetched, started or reached, or refused a statement."""
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """Return " (did you mean 'x'?)" for the known name nearest to a misspelt one, or nothing."""
+    return "".join(f" (did you mean {near!r}?)" for near in get_close_matches(name, list(known), n=1))

@@ -14,3 +14,8 @@ def workspace() -> Path:
 def cache() -> Path:
     """Return the folder of downloads, which workspaces share: `AFFKG_CACHE`, else the platform's."""
     return Path(os.environ.get("AFFKG_CACHE") or platformdirs.user_cache_dir("affkg")).expanduser().absolute()
+
+
+def external_uri() -> str | None:
+    """Return the address of the user's own Neo4j, if `NEO4J_URI` names one."""
+    return os.environ.get("NEO4J_URI") or None

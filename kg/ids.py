@@ -1,0 +1,40 @@
+"""Stored ids. They come from content, so they are the same on every run and machine."""
+
+import hashlib
+import json
+
+from affkg.activity import Activity, Video
+
+
+def digest(*content: object) -> str:
+    """Return 16 hexadecimal digits that identify JSON-like content."""
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def cut(video: Video) -> tuple[float, float | None]:
+    """Return the seconds from and to which the recording was analysed; None is its end."""
+    start, end = video.settings.get("start"), video.settings.get("end")
+    return (
+        float(start) if isinstance(start, int | float) else 0.0,
+        float(end) if isinstance(end, int | float) else None,
+    )
+
+
+def fingerprint(activity: Activity) -> str:
+    """Identify all that an activity says but its name, in whatever order it says it."""
+    return digest(
+        activity.video.model_dump(exclude={"name"}),
+        sorted(hashlib.sha256(entity.model_dump_json().encode()).hexdigest() for entity in activity.entities),
+        sorted(episode.model_dump_json() for episode in activity.episodes),
+    )
+
+
+def video_id(activity: Activity) -> str:
+    """Identify a cut of a recording. With no digest to go by, any difference makes another video."""
+    video = activity.video
+    return digest(video.digest, cut(video)) if video.digest else digest(video.name, fingerprint(activity))
+
+
+def entity_id(video: str, name: str) -> str:
+    """Return the stored id of the entity that has the id `name` in a video's activity."""
+    return f"{video}/{name}"

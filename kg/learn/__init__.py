@@ -1,0 +1,1 @@
+"""Learning affordance clusters with no labels: shapes, graph2vec, a hierarchy."""

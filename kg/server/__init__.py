@@ -1,0 +1,1 @@
+"""The workspace's own Neo4j: fetched, configured, started and stopped."""

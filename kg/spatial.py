@@ -1,0 +1,97 @@
+"""The spatial layer: an activity's episodes in one canonical form, and the gaps between them."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from affkg.activity import Activity
+from affkg.calculi import BODY_PARTS, CALCULI
+from affkg.kg.ids import cut
+
+
+class Relation(NamedTuple):
+    """A relation that holds from frame `start` up to, but not in, frame `stop`. Sorts by time."""
+
+    start: int
+    stop: int
+    calculus: str
+    relation: str
+    subject: str
+    object: str
+    """Empty for a relation about the subject alone."""
+
+    @property
+    def is_gap(self) -> bool:
+        """Whether it only says that nothing else holds."""
+        return bool(self.object) and self.relation == CALCULI[self.calculus].gap
+
+    def other(self, entity: str) -> str:
+        """Return the end that is not `entity`."""
+        return self.object if self.subject == entity else self.subject
+
+
+def relations(activity: Activity) -> list[Relation]:
+    """Return what holds, in order of time, however the activity put it.
+
+    Inverses are turned round, a body part is the subject of its contact, runs that join are merged, and
+    gap relations are dropped.
+    """
+    parts = {entity.id for entity in activity.entities if entity.kind in BODY_PARTS}
+    runs = defaultdict(list)
+    for episode in activity.episodes:
+        name, subject, target = episode.relation, episode.subject, episode.object or ""
+        if target:
+            calculus = CALCULI[episode.calculus]
+            if name == calculus.gap:
+                continue
+            if name in calculus.inverses:
+                name, subject, target = calculus.inverses[name], target, subject
+            elif name in calculus.symmetric:
+                subject, target = _in_order(subject, target, parts)
+        runs[episode.calculus, name, subject, target].append((episode.start_frame, episode.end_frame + 1))
+    return sorted(Relation(*span, *key) for key, spans in runs.items() for span in _union(spans))
+
+
+def gaps_beside(activity: Activity, held: list[Relation]) -> dict[Relation, list[Relation]]:
+    """Return, for each relation of `held` between two entities, their gaps just before and after it."""
+    parts = {entity.id for entity in activity.entities if entity.kind in BODY_PARTS}
+    first, last = _analysed(activity, held)
+    pairs = defaultdict(list)
+    for relation in held:
+        if relation.object:
+            pairs[relation.calculus, *_in_order(relation.subject, relation.object, parts)].append(relation)
+    beside = {}
+    for (calculus, subject, target), own in pairs.items():
+        edges = [first, *(edge for span in _union(relation[:2] for relation in own) for edge in span), last]
+        gaps = [
+            Relation(start, stop, calculus, CALCULI[calculus].gap, subject, target)
+            for start, stop in zip(edges[::2], edges[1::2], strict=True)
+            if start < stop
+        ]
+        by_edge = {edge: gap for gap in gaps for edge in gap[:2]}
+        beside |= {relation: [by_edge[edge] for edge in relation[:2] if edge in by_edge] for relation in own}
+    return beside
+
+
+def _in_order(one: str, other: str, parts: set[str]) -> list[str]:
+    return sorted((one, other), key=lambda name: (name not in parts, name))
+
+
+def _analysed(activity: Activity, held: list[Relation]) -> tuple[int, int]:
+    """Return the frames that were looked at, as a half-open range: outside it, no gap is known."""
+    video = activity.video
+    if cut(video) == (0, None) and video.settings.get("every") in (None, 1):
+        return 0, video.frames
+    seen = [row[0] for entity in activity.entities for row in entity.track]
+    seen += [frame for relation in held for frame in (relation.start, relation.stop - 1)]
+    return min(seen, default=0), max(seen, default=0) + 1
+
+
+def _union(spans: Iterable[tuple[int, int]]) -> Iterator[tuple[int, int]]:
+    (start, stop), *others = sorted(spans)
+    for next_start, next_stop in others:
+        if next_start > stop:
+            yield start, stop
+            start = next_start
+        stop = max(stop, next_stop)
+    yield start, stop

@@ -1,0 +1,1 @@
+"""The graph in Neo4j: the connection, and storing and removing videos."""

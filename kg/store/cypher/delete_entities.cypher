@@ -1,0 +1,7 @@
+// The entities in $keep lose only what the activity gave them.
+MATCH (:Affkg {id: $video})-[has:HAS_ENTITY]->(entity:Affkg)
+WITH entity, has,
+     [(entity)-[:HAS_TRACK|HAS_JOINT]->(series:Affkg) | series] AS series,
+     [(entity)-[link:BELONGS_TO|AFFORDS]->(:Affkg) WHERE coalesce(link.source, 'observed') = 'observed' | link] AS links
+FOREACH (link IN links + [has] | DELETE link)
+FOREACH (node IN series + CASE WHEN entity.id IN $keep THEN [] ELSE [entity] END | DETACH DELETE node)

@@ -1,0 +1,3 @@
+MATCH (:Affkg {id: $video})-[:HAS_ENTITY]->(:Affkg)-[:SUBJECT_OF]->(spatial:Affkg)
+WITH spatial, [(spatial)-[:SUBJECT_OF]->(temporal:Affkg) | temporal] AS temporals
+FOREACH (node IN temporals + [spatial] | DETACH DELETE node)

@@ -1,0 +1,4 @@
+UNWIND $names AS name
+MATCH (affordance:Affkg {id: 'affordance:' + name})
+WHERE NOT (affordance)--()
+DELETE affordance

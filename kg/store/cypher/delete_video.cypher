@@ -1,0 +1,2 @@
+MATCH (video:Affkg {id: $video})
+DETACH DELETE video

@@ -1,0 +1,2 @@
+MATCH (store:Affkg {id: 'store'})
+RETURN store.format AS format

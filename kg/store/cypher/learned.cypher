@@ -1,0 +1,2 @@
+MATCH (store:Affkg {id: 'store'})
+SET store.cut = $cut, store.seed = $seed

@@ -1,0 +1,6 @@
+// Everything is indexed through the label Affkg, so other nodes in the database are not constrained.
+CREATE CONSTRAINT affkg_id IF NOT EXISTS FOR (n:Affkg) REQUIRE n.id IS UNIQUE;
+CREATE INDEX affkg_name IF NOT EXISTS FOR (n:Affkg) ON (n.name);
+// Only shapes have a `vector`: graphlets repeat their shape's embedding, and equal vectors make a search miss.
+CREATE VECTOR INDEX affkg_shapes IF NOT EXISTS FOR (n:Affkg) ON (n.vector)
+OPTIONS {indexConfig: {`vector.dimensions`: 128, `vector.similarity_function`: 'cosine'}}

@@ -1,0 +1,2 @@
+MERGE (video:Affkg {id: $video})
+SET video:Video, video += $properties

@@ -1,0 +1,2 @@
+MATCH (video:Affkg:Video)
+RETURN DISTINCT video.name AS name

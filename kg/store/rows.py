@@ -1,0 +1,108 @@
+"""An activity's graph as the rows that the statements in `cypher/` store. Needs no database."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from affkg.activity import Activity, Entity
+from affkg.kg import allen, ids, spatial
+from affkg.kg.graphlets import Graphlet, graphlets
+from affkg.kg.shapes import Shape
+from affkg.kg.spatial import Relation
+
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Layers:
+    """One video's nodes, below the video node."""
+
+    entities: list[Row]
+    spatial: list[Row]
+    temporal: list[Row]
+    shapes: list[Row]
+    graphlets: list[Row]
+
+
+def layers(activity: Activity, video: str) -> Layers:
+    """Build the three layers and the graphlets of an activity whose video has the id `video`."""
+    held = spatial.relations(activity)
+    found = graphlets(activity, held)
+    every = sorted({*held, *(relation for graphlet in found for relation in graphlet.relations)})
+    relation_ids = {relation: f"spatial:{ids.digest(video, relation)}" for relation in every}
+    temporal = {
+        (graphlet.relations[subject], name, graphlet.relations[target])
+        for graphlet in found
+        for subject, name, target in allen.relate([relation[:2] for relation in graphlet.relations])
+    }
+    kinds = {entity.id: entity.kind for entity in activity.entities}
+    shapes = [Shape.of(graphlet, kinds) for graphlet in found]
+    shape_ids = {shape: f"shape:{ids.digest(shape.structure)}" for shape in dict.fromkeys(shapes)}
+    fps = activity.video.fps
+    return Layers(
+        entities=[_entity(entity, video) for entity in activity.entities],
+        spatial=[_spatial(relation, id_, video, fps) for relation, id_ in relation_ids.items()],
+        temporal=[
+            {"subject": relation_ids[subject], "relation": name, "object": relation_ids[target]}
+            for subject, name, target in sorted(temporal)
+        ],
+        shapes=[
+            {"id": id_, "structure": shape.structure, "summary": shape.summary}
+            for shape, id_ in shape_ids.items()
+        ],
+        graphlets=[
+            _graphlet(graphlet, video, fps)
+            | {"shape": shape_ids[shape], "includes": [relation_ids[own] for own in graphlet.relations]}
+            for graphlet, shape in zip(found, shapes, strict=True)
+        ],
+    )
+
+
+def _entity(entity: Entity, video: str) -> Row:
+    first = min(entity.track, default=None)
+    return {
+        "id": ids.entity_id(video, entity.id),
+        "name": entity.id,
+        "properties": {
+            "kind": entity.kind,
+            "convexity": entity.convexity,
+            "first_frame": first and first[0],
+            "last_frame": max((row[0] for row in entity.track), default=None),
+            "box": first and list(first[1:]),
+        },
+        "person": entity.person and ids.entity_id(video, entity.person),
+        "track": _series(entity.track, "boxes"),
+        "joints": [
+            {"name": name} | _series(rows, "points") for name, rows in (entity.skeleton or {}).items()
+        ],
+    }
+
+
+def _series(rows: Sequence[Sequence[float]], name: str) -> Row:
+    """Flatten `[frame, ...]` rows, since a property cannot be a list of lists."""
+    rows = sorted(rows, key=lambda row: row[0])
+    return {"frames": [row[0] for row in rows], name: [value for row in rows for value in row[1:]]}
+
+
+def _times(start: int, stop: int, fps: float) -> Row:
+    return {"start_frame": start, "end_frame": stop - 1, "start_s": start / fps, "end_s": (stop - 1) / fps}
+
+
+def _spatial(relation: Relation, id_: str, video: str, fps: float) -> Row:
+    return {
+        "subject": ids.entity_id(video, relation.subject),
+        "object": ids.entity_id(video, relation.object) if relation.object else None,
+        "properties": {"id": id_, "calculus": relation.calculus, "relation": relation.relation}
+        | _times(relation.start, relation.stop, fps),
+    }
+
+
+def _graphlet(graphlet: Graphlet, video: str, fps: float) -> Row:
+    held = [relation for relation in graphlet.relations if not relation.is_gap]
+    content = ids.digest(video, graphlet.about, graphlet.partner, graphlet.relations)
+    return {
+        "about": ids.entity_id(video, graphlet.about),
+        "partner": ids.entity_id(video, graphlet.partner),
+        "properties": {"id": f"graphlet:{content}", "affordances": []}
+        | _times(held[0].start, max(relation.stop for relation in held), fps),
+    }

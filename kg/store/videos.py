@@ -1,0 +1,95 @@
+"""Storing, finding and removing videos. Each is stored or removed whole or not at all."""
+
+import json
+from dataclasses import dataclass
+from typing import Literal
+
+from affkg.activity import Activity
+from affkg.errors import InputError, suggestion
+from affkg.kg import ids
+from affkg.kg.store.graph import Graph, Transaction, statement
+from affkg.kg.store.rows import layers
+from affkg.queries.catalogue import affordance_patterns
+
+_ENTITIES_A_BATCH = 20  # each carries its whole track
+
+
+@dataclass(frozen=True)
+class Stored:
+    """What storing an activity did."""
+
+    video: str
+    """The video's id."""
+    name: str
+    """Its name in the graph: for a renamed copy, the name that it came with first."""
+    change: Literal["added", "replaced", "unchanged"]
+    namesakes: list[str]
+    """The ids of other videos with this name."""
+
+
+def store(graph: Graph, activity: Activity) -> Stored:
+    """Store an activity, in place of an earlier analysis of the same cut of the same recording.
+
+    Entities that keep their id keep their node, with any name and links that a user gave it.
+    """
+    video, fingerprint, name = ids.video_id(activity), ids.fingerprint(activity), activity.video.name
+    change: Literal["added", "replaced", "unchanged"]
+    with graph.writing() as tx:
+        known = tx.run(statement("find_videos"), video=video)
+        earlier = next((row for row in known if row["id"] == video), None)
+        if earlier and earlier["fingerprint"] == fingerprint:
+            change, name = "unchanged", earlier["name"]
+        else:
+            change = "replaced" if earlier else "added"
+            if earlier:
+                _clear(tx, video, keep=[ids.entity_id(video, entity.id) for entity in activity.entities])
+            _write(tx, activity, video, fingerprint)
+        named = tx.run(statement("find_videos"), video=name)
+    return Stored(video, name, change, [row["id"] for row in named if row["id"] != video])
+
+
+def remove(graph: Graph, video: str) -> tuple[str, str]:
+    """Delete the one video with this name or id, and all that came from it. Return its id and name."""
+    with graph.writing() as tx:
+        found = tx.run(statement("find_videos"), video=video)
+        found = [row for row in found if row["id"] == video] or found
+        if not found:
+            near = suggestion(video, (row["name"] for row in tx.run(statement("video_names"))))
+            raise InputError(f"No video has the name or id {video!r}{near}. `affkg query videos` lists them.")
+        if len(found) > 1:
+            raise InputError(
+                f"{len(found)} videos are named {video!r}. Give the id of one: "
+                f"{', '.join(row['id'] for row in found)}. `affkg query videos` tells them apart."
+            )
+        _clear(tx, found[0]["id"], keep=[])
+        tx.run(statement("delete_video"), video=found[0]["id"])
+    return found[0]["id"], found[0]["name"]
+
+
+def _write(tx: Transaction, activity: Activity, video: str, fingerprint: str) -> None:
+    rows = layers(activity, video)
+    start_s, end_s = ids.cut(activity.video)
+    properties = activity.video.model_dump() | {
+        "settings": json.dumps(activity.video.settings, sort_keys=True),
+        "fingerprint": fingerprint,
+        "start_s": start_s,
+        "end_s": end_s,
+    }
+    tx.run(statement("video"), video=video, properties=properties)
+    tx.run_batches(statement("entities"), rows.entities, _ENTITIES_A_BATCH, video=video)
+    people = [{"id": row["id"], "person": row["person"]} for row in rows.entities if row["person"]]
+    tx.run_batches(statement("people"), people)
+    tx.run_batches(statement("spatial"), rows.spatial)
+    tx.run_batches(statement("temporal"), rows.temporal)
+    tx.run_batches(statement("shapes"), rows.shapes)
+    tx.run_batches(statement("graphlets"), rows.graphlets)
+    for name, pattern in affordance_patterns().items():
+        if evidence := tx.run(pattern, video=video):
+            tx.run(statement("affords"), name=name, rows=evidence)
+
+
+def _clear(tx: Transaction, video: str, keep: list[str]) -> None:
+    """Delete all that was derived from a video, and its entities but those in `keep`."""
+    for step in ("shrink_clusters", "delete_graphlets", "delete_relations", "delete_entities"):
+        tx.run(statement(step), video=video, keep=keep)
+    tx.run(statement("delete_unused_affordances"), names=list(affordance_patterns()))

@@ -1,0 +1,49 @@
+"""The vocabulary of relations between two entities."""
+
+from dataclasses import dataclass, field
+
+BODY_PARTS = frozenset({"hand", "head", "body"})
+
+
+@dataclass(frozen=True)
+class Calculus:
+    """A set of qualitative spatial relations."""
+
+    verbs: dict[str, str]
+    """Each relation as it is stored, with the words that go between its subject and its object."""
+    gap: str
+    """The relation that holds while no other does."""
+    symmetric: frozenset[str]
+    body_parts: int
+    """How many of the two entities are body parts."""
+    inverses: dict[str, str] = field(default_factory=dict)
+    """Relations that are stored as another, with subject and object swapped."""
+
+    @property
+    def relations(self) -> list[str]:
+        """Every relation that an activity may use."""
+        return [*self.verbs, *self.inverses]
+
+
+CALCULI = {
+    "DiSR": Calculus(
+        verbs={"Sup": "supports", "Cont": "contains", "Adj": "is next to", "NI": "is apart from"},
+        gap="NI",
+        symmetric=frozenset({"Adj", "NI"}),
+        body_parts=0,
+        inverses={"Supi": "Sup", "Conti": "Cont"},
+    ),
+    "RCC2": Calculus(
+        verbs={"C": "touches", "DC": "is off"},
+        gap="DC",
+        symmetric=frozenset({"C", "DC"}),
+        body_parts=1,
+    ),
+}
+
+
+def sentence(calculus: str, relation: str, subject: str, target: str | None) -> str:
+    """Put a stored relation into words, such as "bin contains toy"."""
+    if target is None:
+        return f"{subject} is {relation}"
+    return f"{subject} {CALCULI[calculus].verbs[relation]} {target}"

@@ -1,0 +1,68 @@
+"""One real Neo4j for all tests, and the installed command."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from affkg.kg.server.local import LocalServer
+from affkg.kg.store.graph import connect
+
+SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def workspace(tmp_path_factory):
+    """A scratch `AFFKG_HOME` with no `NEO4J_*` set, so that no test can reach a developer's own graph."""
+    home = tmp_path_factory.mktemp("workspace")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("AFFKG_HOME", str(home))
+        for name in [name for name in os.environ if name.startswith("NEO4J_")]:
+            patch.delenv(name)
+        yield home
+    LocalServer(home).stop()
+
+
+@pytest.fixture(scope="session")
+def server(workspace):
+    """The workspace's server, started on first use."""
+    local = LocalServer(workspace)
+    local.start()
+    return local
+
+
+@pytest.fixture
+def graph(server, workspace):
+    """A connection to that server, emptied."""
+    with connect(workspace) as connection:
+        connection.cypher("MATCH (n) DETACH DELETE n", write=True)
+        yield connection
+
+
+@pytest.fixture
+def affkg():
+    """Run the command in a process of its own, and check its exit status. Other keywords set variables."""
+
+    def run(*arguments, status=0, **variables):
+        done = subprocess.run(
+            [sys.executable, "-m", "affkg.cli", *map(str, arguments)],
+            env=os.environ | {name: str(value) for name, value in variables.items()},
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        assert "Traceback" not in done.stderr, done.stderr
+        assert done.returncode == status, done.stderr
+        return done
+
+    return run
+
+
+@pytest.fixture
+def clips():
+    """The folder of real recordings."""
+    if not (SHARED_DATA / "clips").is_dir():
+        pytest.skip("the real recordings of ../shared/data/clips are not here")
+    return SHARED_DATA / "clips"
