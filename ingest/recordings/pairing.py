@@ -55,5 +55,5 @@ def leftovers(pairs: int, colors: int, depths: int) -> list[str]:
     if colors == depths == pairs:
         return []
     return [
-        f"Left without a partner: {colors - pairs} of {colors} colour, {depths - pairs} of {depths} depth images."
+        f"{colors - pairs} of {colors} colour and {depths - pairs} of {depths} depth images have no partner."
     ]

@@ -35,8 +35,7 @@ class View:
         if undistort:
             pixels = np.meshgrid(np.arange(camera.width), np.arange(camera.height))
             x, y = Lens(camera).rays(*pixels)
-            self._map = np.dstack(lens.project(x, y)).astype(np.float32)
-            self._map[np.hypot(x, y) > lens.reach] = -1
+            self._map = np.where(np.hypot(x, y) < lens.reach, lens.project(x, y), -1).astype(np.float32)
         self._align = None
         if depth is not None:
             from affkg.ingest.recordings.align import Aligner  # numba is slow to load
@@ -59,7 +58,7 @@ class View:
         return self._undistorted(depth, cv2.INTER_NEAREST)
 
     def _undistorted(self, image: NDArray[Any], how: int) -> NDArray[Any]:
-        return image if self._map is None else cv2.remap(image, self._map, np.empty(0, np.float32), how)
+        return image if self._map is None else cv2.remap(image, self._map[0], self._map[1], how)
 
 
 def _resized(image: NDArray[Any], size: tuple[int, int], how: int) -> NDArray[Any]:
