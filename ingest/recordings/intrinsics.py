@@ -88,7 +88,7 @@ def parse_calibration(text: str, suffix: str) -> Calibration:
             ".yaml",
             ".yml",
         ):  # the base loader builds only strings, lists and dicts, whatever the tags
-            return calibration_from(yaml.load(text.replace("%YAML:1.0", ""), yaml.BaseLoader))
+            return calibration_from(next(yaml.load_all(text.replace("%YAML:1.0", ""), yaml.BaseLoader), {}))
     except (ValueError, yaml.YAMLError, RecursionError) as error:
         raise RecordingError(
             f"It is not valid JSON or YAML ({' '.join(str(error).split())}). Correct it."

@@ -23,6 +23,8 @@ _BLOCK_HEADER = 4
 """A packet's position is that of its Matroska block: a track number, a time and flags come first."""
 _SEGMENT = b"\x18\x53\x80\x67"
 _RAW_COLOR = {"NV12": "nv12", "YUY2": "yuyv", "BGRA": "bgra8"}
+_LITTLE_ENDIAN = ("yuyv422", "gray16le")  # the earliest files label their depth YUY2
+_AS_WRITTEN = "Give the file as the Kinect's recorder wrote it."
 _NARROW_MODES = {(640, 576): (1024, 192, 180), (320, 288): (512, 96, 90)}
 """The side of the binned sensor, and the corner at which the image is cut from it."""
 
@@ -47,7 +49,9 @@ def read(path: Path, container: InputContainer) -> Source:
     check_size(*depth_size)
     color_lens, depth_lens, depth_to_color = _calibration(container, color_size, depth_size)
     encoding = None if color.codec_context.name == "mjpeg" else _raw_encoding(color)
-    big_endian = depth.codec_context.pix_fmt == "gray16be"  # the earliest files call little-endian depth YUY2
+    if depth.codec_context.name != "rawvideo":
+        raise RecordingError(f"Its depth track was re-encoded. {_AS_WRITTEN}")
+    big_endian = depth.codec_context.pix_fmt not in _LITTLE_ENDIAN
     rate = float(color.average_rate or 0) or None
 
     rows = {color.index: array("q"), depth.index: array("q")}
@@ -101,9 +105,7 @@ def _packet(file: BinaryIO, row: Any) -> bytes:
 def _raw_encoding(stream: av.VideoStream) -> str:
     mode = stream.metadata.get("K4A_COLOR_MODE", "")[:4]
     if mode not in _RAW_COLOR:
-        raise RecordingError(
-            "Its colour track was re-encoded. Give the file as the Kinect's recorder wrote it."
-        )
+        raise RecordingError(f"Its colour track was re-encoded. {_AS_WRITTEN}")
     return _RAW_COLOR[mode]
 
 
@@ -138,8 +140,7 @@ def _calibration(
         )
     except (LookupError, ValueError, TypeError, AttributeError, ArithmeticError, StopIteration) as error:
         raise RecordingError(
-            "Its calibration.json is missing or damaged, so depth cannot be aligned. "
-            "Give the file as the Kinect's recorder wrote it."
+            f"Its calibration.json is missing or damaged, so depth cannot be aligned. {_AS_WRITTEN}"
         ) from error
 
 

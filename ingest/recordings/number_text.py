@@ -58,11 +58,7 @@ def labelled_numbers(text: str) -> dict[str, float | list[float]]:
 
 def _cells(line: str) -> list[str]:
     """A comma is a decimal mark where something else separates the numbers and none has a point."""
-    line = line.strip().lower()
-    if (
-        "." not in line
-        and re.search(r"[;\t=:]|\d +[-\d]|\"\d+,\d+\"", line)
-        and not re.search(r",\d+,", line)
-    ):
+    line = re.sub(r'"(-?\d+),(\d+)"', r"\1.\2", line.strip().lower())
+    if "." not in line and re.search(r"[;\t=:]|\d +[-\d]", line) and not re.search(r",\d+,", line):
         line = re.sub(r"(?<=\d),(?=\d)", ".", line)
     return [cell for cell in _SEPARATORS.split(line) if cell]

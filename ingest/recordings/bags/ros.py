@@ -50,7 +50,7 @@ def read(bag: Bag, options: ReadOptions) -> Source:
         source.warnings.append(f"Depth is taken to be aligned, though its frame is not {color.frame!r}.")
     elif color.lens is None:
         source = replace(source, color_lens=depth.lens)
-    others = [s.topic for s in colors if s.base != color.base]
+    others = [s.topic for s in colors if s.base != color.base and "depth" not in s.words]
     if others and any(s.base != depth.base for s in depths):
         took = f"{color.topic.name} and {depth.topic.name}"
         source.warnings.append(f"Of several cameras it took {took}, and not {listing(others)}. {_CHOOSE}")
