@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from affkg.cli.options import with_options
+from affkg.cli.output import note, show_progress
 from affkg.cli.recordings import read_options
 from affkg.ingest.options import Device, ExtractOptions, Perception
 from affkg.ingest.read_options import ReadOptions
@@ -29,3 +30,18 @@ def extract_options(
 
 
 with_extract_options = with_options("options", extract_options)
+
+
+@with_extract_options
+def extract(
+    path: Annotated[Path, typer.Argument(help="A recording.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The activity file to write.")],
+    options: ExtractOptions,
+) -> None:
+    """Turn a recording into an activity file. Needs no database."""
+    from affkg.ingest import pipeline
+
+    with show_progress() as progress:
+        activity = pipeline.extract(path, options, progress)
+    activity.save(output)
+    note(f"Wrote {output}: {len(activity.entities)} entities and {len(activity.episodes)} episodes.")

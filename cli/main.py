@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from affkg.cli import database, graph, questions, recordings
+from affkg.cli import database, demo, extract, graph, questions, recordings
 from affkg.cli.output import note
 from affkg.errors import AffkgError
 
@@ -24,7 +24,9 @@ def _commands() -> None:
     pass
 
 
+app.command()(demo.demo)
 app.command()(recordings.inspect)
+app.command()(extract.extract)
 app.command()(graph.ingest)
 app.command()(graph.learn)
 app.command(add_help_option=False, context_settings=questions.OWN_OPTIONS)(questions.query)

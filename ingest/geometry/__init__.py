@@ -1,0 +1,1 @@
+"""Frames placed in a metric world whose z axis points up."""

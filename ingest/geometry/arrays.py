@@ -1,0 +1,31 @@
+"""Array types, and the compiler for loops over pixels."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Floats = NDArray[np.floating[Any]]
+Mask = NDArray[np.bool_]
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+def compiled(function: _Function) -> _Function:
+    """Compile a loop to machine code on first use, and keep the result for later runs."""
+    return cast(_Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+def moved(pose: Floats, points: Floats) -> Floats:
+    """Apply a 4x4 rigid transform to (n, 3) points."""
+    return np.asarray(points @ pose[:3, :3].T + pose[:3, 3])
+
+
+def thinned(rows: Array, most: int) -> Array:
+    """Return at most `most` rows, spread evenly but without a period that image rows could share."""
+    if len(rows) <= most:
+        return rows
+    return np.asarray(rows[np.sort((np.arange(most) * 0.6180339887 % 1 * len(rows)).astype(int))])

@@ -1,0 +1,71 @@
+"""Regions of a depth image."""
+
+import cv2
+import numpy as np
+
+from affkg.ingest.geometry.arrays import Array, Floats, Mask, compiled
+
+
+def grown(mask: Mask, pixels: int) -> Mask:
+    """Return the mask widened on every side, or narrowed if `pixels` is negative."""
+    square = np.ones((2 * abs(pixels) + 1,) * 2, np.uint8)
+    return (cv2.dilate if pixels > 0 else cv2.erode)(mask.view(np.uint8), square).view(np.bool_)
+
+
+def opened(mask: Mask, pixels: int = 1) -> Mask:
+    """Return the mask without its specks and threads."""
+    return grown(grown(mask, -pixels), pixels)
+
+
+def bounds(mask: Mask) -> tuple[int, int, int, int]:
+    """Return x0, y0, x1, y1, with the ends excluded."""
+    x, y, width, height = cv2.boundingRect(mask.view(np.uint8))
+    return x, y, x + width, y + height
+
+
+def innermost(mask: Mask) -> tuple[int, int, float]:
+    """Return the x and y of the pixel that lies deepest in the mask, and how deep."""
+    inset = cv2.distanceTransform(np.pad(mask, 1).view(np.uint8), cv2.DIST_L2, 3)
+    _, deepest, _, (x, y) = cv2.minMaxLoc(inset)
+    return x - 1, y - 1, deepest
+
+
+def depth_step(depth: Floats | float) -> Floats:
+    """Return the most that depth differs between neighbouring pixels of one surface."""
+    return np.asarray(0.012 + 0.018 * depth, np.float32)
+
+
+def pieces(mask: Mask, depth: Floats, least: int) -> list[Mask]:
+    """Split a mask where depth jumps, and return the parts of `least` pixels or more, largest first.
+
+    Pixels with no depth join a part that they border on, but never join two parts.
+    """
+    labels, sizes = _flood(mask, depth, depth_step(depth))
+    return [labels == part + 1 for part in np.argsort(-sizes, kind="stable") if sizes[part] >= least]
+
+
+@compiled
+def _flood(mask: Mask, depth: Floats, step: Floats) -> tuple[Array, Array]:
+    height, width = mask.shape
+    labels = np.zeros((height, width), np.int32)
+    sizes = np.zeros(mask.size, np.int32)
+    queue = np.empty(mask.size, np.int32)
+    count = 0
+    for without_depth in (False, True):
+        for start in range(mask.size):
+            y, x = divmod(start, width)
+            if not mask[y, x] or labels[y, x] or (depth[y, x] == 0) != without_depth:
+                continue
+            count += 1
+            labels[y, x], queue[0], head, tail = count, start, 0, 1
+            while head < tail:
+                y, x = divmod(queue[head], width)
+                head += 1
+                for v, u in ((y - 1, x), (y + 1, x), (y, x - 1), (y, x + 1)):
+                    if not (0 <= v < height and 0 <= u < width) or not mask[v, u] or labels[v, u]:
+                        continue
+                    if depth[v, u] == 0 or abs(depth[v, u] - depth[y, x]) < step[y, x]:
+                        labels[v, u], queue[tail] = count, v * width + u
+                        tail += 1
+            sizes[count - 1] = tail
+    return labels, sizes[:count]

@@ -1,0 +1,111 @@
+"""The world that a recording plays in."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+import cv2
+import numpy as np
+
+from affkg.ingest.frames import Camera, Frame
+from affkg.ingest.geometry.arrays import Floats, moved
+from affkg.ingest.geometry.odometry import Odometry
+from affkg.ingest.geometry.planes import Plane, upward
+from affkg.ingest.geometry.surfaces import Surface, depth_noise, find_surfaces
+from affkg.ingest.geometry.view import View, rays
+
+WINDOW = 160
+"""The views held in memory at once: as far as an object is followed back in time."""
+SURVEY_S = 4.0
+LEAST_AREA_M2 = 0.15
+"""A level patch smaller than this is the top of an object, unless nothing larger is in view."""
+
+
+class Room:
+    """Places frames in one level world, and keeps the surfaces found in it."""
+
+    def __init__(self, camera: Camera) -> None:
+        self.camera = camera
+        self.surfaces: list[Surface] = []
+        self._odometry: Odometry | None = None
+        self._to_world: Floats | None = None
+        self._noise = 0.002
+
+    def windows(self, frames: Iterable[Frame]) -> Iterator[list[View]]:
+        """Yield the frames as views, a window at a time."""
+        stream = iter(frames)
+        while views := [self._tracked(frame) for frame in islice(stream, WINDOW)]:
+            self._settle(views)
+            yield views
+
+    def _tracked(self, frame: Frame) -> View:
+        view = View(frame, self.camera)
+        if self._odometry is None:
+            self._odometry = Odometry(view)
+        else:
+            view.pose = self._odometry.locate(view)
+        return view
+
+    def _settle(self, views: list[View]) -> None:
+        """Turn the odometry's poses into level ones, and survey the surfaces now and then."""
+        if self._to_world is None:
+            self._to_world = _levelling(_agreed_up(views))
+        surveyed, last_pose = -np.inf, views[0].pose
+        for view in views:
+            has_moved, last_pose = view.pose is not last_pose, view.pose
+            if has_moved:
+                self._to_world = self._drift(view, self._to_world @ view.pose) @ self._to_world
+            view.pose = self._to_world @ view.pose
+            wait = SURVEY_S if self.surfaces and not has_moved else SURVEY_S / 4
+            if view.seconds - surveyed >= wait or (view is views[-1] and view.seconds > surveyed):
+                self._survey(view)
+                surveyed = view.seconds
+        for view in views:
+            view.noise = self._noise
+
+    def _survey(self, view: View) -> None:
+        found = find_surfaces(view)
+        if found and not self.surfaces:
+            self._noise = depth_noise(view, found[0])
+        least = min(LEAST_AREA_M2, max((s.outline.area for s in self.surfaces + found), default=0))
+        for new in found:
+            if new.outline.area >= least and not any(known.absorb(new) for known in self.surfaces):
+                self.surfaces.append(new)
+
+    def _drift(self, view: View, pose: Floats) -> Floats:
+        """Return the correction that lays the best seen surface back on its plane."""
+        depth = view.depth[::4, ::4]
+        points = moved(pose, (rays(view.camera)[::4, ::4] * depth[..., None])[depth > 0])
+        sightings = [
+            (points[(np.abs(s.plane.height(points)) < 0.03) & (s.outline.distance(points) < 0)], s.plane)
+            for s in self.surfaces
+        ]
+        near, known = max(sightings, key=lambda pair: len(pair[0]), default=(points[:0], None))
+        if known is None or len(near) < 0.05 * depth.size:
+            return np.eye(4)
+        for _ in range(3):
+            off = np.abs(Plane.through(near, known.normal).height(near))
+            near = near[off <= 2.5 * np.median(off)]
+        correction = _turning(Plane.through(near, known.normal).normal, known.normal)
+        centre = near.mean(axis=0)
+        correction[:3, 3] = centre - known.height(centre) * known.normal - correction[:3, :3] @ centre
+        return correction
+
+
+def _agreed_up(views: list[View]) -> Floats:
+    """Return the one of three estimates of up that the others agree with most."""
+    ups = np.array([upward(views[place]) for place in sorted({0, len(views) // 2, len(views) - 1})])
+    return np.asarray(ups[(ups @ ups.T).sum(axis=1).argmax()])
+
+
+def _levelling(up: Floats) -> Floats:
+    """Return the rotation that makes `up` the z axis."""
+    flip = np.diag([1.0, -1, -1, 1])
+    return _turning(flip[:3, :3] @ up, np.array([0.0, 0, 1])) @ flip
+
+
+def _turning(start: Floats, end: Floats) -> Floats:
+    """Return the smallest rotation, as 4x4, that takes one direction to another."""
+    axis, rotation = np.cross(start, end), np.eye(4)
+    sine = float(np.linalg.norm(axis))
+    rotation[:3, :3] = cv2.Rodrigues(axis / max(sine, 1e-12) * np.arctan2(sine, start @ end))[0]
+    return rotation

@@ -1,0 +1,109 @@
+"""One frame, with the camera's place in the world."""
+
+from dataclasses import dataclass, field
+from functools import cache
+
+import cv2
+import numpy as np
+
+from affkg.ingest.frames import Camera, Frame
+from affkg.ingest.geometry.arrays import Array, Floats, Mask, compiled, moved
+
+
+@dataclass(eq=False)
+class View:
+    """A frame at the working size. The room sets `pose` and `noise`."""
+
+    frame: Frame
+    camera: Camera
+    pose: Floats = field(default_factory=lambda: np.eye(4))
+    """From the camera's optical frame to the world."""
+    noise: float = 0.002
+    """The spread of depth readings at one metre. It grows with the square of the distance."""
+
+    def __post_init__(self) -> None:
+        self.depth: Floats = cv2.medianBlur(self.frame.depth, 3)
+        self.tone = _tone(self.frame.color)
+        """(height, width, 3): lightness and two chromaticities, which shading leaves nearly alone."""
+
+    @property
+    def seconds(self) -> float:
+        return self.frame.time_ns / 1e9
+
+    @property
+    def lens(self) -> Floats:
+        """fx, fy, cx, cy, and the noise, for compiled loops."""
+        camera = self.camera
+        return np.array([camera.fx, camera.fy, camera.cx, camera.cy, self.noise])
+
+    def tolerance(self, depth: float) -> float:
+        """Return how far a reading may stray from a surface at this depth."""
+        return tolerance(depth, self.noise)
+
+    def cloud(self, depth: Floats | None = None) -> Floats:
+        """Return (height, width, 3) world points. Where there is no depth, that is the camera's own place."""
+        return _cloud(self.depth if depth is None else depth, self.lens, self.pose)
+
+    def points(self, mask: Mask, depth: Floats | None = None) -> Floats:
+        """Return (n, 3) world points for the pixels of a mask that have depth."""
+        depth = self.depth if depth is None else depth
+        places = np.flatnonzero(mask & (depth > 0))
+        return moved(self.pose, rays(self.camera).reshape(-1, 3)[places] * depth.ravel()[places, None])
+
+    def project(self, points: Floats) -> Floats:
+        """Return (n, 3) column, row and depth for world points."""
+        x, y, z = ((points - self.pose[:3, 3]) @ self.pose[:3, :3]).T
+        ahead, camera = np.maximum(z, 1e-3), self.camera
+        return np.stack([camera.fx * x / ahead + camera.cx, camera.fy * y / ahead + camera.cy, z], axis=1)
+
+
+@cache
+def rays(camera: Camera) -> Floats:
+    """Return (height, width, 3) directions in the optical frame, each with z = 1."""
+    x = (np.arange(camera.width, dtype=np.float32) - camera.cx) / camera.fx
+    y = (np.arange(camera.height, dtype=np.float32) - camera.cy) / camera.fy
+    return np.stack(np.broadcast_arrays(x[None], y[:, None], np.float32(1)), axis=2)
+
+
+@compiled
+def tolerance(depth: float, noise: float) -> float:
+    return 0.007 + 2.5 * noise * depth * depth
+
+
+@compiled
+def tone_distance(first: Array, second: Array) -> float:
+    """Return how unlike two tones are: under 12 for one surface in changing light, over 30 for two paints."""
+    light = 0.4 * (float(first[0]) - float(second[0]))
+    red, blue = float(first[1]) - float(second[1]), float(first[2]) - float(second[2])
+    return float(np.sqrt(light * light + red * red + blue * blue))
+
+
+@compiled
+def _tone(color: Array) -> Array:
+    tone = np.empty_like(color)
+    for y in range(color.shape[0]):
+        for x in range(color.shape[1]):
+            red, green, blue = (
+                np.float32(color[y, x, 0]),
+                np.float32(color[y, x, 1]),
+                np.float32(color[y, x, 2]),
+            )
+            total = red + green + blue
+            # The offset keeps the noise of dark pixels from passing for colour.
+            gain = np.float32(200) / (total + np.float32(90))
+            tone[y, x, 0] = np.sqrt(total * np.float32(85))
+            tone[y, x, 1] = min(max(128 + gain * (red - green), 0), 255)
+            tone[y, x, 2] = min(max(128 + gain * ((red + green) / 2 - blue), 0), 255)
+    return tone
+
+
+@compiled
+def _cloud(depth: Floats, lens: Floats, pose: Floats) -> Floats:
+    cloud = np.empty((*depth.shape, 3), np.float32)
+    for v in range(depth.shape[0]):
+        for u in range(depth.shape[1]):
+            z = depth[v, u]
+            x, y = (u - lens[2]) / lens[0] * z, (v - lens[3]) / lens[1] * z
+            for axis in range(3):
+                cloud[v, u, axis] = pose[axis, 0] * x + pose[axis, 1] * y + pose[axis, 2] * z + pose[axis, 3]
+    return cloud

@@ -1,0 +1,188 @@
+"""Choosing the few shots on which SAM looks for objects."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from affkg.ingest.geometry.arrays import Floats, Mask, thinned
+from affkg.ingest.geometry.regions import bounds, grown, opened, pieces
+from affkg.ingest.geometry.shapes import span
+from affkg.ingest.geometry.surfaces import Outline, Surface
+from affkg.ingest.geometry.view import View
+from affkg.ingest.perception.actors import length, loose_pieces
+from affkg.ingest.perception.colours import likeness, palette
+from affkg.ingest.perception.foreground import MOBILE, Shot
+from affkg.ingest.perception.lookout import Lookout
+from affkg.ingest.perception.proposals import LARGEST_M, LEAST_PIXELS, Relief, propose
+from affkg.ingest.perception.template import Template
+from affkg.ingest.perception.things import Things
+
+CHECK_S = 0.5
+"""Shots this far apart are checked for something new."""
+STILL_S = 0.3
+FOOT_M = 0.06
+"""A thing stands on a surface if it can be seen to come this near."""
+
+
+@dataclass(frozen=True)
+class _Lead:
+    """The pixels of a shot that may be an object not yet known."""
+
+    shot: Shot
+    seeds: Mask
+    foreign: Mask
+    worth: float
+
+
+class Discovery:
+    """Spends a budget of SAM's time where the most is left unexplained."""
+
+    def __init__(self, lookout: Lookout, things: Things, surfaces: list[Surface]) -> None:
+        self._lookout, self._things, self._surfaces = lookout, things, surfaces
+        self._tried: list[tuple[View, Mask]] = []
+
+    def search(self, shots: list[Shot], people: dict[Shot, Mask], rim: Mask) -> None:
+        """Find the objects in a window: first those that stand free, then those that people hold."""
+        self._shots, self._rim = shots, rim
+        self._times = np.array([shot.view.seconds for shot in shots])
+        duration = self._times[-1] - self._times[0]
+        checked = spaced(shots, 2 + int(duration / CHECK_S))
+        self._others = self._actor_palette(checked)
+        self._reliefs = {shot: Relief(shot.view, self._surfaces) for shot in {*checked, *people}}
+        for _ in range(3 + int(duration / 2.5)):
+            leads = [lead for shot in checked if (lead := self._standing(shot))]
+            if not leads:
+                break
+            checked = [lead.shot for lead in leads]
+            self._look(max(leads, key=lambda lead: lead.worth), held=False)
+        people = dict(people)
+        while leads := [lead for shot, mask in people.items() if (lead := self._held(shot, mask))]:
+            best = max(leads, key=lambda lead: lead.worth)
+            people = {lead.shot: people[lead.shot] for lead in leads if lead is not best}
+            self._look(best, held=True)
+        del self._tried[:-12]
+
+    def _actor_palette(self, shots: list[Shot]) -> Floats:
+        tones = [np.empty((0, 3), np.uint8)]
+        for shot in shots:
+            parts, depth = loose_pieces(shot)
+            tones += [shot.view.tone[part][::3] for part in parts if self._acts(shot, part, depth)]
+        return palette(np.vstack(tones))
+
+    def _acts(self, shot: Shot, piece: Mask, depth: Floats) -> bool:
+        """Say whether a mobile piece reaches in or moves, as opposed to having been put down."""
+        if (piece & self._rim).any() or length(shot.view, piece, depth) > LARGEST_M:
+            return True
+        points = thinned(shot.view.points(piece, depth), 200)
+        near = np.searchsorted(self._times, shot.view.seconds + np.array([-STILL_S, STILL_S]))
+        others = {self._shots[min(place, len(self._shots) - 1)] for place in near} - {shot}
+        return bool(others) and not any(_shows(other.view, points).mean() > 0.7 for other in others)
+
+    def _standing(self, shot: Shot) -> _Lead | None:
+        relief, view = self._reliefs[shot], shot.view
+        parts, depth = loose_pieces(shot)
+        actors = np.zeros_like(self._rim)
+        for part in parts:
+            if self._acts(shot, part, depth):
+                actors |= part
+        # Fingertips that show beyond a held object look like things put down.
+        near_actors = grown(actors, 3) | (grown(actors, view.camera.height // 16) & (shot.state == MOBILE))
+        seeds = self._untried(
+            relief, (relief.raised | relief.blanks) & ~grown(shot.owner > 0, 2) & ~near_actors
+        )
+        on_things = grown(shot.owner > 0, 4)
+        lumps = pieces(seeds, view.depth, LEAST_PIXELS)
+        footed = [
+            lump for lump in lumps if relief.clearance[lump].min() < FOOT_M or (lump & relief.blanks).any()
+        ]
+        beside = grown(np.any([*footed, on_things], axis=0), 3)
+        kept = [lump for lump in lumps if (lump & beside).any()]
+        if not kept:
+            return None
+        seeds = np.any(kept, axis=0)
+        crowded = np.count_nonzero(grown(actors, 8) & seeds)
+        return _Lead(
+            shot, seeds, actors, np.count_nonzero(seeds) - 3 * crowded - 0.02 * np.count_nonzero(actors)
+        )
+
+    def _held(self, shot: Shot, people: Mask) -> _Lead | None:
+        relief, view = self._reliefs[shot], shot.view
+        loose = opened((shot.state == MOBILE) & ~grown(shot.owner > 0, 2) & ~grown(people, 2))
+        reach = grown(people, 6)
+        lumps = [
+            lump
+            for lump in pieces(loose, view.depth, 2 * LEAST_PIXELS)
+            if (lump & reach).any() and (view.depth[lump] > 0).mean() > 0.3 and grown(lump, -2).any()
+        ]
+        lumps = [lump for lump in lumps if length(view, lump & (view.depth > 0), view.depth) < LARGEST_M]
+        if not lumps:
+            return None
+        # An object that is put down is gripped less, and is upright.
+        worth = sum(lump.sum() * (5 if relief.clearance[lump].min() < FOOT_M else 1) for lump in lumps)
+        return _Lead(shot, np.any(lumps, axis=0), people, float(worth))
+
+    def _untried(self, relief: Relief, seeds: Mask) -> Mask:
+        view = relief.view
+        seeds = opened(seeds)
+        for earlier, tried in self._tried:
+            depth = (
+                np.where(view.depth > 0, view.depth, relief.ground_depth)
+                if relief.blanks.any()
+                else view.depth
+            )
+            seeds &= depth > 0
+            seeds[seeds] = ~_shows(earlier, view.points(seeds, depth), tried, slack=3)
+        return opened(seeds) & grown(opened(seeds, 2), 4 if self._tried else 40)
+
+    def _look(self, lead: _Lead, held: bool) -> None:
+        view, relief = lead.shot.view, self._reliefs[lead.shot]
+        closeup = self._lookout.closeup(view, bounds(lead.seeds))
+        masks = propose(relief, closeup, lead.seeds, lead.foreign)
+        masks = [
+            mask & ~lead.foreign
+            for mask in masks
+            if np.count_nonzero(mask & grown(lead.seeds, 2)) > 0.15 * mask.sum()
+        ]
+        found = [(mask, Template(view, mask, relief.ground_depth, self._others)) for mask in masks]
+        if held:
+            worn = palette(view.tone[lead.foreign & grown(lead.seeds, 15)])
+            found = [(m, t) for m, t in found if likeness(t.palette, worn) < 0.75]
+        else:
+            self._tried.append((view, grown(lead.seeds, 3)))
+            found = self._grounded(lead.shot, relief, found)
+        self._things.add(lead.shot, found)
+
+    def _grounded(
+        self, shot: Shot, relief: Relief, found: list[tuple[Mask, Template]]
+    ) -> list[tuple[Mask, Template]]:
+        """Keep what stands on a surface, on or in a known object, or behind one."""
+        kept: list[tuple[Mask, Template]] = []
+        known = shot.owner > 0
+        for mask, template in sorted(found, key=lambda pair: span(pair[1].body)[0] + pair[1].home[2, 3]):
+            footed = relief.clearance[mask].min() < FOOT_M or relief.blanks[mask].any()
+            below = shot.view.points(known & grown(mask, 5))
+            points = template.body + template.home[:3, 3]
+            if footed or (len(below) and (Outline(points).distance(below) < 0.15).any()):
+                kept.append((mask, template))
+                known |= mask
+        return kept
+
+
+def spaced(shots: list, count: int) -> list:
+    """Return up to `count` items at even steps, with the first and the last."""
+    return [shots[place] for place in np.unique(np.linspace(0, len(shots) - 1, count).round().astype(int))]
+
+
+def _shows(view: View, points: Floats, within: Mask | None = None, slack: float = 1.5) -> Mask:
+    """Return for each world point whether a view has it too, or has no reading there."""
+    columns, rows, ahead = view.project(points).T
+    inside = (
+        (columns > -0.5)
+        & (columns < view.camera.width - 0.5)
+        & (rows > -0.5)
+        & (rows < view.camera.height - 0.5)
+    )
+    pixels = np.rint(rows * inside).astype(int), np.rint(columns * inside).astype(int)
+    depth = view.depth[pixels]
+    same = (depth == 0) | (np.abs(depth - ahead) < slack * view.tolerance(ahead))
+    return np.asarray(inside & same & (True if within is None else within[pixels]))

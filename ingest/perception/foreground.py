@@ -1,0 +1,108 @@
+"""What does not belong to the fixed scene."""
+
+from dataclasses import dataclass, field
+
+import cv2
+import numpy as np
+
+from affkg.ingest.geometry.arrays import Array, Floats, Mask, compiled
+from affkg.ingest.geometry.regions import grown, opened
+from affkg.ingest.geometry.surfaces import Surface, clearance
+from affkg.ingest.geometry.view import View, tolerance, tone_distance
+
+FIXED, GROUND, MOBILE = 0, 1, 2
+
+
+@dataclass(eq=False)
+class Shot:
+    """A view, and what perception knows of each of its pixels."""
+
+    view: View
+    state: Array
+    """FIXED, GROUND (on a surface) or MOBILE (where, at another time, there is nothing)."""
+    owner: Array = field(init=False)
+    """The label of the object that each pixel shows, or 0."""
+    sureness: Array = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.owner = np.zeros(self.state.shape, np.uint16)
+        self.sureness = np.zeros(self.state.shape, np.uint8)
+
+
+class Witness:
+    """A view of another time. What stands in the space that it saw empty has moved."""
+
+    def __init__(self, view: View, people: Mask | None = None) -> None:
+        self.view = view
+        holes = view.depth == 0
+        # The nearest reading around each pixel: an edge that wavers is no free space.
+        self.free = cv2.erode(np.where(holes, np.float32(1e3), view.depth), np.ones((5, 5), np.uint8))
+        self.free[holes & (self.free < 1e3)] = 0
+        self.people = np.zeros_like(holes) if people is None else grown(people, -1)
+
+
+def shot_of(view: View, witnesses: list[Witness], surfaces: list[Surface]) -> Shot:
+    """Sort a view's pixels."""
+    votes = np.zeros(view.depth.shape, np.int8)
+    for witness in witnesses:
+        other = witness.view
+        step = np.linalg.inv(other.pose) @ view.pose
+        fixed = bool(np.allclose(step, np.eye(4), atol=1e-6))
+        evidence = (other.depth, other.tone, witness.free, witness.people)
+        _vote(votes, view.depth, view.tone, view.lens, step.astype(np.float32), fixed, *evidence)
+    ground = clearance(view, view.cloud(), surfaces) == 0
+    mobile = np.where(view.depth > 0, votes > 0, votes > 0.5 * len(witnesses))
+    state = ground.view(np.uint8) * np.uint8(GROUND)
+    state[opened(mobile & ~ground)] = MOBILE
+    return Shot(view, state)
+
+
+@compiled
+def _vote(
+    votes: Array,
+    depth: Floats,
+    tone: Array,
+    lens: Floats,
+    step: Floats,
+    fixed: bool,
+    other_depth: Floats,
+    other_tone: Array,
+    free: Floats,
+    people: Mask,
+) -> None:
+    height, width = depth.shape
+    for v in range(height):
+        for u in range(width):
+            z, row, column = depth[v, u], v, u
+            if z == 0:
+                if fixed and tone_distance(tone[v, u], other_tone[v, u]) > 22:
+                    votes[v, u] += 1
+                continue
+            if votes[v, u]:
+                continue
+            if not fixed:
+                x, y = (u - lens[2]) / lens[0] * z, (v - lens[3]) / lens[1] * z
+                ahead = step[2, 0] * x + step[2, 1] * y + step[2, 2] * z + step[2, 3]
+                if ahead < 0.1:
+                    continue
+                column = int(
+                    (step[0, 0] * x + step[0, 1] * y + step[0, 2] * z + step[0, 3]) / ahead * lens[0]
+                    + lens[2]
+                    + 0.5
+                )
+                row = int(
+                    (step[1, 0] * x + step[1, 1] * y + step[1, 2] * z + step[1, 3]) / ahead * lens[1]
+                    + lens[3]
+                    + 0.5
+                )
+                if not (0 <= row < height and 0 <= column < width):
+                    continue
+                z = ahead
+            room, slack = free[row, column] - z, tolerance(z, lens[4]) * (1 if fixed else 2)
+            if people[row, column] and abs(other_depth[row, column] - z) < 0.08:
+                votes[v, u] = tone_distance(tone[v, u], other_tone[row, column]) < 22 or room > slack
+            elif 2.5 * slack < room < 100:
+                votes[v, u] = 1
+            elif room > 0.7 * slack:
+                # A small step, or no reading at all, counts only where the colour changed too.
+                votes[v, u] = tone_distance(tone[v, u], other_tone[row, column]) > 16

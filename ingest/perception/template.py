@@ -1,0 +1,193 @@
+"""An object's looks and shape as one view showed them, and how well they fit another view."""
+
+import cv2
+import numpy as np
+from scipy.ndimage import distance_transform_edt
+
+from affkg.ingest.geometry.arrays import Array, Floats, Mask, compiled, thinned
+from affkg.ingest.geometry.regions import bounds, grown, pieces
+from affkg.ingest.geometry.shapes import hollowness
+from affkg.ingest.geometry.view import View, tolerance, tone_distance
+from affkg.ingest.perception.colours import log_odds, palette, tone_bin
+from affkg.ingest.perception.foreground import GROUND, MOBILE
+
+PROBES = 200
+
+
+class Template:
+    """Coloured points around the object's centre, with the axes of the world at the time."""
+
+    def __init__(self, view: View, mask: Mask, ground_depth: Floats, others: Floats) -> None:
+        depth, measured = _object_depth(view, mask, ground_depth)
+        world = view.points(mask, depth)
+        self.home: Floats = np.eye(4)
+        """The pose in which it was seen."""
+        self.home[:3, 3] = np.median(world, axis=0)
+        self.points: Floats = (world - self.home[:3, 3]).astype(np.float32)
+        self.tones: Array = view.tone[mask]
+        self.measured: Mask = measured[mask]
+        """False for points whose depth is only inferred."""
+        self.pitch = float(np.median(depth[mask])) / view.camera.fx
+        """The distance between neighbouring points."""
+        core = grown(mask, -1)[mask]
+        inner = np.flatnonzero(core) if core.sum() > 0.3 * len(core) else np.arange(len(core))
+        self.palette = palette(self.tones[inner])
+        self.odds = log_odds(self.palette, others)
+        chosen = thinned(inner, PROBES)
+        self.probes = (self.points[chosen], self.tones[chosen], self.measured[chosen], self.odds)
+        sound = self.measured if self.measured.mean() > 0.3 else np.ones_like(core)
+        self.body: Floats = thinned(self.points[sound], 400)
+        """The points that stand for its shape."""
+        self.radius = float(np.percentile(np.linalg.norm(self.body, axis=1), 97))
+        self.hollowness = hollowness(world[self.measured], view.pose[:3, 3])
+
+
+def _object_depth(view: View, mask: Mask, ground_depth: Floats) -> tuple[Floats, Mask]:
+    """Return a depth for every pixel of the mask, and where it is a reading of the object itself."""
+    core = grown(mask, -1) & (view.depth > 0)
+    measured = np.zeros_like(mask)
+    if core.sum() >= max(6, 0.1 * mask.sum()):
+        # Readings at the edge, or through a gap, belong to what lies behind.
+        low, middle, high = np.percentile(view.depth[core], [10, 50, 90])
+        reach = 0.02 + 0.8 * np.sqrt(mask.sum()) * middle / view.camera.fx
+        core &= (view.depth > max(low, middle - reach) - 0.05) & (
+            view.depth < min(high, middle + reach) + 0.05
+        )
+        parts = pieces(core, view.depth, max(3, core.sum() // 50))
+        measured = np.any(parts, axis=0) if parts else core
+    x0, y0, x1, y1 = bounds(mask)
+    crop, depth = np.s_[y0:y1, x0:x1], np.zeros_like(view.depth)
+    if not measured.any():
+        # With no reading it is taken to stand where its lower edge meets the surface.
+        below = ground_depth[mask & (ground_depth > 0)]
+        around = view.depth[grown(mask, 6) & (view.depth > 0)]
+        depth[mask] = np.percentile(below if len(below) else around if len(around) else [1.0], 5)
+        return depth, measured
+    rows, columns = distance_transform_edt(~measured[crop], return_distances=False, return_indices=True)
+    depth[crop] = view.depth[crop][rows, columns] * mask[crop]
+    measured |= mask & (np.abs(view.depth - depth) < 0.01)
+    return np.where(measured, view.depth, depth), measured
+
+
+@compiled
+def agreement(probes: tuple[Array, ...], pose: Floats, scene: tuple[Array, ...]) -> tuple[float, float]:
+    """Return the shares of a template that a view confirms and refutes, at a pose in its optical frame.
+
+    A point behind something nearer is neither confirmed nor refuted.
+    """
+    points, tones, measured, odds = probes
+    depth, tone, state, taken, lens = scene
+    confirmed = refuted = 0.0
+    for k in range(len(points)):
+        x, y, z = points[k, 0], points[k, 1], points[k, 2]
+        ahead = pose[2, 0] * x + pose[2, 1] * y + pose[2, 2] * z + pose[2, 3]
+        if ahead < 0.05:
+            continue
+        across = (pose[0, 0] * x + pose[0, 1] * y + pose[0, 2] * z + pose[0, 3]) / ahead * lens[0] + lens[2]
+        down = (pose[1, 0] * x + pose[1, 1] * y + pose[1, 2] * z + pose[1, 3]) / ahead * lens[1] + lens[3]
+        if not (0 <= across < depth.shape[1] - 1 and 0 <= down < depth.shape[0] - 1):
+            continue
+        v, u = int(down + 0.5), int(across + 0.5)
+        alike = min(1.0, max(0.0, (26 - tone_distance(tones[k], tone[v, u])) / 18))
+        looks = 0.6 * alike + 0.4 * min(1.0, max(0.0, (odds[tone_bin(tone[v, u])] + 1) / 3))
+        if depth[v, u] == 0:
+            confirmed += max(0.0, looks - 0.4) * (1.2 if measured[k] else 1.6) * (not taken[v, u])
+            refuted += max(0.0, 0.3 - looks)
+            continue
+        beyond = (depth[v, u] - ahead) / tolerance(ahead, lens[4]) / (1 if measured[k] else 3)
+        if beyond > 1:
+            refuted += min(1.0, (beyond - 1) / 2) * (1 if measured[k] else 1 - alike)
+        elif beyond < -1.5 and state[v, u] == GROUND:
+            refuted += 1
+        if abs(beyond) < 2.5 and not taken[v, u]:
+            near = 1 - abs(beyond) / 2.5
+            if state[v, u] == GROUND:
+                confirmed += near * alike * alike
+                refuted += (1 - alike) * 0.6
+            else:
+                confirmed += min(1.0, 1.25 * near) * (0.1 + 0.9 * looks)
+    return confirmed / len(points), refuted / len(points)
+
+
+def claim(
+    template: Template, pose: Floats, view: View, state: Array
+) -> tuple[tuple[slice, slice], Array] | None:
+    """Return a crop of the view, and in it how surely each pixel is the object's: 0 for not at all."""
+    columns, rows, ahead = view.project(template.points @ pose[:3, :3].T + pose[:3, 3]).T
+    if ahead.min() < 0.05:
+        return None
+    at_home = np.allclose(pose, template.home, atol=0.004)
+    spread = 0.0 if at_home else 0.015 + 0.3 * template.radius
+    margin = 2 + int(spread * view.camera.fx / ahead.mean())
+    x0, x1 = np.clip([columns.min() - margin, columns.max() + margin + 1], 0, view.camera.width).astype(int)
+    y0, y1 = np.clip([rows.min() - margin, rows.max() + margin + 1], 0, view.camera.height).astype(int)
+    if min(x1 - x0, y1 - y0) < 2:
+        return None
+    crop = np.s_[y0:y1, x0:x1]
+    sparse = template.pitch * view.camera.fx / ahead.mean()
+    spot = 0.5 * sparse if at_home and sparse < 1.02 else 0.5 * sparse + 0.35
+    expected, source = _splat(columns - x0, rows - y0, ahead, spot, y1 - y0, x1 - x0)
+    outside = cv2.distanceTransform((expected == 0).view(np.uint8), cv2.DIST_L2, 3) / margin
+    sure = _sureness(
+        (view.depth[crop], view.tone[crop], state[crop]),
+        (template.tones, template.measured, template.odds),
+        (expected, source, outside),
+        (ahead.min() - spread, ahead.max() + spread) if spread else (0.0, 0.0),
+        view.noise,
+    )
+    solid = cv2.medianBlur((sure > 0).view(np.uint8), 3)
+    return crop, np.maximum(sure, 1) * solid
+
+
+@compiled
+def _splat(
+    columns: Floats, rows: Floats, ahead: Floats, spot: float, height: int, width: int
+) -> tuple[Floats, Array]:
+    """Draw points as squares of half-side `spot`, and return the nearest one's depth and index."""
+    expected, source = np.zeros((height, width), np.float32), np.zeros((height, width), np.int32)
+    for k in range(len(ahead)):
+        for v in range(max(0, int(np.ceil(rows[k] - spot))), min(height, int(np.floor(rows[k] + spot)) + 1)):
+            for u in range(
+                max(0, int(np.ceil(columns[k] - spot))), min(width, int(np.floor(columns[k] + spot)) + 1)
+            ):
+                if expected[v, u] == 0 or ahead[k] < expected[v, u]:
+                    expected[v, u], source[v, u] = ahead[k], k
+    return expected, source
+
+
+@compiled
+def _sureness(
+    seen: tuple[Array, ...],
+    looks: tuple[Array, ...],
+    drawn: tuple[Array, ...],
+    depths: tuple[float, float],
+    noise: float,
+) -> Array:
+    depth, tone, state = seen
+    tones, measured, odds = looks
+    expected, source, outside = drawn
+    sure = np.zeros(depth.shape, np.uint8)
+    for v in range(depth.shape[0]):
+        for u in range(depth.shape[1]):
+            z, typical, worth = depth[v, u], odds[tone_bin(tone[v, u])], 0.0
+            if expected[v, u] > 0:
+                k = source[v, u]
+                alike = max(-1.0, (22 - tone_distance(tones[k], tone[v, u])) / 16)
+                off = abs(z - expected[v, u]) / tolerance(expected[v, u], noise)
+                if z == 0 or not measured[k]:
+                    hidden = z > 0 and z < expected[v, u] - 0.05
+                    worth = 0 if hidden else 2 * alike
+                elif state[v, u] == GROUND:
+                    worth = 3 * alike - off
+                else:
+                    worth = 3 + 1.5 * alike + 0.6 * min(typical, 1.5) - 2.2 * off
+            # An object that has been turned shows sides that the template lacks: colour must tell.
+            if (
+                state[v, u] == MOBILE
+                and outside[v, u] < 1
+                and (depths[0] < z < depths[1] or (z == 0 and depths[1]))
+            ):
+                worth = max(worth, 0.5 * (typical - 1.2 - 1.5 * outside[v, u]))
+            if worth > 0:
+                sure[v, u] = 1 + min(250, 30 * worth)
+    return sure

@@ -1,0 +1,125 @@
+"""The objects of a recording, each with one identity however often it is found anew."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from affkg.ingest.geometry.arrays import Array, Floats, Mask
+from affkg.ingest.perception.colours import likeness
+from affkg.ingest.perception.following import SEEN, Fit, Follower
+from affkg.ingest.perception.foreground import Shot
+from affkg.ingest.perception.template import Template, claim
+
+
+@dataclass(frozen=True)
+class Placement:
+    """Where an object is in one shot."""
+
+    template: Template
+    fit: Fit
+    pixels: tuple[tuple[slice, slice], Array] | None
+    """A crop, and how surely each of its pixels is the object's. None if it is hidden."""
+
+    @property
+    def evidence(self) -> float:
+        """The area, in square metres, that speaks for this placement."""
+        return self.fit.score * len(self.template.points) * self.template.pitch**2
+
+
+@dataclass(eq=False)
+class Thing:
+    label: int
+    follower: Follower
+    """As it stands after the last shot so far."""
+    placements: dict[Shot, Placement] = field(default_factory=dict)
+
+
+class Things:
+    """Follows objects through a window of shots, and keeps each shot's `owner` true to them."""
+
+    def __init__(self) -> None:
+        self.all: list[Thing] = []
+        self._shots: list[Shot] = []
+
+    def advance(self, shots: list[Shot]) -> None:
+        """Follow the known objects into the next window."""
+        self._shots = shots
+        for thing in self.all:
+            thing.placements = {}
+        for shot in shots:
+            # Those that rest take their pixels first, so that none that is searched for lands on them.
+            for thing in sorted(self.all, key=lambda thing: not thing.follower.rests):
+                self._place(
+                    thing, shot, thing.follower.template, thing.follower.step(shot, _taken(shot, thing))
+                )
+
+    def add(self, shot: Shot, found: list[tuple[Mask, Template]]) -> None:
+        """Take in the objects found in one shot, and follow each both ways."""
+        place, started = self._shots.index(shot), []
+        for mask, template in found:
+            thing = self._recognise(shot, mask, template, [thing for thing, _ in started])
+            if thing is None:
+                thing = Thing(len(self.all) + 1, Follower(template, template.home, shot.view.seconds))
+                self.all.append(thing)
+            self._place(thing, shot, template, Fit(template.home, 1.0, 0.0))
+            started.append((thing, template))
+        for shots in (self._shots[:place][::-1], self._shots[place + 1 :]):
+            followers = {thing: Follower(t, t.home, shot.view.seconds) for thing, t in started}
+            self._follow(followers, shots)
+        for thing, follower in followers.items():
+            last = thing.placements.get(self._shots[-1])
+            if last is None or last.template is follower.template:
+                thing.follower = follower
+
+    def _follow(self, followers: dict[Thing, Follower], shots: Iterable[Shot]) -> None:
+        """Step the followers through the shots. One that an earlier template does better than is dropped."""
+        outdone = dict.fromkeys(followers, 0)
+        for shot in shots:
+            for thing, follower in sorted(followers.items(), key=lambda pair: not pair[1].rests):
+                fit, earlier = follower.step(shot, _taken(shot, thing)), thing.placements.get(shot)
+                evidence = Placement(follower.template, fit, None).evidence if fit else -np.inf
+                if earlier is None or evidence > earlier.evidence:
+                    self._place(thing, shot, follower.template, fit)
+                    outdone[thing] = 0
+                elif earlier.fit.score > 0.5:
+                    outdone[thing] += 1
+                    if outdone[thing] > 3:
+                        del followers[thing]
+
+    def _place(self, thing: Thing, shot: Shot, template: Template, fit: Fit | None) -> None:
+        if fit is None:
+            return
+        pixels = claim(template, fit.pose, shot.view, shot.state) if fit.confirmed >= SEEN / 2 else None
+        replaces = shot in thing.placements
+        thing.placements[shot] = Placement(template, fit, pixels)
+        if replaces:
+            shot.owner[:], shot.sureness[:] = 0, 0
+        for other in self.all if replaces else [thing]:
+            if (placement := other.placements.get(shot)) and placement.pixels:
+                crop, sure = placement.pixels
+                wins = sure > shot.sureness[crop]
+                shot.owner[crop][wins], shot.sureness[crop][wins] = other.label, sure[wins]
+
+    def _recognise(self, shot: Shot, mask: Mask, template: Template, rivals: list[Thing]) -> Thing | None:
+        """Return the known object that a new mask shows: one that it covers, or a missing look-alike."""
+        covered = np.bincount(shot.owner[mask], minlength=len(self.all) + 1)
+        shown = np.bincount(shot.owner.ravel(), minlength=len(self.all) + 1)
+        scores = {}
+        for thing in self.all:
+            known, placement = thing.follower.template, thing.placements.get(shot)
+            alike = likeness(template.palette, known.palette)
+            ratio = min(template.radius, known.radius) / max(template.radius, known.radius)
+            if thing in rivals:
+                continue
+            if covered[thing.label] > 0.5 * shown[thing.label]:
+                scores[thing] = alike + 0.25 + covered[thing.label] / mask.sum()
+            elif (placement is None or placement.fit.score < 0.3) and ratio > 0.55:
+                scores[thing] = alike
+        best = max(scores, key=lambda thing: scores[thing], default=None)
+        return best if best and scores[best] > 0.65 else None
+
+
+def _taken(shot: Shot, thing: Thing) -> Mask:
+    """Return the pixels that are surely another object's."""
+    return np.asarray((shot.sureness > 100) & (shot.owner != thing.label))

@@ -1,0 +1,65 @@
+"""Support and containment (the paper's DiSR), decided in metres and over time."""
+
+import numpy as np
+
+from affkg.ingest.geometry.arrays import Array, Mask
+from affkg.ingest.relations.history import History, neighbours, runs
+
+RESTING_M = 0.012
+"""An object on the move is supported while it is this near to what is below, beyond the sensor's slack."""
+PAUSED_M = 0.03
+"""The same for one that stays still in a hand."""
+HIDDEN_FOOT_M = 0.25
+"""The same for one that stays still by itself, whose foot may be out of sight."""
+PAUSE_S = 0.35
+
+
+def containers(history: History) -> Array:
+    """Return the label of what contains the object in each frame, or 0.
+
+    What goes out of sight in a container, or over its opening, stays in it wherever that is carried.
+    """
+    inside = history.inside.copy()
+    for run in runs(~history.seen):
+        ends = neighbours(run, len(inside))
+        entered = np.unique(np.r_[inside[run], inside[ends]])
+        entered = entered[entered > 0]
+        openings = {history.over[end] for end in ends}
+        if len(entered) == 1:
+            (holder,) = entered
+            if (
+                all(holder in (history.over[end], inside[end]) for end in ends)
+                or not history.known[run].all()
+            ):
+                places = np.flatnonzero(inside == holder)
+                lost = ~history.known[run] & (history.duration(run) > 0.5 or len(openings) == 1)
+                inside[run] = np.where(
+                    lost | (len(places) > 0) & (history.over[run] == holder), holder, inside[run]
+                )
+        elif len(openings) == 1 and history.duration(run) > 0.5:
+            inside[run] = np.where(history.known[run], inside[run], openings.pop())
+    return inside
+
+
+def supporters(history: History, inside: Array, near_hand: Mask, open_tops: set[int]) -> Array:
+    """Return the label of what supports the object in each frame, or 0."""
+    rests = history.gap < RESTING_M + 0.5 * history.slack
+    for stay in runs(history.stay * history.known):
+        gap = history.gap[stay]
+        alone = np.count_nonzero(~near_hand[stay]) > 1 or (len(rests) == 1 and not near_hand[0])
+        if history.duration(stay) >= PAUSE_S or stay.stop - stay.start == len(rests):
+            rests[stay] |= gap < (HIDDEN_FOOT_M if alone else PAUSED_M + history.slack[stay])
+    under = np.where(rests, history.under, 0)
+    for stay in runs(history.stay * history.known):
+        # Nothing slips under an object that does not move, nor is taken from under it.
+        if len(seen := under[stay][(under[stay] > 0) & (inside[stay] == 0)]):
+            values, counts = np.unique(seen, return_counts=True)
+            under[stay] = values[counts.argmax()]
+        else:
+            under[stay] = 0
+    under[np.isin(inside, list(open_tops))] = 0
+    for run in runs(~history.known & (inside == 0)):
+        ends = neighbours(run, len(under))
+        if len(ends) == 2 and under[ends[0]] == under[ends[1]] and history.duration(run) < 0.5:
+            under[run] = under[ends[0]]
+    return under

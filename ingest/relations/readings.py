@@ -1,0 +1,175 @@
+"""What one scene's geometry says of each object, before time has its say."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from affkg.calculi import BODY_PARTS
+from affkg.ingest.geometry.arrays import Floats, compiled, thinned
+from affkg.ingest.geometry.shapes import span
+from affkg.ingest.geometry.surfaces import Outline
+from affkg.ingest.scene import Scene, Solid
+
+HOLLOW = 0.5
+"""The hollowness above which an object is open at the top."""
+NEXT_TO_M = 0.015
+WITHIN_REACH_M = 0.12
+
+
+@dataclass(frozen=True)
+class Setting:
+    """An object's place among the others. Entities are labels, and 0 is none."""
+
+    under: int = 0
+    """The nearest thing below it."""
+    gap: float = np.inf
+    """Metres down to that."""
+    ground: int = 0
+    """The nearest surface below it."""
+    inside: int = 0
+    over: int = 0
+    """The open container that it is in or above."""
+    beside: frozenset[int] = frozenset()
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One object in one scene."""
+
+    setting: Setting
+    seen: bool
+    moved: bool
+    """Since the scene before."""
+    slack: float
+    """How far off, in metres, a distance may be here."""
+    reach: dict[int, float] = field(default_factory=dict)
+    """The distance to each body part nearby, by label."""
+
+
+class _Shape:
+    def __init__(self, solid: Solid) -> None:
+        self.solid, self.points = solid, solid.points
+        self.bottom, self.top = span(solid.points)
+        self.outline = Outline(solid.points)
+        self.low, self.high = solid.points.min(axis=0), solid.points.max(axis=0)
+        self.centre = (self.low + self.high) / 2
+        self.hollow = solid.hollowness > HOLLOW
+
+
+class Gauge:
+    """Measures scenes. What has not moved, and has nothing moving near it, is not measured again."""
+
+    def __init__(self) -> None:
+        self._shapes: dict[int, _Shape] = {}
+        self._settings: dict[int, tuple[object, Setting]] = {}
+
+    def read(self, scene: Scene, areas: dict[int, int]) -> dict[int, Reading]:
+        """Return a reading for each placed object. `areas` counts the pixels of each label."""
+        before = self._shapes
+        self._shapes = shapes = {
+            label: before[label] if label in before and before[label].solid is solid else _Shape(solid)
+            for label, solid in scene.solids.items()
+        }
+        if not shapes:
+            return {}
+        view, labels = scene.view, scene.masked.labels
+        parts = {
+            label: thinned(view.points(labels == label, scene.depth), 600)
+            for label in areas
+            if scene.masked.identities[label].kind in BODY_PARTS
+        }
+        lows, highs = (np.array([getattr(s, end) for s in shapes.values()]) for end in ("low", "high"))
+        readings = {}
+        for label, shape in shapes.items():
+            close = (np.maximum(lows - shape.high, shape.low - highs)[:, :2].max(axis=1) < 0.03).tolist()
+            near = {other: shapes[other] for other, is_close in zip(shapes, close, strict=True) if is_close}
+            key = tuple(near.values()), len(scene.surfaces)
+            if self._settings.get(label, (None,))[0] != key:
+                del near[label]
+                self._settings[label] = key, _setting(shape, near, scene)
+            distance = float(view.project(shape.centre[None])[0, 2])
+            slack = distance / view.camera.fx + view.noise * distance**2 + 0.02 * (not shape.solid.measured)
+            reach = _reach(scene, label, shape, parts)
+            has_moved = before.get(label) is not shape
+            readings[label] = Reading(self._settings[label][1], label in areas, has_moved, slack, reach)
+        return readings
+
+
+def _reach(scene: Scene, label: int, shape: _Shape, parts: dict[int, Floats]) -> dict[int, float]:
+    reach = {}
+    for part, points in parts.items():
+        near = points[np.maximum(points - shape.high, shape.low - points).max(axis=1) < WITHIN_REACH_M]
+        if len(near) >= 3:
+            reach[part] = float(np.partition(_distances(near, shape.points), 2)[2])
+    return reach
+
+
+def _setting(shape: _Shape, near: dict[int, _Shape], scene: Scene) -> Setting:
+    foot = np.r_[shape.centre[:2], shape.bottom]
+    grounds = {
+        label: height
+        for label, surface in scene.surfaces.items()
+        if surface.outline.distance(shape.points).min() < 0.05
+        and (height := float(surface.plane.height(foot))) > -0.08
+    }
+    ground = min(grounds, key=lambda label: abs(grounds[label]), default=0)
+    gaps = {ground: grounds.get(ground, np.inf)}
+    holders, openings, beside = [], [], set()
+    for label, other in near.items():
+        within = other.outline.distance(shape.points) < (0.004 if other.hollow else 0.008)
+        fits = shape.outline.area < 1.3 * other.outline.area
+        if (
+            other.hollow
+            and fits
+            and within.mean() > 0.6
+            and other.bottom - 0.03 < shape.bottom < other.top + 0.3
+        ):
+            openings.append((other.outline.area, label))
+        if fits and _is_inside(shape, other, within):
+            holders.append((other.outline.area, label))
+        elif (gap := _gap_above(shape, other)) is not None and gaps[ground] > 0.012:
+            gaps[label] = gap
+        if np.partition(_distances(thinned(shape.points, 150), other.points), 2)[2] < NEXT_TO_M:
+            beside.add(label)
+    under = min(gaps, key=lambda label: abs(gaps[label]))
+    inside, over = (min(found, default=(0, 0))[1] for found in (holders, openings))
+    return Setting(under, gaps[under], ground, inside, over, frozenset(beside))
+
+
+def _is_inside(shape: _Shape, other: _Shape, within: Floats) -> bool:
+    depth = other.top - other.bottom
+    if other.hollow:
+        sunk = other.top - shape.bottom
+        low = shape.points[:, 2] < other.top
+        return bool(
+            depth > 0.02
+            and shape.bottom > other.bottom - 0.03
+            and sunk > max(0.012, 0.25 * min(depth, shape.top - shape.bottom))
+            and within.mean() > 0.5
+            and within[low].mean() > 0.75
+        )
+    # No opening is in view, so only an object that has gone in where the other should be solid is inside.
+    sunk_in = within & (shape.points[:, 2] < other.top + 0.008)
+    return bool(shape.bottom > other.bottom - 0.03 and depth > 0.02 and sunk_in.mean() > 0.55)
+
+
+def _gap_above(shape: _Shape, other: _Shape) -> float | None:
+    """Return the height of one object over another, or None if it is not above it."""
+    if other.bottom > shape.bottom - 0.008 or other.outline.distance(shape.centre) > 0.025:
+        return None
+    beneath = other.points[shape.outline.distance(other.points) < 0.03]
+    gap = shape.bottom - span(beneath if len(beneath) >= 5 else other.points)[1]
+    return gap if gap > -max(0.02, 0.3 * (shape.top - shape.bottom)) else None
+
+
+@compiled
+def _distances(points: Floats, others: Floats) -> Floats:
+    """Return each point's distance to the nearest of the others."""
+    nearest = np.empty(len(points))
+    for k in range(len(points)):
+        least = np.inf
+        for n in range(len(others)):
+            x, y, z = points[k, 0] - others[n, 0], points[k, 1] - others[n, 1], points[k, 2] - others[n, 2]
+            least = min(least, x * x + y * y + z * z)
+        nearest[k] = np.sqrt(least)
+    return nearest

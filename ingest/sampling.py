@@ -1,0 +1,45 @@
+"""Which frames are analysed, and at what size."""
+
+import math
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from typing import TypeVar
+
+from affkg.ingest.frames import Camera, Recording
+
+RATE = 10.0
+"""Frames analysed in a second of recording, at the most: hands do nothing that lasts less."""
+FOCAL_PIXELS = 290
+"""The focal length of the working size, at which a pixel spans 3.4 mm at one metre."""
+MOST_PIXELS = 480 * 270
+
+_Item = TypeVar("_Item")
+
+
+def analysed(recording: Recording) -> list[int]:
+    """Return the indices of the frames to analyse, with the first and the last of the selection."""
+    selection = recording.selection
+    stride = max(1, round(recording.fps / selection.step / RATE - 0.01))
+    return sorted({*selection[::stride], selection[-1]})
+
+
+def working_camera(camera: Camera, zoom: float = 1) -> Camera:
+    """Return the camera at `zoom` times the working size, and never above the original size."""
+    scale = min(FOCAL_PIXELS / camera.fx, math.sqrt(MOST_PIXELS / (camera.width * camera.height)))
+    scale = max(scale, min(240 / min(camera.width, camera.height), 480 / max(camera.width, camera.height)))
+    scale = min(1, zoom * scale)
+    return camera.resized(round(camera.width * scale), round(camera.height * scale))
+
+
+def prefetched(items: Iterable[_Item], ahead: int = 32) -> Iterator[_Item]:
+    """Yield the items while another thread produces the next ones."""
+    stream = iter(items)
+    pool = ThreadPoolExecutor(1)
+    try:
+        pending = deque(pool.submit(next, stream, None) for _ in range(ahead))
+        while (item := pending.popleft().result()) is not None:
+            pending.append(pool.submit(next, stream, None))
+            yield item
+    finally:
+        pool.shutdown(cancel_futures=True)

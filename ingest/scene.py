@@ -1,0 +1,35 @@
+"""What the relations are decided on: one frame's entities as solids in the world."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from affkg.ingest.geometry.arrays import Floats
+from affkg.ingest.geometry.surfaces import Surface
+from affkg.ingest.geometry.view import View
+from affkg.ingest.perception.masks import MaskedFrame
+
+
+@dataclass(frozen=True, eq=False)
+class Solid:
+    """An object's shape at one place. It is the same `Solid` for as long as the object does not move."""
+
+    points: Floats
+    """(n, 3) in the world, with the parts that are hidden now if they were seen before."""
+    hollowness: float
+    """Of the view that its shape comes from: see `geometry.shapes.hollowness`."""
+    measured: bool = True
+    """False where the sensor gives no depth, so that its distance is a guess."""
+
+
+@dataclass(frozen=True)
+class Scene:
+    """One analysed frame."""
+
+    view: View
+    masked: MaskedFrame
+    solids: Mapping[int, Solid]
+    """By label, each object whose place is known, seen or not."""
+    surfaces: Mapping[int, Surface]
+    """By label."""
+    depth: Floats
+    """The view's depth, with what could be filled in for body parts."""
