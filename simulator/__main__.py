@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from affkg.cli.output import say, show_progress
+from affkg.ingest.simulated.bag import write_bag
 from simulator.clip import write_clip
 from simulator.scenes import SCENES
 from simulator.script import run
@@ -22,7 +23,14 @@ def _size(text: str) -> tuple[int, int]:
 def main() -> None:
     parser = argparse.ArgumentParser("python -m simulator", description=__doc__)
     parser.add_argument("scene", metavar="SCENE", help=f"one of: {', '.join(SCENES)}")
-    parser.add_argument("-o", "--output", type=Path, required=True, metavar="DIR", help="a new folder")
+    parser.add_argument(
+        "-o",
+        "--output",
+        type=Path,
+        required=True,
+        metavar="PATH",
+        help="a new folder, or a .bag file (no truth)",
+    )
     parser.add_argument("--seed", type=int, default=0, help="default: 0")
     parser.add_argument("--fps", type=float, default=10, help="default: 10")
     parser.add_argument("--size", type=_size, default=(640, 480), metavar="WxH", help="default: 640x480")
@@ -34,7 +42,10 @@ def main() -> None:
     args = parser.parse_args()
     take = shoot(args.scene, args.seed, Variant(args.floor, args.moving_camera, args.robot))
     with show_progress() as progress:
-        write_clip(take, args.output, args.fps, args.size, progress)
+        if args.output.suffix == ".bag":
+            write_bag(take.motion(args.fps), args.output, args.size, progress)
+        else:
+            write_clip(take, args.output, args.fps, args.size, progress)
     say(f"Wrote {len(take.samples(args.fps))} simulated frames to {args.output}.")
 
 

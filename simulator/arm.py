@@ -119,7 +119,7 @@ class Arm:
 
     def throw(self, target: Array, flight: float) -> None:
         """Toss the held thing, so that its centre reaches `target` after `flight` seconds."""
-        thing, swing, opening = self.grips[-1].thing, 0.4, 0.06
+        thing, swing, opening = self.grips[-1].thing, 0.32, 0.06
         velocity = (target - thing.position) / flight + _GRAVITY * flight / 2 * UP
         stroke = velocity * swing / _PEAK_SPEED
         self.move(self.position - stroke / 2)

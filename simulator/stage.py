@@ -58,8 +58,10 @@ class Stage:
         """Add an arm that waits out of the picture, by default on any side but the camera's."""
         random = self.random
         side = heading(random.uniform(-0.45, np.pi + 0.45) if azimuth is None else azimuth)
-        way = 0.2 * UP + np.outer(np.arange(0.3, 3, 0.03), side + 0.15 * UP)
+        way = 0.2 * UP + np.outer(np.arange(0.3, 2, 0.03), side + 0.15 * UP)
         hidden = ~self.view.shows(way, margin=0.35 if self.variant.moving_camera else 0.18)
+        if not hidden.any():
+            raise MisfireError("an arm has nowhere to wait unseen")
         robot = random.random() < 0.3 if self.variant.robot is None else self.variant.robot
         self.arms.append(Arm(random, Build.draw(random, robot), side, way[hidden.argmax()]))
         self.arms[-1].wait(random.uniform(0.2, 0.6))

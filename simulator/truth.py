@@ -42,10 +42,8 @@ def courses(stage: Stage, trace: Trace) -> dict[Fact, Course]:
     never = np.zeros(len(trace.things), bool)
     for n, thing in enumerate(stage.things):
         away = ~stage.view.shows(trace.things[:, n, :3], trace.times)
-        facts = {
-            ("supports", SURFACE): (_steady(trace.bearing[:, count, n]), never),
-            ("touches", HAND): (_steady(trace.touching[:, count + 1, n]), never),
-        }
+        grounded = _steady(trace.bearing[:, count, n])
+        facts = {("touches", HAND): (_steady(trace.touching[:, count + 1, n]), never)}
         for m, other in enumerate(stage.things):
             if m == n or not other.scored:
                 continue
@@ -58,6 +56,9 @@ def courses(stage: Stage, trace: Trace) -> dict[Fact, Course]:
                 upturned = turn.apply((0, 0, 1))[:, 2] < -0.9
             facts["contains", other.name] = within, within & upturned
             facts["supports", other.name] = _steady(trace.bearing[:, m, n]) & ~within, within & ~upturned
+            # Contacts are soft, so a hard landing can press through a container's thin bottom for an instant.
+            grounded &= ~within | upturned
+        facts["supports", SURFACE] = grounded, never
         for (relation, subject), (holds, moot) in facts.items():
             if (thing.scored or relation == "contains") and (holds.any() or moot.any()):
                 found[relation, subject, thing.name] = Course(holds, moot | (away & holds))

@@ -44,6 +44,12 @@ def test_the_command_writes_a_clip_that_affkg_reads_with_true_boxes_and_masks(tm
     assert set(frames(contains.holds)) <= set(frames(supports.unsure))
 
 
+def test_the_command_writes_a_bag_of_any_size(tmp_path):
+    assert simulator("nobody", "--fps", 2, "--size", "160x90", "-o", tmp_path / "wide.bag").returncode == 0
+    recording = open_recording(tmp_path / "wide.bag")
+    assert (recording.frame_count, recording.camera.width, recording.camera.height) == (8, 160, 90)
+
+
 @pytest.mark.parametrize("fps", [10, 30])
 def test_only_frames_within_a_tenth_of_a_second_of_a_change_are_unscored(tmp_path, fps):
     take = shoot("stack", 0)
