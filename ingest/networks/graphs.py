@@ -99,7 +99,7 @@ def build(checkpoint: Checkpoint, folder: Path) -> Graphs:
     silence_hub()
     from transformers.utils import logging
 
-    logging.set_verbosity(logging.ERROR)
+    logging.set_verbosity_error()  # type: ignore[no-untyped-call]
     logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     try:
         return _BUILDERS[checkpoint.name](folder)
