@@ -1,0 +1,63 @@
+"""`affkg demo`."""
+
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from affkg.cli.graph import report
+from affkg.cli.output import print_rows, say, show_progress
+from affkg.ingest.options import ExtractOptions
+from affkg.settings import external_uri
+
+if TYPE_CHECKING:
+    from affkg.demo import Answer
+
+_UNSHOWN = {"id", "graphlet", "source", "times", "examples", "what"}
+
+
+def demo(
+    stop: Annotated[bool, typer.Option("--stop", help="Only stop the demo's Neo4j.")] = False,
+    models: Annotated[Path | None, typer.Option(envvar="AFFKG_MODELS", help="As for ingest.")] = None,
+) -> None:
+    """Turn simulated recordings into a graph, and ask it a few questions.
+
+    The demo has its own workspace and its own Neo4j. It never touches your graph.
+    """
+    from affkg.demo import answers, build, record, workspace
+    from affkg.kg.server.local import USERNAME, LocalServer
+    from affkg.kg.store.graph import connect
+
+    home = workspace()
+    server = LocalServer(home)
+    if stop:
+        say("Stopped the demo's Neo4j." if server.stop() else "The demo's Neo4j was not running.")
+        return
+    say(f"The demo's recordings are simulated. They and their graph stay apart from yours, in {home}.\n")
+    was_running = server.status()
+    try:
+        with show_progress() as progress:
+            bags = record(home / "recordings", progress)
+            with connect(home, progress) as graph:
+                build(graph, bags, ExtractOptions(models=models), progress, each=lambda o: report(graph, o))
+                found = answers(graph)
+    except BaseException:
+        if not was_running:  # the user has not yet been told of it
+            server.stop()
+        raise
+    for answer in found:
+        _print(answer)
+    variables = f"{'NEO4J_URI= ' if external_uri() else ''}AFFKG_HOME={shlex.quote(str(home))}"
+    say(f"\nSee the graph:  {graph.browser_url}")
+    say(f"Log in:         as {USERNAME}, with the password in {server.password_file}")
+    say("Then run:       MATCH path = (:Video)-->(:Entity)-->() RETURN path")
+    say(f"Ask more:       {variables} affkg query")
+    say("When done:      affkg demo --stop")
+    say("Your own data:  affkg ingest RECORDING.bag")
+
+
+def _print(answer: "Answer") -> None:
+    flags = [word for name, value in answer.parameters.items() for word in (f"--{name}", value)]
+    say(f"\n{answer.question}\n$ {shlex.join(['affkg', 'query', answer.query, *flags])}")
+    print_rows([{key: value for key, value in row.items() if key not in _UNSHOWN} for row in answer.rows])
