@@ -47,7 +47,8 @@ def note(text: str) -> None:
 def print_rows(rows: Rows, style: Format = Format.TABLE) -> None:
     """Print rows that share their keys."""
     if style is Format.JSON:
-        print(json.dumps(rows, indent=2, default=str))
+        # JSON has no NaN or Infinity, so they become null.
+        print(json.dumps(json.loads(json.dumps(rows, default=str), parse_constant=lambda _: None), indent=2))
     elif not rows:
         note("No rows.")
     elif style is Format.CSV:

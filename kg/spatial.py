@@ -60,7 +60,7 @@ def gaps_beside(activity: Activity, held: list[Relation]) -> dict[Relation, list
     for relation in held:
         if relation.object:
             pairs[relation.calculus, *_in_order(relation.subject, relation.object, parts)].append(relation)
-    beside = {}
+    beside: dict[Relation, list[Relation]] = {}
     for (calculus, subject, target), own in pairs.items():
         edges = [first, *(edge for span in _union(relation[:2] for relation in own) for edge in span), last]
         gaps = [

@@ -6,18 +6,22 @@
 MATCH (start:Affkg)
 WHERE start.id = $object OR start.name = $object
 MATCH (start)<-[:ABOUT*0..1]-(own:Affkg:Graphlet)
-WITH own
+WITH DISTINCT own
 MATCH (own)-[:ABOUT]->(object)<-[:HAS_ENTITY]-(video:Affkg)
 WHERE $video IS NULL OR $video IN [video.id, video.name]
 WITH collect(own) AS owns
-UNWIND owns AS own
-MATCH (own)-[:HAS_SHAPE]->(shape)
-WHERE shape.vector IS NOT NULL
-WITH owns, collect(DISTINCT shape) AS shapes
-UNWIND shapes AS shape
-// The search is approximate, and asking for more than is needed makes it surer.
-CALL db.index.vector.queryNodes('affkg_shapes', $limit + size(shapes) + 20, shape.vector) YIELD node AS near
-WITH owns, near, max(2 * vector.similarity.cosine(shape.vector, near.vector) - 1) AS similarity
+CALL {
+  WITH owns
+  UNWIND owns AS own
+  MATCH (own)-[:HAS_SHAPE]->(shape)
+  WHERE shape.vector IS NOT NULL
+  WITH collect(DISTINCT shape) AS shapes
+  UNWIND shapes AS shape
+  // Ask for enough to pass over the object's own shapes, and more, since the search is approximate.
+  CALL db.index.vector.queryNodes('affkg_shapes', $limit + size(shapes) + 30, shape.vector)
+  YIELD node AS near
+  RETURN near, max(2 * vector.similarity.cosine(shape.vector, near.vector) - 1) AS similarity
+}
 CALL {
   WITH owns, near
   MATCH (near)<-[:HAS_SHAPE]-(other)

@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from functools import cache
+from contextlib import ExitStack, contextmanager
+from functools import cache, partial
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, Self
+from urllib.parse import urlsplit
 
 import neo4j
 from neo4j import exceptions
@@ -63,16 +64,18 @@ class Graph:
         """Where Neo4j Browser is, if the server is the workspace's own."""
         self._database = database
         self._has_schema = False
+        self._new_driver = partial(
+            neo4j.GraphDatabase.driver,
+            uri,
+            auth=auth,
+            telemetry_disabled=True,
+            notifications_min_severity="OFF",
+            connection_timeout=10,
+        )
         try:
-            if "@" in uri:
-                raise ValueError("it holds a user name")
-            self._driver = neo4j.GraphDatabase.driver(
-                uri,
-                auth=auth,
-                telemetry_disabled=True,
-                notifications_min_severity="OFF",
-                connection_timeout=10,
-            )
+            if "@" in uri or urlsplit(uri).port == 0:  # reading the port also checks it
+                raise ValueError("the address has a login or no usable port")
+            self._driver = self._new_driver()
         except (ValueError, exceptions.ConfigurationError) as error:
             raise DatabaseError(
                 "NEO4J_URI is not an address like bolt://host:7687 or neo4j+s://host. "
@@ -107,7 +110,7 @@ class Graph:
             )
         with self._session(neo4j.WRITE_ACCESS if write else neo4j.READ_ACCESS) as session:
             result = session.run(text, dict(parameters or {}))
-            return [{key: _plain(value) for key, value in record.items()} for record in result]
+            return [dict(zip(result.keys(), map(_plain, record), strict=True)) for record in result]
 
     @contextmanager
     def writing(self) -> Iterator[Transaction]:
@@ -117,9 +120,10 @@ class Graph:
                 for text in statement("schema").split(";"):
                     session.execute_write(lambda tx, text: tx.run(text).consume(), text)
                 self._has_schema = True
-            with session.begin_transaction() as transaction:
-                transaction.run(statement("lock"), format=FORMAT).consume()
-                yield Transaction(transaction)
+            transaction = session.begin_transaction()  # the session's end rolls it back, unless committed
+            transaction.run(statement("lock"), format=FORMAT).consume()
+            yield Transaction(transaction)
+            transaction.commit()
 
     def _check_versions(self) -> None:
         with self._session(neo4j.READ_ACCESS) as session:
@@ -144,10 +148,21 @@ class Graph:
     @contextmanager
     def _session(self, mode: str) -> Iterator[neo4j.Session]:
         try:
-            with self._driver.session(database=self._database, default_access_mode=mode) as session:
-                yield session
+            with ExitStack() as stack:
+                session = self._driver.session(database=self._database, default_access_mode=mode)
+                stack.callback(session.close)
+                try:
+                    yield session
+                except KeyboardInterrupt:
+                    # Closing the session would wait for the running statement. Hanging up rolls it back.
+                    stack.pop_all()
+                    self._driver.close()
+                    self._driver = self._new_driver()
+                    raise
         except (exceptions.Neo4jError, exceptions.DriverError) as error:
             raise self._explain(error) from error
+        except (OverflowError, UnicodeEncodeError) as error:
+            raise InputError(f"Neo4j takes only Unicode text and 64-bit numbers: {error}.") from error
 
     def _explain(self, error: exceptions.Neo4jError | exceptions.DriverError) -> DatabaseError | InputError:
         own = self.browser_url is not None
@@ -192,9 +207,11 @@ def _plain(value: object) -> object:
             steps = zip(value.relationships, value.nodes[1:], strict=True)
             return _plain([value.start_node, *(element for step in steps for element in step)])
         case neo4j.graph.Relationship():
-            return {"type": value.type, **dict(sorted(value.items()))}
+            return _plain({"type": value.type, **dict(sorted(value.items()))})
         case neo4j.graph.Node():
-            return dict(sorted(value.items()))
+            return _plain(dict(sorted(value.items())))
+        case neo4j.time.Duration() | neo4j.time.Date() | neo4j.time.Time() | neo4j.time.DateTime():
+            return value.iso_format()
         case dict():
             return {key: _plain(item) for key, item in value.items()}
         case list():

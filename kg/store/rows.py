@@ -2,15 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from affkg.activity import Activity, Entity
 from affkg.kg import allen, ids, spatial
 from affkg.kg.graphlets import Graphlet, graphlets
 from affkg.kg.shapes import Shape
 from affkg.kg.spatial import Relation
-
-Row = dict[str, Any]
+from affkg.kg.store.graph import Row
 
 
 @dataclass(frozen=True)

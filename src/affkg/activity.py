@@ -41,7 +41,15 @@ class Video(_Record):
     digest: Name | None = None
     """Identifies the recording's content, whatever its file is called."""
     settings: dict[str, JsonValue] = {}
-    """The resolved options of the extraction."""
+    """The resolved options of the extraction. `start` and `end`, in seconds, say which cut this is."""
+
+    @model_validator(mode="after")
+    def _check_cut(self) -> Self:
+        for key in ("start", "end", "every"):
+            value = self.settings.get(key)
+            if value is not None and not (isinstance(value, int | float) and 0 <= value < 2**53):
+                raise ValueError(f"settings.{key} must be a number from 0 up, or null")
+        return self
 
 
 class Entity(_Record):

@@ -73,3 +73,21 @@ def chores(seed, moves=3, name=None):
     ]
     episodes += [("table", "Sup", thing, 0, last) for thing in ("tray", "bowl", "box")]
     return activity(episodes, name or f"chores-{seed}", last + 1)
+
+
+def snapshot(graph):
+    """Return every node and link but the store's own node, in an order that depends only on content."""
+    rows = graph.cypher(
+        "MATCH (n) WHERE NOT n:Store "
+        "RETURN labels(n) AS labels, n, [(n)-[link]->(other) | [link, other.id, other.relation]] AS links, "
+        "[(other)-[:SUBJECT_OF|HAS_TRACK|HAS_JOINT]->(n) | other.id] AS owner"
+    )
+    return sorted(
+        repr((sorted(r["labels"]), r["n"], sorted(map(repr, r["links"])), r["owner"])) for r in rows
+    )
+
+
+def affordances(graph):
+    """Return the names of each entity's affordances, by the entity's name."""
+    rows = graph.cypher("MATCH (e:Entity)-[:AFFORDS]->(a) RETURN e.name AS name, collect(a.name) AS found")
+    return {row["name"]: set(row["found"]) for row in rows}

@@ -1,0 +1,99 @@
+import numpy as np
+import pytest
+
+from affkg.errors import InputError
+from affkg.kg.learn import hierarchy as module
+from affkg.kg.learn.hierarchy import hierarchy
+from affkg.kg.learn.job import Learned, learn
+from affkg.kg.learn.options import LearnOptions
+from affkg.kg.store.videos import remove, store
+from tests.kg.activities import PUT_IN, activity, chores, snapshot
+
+WRONG_SIZES = """MATCH (c:Cluster)
+WHERE c.size = 0 OR c.size <> COUNT { (c)<-[:PART_OF*0..]-()<-[:IN_CLUSTER]-(:Graphlet) } RETURN c"""
+
+
+def test_with_no_video_it_says_what_to_do(graph):
+    with pytest.raises(InputError, match="Run `affkg ingest`"):
+        learn(graph)
+
+
+def test_one_shape_is_one_cluster(graph):
+    store(graph, activity([("hand", "C", "toy", 0, 39)]))
+    assert learn(graph) == Learned(graphlets=1, shapes=1, clusters=1)
+
+
+def test_one_video_gives_each_graphlet_an_embedding_and_a_cluster_in_one_tree(graph):
+    store(graph, activity(PUT_IN))
+    learn(graph)
+    assert graph.cypher(
+        "MATCH (s:Shape)<-[:HAS_SHAPE]-(g:Graphlet)-[:IN_CLUSTER]->(c)-[:PART_OF*0..]->(root:Cluster) "
+        "WHERE NOT (root)-[:PART_OF]->() AND size(g.embedding) = 128 AND g.embedding = s.embedding "
+        "AND g.cluster = c.id RETURN count(g) AS graphlets, count(DISTINCT root) AS roots"
+    ) == [{"graphlets": 7, "roots": 1}]
+
+
+def test_clusters_do_not_mix_uses_and_take_their_names(graph):
+    for seed in range(10):
+        store(graph, chores(seed))
+    learned = learn(graph)
+    assert learned.clusters <= 7 < learned.shapes / 5
+    rows = graph.cypher(
+        "MATCH (g:Graphlet)-[:IN_CLUSTER]->(c) RETURN DISTINCT c.name AS name, g.affordances AS shown"
+    )
+    assert all(row["shown"] in ([row["name"]], []) for row in rows)
+    assert {row["name"] for row in rows} == {
+        "can-contain",
+        "containable",
+        "can-support",
+        "supportable",
+        "holdable",
+    }
+    assert learn(graph, LearnOptions(cut=2)).clusters == 1
+    assert graph.cypher("MATCH (c:Cluster) RETURN c.name AS name") == [{"name": None}]
+
+
+def test_a_use_with_no_named_affordance_stays_unnamed(graph):
+    store(graph, activity([*PUT_IN, ("head", "C", "cup", 5, 9)]))
+    learn(graph)
+    assert graph.cypher("MATCH (c:Cluster {leaf: true}) WHERE c.name IS NULL RETURN c.summary AS what") == [
+        {"what": "head touches it"}
+    ]
+
+
+def test_the_same_data_gives_the_same_result_in_any_order_and_process(graph, affkg):
+    for seed in (1, 2):
+        store(graph, chores(seed))
+    learn(graph)
+    expected = snapshot(graph)
+    remove(graph, "chores-1")
+    assert graph.cypher(WRONG_SIZES) == []
+    learn(graph, LearnOptions(seed=5))
+    store(graph, chores(1))
+    affkg("learn", PYTHONHASHSEED=123)
+    assert snapshot(graph) == expected
+    assert graph.cypher(WRONG_SIZES) == []
+
+
+def test_an_interruption_keeps_the_last_run(graph):
+    def interrupt(task, done, total):
+        if task == "Storing shapes":
+            raise KeyboardInterrupt
+
+    store(graph, chores(1))
+    learn(graph)
+    before = snapshot(graph)
+    with pytest.raises(KeyboardInterrupt):
+        learn(graph, LearnOptions(cut=0.01), interrupt)
+    assert snapshot(graph) == before
+
+
+@pytest.mark.parametrize("largest_tree", [6000, 30])
+def test_the_hierarchy_recovers_planted_groups(monkeypatch, largest_tree):
+    monkeypatch.setattr(module, "LARGEST_TREE", largest_tree)
+    rng = np.random.default_rng(0)
+    groups = np.arange(100) % 4
+    vectors = rng.normal(size=(4, 128))[groups] + rng.normal(scale=0.2, size=(100, 128))
+    tree = hierarchy(vectors / np.linalg.norm(vectors, axis=1, keepdims=True), [1] * 100, cut=0.25)
+    assert sorted(branch.members for branch in tree[:4]) == [list(range(n, 100, 4)) for n in range(4)]
+    assert sorted(part for branch in tree for part in branch.parts) == list(range(6))
