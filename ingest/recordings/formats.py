@@ -66,6 +66,8 @@ def find_recordings(path: Path) -> list[Path]:
         return [path]
     found: list[Path] = []
     _collect(path, found, set())
+    if not found and plain.has_color(path):
+        return [path]
     images = {path.absolute() for path in found}
     return [
         p

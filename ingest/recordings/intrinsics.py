@@ -155,6 +155,8 @@ def _lens(fields: dict[str, Any], top: dict[str, Any]) -> Lens | None:
     known = top | fields
     size = [_scalar(known, side, f"image{side}", side[0]) or 0 for side in ("width", "height")]
     width, height = size if all(size) else (*_vector(known, "resolution"), 0, 0)[:2]
+    if width % 1 or height % 1:
+        raise RecordingError(f"{width:g}x{height:g} is not an image size. Write it with no separators.")
     distortion = _vector(fields, *_DISTORTION) or [
         _scalar(fields, k) or 0 for k in ("k1", "k2", "p1", "p2", "k3")
     ]

@@ -128,7 +128,9 @@ def _calibration(
     try:
         files = {stream.name: stream.data for stream in container.streams.attachments}
         cameras = json.loads(files["calibration.json"].rstrip(b"\0"))["CalibrationInformation"]["Cameras"]
-        color, depth = (next(c for c in cameras if c["Location"].endswith(end)) for end in ("PV0", "D0"))
+        color, depth = (
+            {c["Location"].rpartition("Location")[2]: c for c in cameras}[at] for at in ("PV0", "D0")
+        )
         # A colour mode keeps the sensor's width and cuts its height evenly. Old calibrations are for 16:9.
         full_height = color_size[0] * color["SensorHeight"] / color["SensorWidth"]
         side, left, top = _NARROW_MODES.get(depth_size, (depth_size[0], 0, 0))
@@ -138,7 +140,7 @@ def _calibration(
             _lens(depth, depth_size, (side, side), (left, top)),
             poses[0] @ inverse(poses[1]),
         )
-    except (LookupError, ValueError, TypeError, AttributeError, ArithmeticError, StopIteration) as error:
+    except (LookupError, ValueError, TypeError, AttributeError, ArithmeticError, RecursionError) as error:
         raise RecordingError(
             f"Its calibration.json is missing or damaged, so depth cannot be aligned. {_AS_WRITTEN}"
         ) from error

@@ -24,7 +24,9 @@ Box = tuple[float, float, float, float]
 
 _NEARLY_PINHOLE_DEG = 1.0
 _SAMPLES = 5
-_DAMAGED_AT_AN_END = 5
+_DAMAGED_AT_THE_START = 5
+_DAMAGE_WARNINGS = 5
+_LARGEST_TO_ALIGN = 2048 * 2048
 _GUESSED_FIELD_OF_VIEW = math.radians(60)
 
 
@@ -35,6 +37,8 @@ class Playback:
         self.name = name
         self.source = source
         self.warnings: list[str] = []
+        self.left_out: set[int] = set()
+        """The frames that playing has found damaged."""
         self._unit = options.depth_unit
         self.annotations = source.annotations
         self.has_skeletons = source.skeletons is not None
@@ -87,7 +91,7 @@ class Playback:
                     color, depth = fetch(index, view.shrink)
                     self._check_sizes(color, depth)
                 except RecordingError as error:
-                    self._warn_once(f"Frame {index} is left out. {error}")
+                    self._leave_out(index, error)
                     continue
                 if depth is None:
                     aligned = np.zeros((camera.height, camera.width), np.float32)
@@ -106,17 +110,22 @@ class Playback:
         u, v = u.clip(0, self.camera.width), v.clip(0, self.camera.height)
         return float(u[0]), float(v[1]), float(u[2]), float(v[3])
 
-    def _warn_once(self, warning: str) -> None:
-        if warning not in self.warnings:
+    def _leave_out(self, index: int, error: RecordingError) -> None:
+        if index not in self.left_out and len(self.left_out) <= _DAMAGE_WARNINGS:
+            many = len(self.left_out) == _DAMAGE_WARNINGS
+            warning = (
+                "More frames are damaged and left out." if many else f"Frame {index} is left out. {error}"
+            )
             self.warnings.append(warning)
             log.warning("%s: %s", self.name, warning)
+        self.left_out.add(index)
 
     def _unit_of(self, depth: Depth) -> float:
         return self._unit or depth.unit or (1.0 if depth.values.dtype.kind == "f" else 0.001)
 
     def _first_intact(self, fetch: Fetch) -> tuple[Color, Depth | None]:
         errors = []
-        for index in range(min(self.source.count, _DAMAGED_AT_AN_END)):
+        for index in range(min(self.source.count, _DAMAGED_AT_THE_START)):
             try:
                 return fetch(index, 1)
             except RecordingError as error:
@@ -163,6 +172,8 @@ class Playback:
     def _checked_depth_lens(self) -> Lens | None:
         size = self.camera.width, self.camera.height
         if self.depth_size and self.source.depth_lens:
+            if math.prod(self.depth_size) > _LARGEST_TO_ALIGN:
+                raise RecordingError("Its depth is over 4 megapixels, too large to align. Record it aligned.")
             return checks.fitted(self.source.depth_lens, *self.depth_size, "depth", self.warnings.append)
         if self.depth_size and self.depth_size != size:
             sizes = "Depth is {}x{} and colour is {}x{}".format(*self.depth_size, *size)

@@ -12,7 +12,7 @@ import pytest
 import zstandard
 
 from affkg.errors import RecordingError
-from affkg.ingest.recordings import ReadOptions, open_recording
+from affkg.ingest.recordings import ReadOptions, find_recordings, open_recording
 from tests.recordings.bag_writers import encoded, only_part, ros, write_ros1, write_ros2
 from tests.recordings.scene import CAMERA, assert_same, clip, real
 from tests.recordings.writers import WRITERS, save, write_folder, write_killed_db3, write_video
@@ -100,6 +100,12 @@ def test_a_truncated_real_kinect_file(tmp_path):
         open_recording(save(tmp_path / "b.mkv", whole[:500_000]))
 
 
+def test_a_kinect_calibration_that_lacks_a_camera_is_refused(tmp_path):
+    path = WRITERS["kinect-jpeg"](tmp_path / "a", clip(2))
+    with pytest.raises(RecordingError, match=r"calibration\.json"):
+        open_recording(save(path, path.read_bytes().replace(b"PV0", b"PV1")))
+
+
 @pytest.mark.parametrize(
     ("content", "words"),
     [
@@ -133,6 +139,7 @@ def test_colour_alone_is_refused_unless_depth_is_optional(tmp_path, name):
     with pytest.raises(RecordingError, match=r"no depth.*--tracks"):
         open_recording(path)
 
+    assert find_recordings(path) == [path]
     recording = open_recording(path, ReadOptions(depth_optional=True))
     assert (recording.has_depth, recording.fps) == (False, 10)
     assert_same(recording, replace(pairs, depths=[np.zeros((120, 160))] * 12), 3.5)
@@ -159,6 +166,7 @@ HUGE = {
 }
 
 
+@pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
 @pytest.mark.parametrize("kind", HUGE)
 def test_a_header_that_claims_a_huge_frame_takes_no_memory(tmp_path, kind):
     r = ros(True)

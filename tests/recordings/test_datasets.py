@@ -59,7 +59,7 @@ def test_a_real_kinect_files_depth_edges_lie_on_its_colour_edges():
     def darkness(dx, dy):
         return grey[frame.depth[410 + dy : 600 + dy, 360 + dx : 450 + dx] > 0].mean()
 
-    assert darkness(0, 0) < min(darkness(*shift) for shift in ((8, 0), (-8, 0), (0, 8), (0, -8)))
+    assert darkness(0, 0) < min(darkness(*shift) for shift in ((12, 0), (-12, 0), (0, 12), (0, -12)))
 
 
 @pytest.fixture

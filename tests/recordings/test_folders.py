@@ -139,6 +139,8 @@ def test_a_folder_of_recordings_gives_them_all_and_the_broken_ones(tmp_path):
     expected.append(save(tmp_path / "empty.bag", b""))
     for stray in ("notes.txt", "overlay.mp4", "activity.json", ".hidden/a.bag"):
         save(tmp_path / stray, b"stray")
+    save(tmp_path / "color.png", clip().colors[0])
+    save(tmp_path / "depth.png", clip().depths[0])
     (tmp_path / "day/loop").symlink_to(tmp_path)
     assert find_recordings(tmp_path) == expected
 

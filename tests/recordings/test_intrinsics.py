@@ -13,7 +13,7 @@ FILES = {
     "titled.csv": "\ufeffCamera 2, calibrated 2024\r\n\r\n525.5,0,319.5,,\r\n,,\r\n0,526,239.25\r\n0,0,1\r\n",
     "decimal_commas.csv": "525,5;0;319,5\n0;526;239,25\n0;0;1",
     "quoted_commas.csv": '"525,5",0,"319,5"\n0,526,"239,25"\n0,0,1',
-    "header.csv": "Name;CX;CY;FX;FY\nleft;319.5;239.25;525.5;526",
+    "header.csv": "Name;;CX;CY;FX;FY\nleft eye;;319,5;239,25;525,5;526",
     "labelled.txt": "# colour\nfx: 525.5\nfy = 526\ncx,319.5\nppy\t239,25",
     "numpy.txt": "K = np.array([[525.5, 0., 319.5],\n [0., 526., 239.25],\n [0., 0., 1.]])",
     "scannet.txt": "525.5 0 319.5 0\n0 526 239.25 0\n0 0 1 0\n0 0 0 1",
@@ -39,7 +39,7 @@ def test_layouts(tmp_path, name):
 
 
 def test_distortion_unit_and_rate_are_taken_too(tmp_path):
-    text = f"K: {K}\ndistortion_model: plumb_bob\nD: [0.1, -0.2, 0, 0, 0.3]\nDepthMapFactor: 5000\nCamera.fps: 30"
+    text = f"K: {K}\nD: [0.1, -0.2, 0, 0, 0.3]\nDepthMapFactor: 5000\nCamera.fps: 30"
     lens, unit, fps = given_calibration(str(save(tmp_path / "a.yaml", text)))
     assert (lens.distortion, unit, fps) == ((0.1, -0.2, 0, 0, 0.3), 0.0002, 30)
 
@@ -48,6 +48,9 @@ def test_distortion_unit_and_rate_are_taken_too(tmp_path):
     ("name", "content", "words"),
     [
         ("a.txt", "", "no camera"),
+        ("a.csv", "fx,fy,cx,cy\n525,n/a,320,240", "fy is 'n/a'"),
+        ("a.csv", 'fx,fy,cx,cy,width,height\n1,1,1,1,"1,280",720', "not an image size"),
+        ("a.csv", "fx,fy,cx,cy\n1,050.5,1,050.5,960,540", "does not fit its header"),
         ("a.txt", "525,5,526,0,319,5,239,25", "8 numbers"),
         ("a.txt", "1 2 3\n4 5 6\n7 8 9", "not a camera matrix"),
         ("a.txt", "-525 525 320 240", "is not a camera"),

@@ -244,6 +244,16 @@ def test_missing_camera_info_names_the_flag_that_then_works(tmp_path):
     assert open_recording(path, ReadOptions(intrinsics="150,151,81.25,58.5")).camera == CAMERA
 
 
+def test_equal_intrinsics_in_unconnected_frames_need_the_users_word(tmp_path):
+    messages = list(ros(True).camera(clip(), depth="/camera/depth/image_raw"))
+    for topic, _, message in messages:
+        message.header.frame_id = topic.split("/")[2]
+    path = write_ros1(tmp_path / "a.bag", messages)
+    with pytest.raises(RecordingError, match=r"transform.*is missing.*--intrinsics"):
+        open_recording(path)
+    assert_same(open_recording(path, ReadOptions(intrinsics="150,151,81.25,58.5")), clip())
+
+
 def test_equal_sizes_do_not_mean_aligned(tmp_path):
     r, wide = ros(True), replace(CAMERA, fx=95.0, fy=95.0)
     messages = [m for m in r.camera(clip(), depth="/camera/depth/image_raw") if "/depth/" not in m[0]]

@@ -67,7 +67,8 @@ def write_sdk_db3(path, clip, generation):
     """Write the SDK's `.db3`: `plain`, with `zstd` messages, or with `png` images."""
     r, c = ros(False), clip.camera
     color, depth = "/device_0/sensor_1/Color_0", "/device_0/sensor_0/Depth_0"
-    lens = f"width={c.width};height={c.height};fx={c.fx};ppx={c.cx};fy={c.fy};ppy={c.cy};model=None;coeffs=0,0,0,0,0"
+    lens = f"width={c.width};height={c.height};fx={c.fx};ppx={c.cx};fy={c.fy};ppy={c.cy};"
+    lens += "model=None;coeffs=0,0,0,0,0"
     messages = [("/file_version", 0, r.new("std_msgs/UInt32", 4))]
     for stream in (color, depth):
         pose = "rotation=1,0,0,0,1,0,0,0,1;translation=0,0,0"

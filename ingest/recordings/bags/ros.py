@@ -40,7 +40,7 @@ def read(bag: Bag, options: ReadOptions) -> Source:
         color, depth = max(product(colors, depths), key=lambda pair: rig.rank(pair[0], pair[1], depths))
         transform = None if _aligned(color, depth) else rig.transform(color, depth)
 
-    vouched = bool(options.intrinsics) and depth.lens is None and color.size == depth.size
+    vouched = bool(options.intrinsics) and _may_coincide(color, depth)
     if transform is None and not (_aligned(color, depth) or vouched):
         raise RecordingError(_why_not(color, depth))
     source = replace(pair_topics(name, bag, color.topic, depth.topic), color_lens=color.lens)
@@ -66,6 +66,13 @@ def _aligned(color: Stream, depth: Stream) -> bool:
         return color.lens is not None or depth.lens is None or says_so or color.size == depth.size
     if ("rect" in color.words) != ("rect" in depth.words) and color.lens.is_pinhole != depth.lens.is_pinhole:
         return False
+    return _may_coincide(color, depth)
+
+
+def _may_coincide(color: Stream, depth: Stream) -> bool:
+    """Tell whether nothing but their frames speaks against two streams having one camera."""
+    if color.lens is None or depth.lens is None:
+        return color.size == depth.size
     one, other = (
         astuple(c.resized(*color.size) if c.width and c.height else c)[2:]
         for c in (color.lens.camera, depth.lens.camera)
@@ -96,6 +103,8 @@ def _why_not(color: Stream, depth: Stream) -> str:
     return (
         f"{apart}, and the transform from {depth.frame!r} to {color.frame!r} is missing. "
         f"Record /tf_static too; of a split bag, give the folder that holds every part. {_CHOOSE}"
+        + " If depth is in truth aligned, giving --intrinsics says so."
+        * _may_coincide(color, depth)
     )
 
 

@@ -18,12 +18,25 @@ _PICTURES = re.compile(r"(images?|imgs?|frames|gr[ae]y|jpe?gs?)(_raw)?")
 _DERIVED = re.compile(
     r"(?<![a-z])(vis|viz|ir|jet|seg|gt)(?![a-z])|visual|preview|colou?r_?(map|i[sz]ed|ed)|mask|label|conf|infra|normal|thumb"
 )
+_CONTAINER = re.compile(r"\.(bag|db3|mcap|mkv)\b", re.IGNORECASE)
 _ALIGNED = re.compile(r"(?<!un)(?<!not_)(aligned|registered)|to_?(colou?r|rgb)")
 
 
 def matches(folder: Path) -> bool:
     """Tell whether the folder holds both colour and depth images."""
-    return all(_streams(folder))
+    colors, depths = _streams(folder)
+    if len(colors) == 1 or len(depths) == 1:  # may be two screenshots in a folder of recordings
+        own = {file.parent for file in colors + depths}
+        if any(
+            path not in own and (path.is_dir() or _CONTAINER.search(path.name)) for path in entries(folder)
+        ):
+            return False
+    return bool(colors and depths)
+
+
+def has_color(folder: Path) -> bool:
+    """Tell whether the folder holds a sequence of colour images."""
+    return len(_streams(folder)[0]) > 1
 
 
 def read(folder: Path, options: ReadOptions, unit: float | None = None) -> Source:
