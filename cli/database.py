@@ -1,5 +1,6 @@
 """`affkg db`: the workspace's own Neo4j; and the connection that other commands open."""
 
+import sys
 from typing import TYPE_CHECKING
 
 import typer
@@ -19,7 +20,15 @@ app = typer.Typer(help="Start, stop and look at the workspace's own Neo4j.", no_
 
 def open_graph() -> "Graph":
     """Connect, showing the progress of any download or start."""
-    from affkg.kg.store.graph import connect
+    # The driver imports these if it can, to accept their types. No command passes it any, and they would
+    # take up to half of a query's time.
+    hidden = [name for name in ("numpy", "pandas", "pyarrow") if name not in sys.modules]
+    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
+    try:
+        from affkg.kg.store.graph import connect
+    finally:
+        for name in hidden:
+            del sys.modules[name]
 
     with show_progress() as progress:
         return connect(progress=progress)
@@ -28,11 +37,11 @@ def open_graph() -> "Graph":
 @app.command()
 def start() -> None:
     """Start Neo4j, fetching it the first time. It stays up until `affkg db stop`."""
-    from affkg.kg.server.local import LocalServer
+    from affkg.queries.catalogue import queries
 
-    if not external_uri():
-        with show_progress() as progress:
-            LocalServer().start(progress)
+    with open_graph() as graph:
+        for query in queries().values():
+            query.rehearse(graph)
     status()
 
 

@@ -1,5 +1,6 @@
 """The `affkg` command. Command modules import heavy libraries inside their functions, so help is quick."""
 
+import io
 import sys
 
 import typer
@@ -37,6 +38,8 @@ app.add_typer(database.app, name="db")
 
 def main() -> None:
     """Run the command line, ending an error or Ctrl-C with one line and a non-zero status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name that the locale cannot spell
     try:
         app(prog_name="affkg")
     except (AffkgError, OSError) as error:

@@ -85,6 +85,12 @@ class Query:
             for own in self.parameters
         }
 
+    def rehearse(self, graph: "Graph") -> None:
+        """Run it on placeholders, so that a server that has just started is quick to answer it in earnest."""
+        graph.cypher(
+            self.cypher, {own.name: "nothing" if own.required else own.default for own in self.parameters}
+        )
+
     def run(self, graph: "Graph", /, **values: Any) -> list["Row"]:
         """Return the answer's rows."""
         return graph.cypher(self.cypher, self.bind(**values))

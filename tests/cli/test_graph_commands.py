@@ -106,7 +106,7 @@ def test_ctrl_c_in_a_transaction_ends_with_one_line_and_changes_nothing(graph, t
     ("arguments", "unwanted"),
     [
         (["--help"], {"neo4j", "numpy", "rich.console"}),
-        (["query", "videos"], {"scipy", "gensim", "cv2"}),
+        (["query", "videos"], {"numpy._core", "gensim", "cv2"}),
         (["ingest", "."], {"gensim", "transformers", "openvino"}),
     ],
 )
