@@ -59,5 +59,5 @@ def demo(
 
 def _print(answer: "Answer") -> None:
     flags = [word for name, value in answer.parameters.items() for word in (f"--{name}", value)]
-    say(f"\n{answer.question}\n$ {shlex.join(['affkg', 'query', answer.query, *flags])}")
+    say(f"\n{answer.question}  (query {shlex.join([answer.query, *flags])})")
     print_rows([{key: value for key, value in row.items() if key not in _UNSHOWN} for row in answer.rows])
