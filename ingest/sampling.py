@@ -1,9 +1,9 @@
 """Which frames are analysed, and at what size."""
 
 import math
+from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from collections import deque
 from typing import TypeVar
 
 from affkg.ingest.frames import Camera, Recording

@@ -52,11 +52,15 @@ def _extents(labels: Array) -> Array:
     table, count = np.empty((min(labels.size, 2**16) + 1, 6), np.int64), 0
     for y in range(labels.shape[0]):
         for x in range(labels.shape[1]):
-            if label := labels[y, x]:
-                if not slots[label]:
-                    count += 1
-                    slots[label] = count
-                    table[count] = np.int64(label), 0, x, y, x, y
-                row = table[slots[label]]
-                row[1], row[2], row[4], row[5] = row[1] + 1, min(row[2], x), max(row[4], x + 1), y + 1
+            label = labels[y, x]
+            if label == 0:
+                continue
+            if slots[label] == 0:
+                count += 1
+                slots[label] = count
+                table[count] = np.array([label, 0, x, y, x, y], np.int64)
+            row = slots[label]
+            table[row, 1] += 1
+            table[row, 2], table[row, 4] = min(table[row, 2], x), max(table[row, 4], x + 1)
+            table[row, 5] = y + 1
     return table[1 : count + 1]

@@ -67,8 +67,14 @@ class Room:
         if found and not self.surfaces:
             self._noise = depth_noise(view, found[0])
         least = min(LEAST_AREA_M2, max((s.outline.area for s in self.surfaces + found), default=0))
-        for new in found:
-            if new.outline.area >= least and not any(known.absorb(new) for known in self.surfaces):
+        for new in sorted(found, key=lambda surface: -surface.outline.area):
+            # A wide box on a table is no second table.
+            is_top = any(known.bears(new) for known in self.surfaces)
+            if (
+                not any(known.absorb(new) for known in self.surfaces)
+                and new.outline.area >= least
+                and not is_top
+            ):
                 self.surfaces.append(new)
 
     def _drift(self, view: View, pose: Floats) -> Floats:

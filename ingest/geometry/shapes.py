@@ -3,7 +3,11 @@
 import numpy as np
 
 from affkg.ingest.geometry.arrays import Floats, thinned
+from affkg.ingest.geometry.planes import Plane
 from affkg.ingest.geometry.surfaces import Outline
+
+HOLLOW = 0.4
+"""The hollowness above which an object is open at the top."""
 
 
 def span(points: Floats) -> tuple[float, float]:
@@ -27,9 +31,12 @@ def hollowness(points: Floats, eye: Floats) -> float:
     rim = Outline(crest)
     if eye[2] < top + 0.05 or rim.area < 0.25 * Outline(points).area or rim.area < 4e-4:
         return 0.0
-    level = float(np.median(crest[:, 2]))
-    crossing = eye + (points - eye) * ((level - eye[2]) / np.minimum(points[:, 2] - eye[2], -1e-3))[:, None]
+    lid = Plane.through(crest, np.array([0.0, 0, 1]))
+    if lid.normal[2] < 0.94:
+        lid = Plane(np.array([0.0, 0, 1]), float(np.median(crest[:, 2])))
+    above, below = float(lid.height(eye)), -lid.height(points)
+    crossing = eye + (points - eye) * (above / np.maximum(above + below, 1e-3))[:, None]
     entering = rim.distance(crossing) < -0.12 * np.sqrt(rim.area)
     if entering.sum() < max(8, 0.04 * len(points)):
         return 0.0
-    return float((points[entering, 2] < level - max(0.01, 0.8 * band)).mean())
+    return float(((below > 0.005) & (np.linalg.norm(points - crossing, axis=1) > 0.012))[entering].mean())

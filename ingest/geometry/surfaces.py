@@ -40,16 +40,25 @@ class Surface:
         mask[mask] = self.outline.distance(cloud[mask]) < 0.01
         return mask
 
+    def bears(self, other: "Surface") -> bool:
+        """Say whether a patch is the top of something that stands on this surface."""
+        within = (self.outline.distance(other.outline.corners) < 0.03).all()
+        return bool(within and 0 < self._rise(other) < 0.3 and other.outline.area < 0.3)
+
     def absorb(self, other: "Surface") -> bool:
         """Take in the extent of another sighting, if it is one of this surface."""
         corners = other.outline.corners
-        centre = corners.mean(axis=0)
-        point = np.r_[centre, (other.plane.offset - other.plane.normal[:2] @ centre) / other.plane.normal[2]]
         gap = min(self.outline.distance(corners).min(), other.outline.distance(self.outline.corners).min())
-        if abs(self.plane.height(point)) > 0.03 or gap > 0.25:
+        if abs(self._rise(other)) > 0.03 or gap > 0.25:
             return False
         self.outline = Outline(np.vstack([self.outline.corners, corners]))
         return True
+
+    def _rise(self, other: "Surface") -> float:
+        centre, plane = other.outline.corners.mean(axis=0), other.plane
+        return float(
+            self.plane.height(np.r_[centre, (plane.offset - plane.normal[:2] @ centre) / plane.normal[2]])
+        )
 
 
 def find_surfaces(view: View) -> list[Surface]:
@@ -66,9 +75,7 @@ def find_surfaces(view: View) -> list[Surface]:
             # Few pixels tell a plane's height better than its slope.
             plane = Plane(np.array([0.0, 0, 1]), float(np.median(cloud[near & level, 2])))
         for patch in pieces(opened(near & grown(opened(level), 3)), view.depth, level.size // 400):
-            surface = Surface(plane, Outline(cloud[patch]))
-            if not any(earlier.absorb(surface) for earlier in found):
-                found.append(surface)
+            found.append(Surface(plane, Outline(cloud[patch])))
     return found
 
 

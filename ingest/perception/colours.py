@@ -48,3 +48,9 @@ def _bins(tones: Array) -> Array:
 def look_up(table: Floats, tones: Array) -> Floats:
     """Return a table's value for each of (n, 3) tones."""
     return np.asarray(table[_bins(tones)])
+
+
+def skin_share(tones: Array) -> float:
+    """Return the share of (n, 3) tones whose hue skin could have, from the palest to the darkest."""
+    red, yellow = tones[:, 1].astype(int) - 128, tones[:, 2].astype(int) - 128
+    return float(np.mean((red > 6) & (red < 55) & (yellow > -6) & (yellow < 50))) if len(tones) else 0.0

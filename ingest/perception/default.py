@@ -4,11 +4,12 @@ from collections.abc import Iterable, Iterator
 
 from affkg.ingest.frames import Camera, Frame
 from affkg.ingest.geometry.arrays import moved
+from affkg.ingest.geometry.regions import grown
 from affkg.ingest.geometry.room import Room
 from affkg.ingest.perception.actors import entrance, find_actors
 from affkg.ingest.perception.cast import Cast
 from affkg.ingest.perception.discovery import Discovery, spaced
-from affkg.ingest.perception.foreground import GROUND, Shot, Witness, shot_of
+from affkg.ingest.perception.foreground import Witness, shot_of
 from affkg.ingest.perception.lookout import Lookout
 from affkg.ingest.perception.masks import Identity, MaskedFrame
 from affkg.ingest.perception.people import find_people
@@ -29,10 +30,11 @@ def perceive(frames: Iterable[Frame], camera: Camera, lookout: Lookout) -> Itera
     solids: dict[int, tuple[Placement, Solid]] = {}
     for views in room.windows(frames):
         duration = views[-1].seconds - views[0].seconds
-        people = {view: find_people(lookout, view) for view in spaced(views, 2 + int(duration / PEOPLE_S))}
-        witnesses = [
-            Witness(view, people.get(view)) for view in dict.fromkeys([*people, *spaced(views, WITNESSES)])
-        ]
+        watched = spaced(views, 2 + int(duration / PEOPLE_S))
+        witnesses = [Witness(view) for view in dict.fromkeys([*watched, *spaced(views, WITNESSES)])]
+        people = {view: find_people(lookout, shot_of(view, witnesses, room.surfaces)) for view in watched}
+        for witness in witnesses[: len(watched)]:
+            witness.people = grown(people[witness.view], -1)
         shots = [shot_of(view, earlier + witnesses, room.surfaces) for view in views]
         earlier = spaced(earlier + witnesses, 4)
         rim = entrance(spaced(views, WITNESSES))

@@ -4,16 +4,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from affkg.ingest.geometry.arrays import Floats, Mask, thinned
+from affkg.ingest.geometry.arrays import Array, Floats, Mask, thinned
 from affkg.ingest.geometry.regions import bounds, grown, opened, pieces
 from affkg.ingest.geometry.shapes import span
 from affkg.ingest.geometry.surfaces import Outline, Surface
 from affkg.ingest.geometry.view import View
 from affkg.ingest.perception.actors import length, loose_pieces
-from affkg.ingest.perception.colours import likeness, palette
+from affkg.ingest.perception.colours import look_up, palette, skin_share
 from affkg.ingest.perception.foreground import MOBILE, Shot
 from affkg.ingest.perception.lookout import Lookout
-from affkg.ingest.perception.proposals import LARGEST_M, LEAST_PIXELS, Relief, propose
+from affkg.ingest.perception.people import find_people
+from affkg.ingest.perception.proposals import LARGEST_M, propose
+from affkg.ingest.perception.relief import LEAST_PIXELS, Relief
 from affkg.ingest.perception.template import Template
 from affkg.ingest.perception.things import Things
 
@@ -48,6 +50,7 @@ class Discovery:
         duration = self._times[-1] - self._times[0]
         checked = spaced(shots, 2 + int(duration / CHECK_S))
         self._others = self._actor_palette(checked)
+        self._worn = palette(np.vstack([shot.view.tone[grown(mask, -1)] for shot, mask in people.items()]))
         self._reliefs = {shot: Relief(shot.view, self._surfaces) for shot in {*checked, *people}}
         for _ in range(3 + int(duration / 2.5)):
             leads = [lead for shot in checked if (lead := self._standing(shot))]
@@ -91,7 +94,7 @@ class Discovery:
             relief, (relief.raised | relief.blanks) & ~grown(shot.owner > 0, 2) & ~near_actors
         )
         on_things = grown(shot.owner > 0, 4)
-        lumps = pieces(seeds, view.depth, LEAST_PIXELS)
+        lumps = [lump for lump in pieces(seeds, view.depth, LEAST_PIXELS) if relief.outlined(lump) > 0.4]
         footed = [
             lump for lump in lumps if relief.clearance[lump].min() < FOOT_M or (lump & relief.blanks).any()
         ]
@@ -106,20 +109,32 @@ class Discovery:
         )
 
     def _held(self, shot: Shot, people: Mask) -> _Lead | None:
-        relief, view = self._reliefs[shot], shot.view
-        loose = opened((shot.state == MOBILE) & ~grown(shot.owner > 0, 2) & ~grown(people, 2))
-        reach = grown(people, 6)
-        lumps = [
-            lump
-            for lump in pieces(loose, view.depth, 2 * LEAST_PIXELS)
-            if (lump & reach).any() and (view.depth[lump] > 0).mean() > 0.3 and grown(lump, -2).any()
-        ]
-        lumps = [lump for lump in lumps if length(view, lump & (view.depth > 0), view.depth) < LARGEST_M]
+        lumps = self._in_hands(shot, people)
         if not lumps:
             return None
         # An object that is put down is gripped less, and is upright.
-        worth = sum(lump.sum() * (5 if relief.clearance[lump].min() < FOOT_M else 1) for lump in lumps)
+        heights = self._reliefs[shot].clearance
+        worth = sum(lump.sum() * (5 if heights[lump].min() < FOOT_M else 1) for lump in lumps)
         return _Lead(shot, np.any(lumps, axis=0), people, float(worth))
+
+    def _in_hands(self, shot: Shot, people: Mask) -> list[Mask]:
+        """Return the mobile lumps that bare skin is against, and whose colours nobody wears."""
+        view = shot.view
+        loose = (shot.state == MOBILE) & ~grown(shot.owner > 0, 2) & ~grown(people, 1)
+        lumps = []
+        for lump in pieces(opened(loose), view.depth, 2 * LEAST_PIXELS):
+            depths = view.depth[lump & (view.depth > 0)]
+            if len(depths) < 0.3 * lump.sum() or not grown(lump, -2).any():
+                continue
+            against = grown(lump, 5) & grown(people, -1) & (np.abs(view.depth - np.median(depths)) < 0.12)
+            is_gripped = against.sum() > 8 and skin_share(view.tone[against]) > 0.5
+            if is_gripped and length(view, lump & (view.depth > 0), view.depth) < LARGEST_M:
+                lumps += [lump] * self._is_foreign_to_people(view.tone[lump])
+        return lumps
+
+    def _is_foreign_to_people(self, tones: Array) -> bool:
+        own = look_up(palette(tones), tones)
+        return bool(np.mean(look_up(self._worn, tones) > 0.06 * own) < 0.6)
 
     def _untried(self, relief: Relief, seeds: Mask) -> Mask:
         view = relief.view
@@ -135,22 +150,46 @@ class Discovery:
         return opened(seeds) & grown(opened(seeds, 2), 4 if self._tried else 40)
 
     def _look(self, lead: _Lead, held: bool) -> None:
-        view, relief = lead.shot.view, self._reliefs[lead.shot]
-        closeup = self._lookout.closeup(view, bounds(lead.seeds))
-        masks = propose(relief, closeup, lead.seeds, lead.foreign)
+        shot, seeds, foreign = lead.shot, lead.seeds, lead.foreign
+        view, relief = shot.view, self._reliefs[shot]
+        if not held:
+            self._tried.append((view, grown(seeds, 3)))
+            put_down = seeds & (shot.state == MOBILE)
+            if (grown(put_down, view.camera.height // 10) & foreign).any():
+                # Motion lumps a person with what they hold. The networks can tell them apart.
+                people = find_people(self._lookout, shot)
+                gripped = [lump for lump in self._in_hands(shot, people) if (lump & put_down).any()]
+                seeds = np.any([seeds & ~people, *gripped], axis=0)
+                foreign = (foreign & ~grown(seeds, 2)) | people
+        if not seeds.any():
+            return
+        masks = propose(relief, self._lookout.closeup(view, bounds(seeds)), seeds, foreign)
         masks = [
-            mask & ~lead.foreign
-            for mask in masks
-            if np.count_nonzero(mask & grown(lead.seeds, 2)) > 0.15 * mask.sum()
+            mask & ~foreign for mask in masks if np.count_nonzero(mask & grown(seeds, 2)) > 0.15 * mask.sum()
         ]
+        masks = [mask for mask in masks if self._could_be_new(shot, mask, held)]
         found = [(mask, Template(view, mask, relief.ground_depth, self._others)) for mask in masks]
-        if held:
-            worn = palette(view.tone[lead.foreign & grown(lead.seeds, 15)])
-            found = [(m, t) for m, t in found if likeness(t.palette, worn) < 0.75]
-        else:
-            self._tried.append((view, grown(lead.seeds, 3)))
-            found = self._grounded(lead.shot, relief, found)
-        self._things.add(lead.shot, found)
+        self._things.add(shot, found if held else self._grounded(shot, relief, found))
+
+    def _could_be_new(self, shot: Shot, mask: Mask, held: bool) -> bool:
+        """Refuse parts of people, and bumps that the sensor makes up beside things that pass."""
+        view = shot.view
+        if np.count_nonzero(mask) < LEAST_PIXELS or (
+            held and not self._is_foreign_to_people(view.tone[mask])
+        ):
+            return False
+        if held or not (solid := mask & (view.depth > 0)).any():
+            return True
+        points = thinned(view.points(solid), 200)
+        if span(points)[1] - span(points)[0] > 0.04:
+            return True
+        tones = view.tone[_pixels(view, points)[1]].astype(int)
+        for other in self._reliefs.values():
+            inside, pixels = _pixels(other.view, points)
+            same = np.abs(other.view.tone[pixels][:, 1:] - tones[:, 1:]).sum(axis=1) < 12
+            if np.mean(inside & same & other.flat[pixels]) > 0.8:
+                return False
+        return True
 
     def _grounded(
         self, shot: Shot, relief: Relief, found: list[tuple[Mask, Template]]
@@ -173,16 +212,16 @@ def spaced(shots: list, count: int) -> list:
     return [shots[place] for place in np.unique(np.linspace(0, len(shots) - 1, count).round().astype(int))]
 
 
+def _pixels(view: View, points: Floats) -> tuple[Mask, tuple[Array, Array]]:
+    """Return which world points are in a view's picture, and their rows and columns."""
+    columns, rows = np.rint(view.project(points).T[:2])
+    inside = (columns >= 0) & (columns < view.camera.width) & (rows >= 0) & (rows < view.camera.height)
+    return inside, ((rows * inside).astype(int), (columns * inside).astype(int))
+
+
 def _shows(view: View, points: Floats, within: Mask | None = None, slack: float = 1.5) -> Mask:
     """Return for each world point whether a view has it too, or has no reading there."""
-    columns, rows, ahead = view.project(points).T
-    inside = (
-        (columns > -0.5)
-        & (columns < view.camera.width - 0.5)
-        & (rows > -0.5)
-        & (rows < view.camera.height - 0.5)
-    )
-    pixels = np.rint(rows * inside).astype(int), np.rint(columns * inside).astype(int)
-    depth = view.depth[pixels]
+    inside, pixels = _pixels(view, points)
+    depth, ahead = view.depth[pixels], view.project(points)[:, 2]
     same = (depth == 0) | (np.abs(depth - ahead) < slack * view.tolerance(ahead))
     return np.asarray(inside & same & (True if within is None else within[pixels]))

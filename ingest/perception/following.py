@@ -41,6 +41,7 @@ class Follower:
     def __init__(self, template: Template, pose: Floats, seconds: float) -> None:
         self.template = template
         self._pose, self._velocity = pose, np.zeros(3)
+        self._rest = pose
         self._seconds = self._seen_at = seconds
         self._settled = 1.0
         """The score when it last came to rest or was searched for."""
@@ -53,8 +54,9 @@ class Follower:
     def step(self, shot: Shot, taken: Mask) -> Fit | None:
         """Return the object's place in the next shot, seen or hidden, or None if it is unknown."""
         view = shot.view
-        self._scene = (view.depth, view.tone, shot.state, taken, view.lens)
         self._to_camera = np.linalg.inv(view.pose)
+        rest = np.r_[(self._to_camera @ self._rest[:, 3])[:3], 0.02 + 0.5 * self.template.radius]
+        self._scene = (view.depth, view.tone, shot.state, taken, view.lens, rest)
         elapsed, unseen_for = abs(view.seconds - self._seconds), abs(view.seconds - self._seen_at)
         stay = self._fit(self._pose)
         fit: Fit | None = stay
@@ -70,6 +72,8 @@ class Follower:
             self._pose = fit.pose
             if fit.confirmed >= SEEN:
                 self._seen_at = view.seconds
+            if self.rests and fit.score > 0.6:
+                self._rest = fit.pose
         return fit
 
     def _move(self, shot: Shot, taken: Mask, stay: Fit, elapsed: float, unseen_for: float) -> Fit | None:
@@ -79,10 +83,10 @@ class Follower:
         if was_moving:
             onward = _shifted(self._pose, self._velocity * elapsed)
             best = max(best, self._refine(onward, 0.015, reach), key=lambda fit: self._worth(fit, reach))
-        if best.score < 0.6 and (was_moving or stay.refuted > 0.08 or stay.confirmed < SEEN):
+        # Colour moves an object far only once its old place is seen to be empty.
+        if best.score < 0.6 and (was_moving or stay.refuted > 0.1):
             for leap in self._leaps(shot, taken, reach):
-                # Colour alone moves an object far only once its old place is seen to be empty.
-                needed = SEEN if stay.refuted > 0.08 else FOUND + 0.1
+                needed = SEEN if stay.refuted > 0.1 else FOUND
                 if leap.confirmed > needed and self._worth(leap, reach) > self._worth(best, reach) + 0.03:
                     best = leap
         gain = self._worth(best, reach) - stay.score

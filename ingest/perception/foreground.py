@@ -11,6 +11,7 @@ from affkg.ingest.geometry.surfaces import Surface, clearance
 from affkg.ingest.geometry.view import View, tolerance, tone_distance
 
 FIXED, GROUND, MOBILE = 0, 1, 2
+_CERTAIN = 100
 
 
 @dataclass(eq=False)
@@ -32,34 +33,65 @@ class Shot:
 class Witness:
     """A view of another time. What stands in the space that it saw empty has moved."""
 
-    def __init__(self, view: View, people: Mask | None = None) -> None:
+    def __init__(self, view: View) -> None:
         self.view = view
         holes = view.depth == 0
         # The nearest reading around each pixel: an edge that wavers is no free space.
         self.free = cv2.erode(np.where(holes, np.float32(1e3), view.depth), np.ones((5, 5), np.uint8))
         self.free[holes & (self.free < 1e3)] = 0
-        self.people = np.zeros_like(holes) if people is None else grown(people, -1)
+        self.people = np.zeros_like(holes)
+        """Pixels known to show a person, who is mobile even where they never move."""
 
 
 def shot_of(view: View, witnesses: list[Witness], surfaces: list[Surface]) -> Shot:
     """Sort a view's pixels."""
-    votes = np.zeros(view.depth.shape, np.int8)
+    votes, behind = np.zeros(view.depth.shape, np.int8), np.zeros_like(view.depth)
     for witness in witnesses:
         other = witness.view
-        step = np.linalg.inv(other.pose) @ view.pose
-        fixed = bool(np.allclose(step, np.eye(4), atol=1e-6))
+        step = np.linalg.solve(other.pose, view.pose).astype(np.float32)
+        fixed = bool(np.abs(step - np.eye(4)).max() < 1e-5)
         evidence = (other.depth, other.tone, witness.free, witness.people)
-        _vote(votes, view.depth, view.tone, view.lens, step.astype(np.float32), fixed, *evidence)
+        _vote(votes, behind, view.depth, view.tone, view.lens, step, fixed, *evidence)
     ground = clearance(view, view.cloud(), surfaces) == 0
-    mobile = np.where(view.depth > 0, votes > 0, votes > 0.5 * len(witnesses))
+    mobile = opened((votes >= 2) & (view.depth > 0) & ~ground)
+    _spread(mobile, grown(mobile, -2), (votes > 0) & (view.depth == 0), behind, view.depth, view.tone)
     state = ground.view(np.uint8) * np.uint8(GROUND)
-    state[opened(mobile & ~ground)] = MOBILE
+    state[opened(mobile)] = MOBILE
     return Shot(view, state)
+
+
+@compiled
+def _spread(mobile: Mask, core: Mask, changing: Mask, behind: Floats, depth: Floats, tone: Array) -> None:
+    """Carry what is mobile on into pixels with no depth, for as far as they keep its colour.
+
+    It stops where the same colour is known from something farther: that is only the sensor's shadow.
+    """
+    height, width = mobile.shape
+    origin, queue = np.full(mobile.size, -1, np.int32), np.empty(mobile.size, np.int32)
+    starts = np.flatnonzero(core)
+    origin[starts], queue[: len(starts)], head, tail = starts, starts, 0, len(starts)
+    while head < tail:
+        y, x = divmod(queue[head], width)
+        source = origin[queue[head]]
+        row, column = divmod(source, width)
+        head += 1
+        for v, u in ((y - 1, x), (y + 1, x), (y, x - 1), (y, x + 1)):
+            if not (0 <= v < height and 0 <= u < width) or origin[v * width + u] >= 0:
+                continue
+            if not (mobile[v, u] or (changing[v, u] and behind[v, u] < depth[row, column] + 0.05)):
+                continue
+            if (
+                tone_distance(tone[v, u], tone[y, x]) < 7
+                and tone_distance(tone[v, u], tone[row, column]) < 22
+            ):
+                mobile[v, u], origin[v * width + u], queue[tail] = True, source, v * width + u
+                tail += 1
 
 
 @compiled
 def _vote(
     votes: Array,
+    behind: Floats,
     depth: Floats,
     tone: Array,
     lens: Floats,
@@ -75,10 +107,12 @@ def _vote(
         for u in range(width):
             z, row, column = depth[v, u], v, u
             if z == 0:
-                if fixed and tone_distance(tone[v, u], other_tone[v, u]) > 22:
-                    votes[v, u] += 1
+                if fixed and tone_distance(tone[v, u], other_tone[v, u]) > 14:
+                    votes[v, u] = 1
+                elif fixed:
+                    behind[v, u] = max(behind[v, u], other_depth[v, u])
                 continue
-            if votes[v, u]:
+            if votes[v, u] == _CERTAIN:
                 continue
             if not fixed:
                 x, y = (u - lens[2]) / lens[0] * z, (v - lens[3]) / lens[1] * z
@@ -99,10 +133,15 @@ def _vote(
                     continue
                 z = ahead
             room, slack = free[row, column] - z, tolerance(z, lens[4]) * (1 if fixed else 2)
-            if people[row, column] and abs(other_depth[row, column] - z) < 0.08:
-                votes[v, u] = tone_distance(tone[v, u], other_tone[row, column]) < 22 or room > slack
-            elif 2.5 * slack < room < 100:
-                votes[v, u] = 1
+            if 2.5 * slack < room < 100:
+                votes[v, u] = _CERTAIN
+            elif people[row, column] and abs(other_depth[row, column] - z) < 0.08:
+                if tone_distance(tone[v, u], other_tone[row, column]) < 22:
+                    votes[v, u] = _CERTAIN
             elif room > 0.7 * slack:
-                # A small step, or no reading at all, counts only where the colour changed too.
-                votes[v, u] = tone_distance(tone[v, u], other_tone[row, column]) > 16
+                # A small step counts only where the colour changed too. No reading at all counts for less.
+                has_changed = tone_distance(tone[v, u], other_tone[row, column]) > 16
+                if room >= 100:
+                    votes[v, u] += 1 if has_changed else -2
+                elif has_changed:
+                    votes[v, u] = _CERTAIN

@@ -4,34 +4,47 @@ import numpy as np
 
 from affkg.ingest.geometry.arrays import Mask, thinned
 from affkg.ingest.geometry.planes import Plane
-from affkg.ingest.geometry.regions import grown
-from affkg.ingest.geometry.view import View
+from affkg.ingest.geometry.regions import bounds, grown, innermost, pieces
+from affkg.ingest.perception.foreground import GROUND, MOBILE, Shot
 from affkg.ingest.perception.lookout import Lookout
 
 
-def find_people(lookout: Lookout, view: View) -> Mask:
+def find_people(lookout: Lookout, shot: Shot) -> Mask:
     """Return the pixels of people and bare arms."""
+    view = shot.view
     people = np.zeros(view.depth.shape, np.bool_)
-    boxes = lookout.people(view)
+    boxes = [box.round().astype(int).tolist() for box in lookout.people(view)]
     if not boxes:
         return people
-    x0, y0 = np.min(boxes, axis=0)[:2].astype(int).tolist()
-    x1, y1 = np.max(boxes, axis=0)[2:].astype(int).tolist()
-    closeup = lookout.closeup(view, (x0, y0, x1, y1))
-    for box in boxes:
-        mask = closeup.guesses(box=box.tolist())[0].mask
-        if _is_solid(view, mask):
+    closeup = lookout.closeup(
+        view, (*np.min(boxes, axis=0)[:2].tolist(), *np.max(boxes, axis=0)[2:].tolist())
+    )
+    ground = shot.state == GROUND
+    for x0, y0, x1, y1 in boxes:
+        mask = closeup.guesses(box=(x0, y0, x1, y1))[0].mask
+        if np.count_nonzero(mask & ground) > 0.25 * np.count_nonzero(mask):
+            # One box around two arms is mostly table: point at the arms.
+            mobile = np.zeros_like(people)
+            mobile[y0:y1, x0:x1] = shot.state[y0:y1, x0:x1] == MOBILE
+            arms = pieces(mobile, view.depth, 200)[:3]
+            guesses = (closeup.guesses([innermost(arm)[:2]], bounds(arm))[0].mask for arm in arms)
+            mask = np.any([np.zeros_like(people), *guesses], axis=0)
+        if _is_real(shot, mask):
             people |= mask
-    return people
+    return people & ~grown(ground, -1)
 
 
-def _is_solid(view: View, mask: Mask) -> bool:
-    """A picture or a reflection is flat, or lies in the plane of what is around it."""
-    inside = thinned(view.points(grown(mask, -1)), 500)
+def _is_real(shot: Shot, mask: Mask) -> bool:
+    """A person moves, or has a body's relief. A picture or a reflection does neither."""
+    view = shot.view
+    inside = thinned(view.points(grown(mask, -2)), 500)
     if len(inside) < 20:
         return False
+    if (shot.state[mask] == MOBILE).mean() > 0.15:
+        return True
     plane = Plane.through(inside, view.pose[:3, 3] - inside[0])
-    slack = view.tolerance(float(np.median(view.project(inside)[:, 2])))
-    around = view.points(grown(mask, 6) & ~grown(mask, 3))
-    is_flat = np.mean(np.abs(plane.height(inside)) < slack) > 0.85
-    return not (is_flat and len(around) and np.mean(np.abs(plane.height(around)) < 1.5 * slack) > 0.5)
+    distance = float(np.median(view.project(inside)[:, 2]))
+    is_flat = np.mean(np.abs(plane.height(inside)) < view.tolerance(distance)) > 0.6
+    around = view.depth[grown(mask, 6) & ~grown(mask, 3)]
+    stands_out = np.mean((around == 0) | (around > distance + 0.15)) > 0.4
+    return bool(stands_out and not is_flat and np.linalg.norm(np.ptp(inside, axis=0)) > 0.6)

@@ -1,86 +1,38 @@
 """Objects in one view, with no classes: depth proposes, and SAM says where each one ends."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from functools import cached_property
 from itertools import combinations, islice
 
 import cv2
 import numpy as np
 
-from affkg.ingest.geometry.arrays import Floats, Mask, compiled, thinned
+from affkg.ingest.geometry.arrays import Mask, thinned
 from affkg.ingest.geometry.regions import bounds, grown, innermost, opened, pieces
-from affkg.ingest.geometry.shapes import hollowness, span
-from affkg.ingest.geometry.surfaces import Outline, Surface, clearance
-from affkg.ingest.geometry.view import View, rays
+from affkg.ingest.geometry.view import View
+from affkg.ingest.perception.grouping import Candidate, rejoin, split
 from affkg.ingest.perception.lookout import Box, Closeup, Guess
+from affkg.ingest.perception.relief import LEAST_PIXELS, Relief
 
 LARGEST_M = 0.75
 """What is longer than this is furniture."""
-HIGHEST_M = 0.45
-"""Objects are looked for up to this height over a surface."""
-LEAST_PIXELS = 30
 MOST_PROMPTS = 40
 
 _Prompt = tuple[Box | None, list[tuple[int, int]]]
 
 
-class Relief:
-    """How a view stands out from its surfaces."""
-
-    def __init__(self, view: View, surfaces: list[Surface]) -> None:
-        self.view, self.surfaces = view, surfaces
-        self.cloud = view.cloud()
-        self.clearance = clearance(view, self.cloud, surfaces)
-        self.flat: Mask = self.clearance == 0
-        self.raised: Mask = (self.clearance > 0) & (self.clearance < HIGHEST_M)
-
-    @cached_property
-    def ground_depth(self) -> Floats:
-        """Return the depth at which each pixel's ray meets a surface; 0 where it meets none."""
-        view = self.view
-        origin = view.pose[:3, 3].astype(np.float32)
-        directions = rays(view.camera) @ view.pose[:3, :3].T.astype(np.float32)
-        nearest = np.zeros_like(view.depth)
-        for surface in sorted(self.surfaces, key=lambda surface: surface.plane.offset):
-            fall = np.minimum(directions @ surface.plane.normal.astype(np.float32), -1e-3)
-            depth = (-surface.plane.height(origin) / fall).astype(np.float32)
-            hit = (depth > 0) & (surface.outline.distance(origin + directions * depth[..., None]) < 0)
-            nearest[hit] = depth[hit]
-        return nearest
-
-    @cached_property
-    def blanks(self) -> Mask:
-        """Return the patches without depth that lie amid a surface: black, shiny or clear things."""
-        holes = opened(self.view.depth == 0, 2)
-        blanks = np.zeros_like(holes)
-        for hole in pieces(holes, self.view.depth, 2 * LEAST_PIXELS):
-            around = grown(hole, 5) & ~grown(hole, 2)
-            if self.flat[around].mean() > 0.3 and (self.ground_depth[hole] > 0).mean() > 0.6:
-                blanks |= hole
-        return blanks
-
-
-@dataclass(frozen=True)
-class _Candidate:
-    mask: Mask
-    area: int
-    score: float
-
-
 def propose(relief: Relief, closeup: Closeup, seeds: Mask, foreign: Mask) -> list[Mask]:
     """Return disjoint masks of the objects that cover the seeds. `foreign` pixels are no object's."""
-    view = relief.view
-    creases = _creases(_smoothed(view.depth), view.lens)
+    view, creases = relief.view, relief.creases
     edges = grown(creases | relief.flat | (view.depth == 0) | foreign, 2)
 
-    def ask(prompts: Iterable[_Prompt]) -> list[_Candidate]:
+    def ask(prompts: Iterable[_Prompt]) -> list[Candidate]:
         guesses = (guess for box, points in prompts for guess in closeup.guesses(points, box))
         return [candidate for guess in guesses if (candidate := _judge(guess, relief, edges, foreign, seeds))]
 
     candidates = ask(islice(_prompts(view, seeds, creases), MOST_PROMPTS))
     seams = grown(creases | (view.depth == 0), 2)
-    return [part for whole in _choose(candidates) for part in _split(whole, candidates, relief, seams)]
+    parts = [part for whole in _choose(candidates) for part in split(whole, candidates, relief, seams)]
+    return rejoin(parts, relief)
 
 
 def _prompts(view: View, seeds: Mask, creases: Mask) -> Iterator[_Prompt]:
@@ -117,11 +69,7 @@ def _prompts(view: View, seeds: Mask, creases: Mask) -> Iterator[_Prompt]:
             cv2.circle(unasked.view(np.uint8), spot[:2], round(1.5 * spot[2]) + 6, 0, -1)
 
 
-def _smoothed(depth: Floats) -> Floats:
-    return np.where(depth > 0, cv2.bilateralFilter(depth, 5, 0.012, 2), 0).astype(np.float32)
-
-
-def _judge(guess: Guess, relief: Relief, edges: Mask, foreign: Mask, seeds: Mask) -> _Candidate | None:
+def _judge(guess: Guess, relief: Relief, edges: Mask, foreign: Mask, seeds: Mask) -> Candidate | None:
     """Score a mask by how well depth agrees that an object ends where it does."""
     mask, view = guess.mask, relief.view
     area = np.count_nonzero(mask)
@@ -135,84 +83,24 @@ def _judge(guess: Guess, relief: Relief, edges: Mask, foreign: Mask, seeds: Mask
         points = np.sort(thinned(relief.cloud[crop][core], 400), axis=0)
         if np.linalg.norm(points[-1 - len(points) // 25] - points[len(points) // 25]) > LARGEST_M:
             return None
-    off_ground = ((relief.clearance[crop] > 0) | seeds[crop])[mask].mean()
+    height = relief.clearance[crop]
+    off_ground = (((height > 0) & (np.isfinite(height) | (depth == 0))) | seeds[crop])[mask].mean()
     rim = mask & ~grown(mask, -1)
     if off_ground < 0.4 or not rim.any():
         return None
-    cut = 1 - edges[crop][rim].mean()
-    return _Candidate(guess.mask, area, float(guess.quality - W[0] * cut - 0.5 * max(0.0, 0.85 - off_ground)))
+    cut, outlined = 1 - edges[crop][rim].mean(), relief.outlines[crop][rim].mean()
+    if cut > 0.6 or outlined < 0.55:
+        return None
+    return Candidate(guess.mask, area, float(guess.quality - 0.6 * cut - 0.5 * max(0.0, 0.85 - off_ground)))
 
 
-W = [0.6, 0.6, 0.5, 0.3, 0.2]
-
-
-def _choose(candidates: list[_Candidate]) -> list[Mask]:
+def _choose(candidates: list[Candidate]) -> list[Mask]:
     """Cover the view with good masks, wholes before their parts."""
     chosen: list[Mask] = []
     taken: Mask | bool = False
-    for candidate in sorted(candidates, key=lambda c: -c.score - W[4] * np.log(c.area)):
+    for candidate in sorted(candidates, key=lambda c: -c.score - 0.2 * np.log(c.area)):
         free = candidate.mask & ~np.asarray(taken)
-        if candidate.score > W[3] and np.count_nonzero(opened(free)) > 0.6 * candidate.area:
+        if candidate.score > 0.3 and np.count_nonzero(opened(free)) > 0.6 * candidate.area:
             chosen.append(free)
             taken = taken | free
     return chosen
-
-
-def _split(whole: Mask, candidates: list[_Candidate], relief: Relief, seams: Mask) -> list[Mask]:
-    """Take a mask apart where depth shows a seam between two things that could each stand alone."""
-    area, options = np.count_nonzero(whole), []
-    for candidate in candidates:
-        part = candidate.mask & whole
-        size = np.count_nonzero(part)
-        if candidate.score < W[2] or size < 0.8 * candidate.area or not 0.08 * area < size < 0.92 * area:
-            continue
-        rest = opened(whole & ~part)
-        seam = grown(part, 2) & rest
-        if np.count_nonzero(rest) > max(0.08 * area, 2 * LEAST_PIXELS) and seam.any():
-            options.append((float(seams[seam].mean()), candidate.score, part, rest))
-    for support, _, part, rest in sorted(options, key=lambda option: -option[0] - option[1]):
-        if support > W[1] and _are_two(relief, part, rest):
-            return _split(part, candidates, relief, seams) + _split(rest, candidates, relief, seams)
-    return [whole]
-
-
-def _are_two(relief: Relief, first: Mask, second: Mask) -> bool:
-    """Say whether two masks are two things, and not a vessel's two walls, or a body and its handle."""
-    view = relief.view
-    clouds = [view.points(grown(mask, -1)) for mask in (first, second)]
-    if min(map(len, clouds)) < 10:
-        return False
-    lower, upper = sorted(clouds, key=lambda points: span(points)[0])
-    (base, lower_top), (bottom, upper_top) = span(lower), span(upper)
-    both = np.vstack(clouds)
-    if (
-        abs(upper_top - lower_top) < 0.01 + 0.1 * (upper_top - base)
-        and hollowness(both, view.pose[:3, 3]) > 0.5
-    ):
-        rim = Outline(both)
-        if all(
-            rim.distance(points[points[:, 2] > span(points)[1] - 0.01]).max() > -0.006 for points in clouds
-        ):
-            return False
-    rests_on_lower = Outline(lower).distance(upper.mean(axis=0)) < 0.02
-    hides_its_foot = np.linalg.norm(upper.mean(axis=0)[:2] - view.pose[:2, 3]) > 0.03 + np.linalg.norm(
-        lower.mean(axis=0)[:2] - view.pose[:2, 3]
-    )
-    return bool(bottom < base + 0.015 or rests_on_lower or hides_its_foot)
-
-
-@compiled
-def _creases(depth: Floats, lens: Floats) -> Mask:
-    """Mark where the surface folds inwards or passes behind another: the seams between objects."""
-    creases = np.zeros(depth.shape, np.bool_)
-    reach = 3
-    for v in range(reach, depth.shape[0] - reach):
-        for u in range(reach, depth.shape[1] - reach):
-            z = depth[v, u]
-            least = 0.8 * z / lens[0] + 1.2 * lens[4] * z * z
-            for down, across in ((0, reach), (reach, 0), (reach - 1, reach - 1), (reach - 1, 1 - reach)):
-                first, second = depth[v - down, u - across], depth[v + down, u + across]
-                # Inverse depth is linear across a plane.
-                if first > 0 and second > 0 and z - 2 * first * second / (first + second) > least:
-                    creases[v, u] = True
-    return creases

@@ -76,7 +76,10 @@ def agreement(probes: tuple[Array, ...], pose: Floats, scene: tuple[Array, ...])
     A point behind something nearer is neither confirmed nor refuted.
     """
     points, tones, measured, odds = probes
-    depth, tone, state, taken, lens = scene
+    depth, tone, state, taken, lens, rest = scene
+    # Far from where it last rested, an object can only be among what is mobile.
+    away = np.sqrt((pose[0, 3] - rest[0]) ** 2 + (pose[1, 3] - rest[1]) ** 2 + (pose[2, 3] - rest[2]) ** 2)
+    credit = max(0.2, min(1.0, 2 - away / rest[3]))
     confirmed = refuted = 0.0
     for k in range(len(points)):
         x, y, z = points[k, 0], points[k, 1], points[k, 2]
@@ -90,8 +93,9 @@ def agreement(probes: tuple[Array, ...], pose: Floats, scene: tuple[Array, ...])
         v, u = int(down + 0.5), int(across + 0.5)
         alike = min(1.0, max(0.0, (26 - tone_distance(tones[k], tone[v, u])) / 18))
         looks = 0.6 * alike + 0.4 * min(1.0, max(0.0, (odds[tone_bin(tone[v, u])] + 1) / 3))
+        weight = 0.0 if taken[v, u] else 1.0 if state[v, u] == MOBILE else credit
         if depth[v, u] == 0:
-            confirmed += max(0.0, looks - 0.4) * (1.2 if measured[k] else 1.6) * (not taken[v, u])
+            confirmed += max(0.0, looks - 0.4) * (1.2 * weight if measured[k] else 1.6 * (weight > 0))
             refuted += max(0.0, 0.3 - looks)
             continue
         beyond = (depth[v, u] - ahead) / tolerance(ahead, lens[4]) / (1 if measured[k] else 3)
@@ -102,10 +106,10 @@ def agreement(probes: tuple[Array, ...], pose: Floats, scene: tuple[Array, ...])
         if abs(beyond) < 2.5 and not taken[v, u]:
             near = 1 - abs(beyond) / 2.5
             if state[v, u] == GROUND:
-                confirmed += near * alike * alike
+                confirmed += near * alike * alike * weight
                 refuted += (1 - alike) * 0.6
             else:
-                confirmed += min(1.0, 1.25 * near) * (0.1 + 0.9 * looks)
+                confirmed += min(1.0, 1.25 * near) * (0.1 + 0.9 * looks) * weight
     return confirmed / len(points), refuted / len(points)
 
 

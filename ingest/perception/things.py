@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from affkg.ingest.geometry.arrays import Array, Floats, Mask
+from affkg.ingest.geometry.arrays import Array, Mask
+from affkg.ingest.geometry.regions import grown
 from affkg.ingest.perception.colours import likeness
 from affkg.ingest.perception.following import SEEN, Fit, Follower
 from affkg.ingest.perception.foreground import Shot
@@ -59,6 +60,8 @@ class Things:
         place, started = self._shots.index(shot), []
         for mask, template in found:
             thing = self._recognise(shot, mask, template, [thing for thing, _ in started])
+            if thing is None and self._is_scrap(shot, mask, template, [thing for thing, _ in started]):
+                continue
             if thing is None:
                 thing = Thing(len(self.all) + 1, Follower(template, template.home, shot.view.seconds))
                 self.all.append(thing)
@@ -101,6 +104,15 @@ class Things:
                 wins = sure > shot.sureness[crop]
                 shot.owner[crop][wins], shot.sureness[crop][wins] = other.label, sure[wins]
 
+    def _is_scrap(self, shot: Shot, mask: Mask, template: Template, rivals: list[Thing]) -> bool:
+        """Say whether a mask is a part of a known object that its first mask left out."""
+        for label in np.unique(shot.owner[grown(mask, 3)]).tolist():
+            if label and (thing := self.all[label - 1]) not in rivals:
+                known = thing.placements[shot].template
+                if template.radius < 0.8 * known.radius and likeness(template.palette, known.palette) > 0.7:
+                    return True
+        return False
+
     def _recognise(self, shot: Shot, mask: Mask, template: Template, rivals: list[Thing]) -> Thing | None:
         """Return the known object that a new mask shows: one that it covers, or a missing look-alike."""
         covered = np.bincount(shot.owner[mask], minlength=len(self.all) + 1)
@@ -112,9 +124,11 @@ class Things:
             ratio = min(template.radius, known.radius) / max(template.radius, known.radius)
             if thing in rivals:
                 continue
-            if covered[thing.label] > 0.5 * shown[thing.label]:
+            if covered[thing.label] > 0.5 * shown[thing.label] + 0.1 * mask.sum():
                 scores[thing] = alike + 0.25 + covered[thing.label] / mask.sum()
-            elif (placement is None or placement.fit.score < 0.3) and ratio > 0.55:
+            elif (
+                placement is None or (placement.fit.score < 0.3 and placement.fit.refuted > 0.05)
+            ) and ratio > 0.55:
                 scores[thing] = alike
         best = max(scores, key=lambda thing: scores[thing], default=None)
         return best if best and scores[best] > 0.65 else None

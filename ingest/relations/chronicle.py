@@ -9,11 +9,12 @@ from affkg.activity import Convexity, Entity, Episode
 from affkg.ingest.episodes import Timeline, episodes
 from affkg.ingest.frames import Camera
 from affkg.ingest.geometry.arrays import Array
+from affkg.ingest.geometry.shapes import HOLLOW
 from affkg.ingest.perception.masks import Identity
 from affkg.ingest.relations.contact import grips, touches
 from affkg.ingest.relations.disr import containers, supporters
 from affkg.ingest.relations.history import History, Log
-from affkg.ingest.relations.readings import HOLLOW, Gauge
+from affkg.ingest.relations.readings import Gauge
 from affkg.ingest.scene import Scene
 from affkg.ingest.tracks import Tracks
 
@@ -51,7 +52,7 @@ class Chronicle:
             history = History(log, np.array(self._seconds))
             hands = [part for part in history.reach if self._identities[part].kind == "hand"]
             near_hand = np.any([history.reach[hand] < 0.05 for hand in hands] + [~history.known], axis=0)
-            inside = containers(history)
+            inside = containers(history, open_tops)
             under = supporters(history, inside, near_hand, open_tops)
             contacts = {part: touches(history, part) for part in history.reach}
             contacts |= grips(history, hands, borne=(under > 0) | (inside > 0))

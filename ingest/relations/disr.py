@@ -14,12 +14,17 @@ HIDDEN_FOOT_M = 0.25
 PAUSE_S = 0.35
 
 
-def containers(history: History) -> Array:
+def containers(history: History, open_tops: set[int]) -> Array:
     """Return the label of what contains the object in each frame, or 0.
 
     What goes out of sight in a container, or over its opening, stays in it wherever that is carried.
     """
     inside = history.inside.copy()
+    for run in runs(inside):
+        # With no opening in view, only what is seen to go in or come out was inside.
+        around = history.travels[max(run.start - 3, 0) : run.stop + 3]
+        if inside[run.start] not in open_tops and not around.any():
+            inside[run] = 0
     for run in runs(~history.seen):
         ends = neighbours(run, len(inside))
         entered = np.unique(np.r_[inside[run], inside[ends]])

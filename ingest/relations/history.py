@@ -9,7 +9,7 @@ import numpy as np
 from affkg.ingest.geometry.arrays import Array, Floats, Mask
 from affkg.ingest.relations.readings import Reading
 
-_COLUMNS = ("known", "seen", "moved", "under", "gap", "ground", "inside", "over", "slack")
+_COLUMNS = ("known", "seen", "moved", "under", "gap", "ground", "inside", "over", "slack", "x", "y", "z")
 
 
 class Log:
@@ -25,7 +25,18 @@ class Log:
         at = reading.setting
         self.places.append(place)
         self.rows.extend(
-            (1, reading.seen, reading.moved, at.under, at.gap, at.ground, at.inside, at.over, reading.slack)
+            (
+                1,
+                reading.seen,
+                reading.moved,
+                at.under,
+                at.gap,
+                at.ground,
+                at.inside,
+                at.over,
+                reading.slack,
+                *reading.centre,
+            )
         )
         for part, distance in reading.reach.items():
             self.reach[part].extend((place, distance))
@@ -50,6 +61,8 @@ class History:
         self.slack: Floats = column["slack"]
         self.stay: Array = np.cumsum((column["moved"] > 0) | ~self.known)
         """A number that changes whenever the object moves."""
+        self.travels = self._travels(table[:, -3:])
+        """Where it is getting somewhere, as opposed to standing or shaking."""
         self.reach: dict[int, Floats] = {}
         for part, pairs in log.reach.items():
             self.reach[part] = np.full(len(seconds), np.inf)
@@ -57,6 +70,15 @@ class History:
         self.beside = {
             other: np.isin(np.arange(len(seconds)), places) for other, places in log.beside.items()
         }
+
+    def _travels(self, centres: Floats) -> Mask:
+        places = np.arange(len(centres))
+        far = np.ones(len(centres), np.bool_)
+        for way in (-1, 1):
+            other = np.clip(np.searchsorted(self.seconds, self.seconds + way * 0.45), 0, len(centres) - 1)
+            other = np.where(other == places, np.clip(places + way, 0, len(centres) - 1), other)
+            far &= self.known[other] & (np.linalg.norm(centres[other] - centres, axis=1) > 0.004 + self.slack)
+        return far & self.known
 
     def duration(self, run: slice) -> float:
         return float(self.seconds[run.stop - 1] - self.seconds[run.start])

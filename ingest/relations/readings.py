@@ -1,19 +1,17 @@
 """What one scene's geometry says of each object, before time has its say."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
 from affkg.calculi import BODY_PARTS
 from affkg.ingest.geometry.arrays import Floats, compiled, thinned
-from affkg.ingest.geometry.shapes import span
+from affkg.ingest.geometry.shapes import HOLLOW, span
 from affkg.ingest.geometry.surfaces import Outline
 from affkg.ingest.scene import Scene, Solid
 
-HOLLOW = 0.5
-"""The hollowness above which an object is open at the top."""
 NEXT_TO_M = 0.015
-WITHIN_REACH_M = 0.12
+WITHIN_REACH_M = 0.14
 
 
 @dataclass(frozen=True)
@@ -42,7 +40,8 @@ class Reading:
     """Since the scene before."""
     slack: float
     """How far off, in metres, a distance may be here."""
-    reach: dict[int, float] = field(default_factory=dict)
+    centre: Floats
+    reach: dict[int, float]
     """The distance to each body part nearby, by label."""
 
 
@@ -53,6 +52,7 @@ class _Shape:
         self.outline = Outline(solid.points)
         self.low, self.high = solid.points.min(axis=0), solid.points.max(axis=0)
         self.centre = (self.low + self.high) / 2
+        self.middle = solid.points.mean(axis=0)
         self.hollow = solid.hollowness > HOLLOW
 
 
@@ -88,16 +88,22 @@ class Gauge:
                 del near[label]
                 self._settings[label] = key, _setting(shape, near, scene)
             distance = float(view.project(shape.centre[None])[0, 2])
-            slack = distance / view.camera.fx + view.noise * distance**2 + 0.02 * (not shape.solid.measured)
-            reach = _reach(scene, label, shape, parts)
+            slack = distance / view.camera.fx + view.noise * distance**2
+            reach = _reach(shape, parts, view.pose[:3, 3])
             has_moved = before.get(label) is not shape
-            readings[label] = Reading(self._settings[label][1], label in areas, has_moved, slack, reach)
+            readings[label] = Reading(
+                self._settings[label][1], label in areas, has_moved, slack, shape.middle, reach
+            )
         return readings
 
 
-def _reach(scene: Scene, label: int, shape: _Shape, parts: dict[int, Floats]) -> dict[int, float]:
+def _reach(shape: _Shape, parts: dict[int, Floats], eye: Floats) -> dict[int, float]:
     reach = {}
     for part, points in parts.items():
+        if not shape.solid.measured:
+            # Its distance is a guess, so distance along the line of sight counts for little.
+            sight = (shape.centre - eye) / np.linalg.norm(shape.centre - eye)
+            points = points - 0.9 * np.outer((points - shape.centre) @ sight, sight)
         near = points[np.maximum(points - shape.high, shape.low - points).max(axis=1) < WITHIN_REACH_M]
         if len(near) >= 3:
             reach[part] = float(np.partition(_distances(near, shape.points), 2)[2])
@@ -106,12 +112,14 @@ def _reach(scene: Scene, label: int, shape: _Shape, parts: dict[int, Floats]) ->
 
 def _setting(shape: _Shape, near: dict[int, _Shape], scene: Scene) -> Setting:
     foot = np.r_[shape.centre[:2], shape.bottom]
-    grounds = {
-        label: height
+    heights = {
+        label: float(surface.plane.height(foot))
         for label, surface in scene.surfaces.items()
         if surface.outline.distance(shape.points).min() < 0.05
-        and (height := float(surface.plane.height(foot))) > -0.08
     }
+    grounds = {label: height for label, height in heights.items() if height > -0.08}
+    if not shape.solid.measured:
+        grounds = {label: max(height, 0.0) for label, height in heights.items()}
     ground = min(grounds, key=lambda label: abs(grounds[label]), default=0)
     gaps = {ground: grounds.get(ground, np.inf)}
     holders, openings, beside = [], [], set()

@@ -1,0 +1,130 @@
+"""Whether masks show one object or two."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+
+import cv2
+import numpy as np
+
+from affkg.ingest.geometry.arrays import Floats, Mask, thinned
+from affkg.ingest.geometry.regions import grown, opened
+from affkg.ingest.geometry.shapes import HOLLOW, hollowness, span
+from affkg.ingest.geometry.surfaces import Outline
+from affkg.ingest.geometry.view import View
+from affkg.ingest.perception.colours import likeness, palette
+from affkg.ingest.perception.relief import LEAST_PIXELS, Relief
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A mask that could be an object."""
+
+    mask: Mask
+    area: int
+    score: float
+
+
+class _Part:
+    def __init__(self, view: View, mask: Mask) -> None:
+        self.view, self.mask, self.area = view, mask, np.count_nonzero(mask)
+        self.core = grown(mask, -1) if grown(mask, -1).any() else mask
+        self.halo = grown(mask, 3)
+        self.points = view.points(self.core)
+        self.has_shape = len(self.points) >= max(10, 0.6 * np.count_nonzero(self.core))
+        self.bottom, self.top = span(self.points) if len(self.points) else (0.0, 0.0)
+        self.centre = self.points.mean(axis=0) if len(self.points) else np.zeros(3)
+
+    @cached_property
+    def palette(self) -> Floats:
+        return palette(self.view.tone[self.core])
+
+
+def split(whole: Mask, candidates: list[Candidate], relief: Relief, seams: Mask) -> list[Mask]:
+    """Take a mask apart where depth shows a seam between two things that could each stand alone."""
+    area, options = np.count_nonzero(whole), []
+    for candidate in candidates:
+        if candidate.score < 0.45 or not 0.06 * area < candidate.area < 1.1 * area:
+            continue
+        part = candidate.mask & whole
+        if np.count_nonzero(part) < 0.8 * candidate.area:
+            continue
+        rest = opened(whole & ~part)
+        seam = grown(part, 2) & rest
+        if np.count_nonzero(rest) > max(0.08 * area, 2 * LEAST_PIXELS):
+            options.append((float(seams[seam].mean()) if seam.any() else 1.0, candidate.score, part, rest))
+    for support, _, part, rest in sorted(options, key=lambda option: -option[0] - option[1])[:6]:
+        if support > 0.55 and _are_two(_Part(relief.view, part), _Part(relief.view, rest), relief):
+            return split(part, candidates, relief, seams) + split(rest, candidates, relief, seams)
+    return [whole]
+
+
+def rejoin(masks: list[Mask], relief: Relief) -> list[Mask]:
+    """Join the walls of a vessel, scraps, and the two ends of what lies behind or beneath another object."""
+    parts = [_Part(relief.view, mask) for mask in masks]
+    while pair := next((two for two in combinations(parts, 2) if _are_one(*two, parts, relief)), None):
+        parts = [part for part in parts if part not in pair] + [
+            _Part(relief.view, pair[0].mask | pair[1].mask)
+        ]
+    return [part.mask for part in parts]
+
+
+def _are_two(first: _Part, second: _Part, relief: Relief) -> bool:
+    if not (first.has_shape and second.has_shape):
+        return False
+    if not (first.halo & second.mask).any():
+        between = _between(first, second)
+        return bool(relief.flat[between].mean() > 0.5) if between.any() else False
+    lower, upper = sorted((first, second), key=lambda part: part.bottom)
+    if likeness(first.palette, second.palette) > 0.9 or _form_vessel(first, second):
+        return False
+    eye = first.view.pose[:2, 3]
+    rests_on_lower = Outline(lower.points).distance(upper.centre) < 0.02 and upper.top > lower.bottom + 0.02
+    hides_its_foot = np.linalg.norm(upper.centre[:2] - eye) > np.linalg.norm(lower.centre[:2] - eye) + 0.03
+    return bool(upper.bottom < lower.bottom + 0.015 or rests_on_lower or hides_its_foot)
+
+
+def _are_one(first: _Part, second: _Part, parts: list[_Part], relief: Relief) -> bool:
+    if np.linalg.norm(first.centre - second.centre) > 0.4 and first.has_shape and second.has_shape:
+        return False
+    small, large = sorted((first, second), key=lambda part: part.area)
+    seam = small.mask & large.halo
+    if seam.any():
+        alike = likeness(first.palette, second.palette)
+        if not (first.has_shape and second.has_shape):
+            return alike > 0.7
+        if alike > 0.55 and _form_vessel(first, second):
+            return True
+        is_near = Outline(large.points).distance(small.points).min() < 0.02
+        is_scrap = small.area < 0.3 * large.area and small.top < large.top + 0.01
+        is_smooth = grown(relief.creases, 2)[seam].mean() < 0.3
+        return bool(is_near and alike > 0.7 and (is_scrap or is_smooth))
+    for cover in parts:
+        ends = [np.count_nonzero(part.mask & cover.halo) / np.sqrt(part.area) for part in (first, second)]
+        if cover not in (first, second) and min(ends) > 1 and abs(first.top - second.top) < 0.012:
+            is_bridged = cover.halo[_between(first, second)].mean() > 0.9
+            if is_bridged and likeness(first.palette, second.palette) > 0.5:
+                return True
+    return False
+
+
+def _form_vessel(first: _Part, second: _Part) -> bool:
+    """Say whether two parts are the walls, or the wall and the floor, of one open container."""
+    both = np.vstack([thinned(part.points, 800) for part in (first, second)])
+    if hollowness(both, first.view.pose[:3, 3]) < HOLLOW:
+        return False
+    (bottom, top), rim = span(both), Outline(both)
+    for part in (first, second):
+        crest = part.points[part.points[:, 2] > part.top - 0.01]
+        is_wall = part.top > top - 0.01 - 0.2 * (top - bottom) and rim.distance(crest).max() > -0.008
+        if not is_wall and part.top > bottom + 0.012:
+            return False
+    return True
+
+
+def _between(first: _Part, second: _Part) -> Mask:
+    """Return the pixels on the line from one part's middle to the other's that belong to neither."""
+    ends = [np.argwhere(part.mask).mean(axis=0)[::-1].astype(int).tolist() for part in (first, second)]
+    line = np.zeros(first.mask.shape, np.uint8)
+    cv2.line(line, *ends, 1)
+    return np.asarray((line > 0) & ~first.mask & ~second.mask)

@@ -1,0 +1,87 @@
+"""How a view stands out from its surfaces, and where its things may end."""
+
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from affkg.ingest.geometry.arrays import Floats, Mask, compiled
+from affkg.ingest.geometry.regions import grown, opened, pieces
+from affkg.ingest.geometry.surfaces import Surface, clearance
+from affkg.ingest.geometry.view import View, rays
+
+HIGHEST_M = 0.45
+"""Objects are looked for up to this height over a surface."""
+LEAST_PIXELS = 30
+
+
+class Relief:
+    def __init__(self, view: View, surfaces: list[Surface]) -> None:
+        self.view, self.surfaces = view, surfaces
+        self.cloud = view.cloud()
+        self.clearance = clearance(view, self.cloud, surfaces, margin=0.05)
+        self.flat: Mask = self.clearance == 0
+        self.raised: Mask = (self.clearance > 0) & (self.clearance < HIGHEST_M)
+
+    @cached_property
+    def ground_depth(self) -> Floats:
+        """Return the depth at which each pixel's ray meets a surface; 0 where it meets none."""
+        view = self.view
+        origin = view.pose[:3, 3].astype(np.float32)
+        directions = rays(view.camera) @ view.pose[:3, :3].T.astype(np.float32)
+        nearest = np.zeros_like(view.depth)
+        for surface in sorted(self.surfaces, key=lambda surface: surface.plane.offset):
+            fall = np.minimum(directions @ surface.plane.normal.astype(np.float32), -1e-3)
+            depth = (-surface.plane.height(origin) / fall).astype(np.float32)
+            hit = (depth > 0) & (surface.outline.distance(origin + directions * depth[..., None]) < 0)
+            nearest[hit] = depth[hit]
+        return nearest
+
+    @cached_property
+    def blanks(self) -> Mask:
+        """Return the patches without depth that lie amid a surface: black, shiny or clear things."""
+        holes = opened(self.view.depth == 0, 2)
+        blanks = np.zeros_like(holes)
+        for hole in pieces(holes, self.view.depth, 2 * LEAST_PIXELS):
+            around = grown(hole, 5) & ~grown(hole, 2)
+            if self.flat[around].mean() > 0.3 and (self.ground_depth[hole] > 0).mean() > 0.6:
+                blanks |= hole
+        return blanks
+
+    @cached_property
+    def creases(self) -> Mask:
+        """Return where the surface folds inwards or passes behind another: the seams between objects."""
+        depth = self.view.depth
+        return _creases(cv2.bilateralFilter(depth, 5, 0.012, 2) * (depth > 0), self.view.lens)
+
+    @cached_property
+    def outlines(self) -> Mask:
+        """Return where colour or depth changes sharply. A bump in the readings has no such outline."""
+        view, square = self.view, np.ones((5, 5), np.uint8)
+        light, red, blue = cv2.split(
+            cv2.morphologyEx(cv2.blur(view.tone, (2, 2)), cv2.MORPH_GRADIENT, square)
+        )
+        nearest = cv2.erode(np.where(view.depth > 0, view.depth, np.float32(99)), square)
+        step = cv2.dilate(view.depth, square) - nearest > 0.02 + 0.04 * view.depth
+        return np.asarray((light > 17) | (cv2.add(red, blue) > 15) | (step & ~self.flat))
+
+    def outlined(self, mask: Mask) -> float:
+        """Return the share of a mask's edge that is an outline."""
+        rim = mask & ~grown(mask, -1)
+        return np.count_nonzero(rim & self.outlines) / max(np.count_nonzero(rim), 1)
+
+
+@compiled
+def _creases(depth: Floats, lens: Floats) -> Mask:
+    creases = np.zeros(depth.shape, np.bool_)
+    reach = 3
+    for v in range(reach, depth.shape[0] - reach):
+        for u in range(reach, depth.shape[1] - reach):
+            z = depth[v, u]
+            least = 0.8 * z / lens[0] + 1.2 * lens[4] * z * z
+            for down, across in ((0, reach), (reach, 0), (reach - 1, reach - 1), (reach - 1, 1 - reach)):
+                first, second = depth[v - down, u - across], depth[v + down, u + across]
+                # Inverse depth is linear across a plane.
+                if first > 0 and second > 0 and z - 2 * first * second / (first + second) > least:
+                    creases[v, u] = True
+    return creases
