@@ -10,7 +10,7 @@ from affkg.ingest.geometry.shapes import span
 from affkg.ingest.geometry.surfaces import Outline, Surface
 from affkg.ingest.geometry.view import View
 from affkg.ingest.perception.actors import length, loose_pieces
-from affkg.ingest.perception.colours import look_up, palette, skin_share
+from affkg.ingest.perception.colours import likeness, look_up, palette, skin_share
 from affkg.ingest.perception.foreground import MOBILE, Shot
 from affkg.ingest.perception.lookout import Lookout
 from affkg.ingest.perception.people import find_people
@@ -174,20 +174,26 @@ class Discovery:
     def _could_be_new(self, shot: Shot, mask: Mask, held: bool) -> bool:
         """Refuse parts of people, and bumps that the sensor makes up beside things that pass."""
         view = shot.view
-        if np.count_nonzero(mask) < LEAST_PIXELS or (
-            held and not self._is_foreign_to_people(view.tone[mask])
+        area, rim = np.count_nonzero(mask), mask & ~grown(np.pad(mask, 1), -1)[1:-1, 1:-1]
+        if area < LEAST_PIXELS or np.count_nonzero(rim[1:-1, 1:-1]) < 0.8 * np.count_nonzero(rim):
+            return False
+        if held:
+            return area > 4 * LEAST_PIXELS and self._is_foreign_to_people(view.tone[mask])
+        relief, solid = self._reliefs[shot], mask & (view.depth > 0)
+        if solid.sum() < 0.5 * area or np.median(relief.clearance[solid]) > 0.025:
+            return True
+        around = grown(mask, 6) & ~grown(mask, 2) & (relief.clearance < 0.025)
+        if (
+            likeness(palette(view.tone[mask]), palette(view.tone[around])) > 0.7
+            and not (shot.state[mask] == MOBILE).any()
         ):
             return False
-        if held or not (solid := mask & (view.depth > 0)).any():
-            return True
         points = thinned(view.points(solid), 200)
-        if span(points)[1] - span(points)[0] > 0.04:
-            return True
         tones = view.tone[_pixels(view, points)[1]].astype(int)
         for other in self._reliefs.values():
             inside, pixels = _pixels(other.view, points)
             same = np.abs(other.view.tone[pixels][:, 1:] - tones[:, 1:]).sum(axis=1) < 12
-            if np.mean(inside & same & other.flat[pixels]) > 0.8:
+            if np.mean(inside & same & other.flat[pixels]) > 0.65:
                 return False
         return True
 

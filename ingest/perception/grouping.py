@@ -97,8 +97,9 @@ def _are_one(first: _Part, second: _Part, parts: list[_Part], relief: Relief) ->
             return True
         is_near = Outline(large.points).distance(small.points).min() < 0.02
         is_scrap = small.area < 0.3 * large.area and small.top < large.top + 0.01
-        is_smooth = grown(relief.creases, 2)[seam].mean() < 0.3
-        return bool(is_near and alike > 0.7 and (is_scrap or is_smooth))
+        is_smooth = grown(relief.creases, 2)[seam].mean() < 0.35
+        is_face = small.area < 0.5 * large.area or alike > 0.6
+        return bool(is_near and ((is_scrap and alike > 0.7) or (is_smooth and is_face)))
     for cover in parts:
         ends = [np.count_nonzero(part.mask & cover.halo) / np.sqrt(part.area) for part in (first, second)]
         if cover not in (first, second) and min(ends) > 1 and abs(first.top - second.top) < 0.012:

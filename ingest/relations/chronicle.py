@@ -9,7 +9,6 @@ from affkg.activity import Convexity, Entity, Episode
 from affkg.ingest.episodes import Timeline, episodes
 from affkg.ingest.frames import Camera
 from affkg.ingest.geometry.arrays import Array
-from affkg.ingest.geometry.shapes import HOLLOW
 from affkg.ingest.perception.masks import Identity
 from affkg.ingest.relations.contact import grips, touches
 from affkg.ingest.relations.disr import containers, supporters
@@ -29,7 +28,6 @@ class Chronicle:
         self._indices, self._seconds = array("q"), array("d")
         self._identities: dict[int, Identity] = {}
         self._logs: dict[int, Log] = defaultdict(Log)
-        self._hollowness: dict[int, float] = defaultdict(float)
 
     def add(self, scene: Scene) -> None:
         place = len(self._indices)
@@ -39,23 +37,26 @@ class Chronicle:
         areas = self._tracks.add(place, scene.masked.labels)
         for label, reading in self._gauge.read(scene, areas).items():
             self._logs[label].add(place, reading)
-            self._hollowness[label] = max(self._hollowness[label], scene.solids[label].hollowness)
 
     def finish(self) -> tuple[list[Entity], list[Episode]]:
         """Decide the relations, now that what came after each frame is known too."""
         timeline = Timeline(np.array(self._indices), self._fps)
         tracks = self._tracks.finish(timeline)
-        open_tops = {label for label, hollowness in self._hollowness.items() if hollowness > HOLLOW}
+        histories = {label: History(log, np.array(self._seconds)) for label, log in self._logs.items()}
+        open_tops = {label for label, history in histories.items() if history.open_top}
         pairs: dict[tuple[int, int], Array] = defaultdict(lambda: np.zeros(len(self._indices), np.int8))
         found = []
-        for label, log in self._logs.items():
-            history = History(log, np.array(self._seconds))
+        for label, history in histories.items():
             hands = [part for part in history.reach if self._identities[part].kind == "hand"]
             near_hand = np.any([history.reach[hand] < 0.05 for hand in hands] + [~history.known], axis=0)
             inside = containers(history, open_tops)
             under = supporters(history, inside, near_hand, open_tops)
             contacts = {part: touches(history, part) for part in history.reach}
-            contacts |= grips(history, hands, borne=(under > 0) | (inside > 0))
+            bearer = np.where(inside > 0, inside, under)
+            rides = np.zeros_like(near_hand)
+            for other in histories.keys() & set(bearer.tolist()):
+                rides |= (bearer == other) & histories[other].moves
+            contacts |= grips(history, hands, borne=bearer > 0, rides=rides)
             for part, frames in contacts.items():
                 found += self._episodes(timeline, frames.view(np.int8), (None, "C"), "RCC2", part, label)
             related = [("Adj", other, frames) for other, frames in history.beside.items()]

@@ -5,10 +5,10 @@ import numpy as np
 from affkg.ingest.geometry.arrays import Floats, Mask
 from affkg.ingest.relations.history import History, neighbours, runs
 
-TOUCH_M = 0.009
+TOUCH_M = 0.014
 """Visible surfaces that touch are this far apart at most, beyond the sensor's slack."""
-GRIP_M = 0.11
-"""The same for a hand that moves an object or holds it up: fingers can be hidden for this far."""
+GRIP_M = 0.06
+"""The same for a hand that moves an object or holds it up, whose fingers may be hidden."""
 CLOSING_M, CLOSING_S = 0.003, 0.45
 """Fingers that are this much farther than in their grip, for no longer than this, are not on it yet."""
 HIDDEN_S = 1.0
@@ -20,39 +20,37 @@ def touches(history: History, part: int) -> Mask:
     return np.asarray(history.reach[part] < TOUCH_M + history.slack)
 
 
-def grips(history: History, hands: list[int], borne: Mask) -> dict[int, Mask]:
-    """Return the frames in which each hand is on the object. `borne` is where something else carries it."""
+def grips(history: History, hands: list[int], borne: Mask, rides: Mask) -> dict[int, Mask]:
+    """Return the frames in which each hand is on the object.
+
+    `borne` is where something else carries the object, and `rides` where that is on the move.
+    """
     if not hands:
         return {}
-    reach = np.array([history.reach[hand] for hand in hands])
-    handled = history.known & (~borne | history.travels)
-    return {
-        hand: _grip(history, hand, handled & (reach.argmin(axis=0) == row), borne)
-        for row, hand in enumerate(hands)
-    }
+    nearest = np.argmin([history.grasp[hand] for hand in hands], axis=0)
+    handled = history.known & (~borne | (history.travels & ~rides))
+    return {hand: _grip(history, hand, handled & (nearest == row), borne) for row, hand in enumerate(hands)}
 
 
 def _grip(history: History, hand: int, handled: Mask, borne: Mask) -> Mask:
-    reach, held = history.reach[hand], touches(history, hand)
-    for near in runs(reach < GRIP_M):
-        working = handled[near]
-        if history.seconds[near][working].size < 2 or np.ptp(history.seconds[near][working]) < 0.25:
+    held = touches(history, hand)
+    for near in runs(history.grasp[hand] < GRIP_M):
+        seconds, working = history.seconds[near], handled[near]
+        if not working.any() or np.ptp(seconds[working]) < 0.25:
+            continue
+        shows = held[near][working].mean() > 0.5
+        reach = (history.reach if shows else history.grasp)[hand][near]
+        if not shows and _recedes(reach[working]):
             continue
         # While it works on the object the hand shows how near its grip looks. Any farther is no grip.
-        usual = float(np.median(reach[near][working]))
-        if usual > TOUCH_M + history.slack[near].max() and _recedes(reach[near][working]):
-            continue
-        close = reach[near] < usual + max(CLOSING_M, 0.25 * usual)
-        gripped = np.zeros_like(close)
-        for run in runs(close | (working & (reach[near] < 2 * usual + 0.03) & ~borne[near])):
+        usual = float(np.percentile(reach[working], 70))
+        aloft = working & ~borne[near] & (reach < usual + 0.04)
+        gripped = np.zeros_like(working)
+        for run in runs(aloft | (reach < usual + max(CLOSING_M, 0.2 * usual))):
             gripped[run] = working[run].any()
         for run in runs(held[near]):
-            # Touches that are part of this grip give way to it. Those at other times stay.
-            if (
-                gripped[run].any()
-                and history.duration(slice(near.start + run.start, near.start + run.stop)) > 0
-            ):
-                held[near][run] &= _inner(run, gripped, history.seconds[near])
+            if gripped[run].any():
+                held[near][run] &= _inner(run, gripped, seconds)
         held[near] |= gripped
     for run in runs(~history.known & ~borne):
         ends = [end for end in neighbours(run, len(held)) if held[end]]

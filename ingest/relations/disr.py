@@ -5,7 +5,7 @@ import numpy as np
 from affkg.ingest.geometry.arrays import Array, Mask
 from affkg.ingest.relations.history import History, neighbours, runs
 
-RESTING_M = 0.012
+RESTING_M = 0.009
 """An object on the move is supported while it is this near to what is below, beyond the sensor's slack."""
 PAUSED_M = 0.03
 """The same for one that stays still in a hand."""
@@ -48,12 +48,20 @@ def containers(history: History, open_tops: set[int]) -> Array:
 
 def supporters(history: History, inside: Array, near_hand: Mask, open_tops: set[int]) -> Array:
     """Return the label of what supports the object in each frame, or 0."""
-    rests = history.gap < RESTING_M + 0.5 * history.slack
-    for stay in runs(history.stay * history.known):
-        gap = history.gap[stay]
-        alone = np.count_nonzero(~near_hand[stay]) > 1 or (len(rests) == 1 and not near_hand[0])
-        if history.duration(stay) >= PAUSE_S or stay.stop - stay.start == len(rests):
-            rests[stay] |= gap < (HIDDEN_FOOT_M if alone else PAUSED_M + history.slack[stay])
+    stays = [
+        stay
+        for stay in runs(history.stay * history.known)
+        if history.duration(stay) >= PAUSE_S or stay.stop - stay.start == len(inside)
+    ]
+    alone = np.zeros_like(near_hand)
+    for stay in stays:
+        alone[stay] = np.count_nonzero((history.seen & ~near_hand)[stay]) >= min(2, len(inside))
+    # The underside of a round object is never seen. Its gap while it is left alone says by how much.
+    standing = history.gap[alone & (inside == 0) & (history.gap < PAUSED_M)]
+    gap = history.gap - (np.median(standing) if len(standing) and history.measured else 0.004)
+    rests = gap < RESTING_M + 0.5 * history.slack
+    for stay in stays:
+        rests[stay] |= gap[stay] < (HIDDEN_FOOT_M if alone[stay.start] else PAUSED_M + history.slack[stay])
     under = np.where(rests, history.under, 0)
     for stay in runs(history.stay * history.known):
         # Nothing slips under an object that does not move, nor is taken from under it.

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from affkg.ingest.geometry.arrays import Array, Floats, Mask
+from affkg.ingest.geometry.shapes import HOLLOW
 from affkg.ingest.relations.readings import Reading
 
 _COLUMNS = ("known", "seen", "moved", "under", "gap", "ground", "inside", "over", "slack", "x", "y", "z")
@@ -18,12 +19,16 @@ class Log:
     def __init__(self) -> None:
         self.rows = array("f")
         self.places = array("i")
+        self.measured = False
+        self.hollowness = array("f")
         self.reach: dict[int, array[float]] = defaultdict(lambda: array("d"))
         self.beside: dict[int, array[int]] = defaultdict(lambda: array("i"))
 
     def add(self, place: int, reading: Reading) -> None:
         at = reading.setting
         self.places.append(place)
+        self.measured |= reading.solid.measured
+        self.hollowness.append(reading.solid.hollowness)
         self.rows.extend(
             (
                 1,
@@ -38,8 +43,8 @@ class Log:
                 *reading.centre,
             )
         )
-        for part, distance in reading.reach.items():
-            self.reach[part].extend((place, distance))
+        for part, distances in reading.reach.items():
+            self.reach[part].extend((place, *distances))
         for other in at.beside:
             self.beside[other].append(place)
 
@@ -48,7 +53,8 @@ class History:
     """A `Log` with a row for every analysed frame. Where the object's place is unknown, rows are 0."""
 
     def __init__(self, log: Log, seconds: Floats) -> None:
-        self.seconds = seconds
+        self.seconds, self.measured = seconds, log.measured
+        self.open_top = bool(np.percentile(log.hollowness, 70) > HOLLOW)
         table = np.zeros((len(seconds), len(_COLUMNS)), np.float32)
         table[log.places] = np.reshape(log.rows, (-1, len(_COLUMNS)))
         column = dict(zip(_COLUMNS, table.T, strict=True))
@@ -59,14 +65,18 @@ class History:
         )
         self.gap: Floats = np.where(self.known, column["gap"], np.inf)
         self.slack: Floats = column["slack"]
+        self.moves: Mask = column["moved"] > 0
         self.stay: Array = np.cumsum((column["moved"] > 0) | ~self.known)
         """A number that changes whenever the object moves."""
         self.travels = self._travels(table[:, -3:])
         """Where it is getting somewhere, as opposed to standing or shaking."""
         self.reach: dict[int, Floats] = {}
-        for part, pairs in log.reach.items():
-            self.reach[part] = np.full(len(seconds), np.inf)
-            self.reach[part][np.array(pairs[::2], int)] = pairs[1::2]
+        self.grasp: dict[int, Floats] = {}
+        """As `reach`, if the hand goes on behind what shows of it."""
+        for part, values in log.reach.items():
+            rows, both = np.reshape(values, (-1, 3)), np.full((2, len(seconds)), np.inf)
+            both[:, rows[:, 0].astype(int)] = rows[:, 1:].T
+            self.reach[part], self.grasp[part] = both
         self.beside = {
             other: np.isin(np.arange(len(seconds)), places) for other, places in log.beside.items()
         }

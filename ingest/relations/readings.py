@@ -5,13 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from affkg.calculi import BODY_PARTS
-from affkg.ingest.geometry.arrays import Floats, compiled, thinned
+from affkg.ingest.geometry.arrays import Floats, Mask, compiled, thinned
+from affkg.ingest.geometry.regions import grown
 from affkg.ingest.geometry.shapes import HOLLOW, span
 from affkg.ingest.geometry.surfaces import Outline
 from affkg.ingest.scene import Scene, Solid
 
+_STRAY = 5
 NEXT_TO_M = 0.015
-WITHIN_REACH_M = 0.14
+WITHIN_REACH_M = 0.16
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,7 @@ class Setting:
 class Reading:
     """One object in one scene."""
 
+    solid: Solid
     setting: Setting
     seen: bool
     moved: bool
@@ -41,8 +44,8 @@ class Reading:
     slack: float
     """How far off, in metres, a distance may be here."""
     centre: Floats
-    reach: dict[int, float]
-    """The distance to each body part nearby, by label."""
+    reach: dict[int, tuple[float, float]]
+    """For each body part nearby: its distance, and the same with the line of sight counting for little."""
 
 
 class _Shape:
@@ -74,7 +77,7 @@ class Gauge:
             return {}
         view, labels = scene.view, scene.masked.labels
         parts = {
-            label: thinned(view.points(labels == label, scene.depth), 600)
+            label: thinned(view.points(_inner(labels == label), scene.depth), 800)
             for label in areas
             if scene.masked.identities[label].kind in BODY_PARTS
         }
@@ -92,21 +95,30 @@ class Gauge:
             reach = _reach(shape, parts, view.pose[:3, 3])
             has_moved = before.get(label) is not shape
             readings[label] = Reading(
-                self._settings[label][1], label in areas, has_moved, slack, shape.middle, reach
+                shape.solid, self._settings[label][1], label in areas, has_moved, slack, shape.middle, reach
             )
         return readings
 
 
-def _reach(shape: _Shape, parts: dict[int, Floats], eye: Floats) -> dict[int, float]:
+def _inner(mask: Mask) -> Mask:
+    """Leave out the edge, where sensors blend a thing with what is beside it."""
+    core = grown(mask, -1)
+    return core if np.count_nonzero(core) > 2 * _STRAY else mask
+
+
+def _reach(shape: _Shape, parts: dict[int, Floats], eye: Floats) -> dict[int, tuple[float, float]]:
+    sight = (shape.centre - eye) / np.linalg.norm(shape.centre - eye)
+    # Fingers may go on unseen behind what shows of a hand, and a guessed distance may be far out.
+    flatten = np.eye(3) - (0.7 if shape.solid.measured else 0.9) * np.outer(sight, sight)
     reach = {}
     for part, points in parts.items():
-        if not shape.solid.measured:
-            # Its distance is a guess, so distance along the line of sight counts for little.
-            sight = (shape.centre - eye) / np.linalg.norm(shape.centre - eye)
-            points = points - 0.9 * np.outer((points - shape.centre) @ sight, sight)
         near = points[np.maximum(points - shape.high, shape.low - points).max(axis=1) < WITHIN_REACH_M]
-        if len(near) >= 3:
-            reach[part] = float(np.partition(_distances(near, shape.points), 2)[2])
+        if len(near) > _STRAY:
+            seen, possible = (
+                float(np.partition(_distances(near @ warp, shape.points @ warp), _STRAY)[_STRAY])
+                for warp in (np.eye(3), flatten)
+            )
+            reach[part] = seen if shape.solid.measured else possible, possible
     return reach
 
 
@@ -119,7 +131,8 @@ def _setting(shape: _Shape, near: dict[int, _Shape], scene: Scene) -> Setting:
     }
     grounds = {label: height for label, height in heights.items() if height > -0.08}
     if not shape.solid.measured:
-        grounds = {label: max(height, 0.0) for label, height in heights.items()}
+        # Its height is unknown: call it low enough to be supported if it stands still.
+        grounds = dict.fromkeys(sorted(heights, key=lambda label: abs(heights[label]))[:1], 0.025)
     ground = min(grounds, key=lambda label: abs(grounds[label]), default=0)
     gaps = {ground: grounds.get(ground, np.inf)}
     holders, openings, beside = [], [], set()
