@@ -30,8 +30,6 @@ class ReadOptions:
     """Keep one pair in this many."""
     depth_optional: bool = False
     """Accept a recording with colour only, whose depth is then all 0."""
-    undistort: bool = True
-    """Straighten a strongly distorted view. Off for masks or boxes that were drawn on the recorded images."""
 
     def __post_init__(self) -> None:
         _check("--fps", self.fps, 0.001, 10_000)

@@ -11,24 +11,10 @@ from affkg.errors import RecordingError
 _NUMBER = re.compile(r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?")
 _SEPARATORS = re.compile(r"""[\s,;|:=\[\]()"']+""")
 _ASSIGNMENT = re.compile(r"^[a-z_][\w.]* ?[:=]? ?(?:(?:np\.|numpy\.)?array)?\(?(?=\[)")
+_COMMENT = re.compile(r"(^|\s)#.*")
+_OPTIONAL = {"width", "height", "k1", "k2", "k3", "p1", "p2", "fps", "depth_scale"}
 _MOST_WORDS = 200
-_NAMES = {
-    "fx",
-    "fy",
-    "cx",
-    "cy",
-    "ppx",
-    "ppy",
-    "width",
-    "height",
-    "k1",
-    "k2",
-    "k3",
-    "p1",
-    "p2",
-    "fps",
-    "depth_scale",
-}
+_NAMES = {"fx", "fy", "cx", "cy", "ppx", "ppy", *_OPTIONAL}
 
 
 def labelled_numbers(text: str) -> dict[str, float | list[float]]:
@@ -39,6 +25,8 @@ def labelled_numbers(text: str) -> dict[str, float | list[float]]:
     named: dict[str, float] = {}
     loose: list[float] = []
     for name, cell in _cells(text):
+        if name in _OPTIONAL and not cell:
+            continue
         if not _NUMBER.fullmatch(cell):
             raise RecordingError(f"Its {name} is {cell!r}, not a number. Write it plainly, like 525.5.")
         if not name:
@@ -52,7 +40,7 @@ def _cells(text: str) -> Iterator[tuple[str, str]]:
     header: list[str] = []
     delimiter = " "
     for written in unicodedata.normalize("NFKC", text).replace("\N{MINUS SIGN}", "-").lower().splitlines():
-        line = written.partition("#")[0].strip(" ")
+        line = _COMMENT.sub("", written).strip(" ")
         words = _words(_ASSIGNMENT.sub("", line))
         numbers = [word for word in words if _NUMBER.fullmatch(word)]
         if len(words) > _MOST_WORDS:

@@ -53,9 +53,7 @@ class Playback:
             self._depth_lens = self._checked_depth_lens()
             if self.depth_unit:
                 checks.check_depth(self._typical_depth(fetch), self.depth_unit, self.warnings.append)
-        self.undistorted = self.lens.fisheye or (
-            options.undistort and self.lens.pinhole_error_deg() > _NEARLY_PINHOLE_DEG
-        )
+        self.undistorted = self.lens.fisheye or self.lens.pinhole_error_deg() > _NEARLY_PINHOLE_DEG
         self.times_ns, self.known_fps = timing.clock(
             source, self.frame_count, options.fps, self.warnings.append
         )

@@ -8,7 +8,7 @@ import pytest
 
 from affkg.errors import RecordingError
 from affkg.ingest.frames import Camera
-from affkg.ingest.recordings import ReadOptions, open_recording
+from affkg.ingest.recordings import open_recording
 from tests.recordings import scene
 from tests.recordings.bag_writers import ros, write_ros1
 from tests.recordings.scene import Clip, assert_same, ball_overlap, clip, real
@@ -81,21 +81,20 @@ def test_no_depth_unit_means_millimetres_with_a_warning(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("distortion", "undistort", "straightened"),
+    ("distortion", "straightened"),
     [
-        ((-0.055, 0.065, -0.001, 0.001, -0.02), True, False),
-        ((-0.25, 0.08, 0.004, -0.003, 0.0), True, True),
-        ((-0.25, 0.08, 0.004, -0.003, 0.0), False, False),
+        ((-0.055, 0.065, -0.001, 0.001, -0.02), False),
+        ((-0.25, 0.08, 0.004, -0.003, 0.0), True),
     ],
 )
-def test_distorted_lenses_line_up(tmp_path, distortion, undistort, straightened):
+def test_distorted_lenses_line_up(tmp_path, distortion, straightened):
     camera, depth_camera = scene.CAMERA.resized(320, 240), scene.DEPTH_CAMERA.resized(636, 360)
     depth_distortion = (0.2, -0.05, 0.002, 0.001, 0.01)
     color, bent = scene.trace(camera, scene.ball_centre(11), distortion=distortion)
     pair = Clip(camera, [color], [scene.unaligned_depth(11, depth_camera, depth_distortion)])
     lenses = (camera, distortion), (depth_camera, depth_distortion)
     messages = ros(True).sdk(pair, lenses=lenses, pose=(scene.ROTATION, scene.SHIFT))
-    recording = open_recording(write_ros1(tmp_path / "a.bag", messages), ReadOptions(undistort=undistort))
+    recording = open_recording(write_ros1(tmp_path / "a.bag", messages))
     (frame,) = recording.frames()
 
     assert recording.undistorted == straightened
