@@ -15,8 +15,10 @@ _FARTHEST_M = 1e6
 
 def metres(values: NDArray[Any], unit: float) -> NDArray[np.float32]:
     """Return stored depth in metres, with 0 for whatever is not a reading."""
+    # Dividing rounds exactly, so one distance gives the same bits in whatever unit it was stored.
+    per_metre = float(f"{1 / unit:.6g}")
     with np.errstate(all="ignore"):
-        scaled: NDArray[np.float32] = np.multiply(values, np.float32(unit), dtype=np.float32, order="C")
+        scaled: NDArray[np.float32] = np.divide(values, np.float32(per_metre), dtype=np.float32, order="C")
         if values.dtype.kind != "u":
             scaled[~((scaled > 0) & (scaled < _FARTHEST_M))] = 0
     return scaled

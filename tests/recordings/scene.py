@@ -84,14 +84,14 @@ def clip(count=6, camera=CAMERA):
     return Clip(camera, list(colors), depths)
 
 
-def assert_same(recording, expected, color_error=0.0, depth_error=1e-6):
+def assert_same(recording, expected, color_error=0.0, depth_error=0.0):
     """Assert that a recording plays a clip's pairs, all of them and in order."""
     frames = list(recording.frames())
     assert [frame.index for frame in frames] == list(range(len(expected.colors)))
     for frame, (_, color, depth) in zip(frames, expected, strict=True):
         assert (frame.color.dtype, frame.depth.dtype) == (np.uint8, np.float32)
         assert np.abs(frame.color.astype(int) - color).mean() <= color_error
-        assert np.abs(frame.depth - depth / 1000).max() <= depth_error
+        assert np.abs(frame.depth - (depth / 1000).astype(np.float32)).max() <= depth_error
 
 
 def ball_overlap(frame):

@@ -21,7 +21,7 @@ def test_every_container_gives_the_same_frames(written):
     name, path = written
     recording = open_recording(path, ReadOptions(fps=10 if name in WITHOUT_TIMES else None))
 
-    assert_same(recording, clip(), 3 if "jpeg" in name else 0, 0.0003 if "32fc1-" in name else 1e-6)
+    assert_same(recording, clip(), 3 if "jpeg" in name else 0, 0.0003 if "32fc1-" in name else 0)
     assert astuple(recording.camera) == pytest.approx(astuple(CAMERA))
     assert recording.fps == pytest.approx(10)
     assert [round(frame.time_ns, -4) for frame in recording.frames()] == [n * 10**8 for n in range(6)]

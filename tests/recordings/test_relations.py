@@ -15,4 +15,4 @@ def test_one_scene_in_each_family_of_lossless_containers_gives_the_same_relation
     first, *others = (extract(WRITERS[kind](tmp_path / kind, pairs)).episodes for kind in kinds)
 
     assert {"Sup", "C"} <= {episode.relation for episode in first}
-    assert all(episodes == first for episodes in others)
+    assert others == [first] * len(others)
