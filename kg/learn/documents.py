@@ -8,7 +8,7 @@ from affkg.kg.ids import digest
 from affkg.kg.shapes import IT, Shape
 
 DEPTH = 1
-"""One step already joins two episodes through their Allen relation; deeper labels are nearly all unique."""
+"""One step already joins two episodes through their Allen relation."""
 PAIR_WEIGHT = 3
 """How many times as often as all other words together the pair's own relations occur."""
 

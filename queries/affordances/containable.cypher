@@ -1,4 +1,7 @@
 // It was seen inside something.
-MATCH (:Affkg {id: $video})-[:HAS_ENTITY]->(container)-[:SUBJECT_OF]->(evidence {relation: 'Cont', calculus: 'DiSR'})
+MATCH (video:Affkg {id: $video})
+USING INDEX SEEK video:Affkg(id)
+WITH video LIMIT 1
+MATCH (video)-[:HAS_ENTITY]->(container)-[:SUBJECT_OF]->(evidence {relation: 'Cont', calculus: 'DiSR'})
       -[:HAS_OBJECT]->(content)
 RETURN content.id AS entity, evidence.id AS evidence

@@ -1,5 +1,8 @@
 // A hand had it while it did not just rest on or in one thing. Touching or sliding it is not enough.
-MATCH (:Affkg {id: $video})-[:HAS_ENTITY]->({kind: 'hand'})-[:SUBJECT_OF]->(touch {relation: 'C', calculus: 'RCC2'})
+MATCH (video:Affkg {id: $video})
+USING INDEX SEEK video:Affkg(id)
+WITH video LIMIT 1
+MATCH (video)-[:HAS_ENTITY]->({kind: 'hand'})-[:SUBJECT_OF]->(touch {relation: 'C', calculus: 'RCC2'})
       -[:HAS_OBJECT]->(object {kind: 'object'})
 WITH object, touch,
      [(touch)<-[:INCLUDES]-()-[:INCLUDES]->(rest)

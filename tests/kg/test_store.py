@@ -163,7 +163,12 @@ def test_no_write_scans_the_graph(graph):
             *(name for part in plan.get("children", []) for name in operators(part)),
         ]
 
+    # Statistics from an empty graph, which a first ingest plans with, make a scan look free.
     store(graph, chores(0))
+    remove(graph, "chores-0")
+    graph.cypher("CALL db.prepareForReplanning()", write=True)
+    store(graph, chores(0))
+    graph.cypher("CALL db.clearQueryCaches()", write=True)
     folder = Path(package.__file__).with_name("cypher")
     texts = {
         path.stem: path.read_text() for path in folder.iterdir() if path.stem not in ("schema", "video_names")

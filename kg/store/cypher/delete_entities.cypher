@@ -1,5 +1,8 @@
 // The entities in $keep lose only what the activity gave them.
-MATCH (:Affkg {id: $video})-[has:HAS_ENTITY]->(entity:Affkg)
+MATCH (video:Affkg {id: $video})
+USING INDEX SEEK video:Affkg(id)
+WITH video LIMIT 1
+MATCH (video)-[has:HAS_ENTITY]->(entity:Affkg)
 WITH entity, has,
      [(entity)-[:HAS_TRACK|HAS_JOINT]->(series:Affkg) | series] AS series,
      [(entity)-[link:BELONGS_TO|AFFORDS]->(:Affkg) WHERE coalesce(link.source, 'observed') = 'observed' | link] AS links
