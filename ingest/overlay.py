@@ -5,7 +5,7 @@ import json
 import tempfile
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from fractions import Fraction
 from pathlib import Path
 from typing import Any, Self
@@ -54,7 +54,8 @@ class Overlay:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._stack.close()
+        with suppress(OSError):  # On a full disk, closing repeats an error that was already raised.
+            self._stack.close()
 
     def add(self, masked: MaskedFrame) -> None:
         """Keep the masks of the next analysed frame."""

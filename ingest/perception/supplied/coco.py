@@ -4,13 +4,14 @@ import json
 from pathlib import Path, PureWindowsPath
 from typing import Annotated
 
-from pydantic import AliasChoices, AliasPath, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, AliasChoices, AliasPath, BaseModel, ConfigDict, Field, ValidationError
 
 from affkg.errors import InputError
 from affkg.ingest.perception.supplied import numbering
 from affkg.ingest.perception.supplied.boxes import Detection
 from affkg.ingest.recordings import Playback
 
+_Id = Annotated[str, AfterValidator(lambda text: text.removesuffix(".0"))]
 _Place = Annotated[float, Field(gt=-1e15, lt=1e15)]
 _Size = Annotated[float, Field(ge=0, lt=1e15)]
 
@@ -20,7 +21,7 @@ class _Record(BaseModel):
 
 
 class _Image(_Record):
-    id: str
+    id: _Id
     file_name: str = ""
     frame: int | None = Field(default=None, validation_alias=AliasChoices("frame_id", "frame_index"))
     video_id: str | None = None
@@ -29,19 +30,19 @@ class _Image(_Record):
 
 
 class _Annotation(_Record):
-    image_id: str
+    image_id: _Id
     bbox: tuple[_Place, _Place, _Size, _Size]
-    category_id: str | None = None
+    category_id: _Id | None = None
     name: str = Field("", validation_alias=AliasChoices("category_name", "category"))
     score: float = 1.0
     iscrowd: bool = False
-    track: str | None = Field(
+    track: _Id | None = Field(
         None, validation_alias=AliasChoices("track_id", "instance_id", AliasPath("attributes", "track_id"))
     )
 
 
 class _Category(_Record):
-    id: str
+    id: _Id
     name: str
 
 

@@ -1,7 +1,6 @@
 """Tables of boxes: MOTChallenge's columns, or any order under a header."""
 
 import csv
-import math
 import re
 from collections.abc import Iterator, Sequence
 
@@ -32,7 +31,7 @@ _HELP = "Write rows of frame,id,left,top,width,height, or name the columns in a 
 
 
 def parse_mot(lines: Sequence[str], classes: Sequence[str] = ()) -> list[Detection]:
-    """Return the boxes, with frames numbered as in the file. `classes` names class 1, 2 and so on."""
+    """Return the boxes, with frames numbered as in the file. `classes` names the class numbers."""
     detections: list[Detection] = []
     columns, heading = None, None
     for line, cells in _rows(lines):
@@ -47,10 +46,22 @@ def parse_mot(lines: Sequence[str], classes: Sequence[str] = ()) -> list[Detecti
             if heading and not columns:
                 raise InputError(f"the header on line {heading} does not name a frame and a box. {_HELP}")
             try:
-                detections.append(_detection(cells, columns or _MOT, classes))
+                detections.append(_detection(cells, columns or _MOT))
             except ValueError as error:
                 raise InputError(f"line {line}: {error}. {_HELP}") from error
-    return detections
+    return _named(detections, classes)
+
+
+def _named(detections: list[Detection], classes: Sequence[str]) -> list[Detection]:
+    """Replace class numbers, which count from 1 unless one is 0, with their names or with nothing."""
+    numbers = {
+        name: float(name.replace(",", "."))
+        for name in {row.name for row in detections}
+        if _NUMBER.fullmatch(name)
+    }
+    by_number: dict[float, str] = dict(enumerate(classes, 0 if 0 in numbers.values() else 1))
+    names = {name: by_number.get(number, "") for name, number in numbers.items()}
+    return [row._replace(name=names.get(row.name, row.name)) for row in detections]
 
 
 def _rows(lines: Sequence[str]) -> Iterator[tuple[int, list[str]]]:
@@ -84,7 +95,7 @@ def _header(cells: Sequence[str]) -> dict[str, int] | None:
     return columns if boxed and "frame" in columns else None
 
 
-def _detection(cells: Sequence[str], columns: dict[str, int], classes: Sequence[str]) -> Detection:
+def _detection(cells: Sequence[str], columns: dict[str, int]) -> Detection:
     row = {column: cells[at] for column, at in columns.items() if at < len(cells)}
 
     def number(column: str) -> float:
@@ -108,8 +119,5 @@ def _detection(cells: Sequence[str], columns: dict[str, int], classes: Sequence[
     if columns is _MOT and row.get("score") and not _NUMBER.fullmatch(row["score"]):
         row["class"] = row.pop("score")
     name = row.get("name") or row.get("class", "")
-    if _NUMBER.fullmatch(name):
-        place = float(name.replace(",", "."))
-        name = classes[math.floor(place) - 1] if 1 <= place <= len(classes) else ""
     score = number("score") if row.get("score") else 1.0
     return Detection(int(number("frame")), track, (x0, y0, x1, y1), name, 1.0 if score == -1 else score)

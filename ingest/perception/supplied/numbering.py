@@ -4,8 +4,6 @@ import logging
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
-
 from affkg.errors import InputError
 from affkg.ingest.recordings import Playback
 from affkg.ingest.recordings.folders.names import frame_number, numbers, times_in_names
@@ -40,7 +38,8 @@ def from_names(names: Sequence[Path], recording: Playback) -> dict[Path, int]:
     if len(set(counted)) < len(names) or not all(map(numbers, names)):
         raise InputError(
             f"it has {len(names)} images for {recording.source.count} frames, and their names do not "
-            "each end in a frame number of their own. Give one image for each frame, named like the colour images."
+            "each end in a frame number of their own. Give one image for each frame, named like "
+            "the colour images."
         )
     color = recording.source.details.get("first_color_file")
     indices = from_numbers(counted, recording, frame_number(Path(str(color))) if color else 0)

@@ -90,6 +90,7 @@ def _tracks(detections: list[Detection], recording: Playback) -> list[Track]:
         detections = [
             row for row in detections if row.score
         ]  # MOT's ground truth marks rows to ignore with 0.
+    detections = [row._replace(name=row.name.lower()) for row in detections]
     detections = _inside(detections, recording.camera.width, recording.camera.height)
     steps = np.diff(np.unique([row.frame for row in detections]))
     usual_step = float(np.median(steps)) if len(steps) > 2 else 1.0

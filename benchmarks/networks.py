@@ -1,0 +1,29 @@
+"""What each network costs on a recording's first frame: `python -m benchmarks.networks RECORDING`."""
+
+import sys
+import time
+from collections.abc import Callable
+from statistics import median
+
+from affkg.ingest.networks import Networks
+from affkg.ingest.recordings import open_recording
+from affkg.ingest.sampling import working_camera
+
+
+def report(name: str, work: Callable[[], object]) -> None:
+    """Print the CPU time of the first call, which loads the network, and of later ones."""
+    costs = []
+    for _ in range(11):
+        start = time.process_time()
+        work()
+        costs.append(1000 * (time.process_time() - start))
+    print(f"{name}: {costs[0]:.0f} ms at first, then {median(costs[1:]):.1f} ms")
+
+
+if __name__ == "__main__":
+    recording, networks = open_recording(sys.argv[1]), Networks(device="cpu")
+    (frame,) = recording.frames([0], working_camera(recording.camera))
+    report("people", lambda: networks.people(frame.color))
+    report("encode", lambda: networks.encode(frame.color))
+    embedding = networks.encode(frame.color)
+    report("segment", lambda: networks.segment(embedding, [100, 100, 160, 160]))
