@@ -66,6 +66,13 @@ def test_masks_for_some_frames_pair_by_name(folder, recording):
     assert np.array_equal(pixels(frames[1])["object-7"], labels(5) == 7)
 
 
+def test_masks_named_by_time_pair_with_the_nearest_frame(folder, tmp_path):
+    recording = record(tmp_path / "timed", 11, first=1_700_000_000)
+    for frame in (2, 9):
+        plain(folder / f"{1_700_000_000 + frame}.010.png", labels(frame))
+    assert LabelImages(folder, recording).nearest(list(range(11))) == [2, 9]
+
+
 @pytest.mark.parametrize(
     ("legend", "expected"),
     [
