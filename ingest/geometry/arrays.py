@@ -29,3 +29,16 @@ def thinned(rows: Array, most: int) -> Array:
     if len(rows) <= most:
         return rows
     return np.asarray(rows[np.sort((np.arange(most) * 0.6180339887 % 1 * len(rows)).astype(int))])
+
+
+@compiled
+def distances(points: Floats, others: Floats) -> Floats:
+    """Return each point's distance to the nearest of the others."""
+    nearest = np.empty(len(points))
+    for k in range(len(points)):
+        least = np.inf
+        for n in range(len(others)):
+            x, y, z = points[k, 0] - others[n, 0], points[k, 1] - others[n, 1], points[k, 2] - others[n, 2]
+            least = min(least, x * x + y * y + z * z)
+        nearest[k] = np.sqrt(least)
+    return nearest

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 import cv2
 import numpy as np
 
-from affkg.ingest.geometry.arrays import Array, Floats, Mask, compiled
+from affkg.ingest.geometry.arrays import Array, Floats, Mask, compiled, distances, thinned
 from affkg.ingest.geometry.regions import bounds, depth_step, grown, opened, pieces
 from affkg.ingest.geometry.view import View
+from affkg.ingest.perception.colours import skin_share
 from affkg.ingest.perception.foreground import FIXED, MOBILE, Shot
 
 HAND_M = 0.17
@@ -70,15 +71,15 @@ def length(view: View, piece: Mask, depth: Floats) -> float:
     )
 
 
-def find_actors(shot: Shot, rim: Mask) -> tuple[list[Actor], Floats]:
-    """Return the actors in a shot, and the depth of their pixels."""
+def find_actors(shot: Shot, rim: Mask, carried: set[int]) -> tuple[list[Actor], Floats]:
+    """Return the actors in a shot, and the depth of their pixels. `carried` are the objects off their rest."""
     view = shot.view
     parts, depth = loose_pieces(shot)
     actors, scraps = [], []
     for piece in parts:
         size = length(view, piece, depth)
-        if size > 0.25 or (size > 0.06 and (piece & rim).any()):
-            actors.append(_anatomy(shot, piece, depth, rim))
+        if grown(piece, -2).any() and (size > 0.25 or (size > 0.08 and (piece & rim).any())):
+            actors.append(_anatomy(shot, piece, depth, rim, carried))
         else:
             scraps.append(piece)
     # Fingers show beyond the object that they grip.
@@ -91,7 +92,7 @@ def find_actors(shot: Shot, rim: Mask) -> tuple[list[Actor], Floats]:
     return actors, depth
 
 
-def _anatomy(shot: Shot, piece: Mask, whole_depth: Floats, rim: Mask) -> Actor:
+def _anatomy(shot: Shot, piece: Mask, whole_depth: Floats, rim: Mask, carried: set[int]) -> Actor:
     """Walk out from the trunk, or from where an arm comes in: hands and head are at the far ends."""
     view = shot.view
     x0, y0, x1, y1 = bounds(piece)
@@ -110,24 +111,49 @@ def _anatomy(shot: Shot, piece: Mask, whole_depth: Floats, rim: Mask) -> Actor:
     if not roots.any():
         roots = thickness == thickness.max()
     way = _walk(mask, depth, depth_step(depth), roots, view.camera.fx)
-    start = TRUNK_M + LIMB_M if actor.has_trunk else min(LIMB_M, way.max() / 2)
-    heights = view.cloud(whole_depth)[crop][..., 2] if actor.has_trunk else depth
-    for limb in pieces(mask & (way >= start), depth, 12):
-        far = way[limb].max()
-        end = np.zeros_like(piece)
-        end[crop] = limb & (way > far - HAND_M)
-        stout = thickness[end[crop]].max() > 0.055
-        if (
-            actor.has_trunk
-            and stout
-            and heights[end[crop]].mean() > heights[trunk].max()
-            and actor.head is None
-        ):
-            end[crop] = limb & (way > far - 0.25)
-            actor.head = end
-        elif not actor.has_trunk or (far > start + 0.04 and not stout and not (end & rim).any()):
-            actor.hands.append(end)
+    if not actor.has_trunk:
+        for limb in pieces(mask & (way >= min(LIMB_M, way.max() / 2)), depth, 12):
+            actor.hands.append(_whole(limb & (way > way[limb].max() - HAND_M), piece, crop))
+        return actor
+    cloud = view.cloud(whole_depth)[crop]
+    head = _head(mask, cloud, thickness, rim[crop])
+    actor.head = _whole(head, piece, crop) if head.any() else None
+    limbs = mask & ~grown(head, 2)
+    for limb in pieces(limbs & (way >= TRUNK_M + LIMB_M), depth, 12):
+        end = limb & (way > way[limb].max() - HAND_M)
+        is_hand = way[limb].max() > TRUNK_M + LIMB_M + 0.08 and 0.015 < thickness[end].max() < 0.055
+        if is_hand and not (end & rim[crop]).any() and skin_share(view.tone[crop][end]) > 0.4:
+            actor.hands.append(_whole(end, piece, crop))
+    # An arm in front of its own body shows no end. Its hand is where it meets an object.
+    owner, around = shot.owner[crop], grown(limbs, 3)
+    for label in np.unique(owner[around & (owner > 0) & (shot.state[crop] == MOBILE)]):
+        meeting = cloud[(owner == label) & around & (depth > 0)]
+        slim = limbs & ((thickness < 0.05) if label in carried else (thickness < 0.05) & (way > 2 * TRUNK_M))
+        if len(meeting) and slim.any():
+            slim[slim] = distances(cloud[slim], thinned(meeting, 40)) < 0.4 * HAND_M
+            grip = _whole(opened(slim), piece, crop)
+            if grip.any() and not any((hand & grip).any() for hand in actor.hands):
+                actor.hands.append(grip)
     return actor
+
+
+def _head(mask: Mask, cloud: Floats, thickness: Floats, rim: Mask) -> Mask:
+    """Return the top of a body, if that is as narrow as a head."""
+    stout = cloud[thickness > 0.05]
+    crown = stout[stout[:, 2].argmax()]
+    aside = np.linalg.norm(cloud[..., :2] - crown[:2], axis=2)
+    level = mask & (cloud[..., 2] > crown[2] - 0.17) & (cloud[..., 2] < crown[2] + 0.1)
+    head = level & (aside < 0.16)
+    upper = level & (cloud[..., 2] > crown[2] - 0.06) & (thickness > 0.02)
+    is_narrow = np.count_nonzero(upper & head) > 0.8 * np.count_nonzero(upper & (aside < 0.3))
+    is_narrow &= crown[2] - stout[:, 2].min() > 0.35
+    return np.asarray(head & is_narrow & (np.count_nonzero(head & rim) < 0.1 * np.count_nonzero(head)))
+
+
+def _whole(part: Mask, like: Mask, crop: tuple[slice, slice]) -> Mask:
+    whole = np.zeros_like(like)
+    whole[crop] = part
+    return whole
 
 
 @compiled

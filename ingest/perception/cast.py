@@ -13,6 +13,7 @@ from affkg.ingest.perception.actors import Actor
 from affkg.ingest.perception.masks import Identity
 
 FIRST_LABEL = 60000
+SHOULDERS_M = 0.38
 
 
 @dataclass
@@ -33,9 +34,18 @@ class Cast:
 
     def paint(self, labels: Array, view: View, actors: list[Actor], depth: Floats) -> None:
         """Write the actors' labels into a label image. A bare arm is labelled only at its hand."""
-        people = [actor for actor in actors if actor.has_trunk]
-        bodies = self._assign("body", [actor.mask for actor in people], labels, view, depth)
-        owners = {id(actor): body for actor, body in zip(people, bodies, strict=True)}
+        people: list[tuple[Floats, Mask]] = []
+        person_of = {}
+        for actor in (actor for actor in actors if actor.has_trunk):
+            # An arm across the trunk cuts one person into pieces, which stand on the same spot.
+            spot = view.points(actor.mask, depth)[:, :2].mean(axis=0)
+            near = (k for k, (other, _) in enumerate(people) if np.linalg.norm(spot - other) < SHOULDERS_M)
+            person_of[id(actor)] = place = next(near, len(people))
+            if place == len(people):
+                people.append((spot, actor.mask.copy()))
+            people[place][1][actor.mask] = True
+        bodies = self._assign("body", [mask for _, mask in people], labels, view, depth)
+        owners = {actor: bodies[place] for actor, place in person_of.items()}
         heads = [(actor, actor.head) for actor in actors if actor.head is not None]
         hands = [(actor, hand) for actor in actors for hand in actor.hands]
         parts: dict[Kind, list[tuple[Actor, Mask]]] = {"head": heads, "hand": hands}

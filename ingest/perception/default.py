@@ -31,10 +31,11 @@ def perceive(frames: Iterable[Frame], camera: Camera, lookout: Lookout) -> Itera
     for views in room.windows(frames):
         duration = views[-1].seconds - views[0].seconds
         watched = spaced(views, 2 + int(duration / PEOPLE_S))
-        witnesses = [Witness(view) for view in dict.fromkeys([*watched, *spaced(views, WITNESSES)])]
+        called = {*watched, *spaced(views, WITNESSES)}
+        witnesses = [Witness(view) for view in views if view in called]
         people = {view: find_people(lookout, shot_of(view, witnesses, room.surfaces)) for view in watched}
-        for witness in witnesses[: len(watched)]:
-            witness.people = grown(people[witness.view], -1)
+        for witness in witnesses:
+            witness.people = grown(people.get(witness.view, witness.people), -1)
         shots = [shot_of(view, earlier + witnesses, room.surfaces) for view in views]
         earlier = spaced(earlier + witnesses, 4)
         rim = entrance(spaced(views, WITNESSES))
@@ -46,7 +47,7 @@ def perceive(frames: Iterable[Frame], camera: Camera, lookout: Lookout) -> Itera
             cloud = view.cloud()
             for label, surface in surfaces.items():
                 labels[surface.shown(view, cloud) & (labels == 0)] = label
-            actors, depth = find_actors(shot, rim)
+            actors, depth = find_actors(shot, rim, things.carried(shot))
             cast.paint(labels, view, actors, depth)
             identities = {
                 **{thing.label: Identity(f"object-{thing.label}", "object") for thing in things.all},

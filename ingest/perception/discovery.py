@@ -10,8 +10,9 @@ from affkg.ingest.geometry.shapes import span
 from affkg.ingest.geometry.surfaces import Outline, Surface
 from affkg.ingest.geometry.view import View
 from affkg.ingest.perception.actors import length, loose_pieces
-from affkg.ingest.perception.colours import likeness, look_up, palette, skin_share
+from affkg.ingest.perception.colours import look_up, palette, skin_share
 from affkg.ingest.perception.foreground import MOBILE, Shot
+from affkg.ingest.perception.hindsight import inseparable, is_false
 from affkg.ingest.perception.lookout import Lookout
 from affkg.ingest.perception.people import find_people
 from affkg.ingest.perception.proposals import LARGEST_M, propose
@@ -45,7 +46,7 @@ class Discovery:
 
     def search(self, shots: list[Shot], people: dict[Shot, Mask], rim: Mask) -> None:
         """Find the objects in a window: first those that stand free, then those that people hold."""
-        self._shots, self._rim = shots, rim
+        self._shots, self._rim, self._people = shots, rim, people
         self._times = np.array([shot.view.seconds for shot in shots])
         duration = self._times[-1] - self._times[0]
         checked = spaced(shots, 2 + int(duration / CHECK_S))
@@ -167,35 +168,30 @@ class Discovery:
         masks = [
             mask & ~foreign for mask in masks if np.count_nonzero(mask & grown(seeds, 2)) > 0.15 * mask.sum()
         ]
-        masks = [mask for mask in masks if self._could_be_new(shot, mask, held)]
+        masks = [mask for mask in masks if self._could_be_new(shot, mask, foreign, held)]
         found = [(mask, Template(view, mask, relief.ground_depth, self._others)) for mask in masks]
-        self._things.add(shot, found if held else self._grounded(shot, relief, found))
+        new = self._things.add(shot, found if held else self._grounded(shot, relief, found))
+        for thing in [thing for thing in new if is_false(thing, shot, self._people, held)]:
+            self._things.discard(thing)
+            del new[thing]
+        for group in inseparable(new, shot):
+            for thing in group:
+                self._things.discard(thing)
+            whole = np.any([new[thing] for thing in group], axis=0)
+            self._things.add(shot, [(whole, Template(view, whole, relief.ground_depth, self._others))])
 
-    def _could_be_new(self, shot: Shot, mask: Mask, held: bool) -> bool:
-        """Refuse parts of people, and bumps that the sensor makes up beside things that pass."""
-        view = shot.view
-        area, rim = np.count_nonzero(mask), mask & ~grown(np.pad(mask, 1), -1)[1:-1, 1:-1]
+    def _could_be_new(self, shot: Shot, mask: Mask, foreign: Mask, held: bool) -> bool:
+        """Refuse what the picture cuts off, scraps near a hand, parts of people, and bumps in the readings."""
+        view, area = shot.view, np.count_nonzero(mask)
+        rim = mask & ~grown(np.pad(mask, 1), -1)[1:-1, 1:-1]
         if area < LEAST_PIXELS or np.count_nonzero(rim[1:-1, 1:-1]) < 0.8 * np.count_nonzero(rim):
             return False
-        if held:
-            return area > 4 * LEAST_PIXELS and self._is_foreign_to_people(view.tone[mask])
-        relief, solid = self._reliefs[shot], mask & (view.depth > 0)
-        if solid.sum() < 0.5 * area or np.median(relief.clearance[solid]) > 0.025:
-            return True
-        around = grown(mask, 6) & ~grown(mask, 2) & (relief.clearance < 0.025)
-        if (
-            likeness(palette(view.tone[mask]), palette(view.tone[around])) > 0.7
-            and not (shot.state[mask] == MOBILE).any()
-        ):
+        is_mobile = (shot.state[mask] == MOBILE).mean() > 0.3
+        if is_mobile and area < 5 * LEAST_PIXELS and (grown(mask, view.camera.height // 8) & foreign).any():
             return False
-        points = thinned(view.points(solid), 200)
-        tones = view.tone[_pixels(view, points)[1]].astype(int)
-        for other in self._reliefs.values():
-            inside, pixels = _pixels(other.view, points)
-            same = np.abs(other.view.tone[pixels][:, 1:] - tones[:, 1:]).sum(axis=1) < 12
-            if np.mean(inside & same & other.flat[pixels]) > 0.65:
-                return False
-        return True
+        if held:
+            return self._is_foreign_to_people(view.tone[mask])
+        return not self._reliefs[shot].is_bump(mask, foreign | (shot.owner > 0))
 
     def _grounded(
         self, shot: Shot, relief: Relief, found: list[tuple[Mask, Template]]

@@ -1,6 +1,6 @@
 """Following one rigid object from view to view, forwards or backwards in time."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -29,6 +29,8 @@ class Fit:
     pose: Floats
     confirmed: float
     refuted: float
+    is_moving: bool = False
+    """It has left the place where it last rested, and has not come to rest again."""
 
     @property
     def score(self) -> float:
@@ -74,6 +76,7 @@ class Follower:
                 self._seen_at = view.seconds
             if self.rests and fit.score > 0.6:
                 self._rest = fit.pose
+            fit = replace(fit, is_moving=self._rest is not fit.pose)
         return fit
 
     def _move(self, shot: Shot, taken: Mask, stay: Fit, elapsed: float, unseen_for: float) -> Fit | None:

@@ -12,6 +12,7 @@ from affkg.ingest.geometry.view import View, tolerance, tone_distance
 
 FIXED, GROUND, MOBILE = 0, 1, 2
 _CERTAIN = 100
+_THERE, _GONE, _BACK, _PERSON = 1, 2, 3, 4
 
 
 @dataclass(eq=False)
@@ -44,14 +45,18 @@ class Witness:
 
 
 def shot_of(view: View, witnesses: list[Witness], surfaces: list[Surface]) -> Shot:
-    """Sort a view's pixels."""
-    votes, behind = np.zeros(view.depth.shape, np.int8), np.zeros_like(view.depth)
+    """Sort a view's pixels, by witnesses in the order of time."""
+    shape = view.depth.shape
+    votes, agreed, story = (np.zeros(shape, np.int8) for _ in range(3))
+    behind = np.zeros(shape, np.float32)
     for witness in witnesses:
         other = witness.view
         step = np.linalg.solve(other.pose, view.pose).astype(np.float32)
         fixed = bool(np.abs(step - np.eye(4)).max() < 1e-5)
         evidence = (other.depth, other.tone, witness.free, witness.people)
-        _vote(votes, behind, view.depth, view.tone, view.lens, step, fixed, *evidence)
+        _vote((votes, agreed, story, behind), (view.depth, view.tone, view.lens), step, fixed, evidence)
+    # What is nearly always there, and comes back exactly, is a door or a drawer.
+    votes[(story == _BACK) & (agreed > 0.6 * len(witnesses))] = 0
     ground = clearance(view, view.cloud(), surfaces) == 0
     mobile = opened((votes >= 2) & (view.depth > 0) & ~ground)
     _spread(mobile, grown(mobile, -2), (votes > 0) & (view.depth == 0), behind, view.depth, view.tone)
@@ -90,18 +95,16 @@ def _spread(mobile: Mask, core: Mask, changing: Mask, behind: Floats, depth: Flo
 
 @compiled
 def _vote(
-    votes: Array,
-    behind: Floats,
-    depth: Floats,
-    tone: Array,
-    lens: Floats,
+    tallies: tuple[Array, ...],
+    seen: tuple[Array, ...],
     step: Floats,
     fixed: bool,
-    other_depth: Floats,
-    other_tone: Array,
-    free: Floats,
-    people: Mask,
+    evidence: tuple[Array, ...],
 ) -> None:
+    """Add one witness's word on each pixel. `step` leads from the view's optical frame to the witness's."""
+    votes, agreed, story, behind = tallies
+    depth, tone, lens = seen
+    other_depth, other_tone, free, people = evidence
     height, width = depth.shape
     for v in range(height):
         for u in range(width):
@@ -111,8 +114,6 @@ def _vote(
                     votes[v, u] = 1
                 elif fixed:
                     behind[v, u] = max(behind[v, u], other_depth[v, u])
-                continue
-            if votes[v, u] == _CERTAIN:
                 continue
             if not fixed:
                 x, y = (u - lens[2]) / lens[0] * z, (v - lens[3]) / lens[1] * z
@@ -133,15 +134,17 @@ def _vote(
                     continue
                 z = ahead
             room, slack = free[row, column] - z, tolerance(z, lens[4]) * (1 if fixed else 2)
-            if 2.5 * slack < room < 100:
-                votes[v, u] = _CERTAIN
-            elif people[row, column] and abs(other_depth[row, column] - z) < 0.08:
-                if tone_distance(tone[v, u], other_tone[row, column]) < 22:
-                    votes[v, u] = _CERTAIN
+            off = abs(other_depth[row, column] - z)
+            if people[row, column] and off < 0.08 and tone_distance(tone[v, u], other_tone[row, column]) < 22:
+                votes[v, u], story[v, u] = _CERTAIN, _PERSON
+            elif off < slack:
+                agreed[v, u] += 1
+                story[v, u] += story[v, u] in (0, _GONE)
             elif room > 0.7 * slack:
                 # A small step counts only where the colour changed too. No reading at all counts for less.
                 has_changed = tone_distance(tone[v, u], other_tone[row, column]) > 16
-                if room >= 100:
-                    votes[v, u] += 1 if has_changed else -2
-                elif has_changed:
+                if room < 100 and (has_changed or room > 2.5 * slack):
                     votes[v, u] = _CERTAIN
+                    story[v, u] += story[v, u] == _THERE
+                elif room >= 100 and votes[v, u] != _CERTAIN:
+                    votes[v, u] += 1 if has_changed else -2

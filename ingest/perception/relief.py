@@ -9,6 +9,7 @@ from affkg.ingest.geometry.arrays import Floats, Mask, compiled
 from affkg.ingest.geometry.regions import grown, opened, pieces
 from affkg.ingest.geometry.surfaces import Surface, clearance
 from affkg.ingest.geometry.view import View, rays
+from affkg.ingest.perception.colours import likeness, palette
 
 HIGHEST_M = 0.45
 """Objects are looked for up to this height over a surface."""
@@ -64,6 +65,21 @@ class Relief:
         nearest = cv2.erode(np.where(view.depth > 0, view.depth, np.float32(99)), square)
         step = cv2.dilate(view.depth, square) - nearest > 0.02 + 0.04 * view.depth
         return np.asarray((light > 17) | (cv2.add(red, blue) > 15) | (step & ~self.flat))
+
+    def is_bump(self, mask: Mask, others: Mask) -> bool:
+        """Say whether a low patch has the surface's hue and rises from it with no seam.
+
+        Time-of-flight sensors lift a surface near what passes over it, often just where a shadow falls.
+        """
+        tone, solid = self.view.tone, mask & (self.view.depth > 0)
+        around = grown(mask, 7) & ~grown(mask, 2) & (self.clearance < 0.04)
+        if solid.sum() < 0.5 * mask.sum() or np.median(self.clearance[solid]) > 0.04 or not around.any():
+            return False
+        hues = [np.median(tone[pixels][:, 1:], axis=0) for pixels in (mask, around)]
+        rim = mask & ~grown(mask, -1) & ~grown(others, 4) & grown(around, 3)
+        seamed = grown(self.creases | (self.view.depth == 0), 2)[rim].mean() if rim.any() else 0
+        is_plain = likeness(palette(tone[mask]), palette(tone[around])) > 0.7
+        return bool(np.linalg.norm(hues[0] - hues[1]) < 7 and seamed < (0.7 if is_plain else 0.35))
 
     def outlined(self, mask: Mask) -> float:
         """Return the share of a mask's edge that is an outline."""

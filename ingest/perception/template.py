@@ -36,7 +36,7 @@ class Template:
         chosen = thinned(inner, PROBES)
         self.probes = (self.points[chosen], self.tones[chosen], self.measured[chosen], self.odds)
         sound = self.measured if self.measured.mean() > 0.3 else np.ones_like(core)
-        self.body: Floats = thinned(self.points[sound], 400)
+        self.body: Floats = thinned(self.points[sound], 900)
         """The points that stand for its shape."""
         self.radius = float(np.percentile(np.linalg.norm(self.body, axis=1), 97))
         self.hollowness = hollowness(world[self.measured], view.pose[:3, 3])
@@ -110,6 +110,8 @@ def agreement(probes: tuple[Array, ...], pose: Floats, scene: tuple[Array, ...])
                 refuted += (1 - alike) * 0.6
             else:
                 confirmed += min(1.0, 1.25 * near) * (0.1 + 0.9 * looks) * weight
+                if state[v, u] != MOBILE:
+                    refuted += 0.6 * near * max(1 - credit, 1 - 2 * looks)
     return confirmed / len(points), refuted / len(points)
 
 

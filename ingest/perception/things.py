@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import count
 
 import numpy as np
 
@@ -40,8 +41,24 @@ class Things:
     """Follows objects through a window of shots, and keeps each shot's `owner` true to them."""
 
     def __init__(self) -> None:
-        self.all: list[Thing] = []
+        self._by_label: dict[int, Thing] = {}
         self._shots: list[Shot] = []
+
+    @property
+    def all(self) -> list[Thing]:
+        return list(self._by_label.values())
+
+    def carried(self, shot: Shot) -> set[int]:
+        """Return the labels of the objects that are not at rest."""
+        return {
+            thing.label for thing in self.all if (now := thing.placements.get(shot)) and now.fit.is_moving
+        }
+
+    def discard(self, thing: Thing) -> None:
+        """Forget something found in this window that has turned out to be no object."""
+        del self._by_label[thing.label]
+        for shot in thing.placements:
+            self._repaint(shot)
 
     def advance(self, shots: list[Shot]) -> None:
         """Follow the known objects into the next window."""
@@ -55,16 +72,20 @@ class Things:
                     thing, shot, thing.follower.template, thing.follower.step(shot, _taken(shot, thing))
                 )
 
-    def add(self, shot: Shot, found: list[tuple[Mask, Template]]) -> None:
-        """Take in the objects found in one shot, and follow each both ways."""
+    def add(self, shot: Shot, found: list[tuple[Mask, Template]]) -> dict[Thing, Mask]:
+        """Take in the objects found in one shot, and follow each both ways. Return the new ones."""
+        new = {}
         place, started = self._shots.index(shot), []
         for mask, template in found:
             thing = self._recognise(shot, mask, template, [thing for thing, _ in started])
             if thing is None and self._is_scrap(shot, mask, template, [thing for thing, _ in started]):
                 continue
             if thing is None:
-                thing = Thing(len(self.all) + 1, Follower(template, template.home, shot.view.seconds))
-                self.all.append(thing)
+                label = next(label for label in count(1) if label not in self._by_label)
+                thing = self._by_label[label] = Thing(
+                    label, Follower(template, template.home, shot.view.seconds)
+                )
+                new[thing] = mask
             self._place(thing, shot, template, Fit(template.home, 1.0, 0.0))
             started.append((thing, template))
         for shots in (self._shots[:place][::-1], self._shots[place + 1 :]):
@@ -74,6 +95,7 @@ class Things:
             last = thing.placements.get(self._shots[-1])
             if last is None or last.template is follower.template:
                 thing.follower = follower
+        return new
 
     def _follow(self, followers: dict[Thing, Follower], shots: Iterable[Shot]) -> None:
         """Step the followers through the shots. One that an earlier template does better than is dropped."""
@@ -97,17 +119,19 @@ class Things:
         replaces = shot in thing.placements
         thing.placements[shot] = Placement(template, fit, pixels)
         if replaces:
-            shot.owner[:], shot.sureness[:] = 0, 0
-        for other in self.all if replaces else [thing]:
-            if (placement := other.placements.get(shot)) and placement.pixels:
-                crop, sure = placement.pixels
-                wins = sure > shot.sureness[crop]
-                shot.owner[crop][wins], shot.sureness[crop][wins] = other.label, sure[wins]
+            self._repaint(shot)
+        else:
+            _paint(shot, thing)
+
+    def _repaint(self, shot: Shot) -> None:
+        shot.owner[:], shot.sureness[:] = 0, 0
+        for thing in self.all:
+            _paint(shot, thing)
 
     def _is_scrap(self, shot: Shot, mask: Mask, template: Template, rivals: list[Thing]) -> bool:
         """Say whether a mask is a part of a known object that its first mask left out."""
         for label in np.unique(shot.owner[grown(mask, 3)]).tolist():
-            if label and (thing := self.all[label - 1]) not in rivals:
+            if label and (thing := self._by_label[label]) not in rivals:
                 known = thing.placements[shot].template
                 if template.radius < 0.8 * known.radius and likeness(template.palette, known.palette) > 0.7:
                     return True
@@ -115,8 +139,10 @@ class Things:
 
     def _recognise(self, shot: Shot, mask: Mask, template: Template, rivals: list[Thing]) -> Thing | None:
         """Return the known object that a new mask shows: one that it covers, or a missing look-alike."""
-        covered = np.bincount(shot.owner[mask], minlength=len(self.all) + 1)
-        shown = np.bincount(shot.owner.ravel(), minlength=len(self.all) + 1)
+        covered, shown = (
+            np.bincount(pixels.ravel(), minlength=max(self._by_label, default=0) + 1)
+            for pixels in (shot.owner[mask], shot.owner)
+        )
         scores = {}
         for thing in self.all:
             known, placement = thing.follower.template, thing.placements.get(shot)
@@ -132,6 +158,13 @@ class Things:
                 scores[thing] = alike
         best = max(scores, key=lambda thing: scores[thing], default=None)
         return best if best and scores[best] > 0.65 else None
+
+
+def _paint(shot: Shot, thing: Thing) -> None:
+    if (placement := thing.placements.get(shot)) and placement.pixels:
+        crop, sure = placement.pixels
+        wins = sure > shot.sureness[crop]
+        shot.owner[crop][wins], shot.sureness[crop][wins] = thing.label, sure[wins]
 
 
 def _taken(shot: Shot, thing: Thing) -> Mask:

@@ -10,7 +10,7 @@ from affkg.ingest.episodes import Timeline, episodes
 from affkg.ingest.frames import Camera
 from affkg.ingest.geometry.arrays import Array
 from affkg.ingest.perception.masks import Identity
-from affkg.ingest.relations.contact import grips, touches
+from affkg.ingest.relations.contact import grips, hand_contact, touches
 from affkg.ingest.relations.disr import containers, supporters
 from affkg.ingest.relations.history import History, Log
 from affkg.ingest.relations.readings import Gauge
@@ -45,20 +45,17 @@ class Chronicle:
         histories = {label: History(log, np.array(self._seconds)) for label, log in self._logs.items()}
         open_tops = {label for label, history in histories.items() if history.open_top}
         pairs: dict[tuple[int, int], Array] = defaultdict(lambda: np.zeros(len(self._indices), np.int8))
-        found = []
+        found, gripped = [], {}
         for label, history in histories.items():
             hands = [part for part in history.reach if self._identities[part].kind == "hand"]
             near_hand = np.any([history.reach[hand] < 0.05 for hand in hands] + [~history.known], axis=0)
             inside = containers(history, open_tops)
             under = supporters(history, inside, near_hand, open_tops)
-            contacts = {part: touches(history, part) for part in history.reach}
             bearer = np.where(inside > 0, inside, under)
             rides = np.zeros_like(near_hand)
             for other in histories.keys() & set(bearer.tolist()):
                 rides |= (bearer == other) & histories[other].moves
-            contacts |= grips(history, hands, borne=bearer > 0, rides=rides)
-            for part, frames in contacts.items():
-                found += self._episodes(timeline, frames.view(np.int8), (None, "C"), "RCC2", part, label)
+            gripped[label] = grips(history, hands, borne=bearer > 0, rides=rides)
             related = [("Adj", other, frames) for other, frames in history.beside.items()]
             for relation, others in (("Sup", under), ("Cont", inside)):
                 related += [
@@ -68,6 +65,14 @@ class Chronicle:
                 codes = pairs[min(other, label), max(other, label)]
                 code = _DISR.index(relation) + (relation != "Adj" and other > label)
                 codes[frames] = np.maximum(codes[frames], code)
+        for label, history in histories.items():
+            for part in history.reach:
+                frames = touches(history, part)
+                if part in gripped[label]:
+                    others = [by[part] for other, by in gripped.items() if other != label and part in by]
+                    busy = np.any([np.zeros_like(frames), *others], axis=0)
+                    frames = hand_contact(history, part, gripped[label][part], busy)
+                found += self._episodes(timeline, frames.view(np.int8), (None, "C"), "RCC2", part, label)
         for (first, second), codes in pairs.items():
             found += map(_upright, self._episodes(timeline, codes, _DISR, "DiSR", first, second))
         entities = self._entities(tracks, open_tops, found)

@@ -11,6 +11,7 @@ GRIP_M = 0.06
 """The same for a hand that moves an object or holds it up, whose fingers may be hidden."""
 CLOSING_M, CLOSING_S = 0.003, 0.45
 """Fingers that are this much farther than in their grip, for no longer than this, are not on it yet."""
+DWELL_S = 1.0
 HIDDEN_S = 1.0
 """An object that vanishes in a hand is taken to be held for this long, or until it shows in it again."""
 
@@ -21,7 +22,7 @@ def touches(history: History, part: int) -> Mask:
 
 
 def grips(history: History, hands: list[int], borne: Mask, rides: Mask) -> dict[int, Mask]:
-    """Return the frames in which each hand is on the object.
+    """Return the frames in which each hand has the object in its grip: moves it, or holds it up.
 
     `borne` is where something else carries the object, and `rides` where that is on the move.
     """
@@ -32,26 +33,37 @@ def grips(history: History, hands: list[int], borne: Mask, rides: Mask) -> dict[
     return {hand: _grip(history, hand, handled & (nearest == row), borne) for row, hand in enumerate(hands)}
 
 
+def hand_contact(history: History, hand: int, grip: Mask, busy: Mask) -> Mask:
+    """Return the frames in which a hand is on the object. `busy` is where it grips another."""
+    reach, held = history.reach[hand], touches(history, hand)
+    for run in runs(reach < 2 * TOUCH_M + history.slack):
+        # A hand does not hover so near for so long.
+        steady = np.abs(reach[run] - np.median(reach[run])) < CLOSING_M
+        if history.duration(run) * steady.mean() > DWELL_S and not grip[run].any():
+            held[run] |= steady
+    for run in runs(held):
+        if grip[run].any():
+            held[run] = _inner(run, grip, history.seconds)
+        elif busy[run].mean() > 0.5:
+            held[run] = False
+    return np.asarray(held | grip)
+
+
 def _grip(history: History, hand: int, handled: Mask, borne: Mask) -> Mask:
-    held = touches(history, hand)
+    held, touching = np.zeros_like(borne), touches(history, hand)
     for near in runs(history.grasp[hand] < GRIP_M):
         seconds, working = history.seconds[near], handled[near]
         if not working.any() or np.ptp(seconds[working]) < 0.25:
             continue
-        shows = held[near][working].mean() > 0.5
+        shows = touching[near][working].mean() > 0.5
         reach = (history.reach if shows else history.grasp)[hand][near]
         if not shows and _recedes(reach[working]):
             continue
         # While it works on the object the hand shows how near its grip looks. Any farther is no grip.
         usual = float(np.percentile(reach[working], 70))
         aloft = working & ~borne[near] & (reach < usual + 0.04)
-        gripped = np.zeros_like(working)
         for run in runs(aloft | (reach < usual + max(CLOSING_M, 0.2 * usual))):
-            gripped[run] = working[run].any()
-        for run in runs(held[near]):
-            if gripped[run].any():
-                held[near][run] &= _inner(run, gripped, seconds)
-        held[near] |= gripped
+            held[near][run] = working[run].any()
     for run in runs(~history.known & ~borne):
         ends = [end for end in neighbours(run, len(held)) if held[end]]
         limit = 5 * HIDDEN_S if len(ends) == 2 else HIDDEN_S / 2

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from affkg.calculi import BODY_PARTS
-from affkg.ingest.geometry.arrays import Floats, Mask, compiled, thinned
+from affkg.ingest.geometry.arrays import Floats, Mask, distances, thinned
 from affkg.ingest.geometry.regions import grown
 from affkg.ingest.geometry.shapes import HOLLOW, span
 from affkg.ingest.geometry.surfaces import Outline
@@ -115,7 +115,7 @@ def _reach(shape: _Shape, parts: dict[int, Floats], eye: Floats) -> dict[int, tu
         near = points[np.maximum(points - shape.high, shape.low - points).max(axis=1) < WITHIN_REACH_M]
         if len(near) > _STRAY:
             seen, possible = (
-                float(np.partition(_distances(near @ warp, shape.points @ warp), _STRAY)[_STRAY])
+                float(np.partition(distances(near @ warp, shape.points @ warp), _STRAY)[_STRAY])
                 for warp in (np.eye(3), flatten)
             )
             reach[part] = seen if shape.solid.measured else possible, possible
@@ -150,7 +150,7 @@ def _setting(shape: _Shape, near: dict[int, _Shape], scene: Scene) -> Setting:
             holders.append((other.outline.area, label))
         elif (gap := _gap_above(shape, other)) is not None and gaps[ground] > 0.012:
             gaps[label] = gap
-        if np.partition(_distances(thinned(shape.points, 150), other.points), 2)[2] < NEXT_TO_M:
+        if np.partition(distances(thinned(shape.points, 150), other.points), 2)[2] < NEXT_TO_M:
             beside.add(label)
     under = min(gaps, key=lambda label: abs(gaps[label]))
     inside, over = (min(found, default=(0, 0))[1] for found in (holders, openings))
@@ -181,16 +181,3 @@ def _gap_above(shape: _Shape, other: _Shape) -> float | None:
     beneath = other.points[shape.outline.distance(other.points) < 0.03]
     gap = shape.bottom - span(beneath if len(beneath) >= 5 else other.points)[1]
     return gap if gap > -max(0.02, 0.3 * (shape.top - shape.bottom)) else None
-
-
-@compiled
-def _distances(points: Floats, others: Floats) -> Floats:
-    """Return each point's distance to the nearest of the others."""
-    nearest = np.empty(len(points))
-    for k in range(len(points)):
-        least = np.inf
-        for n in range(len(others)):
-            x, y, z = points[k, 0] - others[n, 0], points[k, 1] - others[n, 1], points[k, 2] - others[n, 2]
-            least = min(least, x * x + y * y + z * z)
-        nearest[k] = np.sqrt(least)
-    return nearest
