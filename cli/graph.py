@@ -1,4 +1,4 @@
-"""The commands that change the graph: `ingest`, `learn` and `remove`."""
+"""The commands that add and delete videos: `ingest` and `remove`."""
 
 from collections import Counter
 from pathlib import Path
@@ -8,17 +8,15 @@ import typer
 
 from affkg.cli.database import open_graph
 from affkg.cli.extract import with_extract_options
-from affkg.cli.output import note, print_rows, say, show_progress
+from affkg.cli.output import note, say, show_progress
 from affkg.errors import InputError
 from affkg.ingest.options import ExtractOptions
 from affkg.ingest.read_options import ReadOptions
-from affkg.kg.learn.options import LearnOptions
 
 if TYPE_CHECKING:
     from affkg.batch import Outcome
     from affkg.kg.store.graph import Graph
 
-_CLUSTERS_SHOWN = 20
 _CHANGES = {
     "added": "Added {}",
     "replaced": "Replaced the earlier analysis of {}",
@@ -47,7 +45,8 @@ def ingest(
     if set(tally) == {"skipped"}:
         raise InputError("There is no recording and no activity file to ingest. Check the path.")
     summary = ", ".join(f"{count} {change}" for change, count in sorted(tally.items()))
-    say(f"{summary}." + (" Next: affkg learn" if tally["added"] or tally["replaced"] else ""))
+    unplaced = any(o.stored and o.verdict != "unchanged" and not o.stored.placed for o in outcomes)
+    say(f"{summary}." + (" Next: affkg learn" if unplaced else ""))
     if tally["failed"]:
         raise typer.Exit(1)
 
@@ -64,29 +63,10 @@ def report(graph: "Graph", outcome: "Outcome") -> None:
     if stored.change != "unchanged":
         for line in story(graph, stored.video):
             say(f"  {line}")
+    if stored.lost_names:
+        note(f"  This analysis has nothing in the place of what you named: {', '.join(stored.lost_names)}.")
     if stored.change == "added" and stored.namesakes:
         say(f"  Other videos with this name are kept: {len(stored.namesakes)}. See: affkg query videos")
-
-
-def learn(
-    cut: Annotated[
-        float,
-        typer.Option(help="The cosine distance within which shapes cluster. Smaller gives more clusters."),
-    ] = LearnOptions.cut,
-    seed: Annotated[int, typer.Option(help="Seeds the training.")] = LearnOptions.seed,
-) -> None:
-    """Embed every interaction with graph2vec, and cluster them."""
-    options = LearnOptions(cut, seed)
-    from affkg.kg.learn import job
-    from affkg.queries.catalogue import find_query
-
-    with open_graph() as graph:
-        with show_progress() as progress:
-            learned = job.learn(graph, options, progress)
-        clusters = find_query("clusters").run(graph, examples=1)
-    say(f"Graphlets: {learned.graphlets}. Distinct shapes: {learned.shapes}. Clusters: {learned.clusters}.")
-    print_rows([{key: row[key] for key in ("name", "size", "typical")} for row in clusters[:_CLUSTERS_SHOWN]])
-    say("With examples: affkg query clusters")
 
 
 def remove(video: Annotated[str, typer.Argument(help="A video's name or id.")]) -> None:

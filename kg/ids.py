@@ -38,3 +38,8 @@ def video_id(activity: Activity) -> str:
 def entity_id(video: str, name: str) -> str:
     """Return the stored id of the entity that has the id `name` in a video's activity."""
     return f"{video}/{name}"
+
+
+def entity_name(entity: str) -> str:
+    """Return the id in its activity of the entity with this stored id."""
+    return entity.partition("/")[2]

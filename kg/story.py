@@ -3,7 +3,7 @@
 from collections import Counter
 
 from affkg.calculi import sentence
-from affkg.kg.store.graph import Graph
+from affkg.kg.store.graph import Graph, statement
 from affkg.queries.catalogue import find_query
 
 _MOST_LINES = 12
@@ -28,7 +28,17 @@ def story(graph: Graph, video: str) -> list[str]:
         f"Saw {', '.join(counted)}{'.' if events else ', but no interaction.'}",
         *_shortened(events, f"affkg query timeline --video {video}"),
         *_shortened(uses, f"affkg query entities --video {video}"),
+        *_placement(graph, video),
     ]
+
+
+def _placement(graph: Graph, video: str) -> list[str]:
+    (counts,) = graph.cypher(statement("count_placed"), {"video": video})
+    if not counts["placed"]:
+        return []
+    fitting = counts["placed"] - counts["novel"]
+    line = f"Interactions that fit a learned cluster: {fitting} of {counts['placed']}."
+    return [line + f" The others: affkg query interactions --novel --video {video}" * bool(counts["novel"])]
 
 
 def _shortened(lines: list[str], command: str) -> list[str]:

@@ -1,16 +1,15 @@
 """A shape as a document for graph2vec: the Weisfeiler-Lehman labels of its three layers."""
 
-import math
+import hashlib
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from affkg.kg import allen
-from affkg.kg.ids import digest
+from affkg.kg.learn.options import Preset
 from affkg.kg.shapes import IT, Shape
 
-DEPTH = 1
-"""One step already joins two episodes through their Allen relation."""
-PAIR_WEIGHT = 3
-"""How many times as often as all other words together the pair's own relations occur."""
+_STRENGTH = {"Adj": -1, "Cont": 1}
+"""On its way into a container, a thing is next to it and may rest on its rim. Other relations count 0."""
 
 
 @dataclass
@@ -54,25 +53,37 @@ def three_layers(shape: Shape) -> LabelledGraph:
     return graph
 
 
-def rooted_subgraphs(graph: LabelledGraph, depth: int) -> list[str]:
+@lru_cache(2**16)
+def word(content: object) -> int:
+    """Return 64 bits that stand for a text or for nested tuples, the same in every process."""
+    return int.from_bytes(hashlib.blake2b(repr(content).encode(), digest_size=8).digest(), signed=True)
+
+
+def rooted_subgraphs(graph: LabelledGraph, depth: int) -> list[int]:
     """Return every node's label at each depth from 0 to `depth`."""
-    labels, words = graph.labels, list(graph.labels)
+    labels = [word(label) for label in graph.labels]
+    words = list(labels)
     for _ in range(depth):
         labels = [
-            digest(label, sorted(mark + labels[other] for mark, other in neighbours))
+            word((label, *sorted([(mark, labels[other]) for mark, other in neighbours])))
             for label, neighbours in zip(labels, graph.neighbours, strict=True)
         ]
         words += labels
     return words
 
 
-def document(shape: Shape) -> list[str]:
-    """Return the words that graph2vec learns a shape from.
-
-    The temporal layer grows with the square of the episodes, so that a hand's regrip would outweigh what
-    the object is used for. Hence each subgraph counts once, and the pair's own relations are repeated.
-    """
-    words = sorted(set(rooted_subgraphs(three_layers(shape), DEPTH)))
+def use(shape: Shape) -> tuple[str, ...]:
+    """Return the strongest relations between the object and its partner, however often they hold."""
     pair = [own for strand in shape.strands if strand.is_partner for own in strand.relations]
-    uses = sorted({f"{own.relation}({own.subject},{own.object})!" for own in pair if not own.is_gap})
-    return words + uses * math.ceil(PAIR_WEIGHT * len(words) / len(uses))
+    strength = {
+        f"{own.relation}({own.subject},{own.object})": _STRENGTH.get(own.relation, 0)
+        for own in pair
+        if not own.is_gap
+    }
+    return tuple(sorted(name for name in strength if strength[name] == max(strength.values())))
+
+
+def document(shape: Shape, preset: Preset) -> list[int]:
+    """Return the words that graph2vec learns a shape from."""
+    words = rooted_subgraphs(three_layers(shape), preset.depth)
+    return words if preset.repeats else sorted(set(words))

@@ -1,39 +1,104 @@
-"""graph2vec (Narayanan et al.): a vector for each graph, trained to predict the graph's rooted subgraphs."""
+"""graph2vec (Narayanan et al.): a vector for each graph, trained to predict the graph's rooted subgraphs.
+
+Training keeps only the words' vectors. A graph's vector is then fitted against them, by the same fixed steps
+whether it was in the training or came later, so it depends on nothing but the model and the graph.
+"""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
-from gensim.models.callbacks import CallbackAny2Vec
-from gensim.models.doc2vec import Doc2Vec, TaggedDocument
+import safetensors.numpy
 from numpy.typing import NDArray
 
+from affkg.kg.learn.descent import NOISE_BITS, RATE, Indices, Vectors, descend
 from affkg.progress import Progress, silent
 
 DIMENSIONS = 128
-EPOCHS = 50
+_TRAINING_STEPS = 2_000_000
+_FEWEST_EPOCHS, _MOST_EPOCHS = 10, 100
+_FITTING_STEPS = 200
 
 
-class _Epochs(CallbackAny2Vec):  # type: ignore[misc]
-    def __init__(self, progress: Progress) -> None:
-        self._progress, self._done = progress, 0
+@dataclass(frozen=True)
+class Graph2Vec:
+    """A trained vocabulary."""
 
-    def on_epoch_end(self, model: Doc2Vec) -> None:
-        self._done += 1
-        self._progress("Training graph2vec", self._done, model.epochs)
+    words: Indices
+    """In ascending order."""
+    counts: Indices
+    """How often each occurred in training."""
+    vectors: NDArray[np.float16]
+    """(words, `DIMENSIONS`)."""
+
+    @classmethod
+    def train(
+        cls, documents: Sequence[Indices], seed: int = 0, progress: Progress = silent, epochs: int = 0
+    ) -> Self:
+        """Learn from documents of words. Unless `epochs` are given, fewer words get more of them."""
+        words, counts = np.unique(np.concatenate(documents), return_counts=True)
+        rows = [np.searchsorted(words, document) for document in documents]
+        epochs = epochs or int(np.clip(_TRAINING_STEPS // counts.sum(), _FEWEST_EPOCHS, _MOST_EPOCHS))
+        random, noise = np.random.default_rng(seed), _noise(counts)
+        graphs = (random.random((len(rows), DIMENSIONS), np.float32) * 2 - 1) / DIMENSIONS
+        vectors = np.zeros((len(words), DIMENSIONS), np.float32)
+        for epoch in range(epochs):
+            progress("Training graph2vec", epoch, epochs)
+            seeds = random.integers(2**31, size=len(rows)).tolist()
+            for done, place in enumerate(random.permutation(len(rows))):
+                rate = RATE * (1 - (epoch + done / len(rows)) / epochs)
+                own = rows[place]
+                descend(graphs[place], own, vectors, noise, len(own), (rate, rate), seeds[done], True)
+        return cls(words, counts, vectors.astype(np.float16))
+
+    def embed(self, documents: Sequence[Indices]) -> Vectors:
+        """Return a unit vector for each document.
+
+        Words that were never trained pull it, by their share, in directions of their own: away from all
+        that is known, and towards other documents that have them.
+        """
+        vectors, noise = self.vectors.astype(np.float32), _noise(self.counts)
+        graphs = np.zeros((len(documents), DIMENSIONS), np.float32)
+        for graph, document in zip(graphs, documents, strict=True):
+            rows = np.searchsorted(self.words, document).clip(max=len(self.words) - 1)
+            known = self.words[rows] == document
+            if known.any():
+                steps = max(_FITTING_STEPS, int(known.sum()))
+                descend(graph, rows[known], vectors, noise, steps, (RATE, 0.0), 0, False)
+            if not known.all():
+                graph[:] = known.mean() * unit(graph) + (1 - known.mean()) * direction(document[~known])
+        return unit(graphs)
+
+    def commonest(self, size: int) -> "Graph2Vec":
+        """Return the model with at most `size` words."""
+        kept = np.sort(np.argsort(-self.counts, kind="stable")[:size])
+        return Graph2Vec(self.words[kept], self.counts[kept], self.vectors[kept])
+
+    def to_bytes(self) -> bytes:
+        """Return the three arrays in the safetensors format."""
+        return safetensors.numpy.save(vars(self))
+
+    @classmethod
+    def from_bytes(cls, content: bytes) -> Self:
+        """Read what `to_bytes` gave."""
+        return cls(**safetensors.numpy.load(content))
 
 
-def embed(documents: Sequence[list[str]], seed: int = 0, progress: Progress = silent) -> NDArray[np.float32]:
-    """Return a unit vector for each document. The same documents and seed give the same vectors."""
-    model = Doc2Vec(
-        [TaggedDocument(words, [place]) for place, words in enumerate(documents)],
-        vector_size=DIMENSIONS,
-        dm=0,
-        min_count=1,
-        sample=0,
-        epochs=EPOCHS,
-        seed=seed,
-        workers=1,  # more would make the order of updates, and so the result, vary
-        callbacks=[_Epochs(progress)],
-    )
-    vectors: NDArray[np.float32] = model.dv.get_normed_vectors()
-    return vectors
+def _noise(counts: Indices) -> NDArray[np.int32]:
+    """Return a table of words' rows, each as often as its count to the power of 3/4."""
+    shares = np.cumsum(counts**0.75)
+    return np.searchsorted(shares, np.linspace(0, shares[-1], 2**NOISE_BITS)).astype(np.int32)
+
+
+def direction(words: Indices) -> Vectors:
+    """Return a unit vector that the words alone decide. Other words give one nearly at right angles."""
+    total = np.zeros(DIMENSIONS, np.float32)
+    for word, count in zip(*np.unique(words.view(np.uint64), return_counts=True), strict=True):
+        total += count * np.random.default_rng(word).standard_normal(DIMENSIONS, np.float32)
+    return unit(total)
+
+
+def unit(vectors: Vectors) -> Vectors:
+    """Scale vectors to length 1."""
+    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-30))

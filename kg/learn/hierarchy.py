@@ -1,14 +1,19 @@
-"""Average-linkage clustering by cosine distance (Toumpa and Cohn, section 6)."""
+"""Average-linkage clustering by cosine distance (Toumpa and Cohn, section 6), and where to cut it."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.cluster.hierarchy import linkage
 
-LARGEST_TREE = 6000
+LARGEST_TREE = 5000
 """Linkage takes quadratic memory. Beyond this many shapes, the rarer ones join their nearest."""
-_CHUNK = 1000
+_CHUNK = 500
+
+Merge = tuple[int, int, float]
+"""Two nodes and their distance. Leaves are numbered first, and then each merge in turn."""
 
 
 @dataclass(frozen=True)
@@ -23,8 +28,13 @@ class Branch:
     """The cosine distance at which it formed."""
 
 
-def hierarchy(vectors: NDArray[np.float32], counts: list[int], cut: float) -> list[Branch]:
-    """Return the tree over unit `vectors` from the `cut` upwards, with the root last."""
+def hierarchy(
+    vectors: NDArray[np.float32], counts: Sequence[int], cut: float | str
+) -> tuple[list[Branch], float]:
+    """Return the tree over unit `vectors` from the `cut` upwards, with the root last, and the cut's value.
+
+    The cut is a distance, or `bic` or `aic` to choose one.
+    """
     by_count = np.argsort(-np.array(counts), kind="stable")
     common, rare = np.sort(by_count[:LARGEST_TREE]), by_count[LARGEST_TREE:]
     members = [[int(index)] for index in common]
@@ -33,16 +43,59 @@ def hierarchy(vectors: NDArray[np.float32], counts: list[int], cut: float) -> li
         for index, nearest in zip(chunk, (vectors[chunk] @ vectors[common].T).argmax(axis=1), strict=True):
             members[nearest].append(int(index))
 
+    merges = _merges(vectors[common])
+    height = _best_cut(vectors[common], merges, cut) if isinstance(cut, str) else float(cut)
     branches = {node: Branch(own, (), 0.0) for node, own in enumerate(members)}
-    merges = linkage(vectors[common], "average", "cosine").tolist() if len(common) > 1 else []
-    for node, (left, right, distance, _) in enumerate(merges, len(common)):
-        if distance <= cut:
-            joined = branches.pop(int(left)).members + branches.pop(int(right)).members
-            branches[node] = Branch(joined, (), distance)
+    for node, (left, right, distance) in enumerate(merges, len(common)):
+        if distance <= height:
+            branches[node] = Branch(branches.pop(left).members + branches.pop(right).members, (), distance)
         else:
-            branches[node] = Branch([], (int(left), int(right)), distance)
+            branches[node] = Branch([], (left, right), distance)
     place = {node: index for index, node in enumerate(branches)}
-    return [
+    tree = [
         Branch(sorted(branch.members), tuple(place[part] for part in branch.parts), branch.distance)
         for branch in branches.values()
     ]
+    return tree, height
+
+
+def flat(tree: list[Branch]) -> list[int]:
+    """Return, for each vector, the index of its branch at the cut."""
+    found = {member: index for index, branch in enumerate(tree) for member in branch.members}
+    return [found[member] for member in range(len(found))]
+
+
+def _merges(vectors: NDArray[np.float32]) -> list[Merge]:
+    size = len(vectors)
+    if size < 2:
+        return []
+    distances, filled = np.empty(size * (size - 1) // 2), 0
+    for start in range(0, size, _CHUNK):  # several times as fast as scipy's pdist
+        for row, cosines in enumerate(vectors[start : start + _CHUNK] @ vectors[start:].T, 1):
+            distances[filled : filled + len(cosines) - row] = 1 - cosines[row:]
+            filled += len(cosines) - row
+    merges = linkage(distances.clip(0, 2, out=distances), "average").tolist()
+    return [(int(left), int(right), distance) for left, right, distance, _ in merges]
+
+
+def _best_cut(vectors: NDArray[np.float32], merges: list[Merge], criterion: str) -> float:
+    """Score each level of the tree as round Gaussians of one variance, as X-means does (Pelleg and Moore).
+
+    The likelihood has no bound as clusters shrink to one vector, so they must average two or more.
+    """
+    size, dimensions = vectors.shape
+    price = math.log(size) if criterion == "bic" else 2
+    groups = {node: (1, vector.astype(float)) for node, vector in enumerate(vectors)}
+    scatter = mixing = 0.0  # the squared distances from the means, and the sum of n log n
+    levels = []
+    for done, (left, right, distance) in enumerate(merges, 1):
+        (n, one), (m, other) = groups.pop(left), groups.pop(right)
+        groups[size + done - 1] = n + m, (n * one + m * other) / (n + m)
+        scatter += n * m / (n + m) * float(np.square(one - other).sum())
+        mixing += (n + m) * math.log(n + m) - n * math.log(n) - m * math.log(m)
+        if 2 * len(groups) <= size:
+            variance = max(scatter / (dimensions * done), 1e-12)
+            misfit = size * dimensions * math.log(variance) + dimensions * done - 2 * mixing
+            above = merges[done][2] if done < len(merges) else distance
+            levels.append((misfit + price * len(groups) * (dimensions + 1), (distance + above) / 2))
+    return min(levels, default=(0, 0.0))[1]

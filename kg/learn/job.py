@@ -1,19 +1,21 @@
-"""`affkg learn`: shapes out of the graph; embeddings, clusters and their tree back in."""
+"""`affkg learn`: shapes out of the graph; the model, embeddings, clusters and their tree back in."""
 
-from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+import numpy as np
 
 from affkg.errors import InputError
-from affkg.kg.ids import digest
-from affkg.kg.learn.documents import document
-from affkg.kg.learn.hierarchy import Branch, hierarchy
-from affkg.kg.learn.options import LearnOptions
+from affkg.kg.learn.clusters import describe, size
+from affkg.kg.learn.descent import Vectors
+from affkg.kg.learn.hierarchy import flat, hierarchy
+from affkg.kg.learn.model import train
+from affkg.kg.learn.options import PRESETS, LearnOptions
+from affkg.kg.learn.placing import MODEL_FORMAT, store_embeddings, stored_model
 from affkg.kg.shapes import Shape
-from affkg.kg.store.graph import Graph, Row, statement
+from affkg.kg.store.graph import Graph, Row, Transaction, statement
 from affkg.progress import Progress, silent
 
 _DEFAULTS = LearnOptions()
-_SHAPES_A_BATCH = 200
 
 
 @dataclass(frozen=True)
@@ -23,65 +25,63 @@ class Learned:
     graphlets: int
     shapes: int
     clusters: int
+    cut: float
+    dormant: list[str] = field(default_factory=list)
+    """The user's names that no cluster bears at this cut. Their shapes keep them for a finer one."""
 
 
 def learn(graph: Graph, options: LearnOptions = _DEFAULTS, progress: Progress = silent) -> Learned:
-    """Embed and cluster every stored graphlet, in one transaction. Raises `InputError` if there are none."""
-    with graph.writing() as tx:
-        stored = tx.run(statement("read_shapes"))
-        if not stored:
+    """Train, embed and cluster every stored graphlet, in one transaction. Raises `InputError` for none."""
+    with graph.writing(isolated=True) as tx:
+        shapes = tx.run(statement("read_shapes"), vectors=False)
+        if not shapes:
             raise InputError(
                 "There is nothing to learn from: no stored video shows an interaction. "
                 "Run `affkg ingest` on a recording first, or see `affkg demo`."
             )
-        from affkg.kg.learn.graph2vec import embed  # gensim takes a second to load
-
-        shapes = [Shape.parse(row["structure"]) for row in stored]
-        counts = [sum(use["graphlets"] for use in row["uses"]) for row in stored]
-        vectors = embed([document(shape) for shape in shapes], options.seed, progress)
-        tree = hierarchy(vectors, counts, options.cut)
-        clusters = _clusters(tree, stored, shapes, counts)
-
-        tx.run(statement("clear_clusters"), keep=[cluster["id"] for cluster in clusters])
-        tx.run_batches(statement("clusters"), clusters)
-        links, members = [], []
-        for branch, cluster in zip(tree, clusters, strict=True):
-            links += [{"part": clusters[part]["id"], "whole": cluster["id"]} for part in branch.parts]
-            members += [(place, cluster["id"]) for place in branch.members]
-        tx.run_batches(statement("cluster_tree"), links)
-        for start in range(0, len(members), _SHAPES_A_BATCH):
-            progress("Storing shapes", start, len(members))
-            rows = [
-                {"shape": stored[place]["id"], "cluster": cluster, "embedding": vectors[place].tolist()}
-                for place, cluster in members[start : start + _SHAPES_A_BATCH]
-            ]
-            tx.run(statement("embeddings"), rows=rows)
-        tx.run(statement("learned"), cut=options.cut, seed=options.seed)
-    return Learned(sum(counts), len(shapes), sum(cluster["leaf"] for cluster in clusters))
+        parsed = [Shape.parse(shape["structure"]) for shape in shapes]
+        model, vectors = train(parsed, options.preset, options.seed, progress)
+        store_embeddings(tx, shapes, vectors, progress)
+        properties = {"format": MODEL_FORMAT, "preset": options.preset, "seed": options.seed}
+        tx.run(statement("learned"), properties=properties | {"weights": model.network.to_bytes()})
+        return _cluster(tx, shapes, vectors, options.cut, options.preset)
 
 
-def _clusters(tree: list[Branch], stored: list[Row], shapes: list[Shape], counts: list[int]) -> list[Row]:
-    """Return each branch's properties. It is named for an affordance that most of its graphlets show."""
-    clusters: list[Row] = []
-    shown: list[Counter[str]] = []
-    for branch in tree:
-        parts = [clusters[part] for part in branch.parts]
-        size = sum(counts[place] for place in branch.members) + sum(part["size"] for part in parts)
-        votes: Counter[str] = sum((shown[part] for part in branch.parts), Counter())
-        for use in (use for place in branch.members for use in stored[place]["uses"]):
-            votes.update(dict.fromkeys(use["affordances"], use["graphlets"]))
-        best = max(sorted(votes), key=votes.__getitem__, default="")
-        typical = max(branch.members, key=counts.__getitem__, default=None)
-        content = [stored[place]["id"] for place in branch.members] + sorted(part["id"] for part in parts)
-        clusters.append(
-            {
-                "id": f"cluster:{digest(content)}",
-                "name": best if 2 * votes[best] > size else None,
-                "size": size,
-                "leaf": not parts,
-                "distance": branch.distance,
-                "summary": None if typical is None else shapes[typical].summary,
-            }
-        )
-        shown.append(votes)
-    return clusters
+def recut(graph: Graph, cut: float | str | None = None) -> Learned:
+    """Cluster the stored embeddings again, with no training. Raises `InputError` if there are none.
+
+    The `cut` is as in `LearnOptions`.
+    """
+    LearnOptions(cut)
+    with graph.writing(isolated=True) as tx:
+        model, shapes = stored_model(tx), tx.run(statement("read_shapes"), vectors=True)
+        if not model or any(shape["vector"] is None for shape in shapes):
+            raise InputError("There is no model that this affkg can use. Run `affkg learn` to train one.")
+        vectors = np.array([shape.pop("vector") for shape in shapes], np.float32)
+        return _cluster(tx, shapes, vectors, cut, model["preset"])
+
+
+def _cluster(
+    tx: Transaction, shapes: list[Row], vectors: Vectors, cut: float | str | None, preset: str
+) -> Learned:
+    counts = [size(shape) for shape in shapes]
+    tree, height = hierarchy(vectors, counts, PRESETS[preset].cut if cut is None else cut)
+    clusters = describe(tree, shapes, vectors)
+    links = [
+        {"part": clusters[part]["id"], "whole": cluster["id"]}
+        for branch, cluster in zip(tree, clusters, strict=True)
+        for part in branch.parts
+    ]
+    members = [
+        {"shape": shape["id"], "cluster": home["id"], "label": shape["label"]}
+        | ({} if shape["cluster"] else {"label": home["label"]})
+        for shape, home in zip(shapes, (clusters[index] for index in flat(tree)), strict=True)
+    ]
+    tx.run(statement("clear_clusters"), keep=[cluster["id"] for cluster in clusters])
+    tx.run_batches(statement("clusters"), clusters)
+    tx.run_batches(statement("cluster_tree"), links)
+    tx.run_batches(statement("members"), members)
+    tx.run(statement("learned"), properties={"cut": height, "root": clusters[-1]["id"]})
+    dormant = {shape["label"] for shape in shapes} - {None, *(cluster["label"] for cluster in clusters)}
+    leaves = sum(cluster["leaf"] for cluster in clusters)
+    return Learned(sum(counts), len(shapes), leaves, height, sorted(dormant))

@@ -2,19 +2,48 @@
 
 from dataclasses import dataclass
 
-from affkg.errors import InputError
+from affkg.errors import InputError, suggestion
+
+CRITERIA = ("bic", "aic")
+
+
+@dataclass(frozen=True)
+class Preset:
+    """How a shape becomes a vector, and the cut that suits the result."""
+
+    depth: int
+    """The number of Weisfeiler-Lehman steps."""
+    repeats: bool
+    """Whether a subgraph counts as often as it occurs, or once."""
+    use_share: float
+    """The part of a cosine that the pair's use decides; graph2vec decides the rest."""
+    cut: float
+
+
+PRESETS = {
+    "default": Preset(depth=1, repeats=False, use_share=0.75, cut=0.4),
+    "paper": Preset(depth=14, repeats=True, use_share=0, cut=0.02),
+}
 
 
 @dataclass(frozen=True)
 class LearnOptions:
     """The same options on the same graph give the same result."""
 
-    cut: float = 0.25
-    """The cosine distance up to which groups of shapes join into one cluster."""
+    cut: float | str | None = None
+    """The cosine distance up to which groups of shapes join, or one of `CRITERIA`. None is the preset's."""
     seed: int = 0
+    preset: str = "default"
 
     def __post_init__(self) -> None:
-        if not 0 <= self.cut <= 2:
-            raise InputError(f"--cut cannot be {self.cut}. Give a cosine distance from 0 to 2.")
+        if self.cut not in (None, *CRITERIA) and not (
+            isinstance(self.cut, int | float) and 0 <= self.cut <= 2
+        ):
+            raise InputError(f"--cut cannot be {self.cut}. Give a cosine distance from 0 to 2, bic or aic.")
         if not 0 <= self.seed < 2**31:
             raise InputError(f"--seed cannot be {self.seed}. Give a whole number from 0 to {2**31 - 1}.")
+        if self.preset not in PRESETS:
+            raise InputError(
+                f"--preset cannot be {self.preset!r}{suggestion(self.preset, PRESETS)}. "
+                f"Give {' or '.join(PRESETS)}."
+            )

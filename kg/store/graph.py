@@ -1,12 +1,13 @@
 """The connection to Neo4j. Every statement of affkg goes through here."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+import uuid
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cache, partial
 from importlib.resources import files
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 from urllib.parse import urlsplit
 
 import neo4j
@@ -23,6 +24,9 @@ OLDEST_SERVER = (5, 18)
 BATCH = 5000
 
 Row = dict[str, Any]
+Reader = Callable[[str, Mapping[str, Any] | None], list[Row]]
+"""Runs a read-only statement with its parameters."""
+_Result = TypeVar("_Result")
 
 
 @cache
@@ -103,18 +107,43 @@ class Graph:
         """Run one statement and return its rows. The server refuses changes unless `write` is set.
 
         A node becomes a dict of its properties, a relationship the same with `type`, and a path a list.
+        A read sees all of a run of learning or none of it.
         """
         if not text.strip():
             raise InputError(
                 'The Cypher is empty. Give a statement, such as "MATCH (v:Video) RETURN v.name".'
             )
-        with self._session(neo4j.WRITE_ACCESS if write else neo4j.READ_ACCESS) as session:
-            result = session.run(text, dict(parameters or {}))
-            return [dict(zip(result.keys(), map(_plain, record), strict=True)) for record in result]
+        if write:
+            return self._run(text, parameters, neo4j.WRITE_ACCESS)
+        return self.reading(lambda run: run(text, parameters))
+
+    def reading(self, read: Callable[[Reader], _Result]) -> _Result:
+        """Return what `read` makes of any number of statements, which all see the same run of learning.
+
+        Neo4j lets a read see a commit half applied. So a read that met one is done again, with writers
+        kept out.
+        """
+        marks = self._run(statement("read_mark"))
+        if all(mark["begun"] == mark["ended"] for mark in marks):
+            try:
+                result = read(self._run)
+            except DatabaseError:  # a node may have been deleted under it
+                if self._run(statement("read_mark")) == marks:
+                    raise
+            else:
+                if self._run(statement("read_mark")) == marks:
+                    return result
+        with self.writing():
+            for mark in self._run(statement("read_mark")):  # a writer that was killed never ends its own
+                self._mark(ended=mark["begun"])
+            return read(self._run)
 
     @contextmanager
-    def writing(self) -> Iterator[Transaction]:
-        """Yield a transaction that commits if the block succeeds. affkg's writers take turns."""
+    def writing(self, *, isolated: bool = False) -> Iterator[Transaction]:
+        """Yield a transaction that commits if the block succeeds. affkg's writers take turns.
+
+        No read through `cypher` or `reading` sees only a part of an `isolated` one.
+        """
         with self._session(neo4j.WRITE_ACCESS) as session:
             if not self._has_schema:
                 for text in statement("schema").split(";"):
@@ -123,7 +152,22 @@ class Graph:
             transaction = session.begin_transaction()  # the session's end rolls it back, unless committed
             transaction.run(statement("lock"), format=FORMAT).consume()
             yield Transaction(transaction)
+            token = uuid.uuid4().hex
+            if isolated:
+                self._mark(begun=token)
             transaction.commit()
+            if isolated:
+                self._mark(ended=token)
+
+    def _mark(self, **mark: str) -> None:
+        self._run(statement("mark"), {"mark": mark}, neo4j.WRITE_ACCESS)
+
+    def _run(
+        self, text: str, parameters: Mapping[str, Any] | None = None, mode: str = neo4j.READ_ACCESS
+    ) -> list[Row]:
+        with self._session(mode) as session:
+            result = session.run(text, dict(parameters or {}))
+            return [dict(zip(result.keys(), map(_plain, record), strict=True)) for record in result]
 
     def _check_versions(self) -> None:
         with self._session(neo4j.READ_ACCESS) as session:
@@ -209,7 +253,10 @@ def _plain(value: object) -> object:
         case neo4j.graph.Relationship():
             return _plain({"type": value.type, **dict(sorted(value.items()))})
         case neo4j.graph.Node():
-            return _plain(dict(sorted(value.items())))
+            return {
+                key: f"[{len(item)} bytes]" if isinstance(item, bytes) else _plain(item)  # a model's weights
+                for key, item in sorted(value.items())
+            }
         case neo4j.time.Duration() | neo4j.time.Date() | neo4j.time.Time() | neo4j.time.DateTime():
             return value.iso_format()
         case dict():

@@ -1,13 +1,15 @@
 """Storing, finding and removing videos. Each is stored or removed whole or not at all."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from affkg.activity import Activity
 from affkg.errors import InputError, suggestion
 from affkg.kg import ids
-from affkg.kg.store.graph import Graph, Transaction, statement
+from affkg.kg.learn.placing import place
+from affkg.kg.store.graph import Graph, Row, Transaction, statement
+from affkg.kg.store.names import Names
 from affkg.kg.store.rows import layers
 from affkg.queries.catalogue import affordance_patterns
 
@@ -25,27 +27,36 @@ class Stored:
     change: Literal["added", "replaced", "unchanged"]
     namesakes: list[str]
     """The ids of other videos with this name."""
+    placed: bool = False
+    """Whether a stored model gave its graphlets embeddings and clusters."""
+    lost_names: list[str] = field(default_factory=list)
+    """The user's names for things that the earlier analysis had and this one lacks."""
 
 
 def store(graph: Graph, activity: Activity) -> Stored:
     """Store an activity, in place of an earlier analysis of the same cut of the same recording.
 
-    Entities that keep their id keep their node, with any name and links that a user gave it.
+    Entities that keep their id keep their node, with any links that a user gave it. A user's names pass to
+    what is in the same place at the same time. With a stored model, graphlets get their clusters at once.
     """
     video, fingerprint, name = ids.video_id(activity), ids.fingerprint(activity), activity.video.name
     change: Literal["added", "replaced", "unchanged"]
+    placed, lost = False, []
     with graph.writing() as tx:
         known = tx.run(statement("find_videos"), video=video)
         earlier = next((row for row in known if row["id"] == video), None)
         if earlier and earlier["fingerprint"] == fingerprint:
             change, name = "unchanged", earlier["name"]
+        elif earlier:
+            names = Names(tx, video)
+            left = _clear(tx, video, keep=[ids.entity_id(video, entity.id) for entity in activity.entities])
+            change, placed = "replaced", _write(tx, activity, video, fingerprint)
+            lost = names.restore()
+            _prune(tx, left)
         else:
-            change = "replaced" if earlier else "added"
-            if earlier:
-                _clear(tx, video, keep=[ids.entity_id(video, entity.id) for entity in activity.entities])
-            _write(tx, activity, video, fingerprint)
+            change, placed = "added", _write(tx, activity, video, fingerprint)
         named = tx.run(statement("find_videos"), video=name)
-    return Stored(video, name, change, [row["id"] for row in named if row["id"] != video])
+    return Stored(video, name, change, [row["id"] for row in named if row["id"] != video], placed, lost)
 
 
 def remove(graph: Graph, video: str) -> tuple[str, str]:
@@ -61,12 +72,13 @@ def remove(graph: Graph, video: str) -> tuple[str, str]:
                 f"{len(found)} videos are named {video!r}. Give the id of one: "
                 f"{', '.join(row['id'] for row in found)}. `affkg query videos` tells them apart."
             )
-        _clear(tx, found[0]["id"], keep=[])
+        _prune(tx, _clear(tx, found[0]["id"], keep=[]))
         tx.run(statement("delete_video"), video=found[0]["id"])
     return found[0]["id"], found[0]["name"]
 
 
-def _write(tx: Transaction, activity: Activity, video: str, fingerprint: str) -> None:
+def _write(tx: Transaction, activity: Activity, video: str, fingerprint: str) -> bool:
+    """Write a video, and return whether there was a model to place its graphlets."""
     rows = layers(activity, video)
     start_s, end_s = ids.cut(activity.video)
     properties = activity.video.model_dump() | {
@@ -86,10 +98,20 @@ def _write(tx: Transaction, activity: Activity, video: str, fingerprint: str) ->
     for name, pattern in affordance_patterns().items():
         if evidence := tx.run(pattern, video=video):
             tx.run(statement("affords"), name=name, rows=evidence)
+    return place(tx, video, [shape["id"] for shape in rows.shapes])
 
 
-def _clear(tx: Transaction, video: str, keep: list[str]) -> None:
-    """Delete all that was derived from a video, and its entities but those in `keep`."""
-    for step in ("shrink_clusters", "delete_graphlets", "delete_relations", "delete_entities"):
+def _clear(tx: Transaction, video: str, keep: list[str]) -> list[Row]:
+    """Delete a video's own nodes, but the entities in `keep`. Return the clusters and shapes it leaves."""
+    left = tx.run(statement("resize_clusters"), video=video, sign=-1)
+    left += tx.run(statement("delete_graphlets"), video=video)
+    for step in ("delete_relations", "delete_entities"):
         tx.run(statement(step), video=video, keep=keep)
+    return left
+
+
+def _prune(tx: Transaction, left: list[Row]) -> None:
+    """Delete what videos share, once none of them needs it."""
+    tx.run_batches(statement("delete_unused"), left)
+    tx.run(statement("delete_unused_model"))
     tx.run(statement("delete_unused_affordances"), names=list(affordance_patterns()))

@@ -23,6 +23,8 @@ def test_ingest_learn_query_and_remove(graph, affkg, tmp_path):
     assert [(row["object"], row["start_s"]) for row in rows] == [("bin", 3.6)]
     assert " NI " in affkg("query", "timeline", "--gaps", "--video", "bin").stdout
     assert "1 unchanged" in affkg("ingest", tmp_path / "bin.json").stdout
+    assert "now named crate" in affkg("label", "bin", "crate", "--video", "bin").stdout
+    assert "Clusters: 1, at the cut 2." in affkg("learn", "--no-train", "--cut", "2").stdout
     assert "Removed video bin" in affkg("remove", "bin").stdout
     assert affkg("query", "videos", "--format", "json").stdout == "[]\n"
     assert "affkg ingest" in affkg("learn", status=1).stderr
@@ -48,6 +50,9 @@ def test_bad_inputs_are_reported_and_the_rest_stored(graph, affkg, tmp_path):
     [
         ("ingest missing.bag", "no such file"),
         ("learn --cut 3", "from 0 to 2"),
+        ("learn --cut best", "bic or aic"),
+        ("learn --no-train --preset paper", "leave out --no-train"),
+        ("label toy", "either a new name or --clear"),
         ("query object", "did you mean 'objects'"),
         ("query timeline bin", "has no parameter before it"),
         ("query timeline --video", "has no value"),

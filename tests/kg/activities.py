@@ -75,6 +75,10 @@ def chores(seed, moves=3, name=None):
     return activity(episodes, name or f"chores-{seed}", last + 1)
 
 
+WRONG_SIZES = """MATCH (c:Cluster)
+WHERE c.size = 0 OR c.size <> COUNT { (c)<-[:PART_OF*0..]-()<-[:IN_CLUSTER]-(:Graphlet) } RETURN c"""
+
+
 def snapshot(graph):
     """Return every node and link but the store's own node, in an order that depends only on content."""
     rows = graph.cypher(

@@ -1,16 +1,18 @@
+import random
+
 import numpy as np
 import pytest
 
 from affkg.errors import InputError
 from affkg.kg.learn import hierarchy as module
-from affkg.kg.learn.hierarchy import hierarchy
-from affkg.kg.learn.job import Learned, learn
-from affkg.kg.learn.options import LearnOptions
+from affkg.kg.learn.hierarchy import flat, hierarchy
+from affkg.kg.learn.job import Learned, learn, recut
+from affkg.kg.learn.model import train
+from affkg.kg.learn.options import PRESETS, LearnOptions
+from affkg.kg.shapes import Shape
+from affkg.kg.store.rows import layers
 from affkg.kg.store.videos import remove, store
-from tests.kg.activities import PUT_IN, activity, chores, snapshot
-
-WRONG_SIZES = """MATCH (c:Cluster)
-WHERE c.size = 0 OR c.size <> COUNT { (c)<-[:PART_OF*0..]-()<-[:IN_CLUSTER]-(:Graphlet) } RETURN c"""
+from tests.kg.activities import PUT_IN, WRONG_SIZES, activity, chores, snapshot
 
 
 def test_with_no_video_it_says_what_to_do(graph):
@@ -20,7 +22,7 @@ def test_with_no_video_it_says_what_to_do(graph):
 
 def test_one_shape_is_one_cluster(graph):
     store(graph, activity([("hand", "C", "toy", 0, 39)]))
-    assert learn(graph) == Learned(graphlets=1, shapes=1, clusters=1)
+    assert learn(graph) == Learned(graphlets=1, shapes=1, clusters=1, cut=0.4)
 
 
 def test_one_video_gives_each_graphlet_an_embedding_and_a_cluster_in_one_tree(graph):
@@ -75,6 +77,30 @@ def test_the_same_data_gives_the_same_result_in_any_order_and_process(graph, aff
     assert graph.cypher(WRONG_SIZES) == []
 
 
+def test_the_papers_preset_splits_uses_by_shape(graph):
+    store(graph, chores(0))
+    learned = learn(graph, LearnOptions(preset="paper"))
+    assert (learned.cut, learned.clusters) == (0.02, learned.shapes)
+    assert recut(graph, "bic").clusters <= learned.shapes / 2
+    assert recut(graph).cut == 0.02
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_regrips_and_flickers_do_not_change_the_cluster(seed):
+    rng = random.Random(seed)
+    found = set()
+    for _ in range(40):
+        grips, flickers = (sorted(rng.sample(range(0, 20, 2), 2 * rng.randint(1, 3))) for _ in range(2))
+        episodes = [("hand", "C", "toy", *grips[at : at + 2]) for at in range(0, len(grips), 2)]
+        episodes += [("bin", "Cont", "toy", *flickers[at : at + 2]) for at in range(0, len(flickers), 2)]
+        episodes += [("bin", "Adj", "toy", 19, 25)] * rng.randint(0, 1)
+        found |= {Shape.parse(row["structure"]) for row in layers(activity(episodes), "video").shapes}
+    shapes = sorted(found, key=lambda shape: shape.structure)
+    tree, _ = hierarchy(train(shapes, seed=seed)[1], [1] * len(shapes), PRESETS["default"].cut)
+    assert len(shapes) > 50
+    assert len(set(flat(tree))) == 3  # containing, being contained, being held
+
+
 def test_an_interruption_keeps_the_last_run(graph):
     def interrupt(task, done, total):
         if task == "Storing shapes":
@@ -88,12 +114,13 @@ def test_an_interruption_keeps_the_last_run(graph):
     assert snapshot(graph) == before
 
 
-@pytest.mark.parametrize("largest_tree", [6000, 30])
-def test_the_hierarchy_recovers_planted_groups(monkeypatch, largest_tree):
+@pytest.mark.parametrize("largest_tree", [5000, 30])
+@pytest.mark.parametrize("cut", [0.25, "bic", "aic"])
+def test_the_hierarchy_recovers_planted_groups(monkeypatch, largest_tree, cut):
     monkeypatch.setattr(module, "LARGEST_TREE", largest_tree)
     rng = np.random.default_rng(0)
     groups = np.arange(100) % 4
     vectors = rng.normal(size=(4, 128))[groups] + rng.normal(scale=0.2, size=(100, 128))
-    tree = hierarchy(vectors / np.linalg.norm(vectors, axis=1, keepdims=True), [1] * 100, cut=0.25)
+    tree, _ = hierarchy(vectors / np.linalg.norm(vectors, axis=1, keepdims=True), [1] * 100, cut)
     assert sorted(branch.members for branch in tree[:4]) == [list(range(n, 100, 4)) for n in range(4)]
     assert sorted(part for branch in tree for part in branch.parts) == list(range(6))

@@ -77,7 +77,6 @@ def test_other_settings_leave_the_graph_that_they_alone_would_give(graph):
     expected = snapshot(graph)
     remove(graph, video)
     store(graph, activity(PUT_IN, digest="d"))
-    learn(graph)
     assert store(graph, newer).change == "replaced"
     assert snapshot(graph) == expected
 

@@ -1,10 +1,8 @@
 // The procedure stores 32-bit floats, which take half the room of a list's.
 UNWIND $rows AS row
 MATCH (shape:Affkg {id: row.shape})
-MATCH (cluster:Affkg {id: row.cluster})
 CALL db.create.setNodeVectorProperty(shape, 'vector', row.embedding)
 SET shape.embedding = shape.vector
-WITH shape, cluster
+WITH shape
 MATCH (shape)<-[:HAS_SHAPE]-(graphlet:Affkg)
-SET graphlet.embedding = shape.vector, graphlet.cluster = cluster.id
-CREATE (graphlet)-[:IN_CLUSTER]->(cluster)
+SET graphlet.embedding = shape.vector

@@ -1,8 +1,7 @@
 MATCH (video:Affkg {id: $video})
 UNWIND $rows AS row
 MERGE (entity:Affkg {id: row.id})
-ON CREATE SET entity:Entity, entity.name = row.name
-SET entity += row.properties
+SET entity:Entity, entity.name = row.name, entity += row.properties
 CREATE (video)-[:HAS_ENTITY]->(entity)-[:HAS_TRACK]->(track:Affkg:Track)
 SET track = row.track
 FOREACH (properties IN row.joints |

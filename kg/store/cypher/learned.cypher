@@ -1,2 +1,2 @@
-MATCH (store:Affkg {id: 'store'})
-SET store.cut = $cut, store.seed = $seed
+MERGE (model:Affkg {id: 'model'})
+SET model:Model, model += $properties

@@ -1,11 +1,13 @@
-// All that learning needs: each distinct shape, and how many graphlets have it.
+// All that learning needs: each distinct shape, where it is now, and how many graphlets have it.
 MATCH (shape:Affkg)
 WHERE shape.id STARTS WITH 'shape:'
 CALL {
   WITH shape
   MATCH (shape)<-[:HAS_SHAPE]-(graphlet:Affkg)
-  WITH graphlet.affordances AS affordances, count(*) AS graphlets
-  RETURN collect({affordances: affordances, graphlets: graphlets}) AS uses
+  WITH CASE WHEN graphlet.name IS NULL THEN graphlet.affordances ELSE [graphlet.name] END AS names,
+       count(*) AS graphlets
+  RETURN collect({names: names, graphlets: graphlets}) AS uses
 }
-RETURN shape.id AS id, shape.structure AS structure, uses
+RETURN shape.id AS id, shape.structure AS structure, shape.cluster AS cluster, shape.label AS label, uses,
+       CASE WHEN $vectors THEN shape.vector END AS vector
 ORDER BY id

@@ -1,0 +1,54 @@
+"""From shapes to vectors, and the model as it is kept in the graph."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from affkg.kg.learn.descent import Indices, Vectors
+from affkg.kg.learn.documents import document, use, word
+from affkg.kg.learn.graph2vec import Graph2Vec, direction, unit
+from affkg.kg.learn.options import PRESETS
+from affkg.kg.shapes import Shape
+from affkg.progress import Progress, silent
+
+STORED_WORDS = 20_000
+"""The most words that a model keeps for later shapes: about 5 MB."""
+
+
+@dataclass(frozen=True)
+class Model:
+    """All that it takes to embed a shape."""
+
+    preset: str
+    network: Graph2Vec
+
+    def embed(self, shapes: Sequence[Shape]) -> Vectors:
+        """Return a unit vector for each shape, which does not depend on the others."""
+        return _with_uses(self.network.embed(_documents(shapes, self.preset)), shapes, self.preset)
+
+
+def train(
+    shapes: Sequence[Shape], preset: str = "default", seed: int = 0, progress: Progress = silent
+) -> tuple[Model, Vectors]:
+    """Return a model of distinct shapes, and their unit vectors. Needs no database."""
+    documents = _documents(shapes, preset)
+    network = Graph2Vec.train(documents, seed, progress)
+    return Model(preset, network.commonest(STORED_WORDS)), _with_uses(
+        network.embed(documents), shapes, preset
+    )
+
+
+def _documents(shapes: Sequence[Shape], preset: str) -> list[Indices]:
+    return [np.array(document(shape, PRESETS[preset]), np.int64) for shape in shapes]
+
+
+def _with_uses(vectors: Vectors, shapes: Sequence[Shape], preset: str) -> Vectors:
+    """Move the shapes of each use in a direction of its own.
+
+    The temporal layer grows with the square of the episodes, so that to graph2vec alone a hand's regrip
+    matters more than what the object is used for.
+    """
+    share, uses = PRESETS[preset].use_share, [use(shape) for shape in shapes]
+    directions = {own: direction(np.array([word(own)], np.int64)) for own in set(uses)}
+    return unit((1 - share) ** 0.5 * vectors + share**0.5 * np.array([directions[own] for own in uses]))

@@ -1,0 +1,73 @@
+"""Giving a newly stored video its embeddings and clusters, from the stored model.
+
+Heavy libraries load only when the video has a shape that the graph has not seen.
+"""
+
+from typing import TYPE_CHECKING
+
+from affkg.kg.shapes import Shape
+from affkg.kg.store.graph import Row, Transaction, statement
+from affkg.progress import Progress, silent
+
+if TYPE_CHECKING:
+    from affkg.kg.learn.descent import Vectors
+
+MODEL_FORMAT = 1
+"""The version of the stored model. It covers the presets' documents and the fitting, as well as the bytes."""
+_SHAPES_A_BATCH = 200
+_ROUNDING = 1e-5
+
+
+def stored_model(tx: Transaction, *, weights: bool = False) -> Row | None:
+    """Return the stored model's properties, unless there is none of this format."""
+    rows = tx.run(statement("read_model"), weights=weights)
+    return next((row for row in rows if row["format"] == MODEL_FORMAT), None)
+
+
+def store_embeddings(
+    tx: Transaction, shapes: list[Row], vectors: "Vectors", progress: Progress = silent
+) -> None:
+    """Put a vector on each shape and its graphlets."""
+    for start in range(0, len(shapes), _SHAPES_A_BATCH):
+        progress("Storing shapes", start, len(shapes))
+        batch = slice(start, start + _SHAPES_A_BATCH)
+        rows = [
+            {"shape": shape["id"], "embedding": vector.tolist()}
+            for shape, vector in zip(shapes[batch], vectors[batch], strict=True)
+        ]
+        tx.run(statement("embeddings"), rows=rows)
+
+
+def place(tx: Transaction, video: str, shapes: list[str]) -> bool:
+    """Place the graphlets of a video, which has these `shapes`. Return whether there was a model."""
+    new = tx.run(statement("unplaced_shapes"), ids=shapes)
+    model = stored_model(tx, weights=bool(new))
+    if not model:
+        return False
+    if new:
+        _place_shapes(tx, new, model)
+    tx.run(statement("inherit"), video=video)
+    tx.run(statement("resize_clusters"), video=video, sign=1)
+    return True
+
+
+def _place_shapes(tx: Transaction, shapes: list[Row], stored: Row) -> None:
+    """A shape joins the nearest cluster that it is within the cut of, or as near to as some member is."""
+    import numpy as np
+
+    from affkg.kg.learn.graph2vec import Graph2Vec
+    from affkg.kg.learn.model import Model
+
+    model = Model(stored["preset"], Graph2Vec.from_bytes(stored["weights"]))
+    vectors = model.embed([Shape.parse(shape["structure"]) for shape in shapes])
+    clusters = tx.run(statement("read_clusters"))
+    centres = np.array([cluster["centre"] for cluster in clusters]).reshape(-1, vectors.shape[1])
+    reach = np.maximum([cluster["radius"] for cluster in clusters], stored["cut"]) + _ROUNDING
+    members = []
+    for shape, vector in zip(shapes, vectors, strict=True):
+        distances = 1 - centres @ vector
+        nearest = min(np.flatnonzero(distances <= reach), key=distances.__getitem__, default=None)
+        home = {} if nearest is None else clusters[nearest]
+        members.append({"shape": shape["id"], "cluster": home.get("id"), "label": home.get("label")})
+    store_embeddings(tx, shapes, vectors)
+    tx.run_batches(statement("members"), members)

@@ -1,0 +1,3 @@
+UNWIND $rows AS row
+MATCH (node:Affkg {id: row.id})
+SET node.name = row.name

@@ -1,0 +1,2 @@
+MATCH (mark:Affkg {id: 'store:commit'})
+RETURN mark.begun AS begun, mark.ended AS ended
