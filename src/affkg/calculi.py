@@ -33,6 +33,13 @@ CALCULI = {
         body_parts=0,
         inverses={"Supi": "Sup", "Conti": "Cont"},
     ),
+    "RCC5": Calculus(
+        verbs={"PO": "overlaps", "PP": "is within", "EQ": "coincides with", "DR": "is clear of"},
+        gap="DR",
+        symmetric=frozenset({"PO", "EQ", "DR"}),
+        body_parts=0,
+        inverses={"PPi": "PP"},
+    ),
     "RCC2": Calculus(
         verbs={"C": "touches", "DC": "is off"},
         gap="DC",

@@ -3,9 +3,8 @@ import pytest
 from PIL import Image
 
 from affkg.errors import InputError
-from affkg.ingest.perception.masks import Identity, MaskedFrame
+from affkg.ingest.perception.masks import Identity
 from affkg.ingest.perception.supplied.label_images import LabelImages
-from affkg.ingest.perception.supplied.people import with_people
 from tests.supplied.stage import HEIGHT, WIDTH, pixels, record, save
 
 
@@ -88,7 +87,6 @@ def test_a_legend_names_the_labels(folder, recording, legend, expected):
     images = LabelImages(folder, recording)
     (masked,) = images.frames([0], recording.camera)
     assert set(masked.identities.values()) == expected
-    assert images.has_hands == any(identity.kind == "hand" for identity in expected)
 
 
 def test_colours_are_labels(folder, recording):
@@ -118,15 +116,3 @@ def test_a_bad_folder_is_refused_with_the_cause(folder, recording, write, messag
     write(folder)
     with pytest.raises(InputError, match=message):
         list(LabelImages(folder, recording).frames([0, 1], recording.camera))
-
-
-def test_perceived_people_join_the_users_objects(recording):
-    (frame,) = recording.frames([0])
-    own = {1: Identity("cup", "object"), 2: Identity("person", "body")}
-    seen = {1: Identity("hand-1", "hand"), 9: Identity("object-9", "object")}
-    (merged,) = with_people(
-        [MaskedFrame(frame, np.array([[1, 1, 2, 2, 0]], np.uint16), own)],
-        [MaskedFrame(frame, np.array([[9, 1, 1, 0, 9]], np.uint16), seen)],
-    )
-    found = {name: np.flatnonzero(mask).tolist() for name, mask in pixels(merged).items()}
-    assert found == {"cup": [0, 1], "hand-1": [2]}

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from affkg.activity import Activity, Video
-from affkg.calculi import CALCULI
 from affkg.errors import InputError
 from affkg.ingest.networks import Networks
 from affkg.ingest.perception.supplied.cutting import track_frames
@@ -158,7 +157,6 @@ def test_a_data_sets_boxes_are_tracks(tmp_path):
     assert table(annotated_tracks(recording)) == {("bowl-1", "object"): [[3, 5, 6, 50, 60]]}
 
 
-@pytest.mark.xfail("RCC5" not in CALCULI, reason="activities do not accept RCC5")
 def test_boxes_alone_give_rcc5_and_contact(tmp_path, recording):
     rows = [f"{frame},1,80,40,60,60,1,bowl" for frame in range(1, 21)]
     rows += [f"{frame},2,{min(10 * frame, 100)},60,30,20,1,egg" for frame in [*range(1, 11), 19, 20]]

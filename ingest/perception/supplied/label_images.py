@@ -47,7 +47,6 @@ class LabelImages:
             ) from error
         except InputError as error:
             raise InputError(f"Cannot use the masks in {folder}: {error}") from error
-        self.has_hands = any(identity and identity.kind == "hand" for identity in self._legend.values())
 
     def nearest(self, indices: list[int]) -> list[int]:
         """Return the frames that have a label image and are nearest to `indices`, within their span."""
