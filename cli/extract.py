@@ -8,6 +8,8 @@ import typer
 from affkg.cli.options import with_options
 from affkg.cli.output import note, show_progress
 from affkg.cli.recordings import read_options
+from affkg.errors import InputError
+from affkg.files import replacing
 from affkg.ingest.options import Device, ExtractOptions, Perception
 from affkg.ingest.read_options import ReadOptions
 
@@ -37,11 +39,15 @@ def extract(
     path: Annotated[Path, typer.Argument(help="A recording.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="The activity file to write.")],
     options: ExtractOptions,
+    overlay: Annotated[Path | None, typer.Option(help="Draw what was seen into this MP4 file.")] = None,
 ) -> None:
     """Turn a recording into an activity file. Needs no database."""
     from affkg.ingest import pipeline
 
-    with show_progress() as progress:
-        activity = pipeline.extract(path, options, progress)
-    activity.save(output)
+    if output.suffix.lower() != ".json":
+        raise InputError(f"An activity file is JSON, so {output} cannot be it. Name a file FILE.json.")
+    # The draft is opened first, so that a place that cannot be written is refused before the work.
+    with replacing(output) as draft, show_progress() as progress:
+        activity = pipeline.extract(path, options, progress, overlay)
+        activity.save(draft)
     note(f"Wrote {output}: {len(activity.entities)} entities and {len(activity.episodes)} episodes.")

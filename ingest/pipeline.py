@@ -1,37 +1,128 @@
 """From a recording to an activity."""
 
-from dataclasses import asdict
+from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
+from dataclasses import asdict, replace
 from pathlib import Path
+from typing import TypeVar
 
-from affkg.activity import Activity, Video
+from pydantic import JsonValue
+
+from affkg.activity import Activity, Entity, Episode, Video
+from affkg.ingest.geometry.room import WINDOW
 from affkg.ingest.networks import Networks
 from affkg.ingest.options import ExtractOptions
+from affkg.ingest.overlay import Overlay
 from affkg.ingest.perception.default import perceive
+from affkg.ingest.perception.lifting import lift
 from affkg.ingest.perception.lookout import Lookout
-from affkg.ingest.recordings import open_recording
+from affkg.ingest.perception.supplied.cutting import track_frames
+from affkg.ingest.perception.supplied.flat import relate_boxes
+from affkg.ingest.perception.supplied.label_images import LabelImages
+from affkg.ingest.perception.supplied.tracks import Track, annotated_tracks, read_tracks
+from affkg.ingest.recordings import Playback, open_recording
 from affkg.ingest.relations.chronicle import Chronicle
 from affkg.ingest.sampling import analysed, prefetched, working_camera
+from affkg.ingest.scene import Scene
+from affkg.ingest.skeletons import Skeletons
 from affkg.progress import Progress, silent
 
+_DEFAULTS = ExtractOptions()
+_Item = TypeVar("_Item")
 
-def extract(path: Path, options: ExtractOptions | None = None, progress: Progress = silent) -> Activity:
-    """Return what happens in a recording."""
-    options = options or ExtractOptions()
-    recording = open_recording(path, options.read)
-    indices, camera = analysed(recording), working_camera(recording.camera)
-    lookout = Lookout(Networks(options.models, options.device), recording)
-    chronicle = Chronicle(recording.camera, recording.fps)
-    for done, scene in enumerate(perceive(prefetched(recording.frames(indices, camera)), camera, lookout), 1):
+
+def extract(
+    path: Path | str,
+    options: ExtractOptions = _DEFAULTS,
+    progress: Progress = silent,
+    overlay: Path | None = None,
+) -> Activity:
+    """Return what happens in a recording, and draw it into the MP4 file `overlay` if that is given.
+
+    Raises:
+        InputError: The recording, or a file that the options name, cannot be used.
+        ModelError: A network cannot be fetched or loaded.
+    """
+    recording = open_recording(path, replace(options.read, depth_optional=options.tracks is not None))
+    tracks = read_tracks(options.tracks, recording) if options.tracks else annotated_tracks(recording)
+    with Overlay(overlay, recording) if overlay else nullcontext() as drawing:
+        if recording.has_depth:
+            entities, episodes = _watch(recording, options, tracks, progress, drawing)
+        else:
+            entities, episodes = relate_boxes(recording, tracks)
+        activity = Activity(video=_video(recording, options), entities=entities, episodes=episodes)
+        if drawing:
+            progress("Drawing the overlay", 0, 0)
+            drawing.finish(activity)
+    return activity
+
+
+def _watch(
+    recording: Playback,
+    options: ExtractOptions,
+    tracks: list[Track],
+    progress: Progress,
+    drawing: Overlay | None,
+) -> tuple[list[Entity], list[Episode]]:
+    indices = analysed(recording)
+    chronicle, skeletons = Chronicle(recording), Skeletons(recording.has_skeletons, options.models)
+    meter = _Meter(progress, f"Watching {recording.name}", indices)
+    for scene in _scenes(recording, options, tracks, indices, meter):
         chronicle.add(scene)
-        progress(f"Watching {recording.name}", done, len(indices))
+        skeletons.add(scene)
+        if drawing:
+            drawing.add(scene.masked)
+        meter.tick()
     entities, episodes = chronicle.finish()
-    video = Video(
+    return [e.model_copy(update={"skeleton": skeletons.by_body.get(e.id)}) for e in entities], episodes
+
+
+def _scenes(
+    recording: Playback, options: ExtractOptions, tracks: list[Track], indices: list[int], meter: "_Meter"
+) -> Iterator[Scene]:
+    camera, networks = working_camera(recording.camera), Networks(options.models, options.device)
+    if options.masks:
+        masked = LabelImages(options.masks, recording).frames(indices, camera)
+    elif options.perception == "paper":
+        from affkg.ingest.perception.paper import paper_frames
+
+        pose = Skeletons(recording.has_skeletons, options.models).pose
+        masked = paper_frames(recording, indices, camera, options.weights, options.device, pose)
+    elif tracks:
+        masked = track_frames(recording, indices, camera, tracks, networks)
+    else:
+        frames = prefetched(recording.frames(indices, camera), WINDOW)
+        return perceive(meter.counted(frames), camera, Lookout(networks, recording))
+    return lift(meter.counted(masked), camera)
+
+
+def _video(recording: Playback, options: ExtractOptions) -> Video:
+    own = {"masks": options.masks, "tracks": options.tracks, "weights": options.weights}
+    settings: dict[str, JsonValue] = {**asdict(options.read), "perception": options.perception}
+    settings |= {name: path.name for name, path in own.items() if path}
+    return Video(
         name=recording.name,
         frames=recording.frame_count,
         fps=recording.fps,
         width=recording.camera.width,
         height=recording.camera.height,
         digest=recording.digest,
-        settings=asdict(options.read),
+        settings={name: value for name, value in settings.items() if value is not None},
     )
-    return Activity(video=video, entities=entities, episodes=episodes)
+
+
+class _Meter:
+    """Reports progress in frames of the recording. Each frame counts half when read and half when done."""
+
+    def __init__(self, progress: Progress, task: str, indices: list[int]) -> None:
+        self._progress, self._task, self._ticks = progress, task, 0
+        self._steps, self._frames = 2 * len(indices), indices[-1] - indices[0] + 1
+
+    def tick(self) -> None:
+        self._ticks += 1
+        self._progress(self._task, self._ticks * self._frames // self._steps, self._frames)
+
+    def counted(self, items: Iterable[_Item]) -> Iterator[_Item]:
+        for item in items:
+            self.tick()
+            yield item

@@ -32,7 +32,14 @@ def working_camera(camera: Camera, zoom: float = 1) -> Camera:
     return camera.resized(round(camera.width * scale), round(camera.height * scale))
 
 
-def prefetched(items: Iterable[_Item], ahead: int = 32) -> Iterator[_Item]:
+def spaced(items: list[_Item], count: int) -> list[_Item]:
+    """Return up to `count` items at even steps, with the first and the last."""
+    return [
+        items[place] for place in sorted({round(k * (len(items) - 1) / (count - 1)) for k in range(count)})
+    ]
+
+
+def prefetched(items: Iterable[_Item], ahead: int) -> Iterator[_Item]:
     """Yield the items while another thread produces the next ones."""
     stream = iter(items)
     pool = ThreadPoolExecutor(1)

@@ -3,10 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from affkg.ingest.geometry.arrays import Floats
+from affkg.ingest.geometry.arrays import Array, Floats
 from affkg.ingest.geometry.surfaces import Surface
 from affkg.ingest.geometry.view import View
-from affkg.ingest.perception.masks import MaskedFrame
+from affkg.ingest.perception.masks import Identity, MaskedFrame
+
+_FIRST_SURFACE = 50000
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,3 +35,13 @@ class Scene:
     """By label."""
     depth: Floats
     """The view's depth, with what could be filled in for body parts."""
+
+
+def paint_surfaces(
+    labels: Array, view: View, surfaces: list[Surface]
+) -> tuple[dict[int, Surface], dict[int, Identity]]:
+    """Label the pixels of the surfaces that have no label yet. Return the surfaces and their identities."""
+    labelled, cloud = dict(enumerate(surfaces, _FIRST_SURFACE)), view.cloud()
+    for label, surface in labelled.items():
+        labels[surface.shown(view, cloud) & (labels == 0)] = label
+    return labelled, {label: Identity(f"surface-{n}", "surface") for n, label in enumerate(labelled, 1)}

@@ -6,8 +6,8 @@ from collections import defaultdict
 import numpy as np
 
 from affkg.ingest.episodes import Timeline
-from affkg.ingest.frames import Camera
 from affkg.ingest.geometry.arrays import Array, compiled
+from affkg.ingest.recordings import Playback
 
 Row = tuple[int, float, float, float, float]
 _LEAST_PIXELS = 4
@@ -16,8 +16,8 @@ _LEAST_PIXELS = 4
 class Tracks:
     """Collects each label's box, in pixels of the original colour image."""
 
-    def __init__(self, camera: Camera) -> None:
-        self._camera = camera
+    def __init__(self, recording: Playback) -> None:
+        self._camera, self._recorded_box = recording.camera, recording.recorded_box
         self._rows: dict[int, array[float]] = defaultdict(lambda: array("f"))
 
     def add(self, place: int, labels: Array) -> dict[int, int]:
@@ -27,7 +27,7 @@ class Tracks:
         for label, area, *box in _extents(labels).tolist():
             if area >= _LEAST_PIXELS:
                 areas[label] = area
-                self._rows[label].extend((place, *(box * zoom)))
+                self._rows[label].extend((place, *self._recorded_box(tuple(box * zoom))))
         return areas
 
     def finish(self, timeline: Timeline) -> dict[int, list[Row]]:

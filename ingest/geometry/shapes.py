@@ -1,10 +1,13 @@
 """What an object's visible points say of its shape."""
 
 import numpy as np
+from scipy.ndimage import distance_transform_edt
 
-from affkg.ingest.geometry.arrays import Floats, thinned
+from affkg.ingest.geometry.arrays import Floats, Mask, thinned
 from affkg.ingest.geometry.planes import Plane
+from affkg.ingest.geometry.regions import bounds, grown, pieces
 from affkg.ingest.geometry.surfaces import Outline
+from affkg.ingest.geometry.view import View
 
 HOLLOW = 0.4
 """The hollowness above which an object is open at the top."""
@@ -40,3 +43,30 @@ def hollowness(points: Floats, eye: Floats) -> float:
     if entering.sum() < max(8, 0.04 * len(points)):
         return 0.0
     return float(((below > 0.005) & (np.linalg.norm(points - crossing, axis=1) > 0.012))[entering].mean())
+
+
+def object_depth(view: View, mask: Mask, ground_depth: Floats) -> tuple[Floats, Mask]:
+    """Return a depth for every pixel of the mask, and where it is a reading of the object itself."""
+    core = grown(mask, -1) & (view.depth > 0)
+    measured = np.zeros_like(mask)
+    if core.sum() >= max(6, 0.1 * mask.sum()):
+        # Readings at the edge, or through a gap, belong to what lies behind.
+        low, middle, high = np.percentile(view.depth[core], [10, 50, 90])
+        reach = 0.02 + 0.8 * np.sqrt(mask.sum()) * middle / view.camera.fx
+        core &= (view.depth > max(low, middle - reach) - 0.05) & (
+            view.depth < min(high, middle + reach) + 0.05
+        )
+        parts = pieces(core, view.depth, max(3, core.sum() // 50))
+        measured = np.any(parts, axis=0) if parts else core
+    x0, y0, x1, y1 = bounds(mask)
+    crop, depth = np.s_[y0:y1, x0:x1], np.zeros_like(view.depth)
+    if not measured.any():
+        # With no reading it is taken to stand where its lower edge meets the surface.
+        below = ground_depth[mask & (ground_depth > 0)]
+        around = view.depth[grown(mask, 6) & (view.depth > 0)]
+        depth[mask] = np.percentile(below if len(below) else around if len(around) else [1.0], 5)
+        return depth, measured
+    rows, columns = distance_transform_edt(~measured[crop], return_distances=False, return_indices=True)
+    depth[crop] = view.depth[crop][rows, columns] * mask[crop]
+    measured |= mask & (np.abs(view.depth - depth) < 0.01)
+    return np.where(measured, view.depth, depth), measured

@@ -56,6 +56,12 @@ class View:
         ahead, camera = np.maximum(z, 1e-3), self.camera
         return np.stack([camera.fx * x / ahead + camera.cx, camera.fy * y / ahead + camera.cy, z], axis=1)
 
+    def pixels(self, points: Floats) -> tuple[Mask, tuple[Array, Array]]:
+        """Return which world points are in the picture, and their rows and columns: 0 for the others."""
+        columns, rows = np.rint(self.project(points).T[:2])
+        inside = (columns >= 0) & (columns < self.camera.width) & (rows >= 0) & (rows < self.camera.height)
+        return inside, ((rows * inside).astype(int), (columns * inside).astype(int))
+
 
 @cache
 def rays(camera: Camera) -> Floats:

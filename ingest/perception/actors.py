@@ -9,8 +9,9 @@ import numpy as np
 from affkg.ingest.geometry.arrays import Array, Floats, Mask, compiled, distances, thinned
 from affkg.ingest.geometry.regions import bounds, depth_step, grown, opened, pieces
 from affkg.ingest.geometry.view import View
-from affkg.ingest.perception.colours import skin_share
+from affkg.ingest.perception.colours import Complexion
 from affkg.ingest.perception.foreground import FIXED, MOBILE, Shot
+from affkg.ingest.sampling import spaced
 
 HAND_M = 0.17
 """A hand is this much of the end of a limb."""
@@ -32,7 +33,7 @@ class Actor:
 
 def entrance(views: list[View]) -> Mask:
     """Return the rim of what the depth sensor covers, through which things come into view."""
-    covered = np.any([view.depth > 0 for view in views], axis=0)
+    covered = np.any([view.depth > 0 for view in spaced(views, 10)], axis=0)
     height, width = covered.shape
     # A margin that never has depth is the sensor's. A wider gap is only a scene out of range.
     x0, y0, x1, y1 = bounds(opened(covered, 2)) if covered.any() else (0, 0, width, height)
@@ -71,7 +72,9 @@ def length(view: View, piece: Mask, depth: Floats) -> float:
     )
 
 
-def find_actors(shot: Shot, rim: Mask, carried: set[int]) -> tuple[list[Actor], Floats]:
+def find_actors(
+    shot: Shot, rim: Mask, carried: set[int], complexion: Complexion
+) -> tuple[list[Actor], Floats]:
     """Return the actors in a shot, and the depth of their pixels. `carried` are the objects off their rest."""
     view = shot.view
     parts, depth = loose_pieces(shot)
@@ -79,20 +82,27 @@ def find_actors(shot: Shot, rim: Mask, carried: set[int]) -> tuple[list[Actor], 
     for piece in parts:
         size = length(view, piece, depth)
         if grown(piece, -2).any() and (size > 0.25 or (size > 0.08 and (piece & rim).any())):
-            actors.append(_anatomy(shot, piece, depth, rim, carried))
+            actors.append(_anatomy(shot, piece, depth, rim, carried, complexion))
         else:
             scraps.append(piece)
     # Fingers show beyond the object that they grip.
     hands = [(hand, view.points(hand, depth).mean(axis=0)) for actor in actors for hand in actor.hands]
-    for scrap in scraps if hands else []:
+    people = [actor for actor in actors if actor.has_trunk]
+    held = grown(np.isin(shot.owner, list(carried)), 3) if people and carried else np.zeros_like(rim)
+    for scrap in scraps if hands or people else []:
         centre = view.points(scrap, depth).mean(axis=0)
-        hand, palm = min(hands, key=lambda pair: float(np.linalg.norm(pair[1] - centre)))
-        if np.linalg.norm(palm - centre) < 0.7 * HAND_M:
-            hand |= scrap
+        gaps = [float(np.linalg.norm(palm - centre)) for _, palm in hands]
+        if gaps and min(gaps) < 0.7 * HAND_M:
+            hands[int(np.argmin(gaps))][0][scrap] = True
+        elif (scrap & held).any() and complexion.skin_share(view.tone[scrap]) > 0.4:
+            # A forearm that points at the camera is hidden behind its own hand.
+            max(people, key=lambda actor: np.count_nonzero(actor.mask & grown(scrap, 20))).hands.append(scrap)
     return actors, depth
 
 
-def _anatomy(shot: Shot, piece: Mask, whole_depth: Floats, rim: Mask, carried: set[int]) -> Actor:
+def _anatomy(
+    shot: Shot, piece: Mask, whole_depth: Floats, rim: Mask, carried: set[int], complexion: Complexion
+) -> Actor:
     """Walk out from the trunk, or from where an arm comes in: hands and head are at the far ends."""
     view = shot.view
     x0, y0, x1, y1 = bounds(piece)
@@ -113,16 +123,28 @@ def _anatomy(shot: Shot, piece: Mask, whole_depth: Floats, rim: Mask, carried: s
     way = _walk(mask, depth, depth_step(depth), roots, view.camera.fx)
     if not actor.has_trunk:
         for limb in pieces(mask & (way >= min(LIMB_M, way.max() / 2)), depth, 12):
-            actor.hands.append(_whole(limb & (way > way[limb].max() - HAND_M), piece, crop))
+            end = limb & (way > way[limb].max() - HAND_M)
+            # Among people, what neither comes in from outside nor ends in skin is something that they moved.
+            if (
+                (mask & rim[crop]).any()
+                or not complexion.is_known
+                or complexion.skin_share(view.tone[crop][end]) > 0.3
+            ):
+                actor.hands.append(_whole(end, piece, crop))
         return actor
     cloud = view.cloud(whole_depth)[crop]
     head = _head(mask, cloud, thickness, rim[crop])
     actor.head = _whole(head, piece, crop) if head.any() else None
-    limbs = mask & ~grown(head, 2)
+    limbs, tone = mask & ~grown(head, 2), view.tone[crop]
+    shows_skin = complexion.skin_share(tone[mask]) > 0.03
+
+    def could_be_hand(part: Mask) -> bool:
+        return not shows_skin or complexion.skin_share(tone[part]) > 0.4
+
     for limb in pieces(limbs & (way >= TRUNK_M + LIMB_M), depth, 12):
         end = limb & (way > way[limb].max() - HAND_M)
         is_hand = way[limb].max() > TRUNK_M + LIMB_M + 0.08 and 0.015 < thickness[end].max() < 0.055
-        if is_hand and not (end & rim[crop]).any() and skin_share(view.tone[crop][end]) > 0.4:
+        if is_hand and not (end & rim[crop]).any() and could_be_hand(end):
             actor.hands.append(_whole(end, piece, crop))
     # An arm in front of its own body shows no end. Its hand is where it meets an object.
     owner, around = shot.owner[crop], grown(limbs, 3)
@@ -132,8 +154,11 @@ def _anatomy(shot: Shot, piece: Mask, whole_depth: Floats, rim: Mask, carried: s
         if len(meeting) and slim.any():
             slim[slim] = distances(cloud[slim], thinned(meeting, 40)) < 0.4 * HAND_M
             grip = _whole(opened(slim), piece, crop)
-            if grip.any() and not any((hand & grip).any() for hand in actor.hands):
-                actor.hands.append(grip)
+            if grip.any() and could_be_hand(grip[crop]):
+                known = [hand for hand in actor.hands if (hand & grip).any()]
+                actor.hands += [] if known else [grip]
+                for hand in known[:1]:
+                    hand |= grip
     return actor
 
 

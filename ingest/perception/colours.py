@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.ndimage import gaussian_filter
 
-from affkg.ingest.geometry.arrays import Array, Floats, compiled
+from affkg.ingest.geometry.arrays import Array, Floats, Mask, compiled
 
 BINS = (16, 52, 52)
 _FLOOR = 3e-5
@@ -50,7 +50,22 @@ def look_up(table: Floats, tones: Array) -> Floats:
     return np.asarray(table[_bins(tones)])
 
 
-def skin_share(tones: Array) -> float:
-    """Return the share of (n, 3) tones whose hue skin could have, from the palest to the darkest."""
+def could_be_skin(tones: Array) -> Mask:
+    """Return which of (n, 3) tones have a hue that skin can have, from the palest to the darkest."""
     red, yellow = tones[:, 1].astype(int) - 128, tones[:, 2].astype(int) - 128
-    return float(np.mean((red > 6) & (red < 55) & (yellow > -6) & (yellow < 50))) if len(tones) else 0.0
+    return np.asarray((red > 6) & (red < 55) & (yellow > -6) & (yellow < 50))
+
+
+class Complexion:
+    """The colours of the people in a recording, and of their skin."""
+
+    def __init__(self, worn: Array) -> None:
+        self.worn = palette(worn)
+        bare = worn[could_be_skin(worn)]
+        self.is_known = len(bare) > 200
+        self._skin = palette(bare)
+
+    def skin_share(self, tones: Array) -> float:
+        """Return the share of (n, 3) tones that could be their skin; with none known, anybody's."""
+        skin = look_up(self._skin, tones) > 0.03 * self._skin.max() if self.is_known else could_be_skin(tones)
+        return float(skin.mean()) if len(tones) else 0.0

@@ -10,7 +10,7 @@ from affkg.ingest.geometry.shapes import span
 from affkg.ingest.geometry.surfaces import Outline, Surface
 from affkg.ingest.geometry.view import View
 from affkg.ingest.perception.actors import length, loose_pieces
-from affkg.ingest.perception.colours import look_up, palette, skin_share
+from affkg.ingest.perception.colours import Complexion, look_up, palette
 from affkg.ingest.perception.foreground import MOBILE, Shot
 from affkg.ingest.perception.hindsight import inseparable, is_false
 from affkg.ingest.perception.lookout import Lookout
@@ -19,6 +19,7 @@ from affkg.ingest.perception.proposals import LARGEST_M, propose
 from affkg.ingest.perception.relief import LEAST_PIXELS, Relief
 from affkg.ingest.perception.template import Template
 from affkg.ingest.perception.things import Things
+from affkg.ingest.sampling import spaced
 
 CHECK_S = 0.5
 """Shots this far apart are checked for something new."""
@@ -44,21 +45,22 @@ class Discovery:
         self._lookout, self._things, self._surfaces = lookout, things, surfaces
         self._tried: list[tuple[View, Mask]] = []
 
-    def search(self, shots: list[Shot], people: dict[Shot, Mask], rim: Mask) -> None:
+    def search(self, shots: list[Shot], people: dict[Shot, Mask], rim: Mask, complexion: Complexion) -> None:
         """Find the objects in a window: first those that stand free, then those that people hold."""
         self._shots, self._rim, self._people = shots, rim, people
         self._times = np.array([shot.view.seconds for shot in shots])
         duration = self._times[-1] - self._times[0]
         checked = spaced(shots, 2 + int(duration / CHECK_S))
         self._others = self._actor_palette(checked)
-        self._worn = palette(np.vstack([shot.view.tone[grown(mask, -1)] for shot, mask in people.items()]))
+        self._complexion = complexion
         self._reliefs = {shot: Relief(shot.view, self._surfaces) for shot in {*checked, *people}}
         for _ in range(3 + int(duration / 2.5)):
             leads = [lead for shot in checked if (lead := self._standing(shot))]
             if not leads:
                 break
-            checked = [lead.shot for lead in leads]
-            self._look(max(leads, key=lambda lead: lead.worth), held=False)
+            best = max(leads, key=lambda lead: lead.worth)
+            checked = [lead.shot for lead in leads if lead is not best]
+            self._look(best, held=False)
         people = dict(people)
         while leads := [lead for shot, mask in people.items() if (lead := self._held(shot, mask))]:
             best = max(leads, key=lambda lead: lead.worth)
@@ -128,14 +130,14 @@ class Discovery:
             if len(depths) < 0.3 * lump.sum() or not grown(lump, -2).any():
                 continue
             against = grown(lump, 5) & grown(people, -1) & (np.abs(view.depth - np.median(depths)) < 0.12)
-            is_gripped = against.sum() > 8 and skin_share(view.tone[against]) > 0.5
+            is_gripped = against.sum() > 8 and self._complexion.skin_share(view.tone[against]) > 0.5
             if is_gripped and length(view, lump & (view.depth > 0), view.depth) < LARGEST_M:
                 lumps += [lump] * self._is_foreign_to_people(view.tone[lump])
         return lumps
 
     def _is_foreign_to_people(self, tones: Array) -> bool:
         own = look_up(palette(tones), tones)
-        return bool(np.mean(look_up(self._worn, tones) > 0.06 * own) < 0.6)
+        return bool(np.mean(look_up(self._complexion.worn, tones) > 0.06 * own) < 0.6)
 
     def _untried(self, relief: Relief, seeds: Mask) -> Mask:
         view = relief.view
@@ -154,9 +156,9 @@ class Discovery:
         shot, seeds, foreign = lead.shot, lead.seeds, lead.foreign
         view, relief = shot.view, self._reliefs[shot]
         if not held:
-            self._tried.append((view, grown(seeds, 3)))
+            self._tried.append((view, grown(seeds, 3) & ~_hands_breadth(view, foreign)))
             put_down = seeds & (shot.state == MOBILE)
-            if (grown(put_down, view.camera.height // 10) & foreign).any():
+            if (put_down & _hands_breadth(view, foreign)).any():
                 # Motion lumps a person with what they hold. The networks can tell them apart.
                 people = find_people(self._lookout, shot)
                 gripped = [lump for lump in self._in_hands(shot, people) if (lump & put_down).any()]
@@ -186,12 +188,12 @@ class Discovery:
         rim = mask & ~grown(np.pad(mask, 1), -1)[1:-1, 1:-1]
         if area < LEAST_PIXELS or np.count_nonzero(rim[1:-1, 1:-1]) < 0.8 * np.count_nonzero(rim):
             return False
-        is_mobile = (shot.state[mask] == MOBILE).mean() > 0.3
-        if is_mobile and area < 5 * LEAST_PIXELS and (grown(mask, view.camera.height // 8) & foreign).any():
+        busy = foreign | np.isin(shot.owner, list(self._things.carried(shot)))
+        if area < 7 * LEAST_PIXELS and (mask & _hands_breadth(view, busy)).any():
             return False
         if held:
             return self._is_foreign_to_people(view.tone[mask])
-        return not self._reliefs[shot].is_bump(mask, foreign | (shot.owner > 0))
+        return not self._reliefs[shot].is_bump(mask, busy | (shot.owner > 0))
 
     def _grounded(
         self, shot: Shot, relief: Relief, found: list[tuple[Mask, Template]]
@@ -209,21 +211,13 @@ class Discovery:
         return kept
 
 
-def spaced(shots: list, count: int) -> list:
-    """Return up to `count` items at even steps, with the first and the last."""
-    return [shots[place] for place in np.unique(np.linspace(0, len(shots) - 1, count).round().astype(int))]
-
-
-def _pixels(view: View, points: Floats) -> tuple[Mask, tuple[Array, Array]]:
-    """Return which world points are in a view's picture, and their rows and columns."""
-    columns, rows = np.rint(view.project(points).T[:2])
-    inside = (columns >= 0) & (columns < view.camera.width) & (rows >= 0) & (rows < view.camera.height)
-    return inside, ((rows * inside).astype(int), (columns * inside).astype(int))
+def _hands_breadth(view: View, actors: Mask) -> Mask:
+    return grown(actors, view.camera.height // 12)
 
 
 def _shows(view: View, points: Floats, within: Mask | None = None, slack: float = 1.5) -> Mask:
     """Return for each world point whether a view has it too, or has no reading there."""
-    inside, pixels = _pixels(view, points)
+    inside, pixels = view.pixels(points)
     depth, ahead = view.depth[pixels], view.project(points)[:, 2]
     same = (depth == 0) | (np.abs(depth - ahead) < slack * view.tolerance(ahead))
     return np.asarray(inside & same & (True if within is None else within[pixels]))

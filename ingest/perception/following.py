@@ -89,16 +89,20 @@ class Follower:
         # Colour moves an object far only once its old place is seen to be empty.
         if best.score < 0.6 and (was_moving or stay.refuted > 0.1):
             for leap in self._leaps(shot, taken, reach):
-                needed = SEEN if stay.refuted > 0.1 else FOUND
+                needed = 2 * SEEN if stay.refuted > 0.1 else FOUND
                 if leap.confirmed > needed and self._worth(leap, reach) > self._worth(best, reach) + 0.03:
                     best = leap
         gain = self._worth(best, reach) - stay.score
         if gain < (0.025 if was_moving else 0.06) or (stay.refuted < 0.03 and best.confirmed < 2 * SEEN):
             best = stay
         if best.confirmed >= SEEN:
-            return best if best.refuted < 0.15 + best.confirmed else None
+            return best if best.refuted < 0.15 + best.confirmed and self._worth(best, reach) > -0.1 else None
         if unseen_for > SLIPS_AWAY_S:
             best = stay
+        column, row, _ = shot.view.project(best.pose[None, :3, 3])[0]
+        camera = shot.view.camera
+        if best.pose is not self._rest and not (0 <= column < camera.width and 0 <= row < camera.height):
+            return None
         return best if best.refuted < 0.25 else None
 
     def _find(self, shot: Shot, taken: Mask, stay: Fit, unseen_for: float) -> Fit | None:
@@ -167,7 +171,8 @@ def _effort(pose: Floats, before: Floats, reach: float) -> float:
         for column in range(3):
             trace += pose[row, column] * before[row, column]
     turn = np.sqrt(max(0.0, 3 - trace))
-    return float(0.07 * np.sqrt(distance) / reach + 0.1 * turn * min(1.0, np.sqrt(0.12 / reach)))
+    haste = np.sqrt(distance) / reach
+    return float(0.07 * haste + 0.2 * max(0.0, haste - 1) ** 2 + 0.1 * turn * min(1.0, np.sqrt(0.12 / reach)))
 
 
 @compiled

@@ -1,5 +1,6 @@
 """What does not belong to the fixed scene."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import cv2
@@ -9,6 +10,11 @@ from affkg.ingest.geometry.arrays import Array, Floats, Mask, compiled
 from affkg.ingest.geometry.regions import grown, opened
 from affkg.ingest.geometry.surfaces import Surface, clearance
 from affkg.ingest.geometry.view import View, tolerance, tone_distance
+from affkg.ingest.sampling import spaced
+
+WITNESSES = 10
+PEOPLE_S = 3.5
+"""People are looked for this often."""
 
 FIXED, GROUND, MOBILE = 0, 1, 2
 _CERTAIN = 100
@@ -31,7 +37,7 @@ class Shot:
         self.sureness = np.zeros(self.state.shape, np.uint8)
 
 
-class Witness:
+class _Witness:
     """A view of another time. What stands in the space that it saw empty has moved."""
 
     def __init__(self, view: View) -> None:
@@ -44,7 +50,31 @@ class Witness:
         """Pixels known to show a person, who is mobile even where they never move."""
 
 
-def shot_of(view: View, witnesses: list[Witness], surfaces: list[Surface]) -> Shot:
+class Backdrop:
+    """Turns each window of views into shots, by comparing them with a few of their own and of earlier ones."""
+
+    def __init__(self, surfaces: list[Surface]) -> None:
+        self._surfaces = surfaces
+        self._earlier: list[_Witness] = []
+
+    def shots(
+        self, views: list[View], find_people: Callable[[Shot], Mask] | None = None
+    ) -> tuple[list[Shot], dict[Shot, Mask]]:
+        """Return the shots, and the people in the few that were searched for them."""
+        searches = 2 + int((views[-1].seconds - views[0].seconds) / PEOPLE_S)
+        watched = spaced(views, searches) if find_people else []
+        called = {*watched, *spaced(views, WITNESSES)}
+        witnesses = {view: _Witness(view) for view in views if view in called}
+        panel = [*self._earlier, *witnesses.values()]
+        people = {view: find_people(_shot(view, panel, self._surfaces)) for view in watched if find_people}
+        for view, mask in people.items():
+            witnesses[view].people = grown(mask, -1)
+        self._earlier = spaced(panel, 4)
+        shots = [_shot(view, panel, self._surfaces) for view in views]
+        return shots, {shot: people[shot.view] for shot in shots if shot.view in people}
+
+
+def _shot(view: View, witnesses: list[_Witness], surfaces: list[Surface]) -> Shot:
     """Sort a view's pixels, by witnesses in the order of time."""
     shape = view.depth.shape
     votes, agreed, story = (np.zeros(shape, np.int8) for _ in range(3))
@@ -56,7 +86,7 @@ def shot_of(view: View, witnesses: list[Witness], surfaces: list[Surface]) -> Sh
         evidence = (other.depth, other.tone, witness.free, witness.people)
         _vote((votes, agreed, story, behind), (view.depth, view.tone, view.lens), step, fixed, evidence)
     # What is nearly always there, and comes back exactly, is a door or a drawer.
-    votes[(story == _BACK) & (agreed > 0.6 * len(witnesses))] = 0
+    votes[(story == _BACK) & (agreed > 1)] = 0
     ground = clearance(view, view.cloud(), surfaces) == 0
     mobile = opened((votes >= 2) & (view.depth > 0) & ~ground)
     _spread(mobile, grown(mobile, -2), (votes > 0) & (view.depth == 0), behind, view.depth, view.tone)
@@ -112,7 +142,7 @@ def _vote(
             if z == 0:
                 if fixed and tone_distance(tone[v, u], other_tone[v, u]) > 14:
                     votes[v, u] = 1
-                elif fixed:
+                elif fixed and tone_distance(tone[v, u], other_tone[v, u]) < 6:
                     behind[v, u] = max(behind[v, u], other_depth[v, u])
                 continue
             if not fixed:
@@ -146,5 +176,6 @@ def _vote(
                 if room < 100 and (has_changed or room > 2.5 * slack):
                     votes[v, u] = _CERTAIN
                     story[v, u] += story[v, u] == _THERE
+                    agreed[v, u] -= 2
                 elif room >= 100 and votes[v, u] != _CERTAIN:
                     votes[v, u] += 1 if has_changed else -2

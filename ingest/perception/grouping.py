@@ -1,5 +1,6 @@
 """Whether masks show one object or two."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
@@ -40,22 +41,32 @@ class _Part:
         return palette(self.view.tone[self.core])
 
 
-def split(whole: Mask, candidates: list[Candidate], relief: Relief, seams: Mask) -> list[Mask]:
-    """Take a mask apart where depth shows a seam between two things that could each stand alone."""
+def split(
+    whole: Mask, candidates: list[Candidate], relief: Relief, confirms: Callable[[Mask], bool]
+) -> list[Mask]:
+    """Take a mask apart where depth shows a seam between two things that could each stand alone.
+
+    One of the two is a candidate, and `confirms` must take the rest for an object too.
+    """
+    seams = grown(relief.creases | (relief.view.depth == 0), 2)
     area, options = np.count_nonzero(whole), []
     for candidate in candidates:
-        if candidate.score < 0.45 or not 0.06 * area < candidate.area < 1.1 * area:
+        if candidate.score < 0.5 or not max(0.05 * area, 2 * LEAST_PIXELS) < candidate.area < 1.1 * area:
             continue
         part = candidate.mask & whole
         if np.count_nonzero(part) < 0.8 * candidate.area:
             continue
         rest = opened(whole & ~part)
         seam = grown(part, 2) & rest
-        if np.count_nonzero(rest) > max(0.08 * area, 2 * LEAST_PIXELS):
+        if np.count_nonzero(rest) > max(0.08 * area, 3 * LEAST_PIXELS):
             options.append((float(seams[seam].mean()) if seam.any() else 1.0, candidate.score, part, rest))
     for support, _, part, rest in sorted(options, key=lambda option: -option[0] - option[1])[:6]:
-        if support > 0.55 and _are_two(_Part(relief.view, part), _Part(relief.view, rest), relief):
-            return split(part, candidates, relief, seams) + split(rest, candidates, relief, seams)
+        if (
+            support > 0.55
+            and _are_two(_Part(relief.view, part), _Part(relief.view, rest), relief)
+            and confirms(rest)
+        ):
+            return split(part, candidates, relief, confirms) + split(rest, candidates, relief, confirms)
     return [whole]
 
 
@@ -76,12 +87,23 @@ def _are_two(first: _Part, second: _Part, relief: Relief) -> bool:
         between = _between(first, second)
         return bool(relief.flat[between].mean() > 0.5) if between.any() else False
     lower, upper = sorted((first, second), key=lambda part: part.bottom)
+    if _stand_apart(first, second):
+        return True
     if likeness(first.palette, second.palette) > 0.9 or _form_vessel(first, second):
         return False
-    eye = first.view.pose[:2, 3]
-    rests_on_lower = Outline(lower.points).distance(upper.centre) < 0.02 and upper.top > lower.bottom + 0.02
-    hides_its_foot = np.linalg.norm(upper.centre[:2] - eye) > np.linalg.norm(lower.centre[:2] - eye) + 0.03
-    return bool(upper.bottom < lower.bottom + 0.015 or rests_on_lower or hides_its_foot)
+    eye, footprint = first.view.pose[:3, 3], Outline(lower.points)
+    if footprint.distance(upper.centre) < 0.02:
+        is_on_top = upper.bottom > lower.top - 0.015 - 0.15 * (upper.top - upper.bottom)
+        if is_on_top or hollowness(lower.points, eye) > HOLLOW:
+            return True
+    overlap = max(
+        np.mean(footprint.distance(upper.points) < -0.005),
+        np.mean(Outline(upper.points).distance(lower.points) < -0.005),
+    )
+    hides_its_foot = (
+        np.linalg.norm((upper.centre - eye)[:2]) > np.linalg.norm((lower.centre - eye)[:2]) + 0.03
+    )
+    return bool(overlap < 0.3 and (upper.bottom < lower.bottom + 0.015 or hides_its_foot))
 
 
 def _are_one(first: _Part, second: _Part, parts: list[_Part], relief: Relief) -> bool:
@@ -93,13 +115,31 @@ def _are_one(first: _Part, second: _Part, parts: list[_Part], relief: Relief) ->
         alike = likeness(first.palette, second.palette)
         if not (first.has_shape and second.has_shape):
             return alike > 0.7
+        if _stand_apart(first, second):
+            return False
         if alike > 0.55 and _form_vessel(first, second):
             return True
         is_near = Outline(large.points).distance(small.points).min() < 0.02
         is_scrap = small.area < 0.3 * large.area and small.top < large.top + 0.01
+        eye = first.view.pose[:3, 3]
+        is_aloft = large.bottom + 0.008 < small.bottom < large.top - 0.02
+        is_behind = (
+            np.linalg.norm(small.centre - eye)
+            > np.percentile(np.linalg.norm(large.points - eye, axis=1), 98) + 0.03
+        )
+        is_handle = (
+            is_scrap and is_aloft and not is_behind and Outline(large.points).distance(small.centre) > -0.005
+        )
         is_smooth = grown(relief.creases, 2)[seam].mean() < 0.35
         is_face = small.area < 0.5 * large.area or alike > 0.6
-        return bool(is_near and ((is_scrap and alike > 0.7) or (is_smooth and is_face)))
+        return bool(
+            is_near
+            and (
+                is_handle
+                or (is_scrap and alike > 0.35 + 1.2 * small.area / large.area)
+                or (is_smooth and is_face)
+            )
+        )
     for cover in parts:
         ends = [np.count_nonzero(part.mask & cover.halo) / np.sqrt(part.area) for part in (first, second)]
         if cover not in (first, second) and min(ends) > 1 and abs(first.top - second.top) < 0.012:
@@ -107,6 +147,16 @@ def _are_one(first: _Part, second: _Part, parts: list[_Part], relief: Relief) ->
             if is_bridged and likeness(first.palette, second.palette) > 0.5:
                 return True
     return False
+
+
+def _stand_apart(first: _Part, second: _Part) -> bool:
+    """Say whether two parts meet only in the picture."""
+    small, large = sorted((first, second), key=lambda part: part.area)
+    footprint = Outline(large.points)
+    gap = np.percentile(footprint.distance(small.points), 2)
+    eye = first.view.pose[:3, 3]
+    both_open = all(hollowness(part.points, eye) > HOLLOW for part in (first, second))
+    return bool(gap > (0 if both_open else 0.02 + 0.5 * np.sqrt(footprint.area)))
 
 
 def _form_vessel(first: _Part, second: _Part) -> bool:

@@ -25,8 +25,12 @@ def is_false(thing: Thing, found_in: Shot, people: dict[Shot, Mask], held: bool)
     if worn and np.mean(worn) > (0.45 if held else 0.8) and (held or len(worn) > 2):
         return True
     times = [shot.view.seconds for shot in people]
-    clear = [shot.view.seconds for shot, at in thing.placements.items() if at.fit.score > 0.55]
-    return bool(np.ptp(clear) < min(LASTS_S, 0.25 * np.ptp(times)))
+    clear = {
+        shot.view.seconds: at.fit.pose[:3, 3] for shot, at in thing.placements.items() if at.fit.score > 0.55
+    }
+    if held and np.linalg.norm(np.ptp(list(clear.values()), axis=0)) < 0.06:
+        return True
+    return bool(np.ptp(list(clear)) < min(LASTS_S, 0.25 * np.ptp(times)))
 
 
 def inseparable(things: dict[Thing, Mask], shot: Shot) -> list[set[Thing]]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from affkg.ingest.frames import Recording
 from affkg.ingest.geometry.arrays import Array, Floats, Mask
+from affkg.ingest.geometry.regions import grown
 from affkg.ingest.geometry.view import View
 from affkg.ingest.networks import Networks
 from affkg.ingest.sampling import working_camera
@@ -22,6 +23,7 @@ class Guess:
     mask: Mask
     quality: float
     """Up to 1: SAM's own estimate, lowered where the mask's edge is vague."""
+    is_cut: bool
 
 
 class Closeup:
@@ -33,6 +35,10 @@ class Closeup:
         x0, y0, x1, y1 = (round(side * zoom) for side in box)
         self._embedding = networks.encode(sharp[y0:y1, x0:x1])
         self._zoom = zoom
+        inside = np.zeros(self._shape, np.bool_)
+        inside[box[1] : box[3], box[0] : box[2]] = True
+        self._cut = inside & ~grown(inside, -1)
+        """Where the closeup ends and the picture goes on. What reaches there is larger than it looks."""
 
     def guesses(
         self, points: Sequence[Sequence[float]] = (), box: Sequence[float] | None = None
@@ -48,7 +54,9 @@ class Closeup:
             mask = np.zeros(self._shape, np.bool_)
             mask[y0:y1, x0:x1] = cv2.resize(logit, (x1 - x0, y1 - y0)) > 0
             steadiness = np.count_nonzero(logit > 1) / max(np.count_nonzero(logit > -1), 1)
-            guesses.append(Guess(mask, float(score * np.sqrt(steadiness))))
+            guesses.append(
+                Guess(mask, float(score * np.sqrt(steadiness)), np.count_nonzero(mask & self._cut) > 5)
+            )
         return guesses
 
     def _place(self, pixels: Sequence[Sequence[float]] | Sequence[float]) -> Floats:
@@ -70,7 +78,7 @@ class Lookout:
         """Encode a region with enough of its surroundings to tell where things end."""
         x0, y0, x1, y1 = interest
         width, height = view.camera.width, view.camera.height
-        side = max(1.25 * max(x1 - x0, y1 - y0), 0.55 * height)
+        side = max(1.2 * max(x1 - x0, y1 - y0) + 0.1 * height, 0.55 * height)
         across, down = min(round(side), width), min(round(side), height)
         left = int(np.clip((x0 + x1 - across) // 2, 0, width - across))
         top = int(np.clip((y0 + y1 - down) // 2, 0, height - down))

@@ -15,7 +15,7 @@ from affkg.ingest.perception.relief import LEAST_PIXELS, Relief
 
 LARGEST_M = 0.75
 """What is longer than this is furniture."""
-MOST_PROMPTS = 40
+MOST_PROMPTS = 60
 
 _Prompt = tuple[Box | None, list[tuple[int, int]]]
 
@@ -30,8 +30,17 @@ def propose(relief: Relief, closeup: Closeup, seeds: Mask, foreign: Mask) -> lis
         return [candidate for guess in guesses if (candidate := _judge(guess, relief, edges, foreign, seeds))]
 
     candidates = ask(islice(_prompts(view, seeds, creases), MOST_PROMPTS))
-    seams = grown(creases | (view.depth == 0), 2)
-    parts = [part for whole in _choose(candidates) for part in split(whole, candidates, relief, seams)]
+
+    def confirms(mask: Mask) -> bool:
+        answers = candidates + ask([(bounds(mask), [innermost(mask)[:2]])])
+        within = [
+            answer.mask for answer in answers if np.count_nonzero(answer.mask & mask) > 0.7 * answer.area
+        ]
+        return bool(within) and np.any(within, axis=0)[mask].mean() > 0.65
+
+    wholes = map(relief.trimmed, _choose(candidates))
+    parts = [part for whole in wholes for part in split(whole, candidates, relief, confirms)]
+    parts = [part for part in parts if relief.stands_out(part) and not relief.is_bump(part, foreign)]
     return rejoin(parts, relief)
 
 
@@ -73,7 +82,12 @@ def _judge(guess: Guess, relief: Relief, edges: Mask, foreign: Mask, seeds: Mask
     """Score a mask by how well depth agrees that an object ends where it does."""
     mask, view = guess.mask, relief.view
     area = np.count_nonzero(mask)
-    if guess.quality < 0.3 or area < LEAST_PIXELS or np.count_nonzero(mask & foreign) > 0.25 * area:
+    if (
+        guess.is_cut
+        or guess.quality < 0.3
+        or area < LEAST_PIXELS
+        or np.count_nonzero(mask & foreign) > 0.25 * area
+    ):
         return None
     x0, y0, x1, y1 = bounds(mask)
     crop = np.s_[max(y0 - 1, 0) : y1 + 1, max(x0 - 1, 0) : x1 + 1]
@@ -89,7 +103,7 @@ def _judge(guess: Guess, relief: Relief, edges: Mask, foreign: Mask, seeds: Mask
     if off_ground < 0.4 or not rim.any():
         return None
     cut, outlined = 1 - edges[crop][rim].mean(), relief.outlines[crop][rim].mean()
-    if cut > 0.6 or outlined < 0.55:
+    if cut > 0.6 or outlined < 0.55 or guess.quality - 0.6 * cut < 0.25:
         return None
     return Candidate(guess.mask, area, float(guess.quality - 0.6 * cut - 0.5 * max(0.0, 0.85 - off_ground)))
 
@@ -98,9 +112,9 @@ def _choose(candidates: list[Candidate]) -> list[Mask]:
     """Cover the view with good masks, wholes before their parts."""
     chosen: list[Mask] = []
     taken: Mask | bool = False
-    for candidate in sorted(candidates, key=lambda c: -c.score - 0.2 * np.log(c.area)):
+    for candidate in sorted(candidates, key=lambda c: -c.score - 0.12 * np.log(c.area)):
         free = candidate.mask & ~np.asarray(taken)
-        if candidate.score > 0.3 and np.count_nonzero(opened(free)) > 0.6 * candidate.area:
+        if candidate.score > 0.4 and np.count_nonzero(opened(free)) > 0.6 * candidate.area:
             chosen.append(free)
             taken = taken | free
     return chosen

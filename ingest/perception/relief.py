@@ -9,7 +9,7 @@ from affkg.ingest.geometry.arrays import Floats, Mask, compiled
 from affkg.ingest.geometry.regions import grown, opened, pieces
 from affkg.ingest.geometry.surfaces import Surface, clearance
 from affkg.ingest.geometry.view import View, rays
-from affkg.ingest.perception.colours import likeness, palette
+from affkg.ingest.perception.colours import likeness, look_up, palette
 
 HIGHEST_M = 0.45
 """Objects are looked for up to this height over a surface."""
@@ -80,6 +80,27 @@ class Relief:
         seamed = grown(self.creases | (self.view.depth == 0), 2)[rim].mean() if rim.any() else 0
         is_plain = likeness(palette(tone[mask]), palette(tone[around])) > 0.7
         return bool(np.linalg.norm(hues[0] - hues[1]) < 7 and seamed < (0.7 if is_plain else 0.35))
+
+    def stands_out(self, mask: Mask) -> bool:
+        """Say whether a mask has things behind it. A patch of wall between objects has none."""
+        depth, core = self.view.depth, grown(mask, -1)
+        ring = grown(mask, 3) & ~grown(mask, 2)
+        inside = cv2.dilate(depth * core, np.ones((9, 9), np.uint8))[ring]
+        is_behind = (depth[ring] > inside) & grown(self.creases, 2)[ring]
+        return bool(
+            ring.any() and np.mean(is_behind | (depth[ring] > inside + 0.08) | (depth[ring] == 0)) > 0.2
+        )
+
+    def trimmed(self, mask: Mask) -> Mask:
+        """Return a mask without the patches of surface that it took in."""
+        low = mask & (self.clearance < 0.025)
+        high, around = mask & ~low, grown(mask, 6) & ~grown(mask, 1) & (self.clearance < 0.025)
+        if np.count_nonzero(high) < 0.3 * np.count_nonzero(mask) or not low.any() or not around.any():
+            return mask
+        tone = self.view.tone
+        own, ground = (look_up(palette(tone[pixels]), tone[low]) for pixels in (grown(high, -1), around))
+        low[low] = ground > 3 * own
+        return mask & ~opened(low)
 
     def outlined(self, mask: Mask) -> float:
         """Return the share of a mask's edge that is an outline."""

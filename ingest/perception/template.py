@@ -2,23 +2,24 @@
 
 import cv2
 import numpy as np
-from scipy.ndimage import distance_transform_edt
 
-from affkg.ingest.geometry.arrays import Array, Floats, Mask, compiled, thinned
-from affkg.ingest.geometry.regions import bounds, grown, pieces
-from affkg.ingest.geometry.shapes import hollowness
+from affkg.ingest.geometry.arrays import Array, Floats, Mask, compiled, moved, thinned
+from affkg.ingest.geometry.regions import grown
+from affkg.ingest.geometry.shapes import hollowness, object_depth
 from affkg.ingest.geometry.view import View, tolerance, tone_distance
 from affkg.ingest.perception.colours import log_odds, palette, tone_bin
 from affkg.ingest.perception.foreground import GROUND, MOBILE
+from affkg.ingest.scene import Solid
 
 PROBES = 200
+_MEASURED = 0.3
 
 
 class Template:
     """Coloured points around the object's centre, with the axes of the world at the time."""
 
     def __init__(self, view: View, mask: Mask, ground_depth: Floats, others: Floats) -> None:
-        depth, measured = _object_depth(view, mask, ground_depth)
+        depth, measured = object_depth(view, mask, ground_depth)
         world = view.points(mask, depth)
         self.home: Floats = np.eye(4)
         """The pose in which it was seen."""
@@ -34,39 +35,19 @@ class Template:
         self.palette = palette(self.tones[inner])
         self.odds = log_odds(self.palette, others)
         chosen = thinned(inner, PROBES)
-        self.probes = (self.points[chosen], self.tones[chosen], self.measured[chosen], self.odds)
-        sound = self.measured if self.measured.mean() > 0.3 else np.ones_like(core)
+        beyond = grown(mask, 4) & ~grown(mask, 3)
+        halo = (
+            thinned(view.points(beyond, cv2.dilate(depth, np.ones((9, 9)))), PROBES // 5) - self.home[:3, 3]
+        )
+        self.probes = (self.points[chosen], self.tones[chosen], self.measured[chosen], self.odds, halo)
+        sound = self.measured if self.measured.mean() > _MEASURED else np.ones_like(core)
         self.body: Floats = thinned(self.points[sound], 900)
         """The points that stand for its shape."""
         self.radius = float(np.percentile(np.linalg.norm(self.body, axis=1), 97))
         self.hollowness = hollowness(world[self.measured], view.pose[:3, 3])
 
-
-def _object_depth(view: View, mask: Mask, ground_depth: Floats) -> tuple[Floats, Mask]:
-    """Return a depth for every pixel of the mask, and where it is a reading of the object itself."""
-    core = grown(mask, -1) & (view.depth > 0)
-    measured = np.zeros_like(mask)
-    if core.sum() >= max(6, 0.1 * mask.sum()):
-        # Readings at the edge, or through a gap, belong to what lies behind.
-        low, middle, high = np.percentile(view.depth[core], [10, 50, 90])
-        reach = 0.02 + 0.8 * np.sqrt(mask.sum()) * middle / view.camera.fx
-        core &= (view.depth > max(low, middle - reach) - 0.05) & (
-            view.depth < min(high, middle + reach) + 0.05
-        )
-        parts = pieces(core, view.depth, max(3, core.sum() // 50))
-        measured = np.any(parts, axis=0) if parts else core
-    x0, y0, x1, y1 = bounds(mask)
-    crop, depth = np.s_[y0:y1, x0:x1], np.zeros_like(view.depth)
-    if not measured.any():
-        # With no reading it is taken to stand where its lower edge meets the surface.
-        below = ground_depth[mask & (ground_depth > 0)]
-        around = view.depth[grown(mask, 6) & (view.depth > 0)]
-        depth[mask] = np.percentile(below if len(below) else around if len(around) else [1.0], 5)
-        return depth, measured
-    rows, columns = distance_transform_edt(~measured[crop], return_distances=False, return_indices=True)
-    depth[crop] = view.depth[crop][rows, columns] * mask[crop]
-    measured |= mask & (np.abs(view.depth - depth) < 0.01)
-    return np.where(measured, view.depth, depth), measured
+    def solid(self, pose: Floats) -> Solid:
+        return Solid(moved(pose, self.body), self.hollowness, bool(self.measured.mean() > _MEASURED))
 
 
 @compiled
@@ -75,22 +56,16 @@ def agreement(probes: tuple[Array, ...], pose: Floats, scene: tuple[Array, ...])
 
     A point behind something nearer is neither confirmed nor refuted.
     """
-    points, tones, measured, odds = probes
+    points, tones, measured, odds, halo = probes
     depth, tone, state, taken, lens, rest = scene
     # Far from where it last rested, an object can only be among what is mobile.
     away = np.sqrt((pose[0, 3] - rest[0]) ** 2 + (pose[1, 3] - rest[1]) ** 2 + (pose[2, 3] - rest[2]) ** 2)
     credit = max(0.2, min(1.0, 2 - away / rest[3]))
     confirmed = refuted = 0.0
     for k in range(len(points)):
-        x, y, z = points[k, 0], points[k, 1], points[k, 2]
-        ahead = pose[2, 0] * x + pose[2, 1] * y + pose[2, 2] * z + pose[2, 3]
-        if ahead < 0.05:
+        v, u, ahead = _pixel(points[k], pose, lens, depth.shape)
+        if v < 0:
             continue
-        across = (pose[0, 0] * x + pose[0, 1] * y + pose[0, 2] * z + pose[0, 3]) / ahead * lens[0] + lens[2]
-        down = (pose[1, 0] * x + pose[1, 1] * y + pose[1, 2] * z + pose[1, 3]) / ahead * lens[1] + lens[3]
-        if not (0 <= across < depth.shape[1] - 1 and 0 <= down < depth.shape[0] - 1):
-            continue
-        v, u = int(down + 0.5), int(across + 0.5)
         alike = min(1.0, max(0.0, (26 - tone_distance(tones[k], tone[v, u])) / 18))
         looks = 0.6 * alike + 0.4 * min(1.0, max(0.0, (odds[tone_bin(tone[v, u])] + 1) / 3))
         weight = 0.0 if taken[v, u] else 1.0 if state[v, u] == MOBILE else credit
@@ -112,7 +87,25 @@ def agreement(probes: tuple[Array, ...], pose: Floats, scene: tuple[Array, ...])
                 confirmed += min(1.0, 1.25 * near) * (0.1 + 0.9 * looks) * weight
                 if state[v, u] != MOBILE:
                     refuted += 0.6 * near * max(1 - credit, 1 - 2 * looks)
-    return confirmed / len(points), refuted / len(points)
+    # An object ends at its edge. Where its colour and depth go on, this is a patch of something larger.
+    goes_on = 0.0
+    for k in range(len(halo)):
+        v, u, ahead = _pixel(halo[k], pose, lens, depth.shape)
+        if v >= 0 and state[v, u] != GROUND and not taken[v, u] and abs(depth[v, u] - ahead) < 0.04:
+            goes_on += min(1.0, max(0.0, (odds[tone_bin(tone[v, u])] + 1) / 2)) / len(halo)
+    return confirmed / len(points) * (1 - 0.7 * max(0.0, goes_on - 0.15)), refuted / len(points)
+
+
+@compiled
+def _pixel(point: Floats, pose: Floats, lens: Floats, shape: tuple[int, ...]) -> tuple[int, int, float]:
+    """Return the row, column and depth of a template's point. The row is -1 outside the picture."""
+    x, y, z = point[0], point[1], point[2]
+    ahead = pose[2, 0] * x + pose[2, 1] * y + pose[2, 2] * z + pose[2, 3]
+    across = (pose[0, 0] * x + pose[0, 1] * y + pose[0, 2] * z + pose[0, 3]) / ahead * lens[0] + lens[2]
+    down = (pose[1, 0] * x + pose[1, 1] * y + pose[1, 2] * z + pose[1, 3]) / ahead * lens[1] + lens[3]
+    if ahead > 0.05 and 0 <= across < shape[1] - 1 and 0 <= down < shape[0] - 1:
+        return int(down + 0.5), int(across + 0.5), ahead
+    return -1, -1, ahead
 
 
 def claim(

@@ -6,12 +6,13 @@ from itertools import count
 
 import numpy as np
 
-from affkg.ingest.geometry.arrays import Array, Mask
+from affkg.ingest.geometry.arrays import Array, Floats, Mask, distances, moved, thinned
 from affkg.ingest.geometry.regions import grown
 from affkg.ingest.perception.colours import likeness
 from affkg.ingest.perception.following import SEEN, Fit, Follower
 from affkg.ingest.perception.foreground import Shot
 from affkg.ingest.perception.template import Template, claim
+from affkg.ingest.scene import Solid
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,8 @@ class Thing:
     follower: Follower
     """As it stands after the last shot so far."""
     placements: dict[Shot, Placement] = field(default_factory=dict)
+    solid: tuple[Floats, Solid] | None = None
+    """The last one handed out, with its pose."""
 
 
 class Things:
@@ -53,6 +56,16 @@ class Things:
         return {
             thing.label for thing in self.all if (now := thing.placements.get(shot)) and now.fit.is_moving
         }
+
+    def solids(self, shot: Shot) -> dict[int, Solid]:
+        """Return the objects whose place is known in a shot. Ask for the shots in order."""
+        solids = {}
+        for thing in self.all:
+            if now := thing.placements.get(shot):
+                if thing.solid is None or thing.solid[0] is not now.fit.pose:
+                    thing.solid = now.fit.pose, now.template.solid(now.fit.pose)
+                solids[thing.label] = thing.solid[1]
+        return solids
 
     def discard(self, thing: Thing) -> None:
         """Forget something found in this window that has turned out to be no object."""
@@ -130,10 +143,14 @@ class Things:
 
     def _is_scrap(self, shot: Shot, mask: Mask, template: Template, rivals: list[Thing]) -> bool:
         """Say whether a mask is a part of a known object that its first mask left out."""
-        for label in np.unique(shot.owner[grown(mask, 3)]).tolist():
-            if label and (thing := self._by_label[label]) not in rivals:
-                known = thing.placements[shot].template
-                if template.radius < 0.8 * known.radius and likeness(template.palette, known.palette) > 0.7:
+        bordering = np.unique(shot.owner[grown(mask, 3)])
+        points = moved(template.home, thinned(template.body, 50))
+        for thing in self.all:
+            known = thing.placements.get(shot)
+            if known and thing not in rivals and template.radius < 0.8 * known.template.radius:
+                body = moved(known.fit.pose, known.template.body)
+                is_on = thing.label in bordering or np.median(distances(points, body)) < 0.03
+                if is_on and likeness(template.palette, known.template.palette) > 0.65:
                     return True
         return False
 

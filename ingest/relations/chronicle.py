@@ -7,9 +7,9 @@ import numpy as np
 
 from affkg.activity import Convexity, Entity, Episode
 from affkg.ingest.episodes import Timeline, episodes
-from affkg.ingest.frames import Camera
 from affkg.ingest.geometry.arrays import Array
 from affkg.ingest.perception.masks import Identity
+from affkg.ingest.recordings import Playback
 from affkg.ingest.relations.contact import grips, hand_contact, touches
 from affkg.ingest.relations.disr import containers, supporters
 from affkg.ingest.relations.history import History, Log
@@ -17,14 +17,16 @@ from affkg.ingest.relations.readings import Gauge
 from affkg.ingest.scene import Scene
 from affkg.ingest.tracks import Tracks
 
+NEAR_M = 0.15
+"""An object with no body part this near is left alone."""
 _DISR = (None, "Adj", "Sup", "Supi", "Cont", "Conti")
 
 
 class Chronicle:
     """Takes scenes in order, and keeps only a few numbers of each."""
 
-    def __init__(self, camera: Camera, fps: float) -> None:
-        self._fps, self._gauge, self._tracks = fps, Gauge(), Tracks(camera)
+    def __init__(self, recording: Playback) -> None:
+        self._fps, self._gauge, self._tracks = recording.fps, Gauge(), Tracks(recording)
         self._indices, self._seconds = array("q"), array("d")
         self._identities: dict[int, Identity] = {}
         self._logs: dict[int, Log] = defaultdict(Log)
@@ -48,7 +50,9 @@ class Chronicle:
         found, gripped = [], {}
         for label, history in histories.items():
             hands = [part for part in history.reach if self._identities[part].kind == "hand"]
-            near_hand = np.any([history.reach[hand] < 0.05 for hand in hands] + [~history.known], axis=0)
+            near_hand = np.any(
+                [reach < NEAR_M for reach in history.reach.values()] + [~history.known], axis=0
+            )
             inside = containers(history, open_tops)
             under = supporters(history, inside, near_hand, open_tops)
             bearer = np.where(inside > 0, inside, under)

@@ -60,7 +60,7 @@ def supporters(history: History, inside: Array, near_hand: Mask, open_tops: set[
     standing = history.gap[alone & (inside == 0) & (history.gap < PAUSED_M)]
     gap = history.gap - (np.median(standing) if len(standing) and history.measured else 0.004)
     rests = gap < RESTING_M + 0.5 * history.slack
-    for stay in stays:
+    for stay in (stay for stay in stays if history.seen[stay].mean() > 0.6 or alone[stay.start]):
         rests[stay] |= gap[stay] < (HIDDEN_FOOT_M if alone[stay.start] else PAUSED_M + history.slack[stay])
     under = np.where(rests, history.under, 0)
     for stay in runs(history.stay * history.known):

@@ -165,13 +165,14 @@ def _is_inside(shape: _Shape, other: _Shape, within: Floats) -> bool:
         return bool(
             depth > 0.02
             and shape.bottom > other.bottom - 0.03
-            and sunk > max(0.012, 0.25 * min(depth, shape.top - shape.bottom))
+            and sunk > 0.012
             and within.mean() > 0.5
-            and within[low].mean() > 0.75
+            and within[low].mean() > 0.6
         )
     # No opening is in view, so only an object that has gone in where the other should be solid is inside.
     sunk_in = within & (shape.points[:, 2] < other.top + 0.008)
-    return bool(shape.bottom > other.bottom - 0.03 and depth > 0.02 and sunk_in.mean() > 0.55)
+    is_lower = shape.top < other.top + 0.012 and shape.top - shape.bottom < depth + 0.01
+    return bool(is_lower and shape.bottom > other.bottom - 0.05 and depth > 0.02 and sunk_in.mean() > 0.38)
 
 
 def _gap_above(shape: _Shape, other: _Shape) -> float | None:

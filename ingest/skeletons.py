@@ -1,0 +1,51 @@
+"""Each person's upper-body skeleton: the recording's own, or else the pose network's."""
+
+from collections import defaultdict
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from affkg.ingest.frames import Skeleton
+from affkg.ingest.geometry.arrays import moved
+from affkg.ingest.geometry.regions import bounds
+from affkg.ingest.networks.pose import Pose
+from affkg.ingest.scene import Scene
+
+POSE_S = 0.19
+"""The least time between two runs of the pose network."""
+
+Joints = dict[str, list[tuple[int, float, float, float]]]
+
+
+class Skeletons:
+    """Collects joints under the id of the body that they lie in."""
+
+    def __init__(self, recorded: bool, models: Path | None) -> None:
+        self._recorded, self._models, self._posed_at = recorded, models, -np.inf
+        self.by_body: dict[str, Joints] = defaultdict(lambda: defaultdict(list))
+
+    @cached_property
+    def pose(self) -> Pose | None:
+        """Loaded when a person first shows, so that nobody is warned of a model that they do not need."""
+        return None if self._recorded else Pose.load(self._models)
+
+    def add(self, scene: Scene) -> None:
+        view, masked = scene.view, scene.masked
+        if not self._recorded and view.seconds - self._posed_at < POSE_S:
+            return
+        self._posed_at = view.seconds
+        for label, body in masked.identities.items():
+            if body.kind != "body" or not (masked.labels == label).any():
+                continue
+            parts = [label, *(other for other, part in masked.identities.items() if part.person == body.id)]
+            person = np.isin(masked.labels, parts)
+            skeleton: Skeleton | None = None
+            if self._recorded:
+                for own in view.frame.skeletons.values():
+                    inside, pixels = view.pixels(moved(view.pose, np.reshape(list(own.values()), (-1, 3))))
+                    skeleton = own if np.count_nonzero(inside & person[pixels]) > len(own) / 2 else skeleton
+            elif self.pose:
+                skeleton = self.pose.skeleton(view.frame, view.camera, bounds(person))
+            for joint, (x, y, z) in (skeleton or {}).items():
+                self.by_body[body.id][joint].append((view.frame.index, round(x, 3), round(y, 3), round(z, 3)))
