@@ -17,6 +17,7 @@ HAND_M = 0.17
 """A hand is this much of the end of a limb."""
 TRUNK_M = 0.085
 """The least half-width of a trunk. Limbs and heads are thinner."""
+LEAST_HAND_M2 = 0.0025
 LIMB_M = 0.09
 """How far a limb sticks out at the least."""
 
@@ -135,30 +136,30 @@ def _anatomy(
     cloud = view.cloud(whole_depth)[crop]
     head = _head(mask, cloud, thickness, rim[crop])
     actor.head = _whole(head, piece, crop) if head.any() else None
-    limbs, tone = mask & ~grown(head, 2), view.tone[crop]
-    shows_skin = complexion.skin_share(tone[mask]) > 0.03
-
-    def could_be_hand(part: Mask) -> bool:
-        return not shows_skin or complexion.skin_share(tone[part]) > 0.4
-
+    limbs, bare = mask & ~grown(head, 2), np.zeros_like(mask)
+    bare[mask] = complexion.is_skin(view.tone[crop][mask])
+    if np.count_nonzero(bare) < 0.03 * np.count_nonzero(mask):
+        bare = mask  # A robot, or a person in gloves.
     for limb in pieces(limbs & (way >= TRUNK_M + LIMB_M), depth, 12):
         end = limb & (way > way[limb].max() - HAND_M)
         is_hand = way[limb].max() > TRUNK_M + LIMB_M + 0.08 and 0.015 < thickness[end].max() < 0.055
-        if is_hand and not (end & rim[crop]).any() and could_be_hand(end):
+        if is_hand and not (end & rim[crop]).any() and bare[end].mean() > 0.4:
             actor.hands.append(_whole(end, piece, crop))
     # An arm in front of its own body shows no end. Its hand is where it meets an object.
     owner, around = shot.owner[crop], grown(limbs, 3)
-    for label in np.unique(owner[around & (owner > 0) & (shot.state[crop] == MOBILE)]):
-        meeting = cloud[(owner == label) & around & (depth > 0)]
-        slim = limbs & ((thickness < 0.05) if label in carried else (thickness < 0.05) & (way > 2 * TRUNK_M))
-        if len(meeting) and slim.any():
-            slim[slim] = distances(cloud[slim], thinned(meeting, 40)) < 0.4 * HAND_M
-            grip = _whole(opened(slim), piece, crop)
-            if grip.any() and could_be_hand(grip[crop]):
-                known = [hand for hand in actor.hands if (hand & grip).any()]
-                actor.hands += [] if known else [grip]
-                for hand in known[:1]:
-                    hand |= grip
+    for label in np.unique(owner[around & (owner > 0)]):
+        meeting = cloud[(owner == label) & around & (view.depth[crop] > 0)]
+        slim = opened(limbs & bare & (thickness < 0.06) & ((way > 2 * TRUNK_M) | (label in carried)))
+        for limb in pieces(slim, depth, 12) if len(meeting) else []:
+            if np.sum(depth[limb] ** 2) / view.camera.fx**2 < LEAST_HAND_M2:
+                continue
+            limb[limb] = distances(cloud[limb], thinned(meeting, 40)) < 0.5 * HAND_M
+            grip = _whole(limb, piece, crop)
+            known = next((hand for hand in actor.hands if (hand & grown(grip, 1)).any()), None)
+            if known is not None:
+                known |= grip
+            elif np.count_nonzero(grip) >= 12:
+                actor.hands.append(grip)
     return actor
 
 

@@ -65,7 +65,11 @@ class Complexion:
         self.is_known = len(bare) > 200
         self._skin = palette(bare)
 
+    def is_skin(self, tones: Array) -> Mask:
+        """Return which of (n, 3) tones could be their skin; with none known, anybody's."""
+        return (
+            look_up(self._skin, tones) > 0.015 * self._skin.max() if self.is_known else could_be_skin(tones)
+        )
+
     def skin_share(self, tones: Array) -> float:
-        """Return the share of (n, 3) tones that could be their skin; with none known, anybody's."""
-        skin = look_up(self._skin, tones) > 0.03 * self._skin.max() if self.is_known else could_be_skin(tones)
-        return float(skin.mean()) if len(tones) else 0.0
+        return float(self.is_skin(tones).mean()) if len(tones) else 0.0

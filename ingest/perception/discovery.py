@@ -191,6 +191,14 @@ class Discovery:
         busy = foreign | np.isin(shot.owner, list(self._things.carried(shot)))
         if area < 7 * LEAST_PIXELS and (mask & _hands_breadth(view, busy)).any():
             return False
+        beyond = grown(mask, 4) & ~grown(mask, 2) & ((shot.state == MOBILE) | (view.depth == 0))
+        skin = self._complexion
+        if (
+            skin.is_known
+            and skin.skin_share(view.tone[mask]) > 0.7
+            and (shot.state[mask] == MOBILE).mean() > 0.3
+        ):
+            return bool(np.count_nonzero(skin.is_skin(view.tone[beyond])) < 10)
         if held:
             return self._is_foreign_to_people(view.tone[mask])
         return not self._reliefs[shot].is_bump(mask, busy | (shot.owner > 0))

@@ -48,10 +48,9 @@ def split(
 
     One of the two is a candidate, and `confirms` must take the rest for an object too.
     """
-    seams = grown(relief.creases | (relief.view.depth == 0), 2)
     area, options = np.count_nonzero(whole), []
     for candidate in candidates:
-        if candidate.score < 0.5 or not max(0.05 * area, 2 * LEAST_PIXELS) < candidate.area < 1.1 * area:
+        if candidate.score < 0.45 or not max(0.05 * area, 2 * LEAST_PIXELS) < candidate.area < 1.1 * area:
             continue
         part = candidate.mask & whole
         if np.count_nonzero(part) < 0.8 * candidate.area:
@@ -59,7 +58,9 @@ def split(
         rest = opened(whole & ~part)
         seam = grown(part, 2) & rest
         if np.count_nonzero(rest) > max(0.08 * area, 3 * LEAST_PIXELS):
-            options.append((float(seams[seam].mean()) if seam.any() else 1.0, candidate.score, part, rest))
+            options.append(
+                (float(relief.seams[seam].mean()) if seam.any() else 1.0, candidate.score, part, rest)
+            )
     for support, _, part, rest in sorted(options, key=lambda option: -option[0] - option[1])[:6]:
         if (
             support > 0.55
@@ -94,7 +95,10 @@ def _are_two(first: _Part, second: _Part, relief: Relief) -> bool:
     eye, footprint = first.view.pose[:3, 3], Outline(lower.points)
     if footprint.distance(upper.centre) < 0.02:
         is_on_top = upper.bottom > lower.top - 0.015 - 0.15 * (upper.top - upper.bottom)
-        if is_on_top or hollowness(lower.points, eye) > HOLLOW:
+        if is_on_top:
+            # A straight cut through one smooth silhouette is a label or a filling level.
+            return min(_solidity(mask) for mask in (first.mask, second.mask, first.mask | second.mask)) < 0.88
+        if hollowness(lower.points, eye) > HOLLOW:
             return True
     overlap = max(
         np.mean(footprint.distance(upper.points) < -0.005),
@@ -130,7 +134,7 @@ def _are_one(first: _Part, second: _Part, parts: list[_Part], relief: Relief) ->
         is_handle = (
             is_scrap and is_aloft and not is_behind and Outline(large.points).distance(small.centre) > -0.005
         )
-        is_smooth = grown(relief.creases, 2)[seam].mean() < 0.35
+        is_smooth = relief.seams[seam | (large.mask & small.halo)].mean() < 0.4
         is_face = small.area < 0.5 * large.area or alike > 0.6
         return bool(
             is_near
@@ -171,6 +175,13 @@ def _form_vessel(first: _Part, second: _Part) -> bool:
         if not is_wall and part.top > bottom + 0.012:
             return False
     return True
+
+
+def _solidity(mask: Mask) -> float:
+    """Return the share of its convex hull that a mask fills."""
+    hull = np.zeros(mask.shape, np.uint8)
+    cv2.fillConvexPoly(hull, cv2.convexHull(cv2.findNonZero(mask.view(np.uint8))), 1)
+    return np.count_nonzero(mask) / np.count_nonzero(hull)
 
 
 def _between(first: _Part, second: _Part) -> Mask:

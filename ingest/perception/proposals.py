@@ -105,7 +105,11 @@ def _judge(guess: Guess, relief: Relief, edges: Mask, foreign: Mask, seeds: Mask
     cut, outlined = 1 - edges[crop][rim].mean(), relief.outlines[crop][rim].mean()
     if cut > 0.6 or outlined < 0.55 or guess.quality - 0.6 * cut < 0.25:
         return None
-    return Candidate(guess.mask, area, float(guess.quality - 0.6 * cut - 0.5 * max(0.0, 0.85 - off_ground)))
+    return Candidate(
+        guess.mask,
+        area,
+        float(guess.quality - 0.6 * cut - 0.7 * (1 - outlined) - 0.5 * max(0.0, 0.85 - off_ground)),
+    )
 
 
 def _choose(candidates: list[Candidate]) -> list[Mask]:
@@ -114,7 +118,7 @@ def _choose(candidates: list[Candidate]) -> list[Mask]:
     taken: Mask | bool = False
     for candidate in sorted(candidates, key=lambda c: -c.score - 0.12 * np.log(c.area)):
         free = candidate.mask & ~np.asarray(taken)
-        if candidate.score > 0.4 and np.count_nonzero(opened(free)) > 0.6 * candidate.area:
+        if candidate.score > 0.55 and np.count_nonzero(opened(free)) > 0.6 * candidate.area:
             chosen.append(free)
             taken = taken | free
     return chosen

@@ -51,9 +51,14 @@ class Relief:
 
     @cached_property
     def creases(self) -> Mask:
-        """Return where the surface folds inwards or passes behind another: the seams between objects."""
+        """Return where the surface folds inwards or passes behind another."""
         depth = self.view.depth
         return _creases(cv2.bilateralFilter(depth, 5, 0.012, 2) * (depth > 0), self.view.lens)
+
+    @cached_property
+    def seams(self) -> Mask:
+        """Return what is near a crease, or near a gap in the readings that may hide one."""
+        return grown(self.creases | (self.view.depth == 0), 2)
 
     @cached_property
     def outlines(self) -> Mask:
@@ -77,9 +82,12 @@ class Relief:
             return False
         hues = [np.median(tone[pixels][:, 1:], axis=0) for pixels in (mask, around)]
         rim = mask & ~grown(mask, -1) & ~grown(others, 4) & grown(around, 3)
-        seamed = grown(self.creases | (self.view.depth == 0), 2)[rim].mean() if rim.any() else 0
+        seamed = self.seams[rim].mean() if rim.any() else 0
         is_plain = likeness(palette(tone[mask]), palette(tone[around])) > 0.7
-        return bool(np.linalg.norm(hues[0] - hues[1]) < 7 and seamed < (0.7 if is_plain else 0.35))
+        return bool(
+            np.linalg.norm(hues[0] - hues[1]) < 7
+            and (seamed < (0.7 if is_plain else 0.35) or self.flat[mask].mean() > 0.4)
+        )
 
     def stands_out(self, mask: Mask) -> bool:
         """Say whether a mask has things behind it. A patch of wall between objects has none."""
