@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 
 import networkx as nx
 import numpy as np
-from sklearn.model_selection import GridSearchCV, StratifiedShuffleSplit, cross_val_score
+from sklearn.model_selection import GridSearchCV, StratifiedShuffleSplit
 from sklearn.svm import SVC
 
 from affkg.cli.output import print_rows

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from affkg.cli import database, demo, extract, graph, learning, questions, recordings
+from affkg.cli import database, demo, evaluate, extract, graph, learning, questions, recordings
 from affkg.cli.output import note
 from affkg.errors import AffkgError
 
@@ -31,6 +31,7 @@ app.command()(extract.extract)
 app.command()(graph.ingest)
 app.command()(learning.learn)
 app.command()(learning.label)
+app.command()(evaluate.evaluate)
 app.command(add_help_option=False, context_settings=questions.OWN_OPTIONS)(questions.query)
 app.command()(questions.cypher)
 app.command()(graph.remove)

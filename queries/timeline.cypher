@@ -1,11 +1,11 @@
 // A video's episodes in order of time
 // @param video: text - a video's name or id
-// @param gaps: boolean = false - also show NI and DC, which say that nothing holds
+// @param gaps: boolean = false - also show NI, DC and DR, which say that nothing holds
 // @empty `affkg query videos` lists the videos.
 MATCH (video:Affkg:Video)
 WHERE video.id = $video OR video.name = $video
 MATCH (video)-[:HAS_ENTITY]->(subject:Affkg)-[:SUBJECT_OF]->(episode:Affkg)
-WHERE $gaps OR NOT episode.relation IN ['NI', 'DC']
+WHERE $gaps OR NOT episode.relation IN ['NI', 'DC', 'DR']
 OPTIONAL MATCH (episode)-[:HAS_OBJECT]->(object:Affkg)
 RETURN episode.start_s AS start_s, episode.end_s AS end_s, subject.name AS subject,
        episode.relation AS relation, object.name AS object, episode.calculus AS calculus,

@@ -8,7 +8,7 @@ from affkg.kg import allen
 from affkg.kg.learn.options import Preset
 from affkg.kg.shapes import IT, Shape
 
-_STRENGTH = {"Adj": -1, "Cont": 1}
+_STRENGTH = {"Adj": -1, "PO": -1, "Cont": 1, "PP": 1}
 """On its way into a container, a thing is next to it and may rest on its rim. Other relations count 0."""
 
 

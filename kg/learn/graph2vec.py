@@ -17,8 +17,8 @@ from affkg.progress import Progress, silent
 
 DIMENSIONS = 128
 _TRAINING_STEPS = 2_000_000
-_FEWEST_EPOCHS, _MOST_EPOCHS = 10, 100
-_FITTING_STEPS = 200
+_AMPLE_EPOCHS = 100
+_FITTING_STEPS, _FITTING_PASSES = 200, 5
 
 
 @dataclass(frozen=True)
@@ -34,12 +34,12 @@ class Graph2Vec:
 
     @classmethod
     def train(
-        cls, documents: Sequence[Indices], seed: int = 0, progress: Progress = silent, epochs: int = 0
+        cls, documents: Sequence[Indices], epochs: int, seed: int = 0, progress: Progress = silent
     ) -> Self:
-        """Learn from documents of words. Unless `epochs` are given, fewer words get more of them."""
+        """Learn from documents of words, in at least so many `epochs`. A small corpus gets more."""
         words, counts = np.unique(np.concatenate(documents), return_counts=True)
         rows = [np.searchsorted(words, document) for document in documents]
-        epochs = epochs or int(np.clip(_TRAINING_STEPS // counts.sum(), _FEWEST_EPOCHS, _MOST_EPOCHS))
+        epochs = max(epochs, min(_TRAINING_STEPS // int(counts.sum()), _AMPLE_EPOCHS))
         random, noise = np.random.default_rng(seed), _noise(counts)
         graphs = (random.random((len(rows), DIMENSIONS), np.float32) * 2 - 1) / DIMENSIONS
         vectors = np.zeros((len(words), DIMENSIONS), np.float32)
@@ -64,7 +64,7 @@ class Graph2Vec:
             rows = np.searchsorted(self.words, document).clip(max=len(self.words) - 1)
             known = self.words[rows] == document
             if known.any():
-                steps = max(_FITTING_STEPS, int(known.sum()))
+                steps = max(_FITTING_STEPS, _FITTING_PASSES * int(known.sum()))
                 descend(graph, rows[known], vectors, noise, steps, (RATE, 0.0), 0, False)
             if not known.all():
                 graph[:] = known.mean() * unit(graph) + (1 - known.mean()) * direction(document[~known])

@@ -33,7 +33,7 @@ def train(
 ) -> tuple[Model, Vectors]:
     """Return a model of distinct shapes, and their unit vectors. Needs no database."""
     documents = _documents(shapes, preset)
-    network = Graph2Vec.train(documents, seed, progress)
+    network = Graph2Vec.train(documents, PRESETS[preset].epochs, seed, progress)
     return Model(preset, network.commonest(STORED_WORDS)), _with_uses(
         network.embed(documents), shapes, preset
     )

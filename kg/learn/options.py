@@ -17,12 +17,14 @@ class Preset:
     """Whether a subgraph counts as often as it occurs, or once."""
     use_share: float
     """The part of a cosine that the pair's use decides; graph2vec decides the rest."""
+    epochs: int
+    """The fewest passes of training. With too few, all vectors stay close together."""
     cut: float
 
 
 PRESETS = {
-    "default": Preset(depth=1, repeats=False, use_share=0.75, cut=0.4),
-    "paper": Preset(depth=14, repeats=True, use_share=0, cut=0.02),
+    "default": Preset(depth=1, repeats=False, use_share=0.75, epochs=20, cut=0.4),
+    "paper": Preset(depth=14, repeats=True, use_share=0, epochs=50, cut=0.02),
 }
 
 

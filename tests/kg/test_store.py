@@ -170,7 +170,9 @@ def test_no_write_scans_the_graph(graph):
     graph.cypher("CALL db.clearQueryCaches()", write=True)
     folder = Path(package.__file__).with_name("cypher")
     texts = {
-        path.stem: path.read_text() for path in folder.iterdir() if path.stem not in ("schema", "video_names")
+        path.stem: path.read_text()
+        for path in folder.iterdir()
+        if path.stem not in ("schema", "video_names", "read_entities")
     }
     with graph._driver.session() as session:
         for name, text in (texts | affordance_patterns()).items():

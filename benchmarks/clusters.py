@@ -1,0 +1,149 @@
+"""Every method's clusters against labels: the rows of the activity-graph paper's Tables 5 and 6, and ours.
+
+    python -m benchmarks.clusters --labels labels.csv ACTIVITY.json...
+
+Labels name videos and entities as the activity files do. Needs no database.
+"""
+
+import argparse
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from affkg.activity import Activity
+from affkg.cli.output import print_rows
+from affkg.errors import InputError
+from affkg.kg import spatial
+from affkg.kg.evaluate.baselines import SET_EDIT_CUT, average_linkage, set_edit_distances
+from affkg.kg.evaluate.labels import Label, read_labels
+from affkg.kg.evaluate.scores import ClusterScore, Interaction, classify
+from affkg.kg.graphlets import graphlets
+from affkg.kg.learn.documents import use
+from affkg.kg.learn.hierarchy import flat, hierarchy
+from affkg.kg.learn.model import train
+from affkg.kg.learn.options import PRESETS
+from affkg.kg.shapes import Shape
+from benchmarks import rivals
+from simulator.script import run
+
+SEEDS = range(3)
+_CUTS = np.linspace(0.02, 0.98, 25).tolist()
+_RCC5_CUT = 0.03
+
+Clusters = Sequence[Hashable]
+"""A cluster for each graphlet."""
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The graphlets of some activities."""
+
+    interactions: list[Interaction]
+    shapes: list[Shape]
+
+    @classmethod
+    def of(cls, activities: Sequence[Activity]) -> "Sample":
+        sample = cls([], [])
+        for activity in activities:
+            kinds = {entity.id: entity.kind for entity in activity.entities}
+            for own in graphlets(activity, spatial.relations(activity)):
+                pair = [
+                    one for one in own.relations if one.other(own.about) == own.partner and not one.is_gap
+                ]
+                frames = pair[0].start, max(one.stop for one in pair) - 1
+                sample.interactions.append(Interaction(activity.video.name, own.about, own.partner, *frames))
+                sample.shapes.append(Shape.of(own, kinds))
+        return sample
+
+    def learned(self, preset: str, seed: int) -> Callable[[float | str], Clusters]:
+        """Train once, and return the clusters as a function of the cut."""
+        counts = Counter(self.shapes)
+        vectors = train(list(counts), preset, seed)[1]
+        return lambda cut: _spread(self.shapes, flat(hierarchy(vectors, list(counts.values()), cut)[0]))
+
+
+def _spread(items: Sequence[Hashable], clusters: Sequence[int]) -> Clusters:
+    """Given the clusters of the distinct items, return those of all."""
+    found = dict(zip(dict.fromkeys(items), clusters, strict=True))
+    return [found[item] for item in items]
+
+
+def _methods(
+    activities: Sequence[Activity], sample: Sample, flat_sample: Sample
+) -> Iterator[tuple[str, Sample, list[Clusters]]]:
+    """Yield each run of each method, with its clusters at every cut that it may choose from."""
+    for seed in SEEDS:
+        ours, paper = sample.learned("default", seed), sample.learned("paper", seed)
+        yield "affkg learn", sample, [ours(PRESETS["default"].cut)]
+        yield "affkg learn --cut bic", sample, [ours("bic")]
+        yield "the paper's configuration", sample, [paper(PRESETS["paper"].cut)]
+        yield "the same, cut by BIC", sample, [paper("bic")]
+        yield "the same, cut by AIC", sample, [paper("aic")]
+        yield "the same, best cut", sample, list(map(paper, _CUTS))
+        if flat_sample.shapes and flat_sample != sample:
+            yield "RCC5 with On", flat_sample, [flat_sample.learned("paper", seed)(_RCC5_CUT)]
+    yield "exact hashing", sample, [sample.shapes]
+    yield "the use alone", sample, [list(map(use, sample.shapes))]
+    by_edits = partial(average_linkage, set_edit_distances(list(dict.fromkeys(sample.shapes))))
+    yield "sED", sample, [_spread(sample.shapes, by_edits(SET_EDIT_CUT))]
+    yield "sED, best cut", sample, [_spread(sample.shapes, by_edits(cut / 2)) for cut in range(40)]
+    videos = {own.video.name: (rivals.boxes(own), own.video.fps) for own in activities}
+    chains = [rivals.chain(*videos[own.video], own) for own in sample.interactions]
+    for name, measure in ("Sridhar et al.", rivals.sridhar), ("Aksoy et al.", rivals.aksoy):
+        distances = measure(list(dict.fromkeys(chains)))
+        yield f"{name}, best cut", sample, [_spread(chains, average_linkage(distances, cut)) for cut in _CUTS]
+
+
+def table(activities: Sequence[Activity], labels: Sequence[Label]) -> list[dict[str, object]]:
+    """Return a row for each method, with the mean and the deviation over training seeds.
+
+    The first scores are of the labelled graphlets. Those with `_all` take the others in as one more class.
+    A best cut is chosen with the labels, so it flatters its method.
+    """
+    activities = [own for own in activities if own.video.name in {label.video for label in labels}]
+    sample = Sample.of(activities)
+    if not any(classify(sample.interactions, labels)):
+        raise InputError(
+            "No label matches an interaction. Use the activity files' video names and entity ids."
+        )
+    runs = defaultdict(list)
+    for name, own, cuts in _methods(activities, sample, Sample.of(list(map(rivals.from_boxes, activities)))):
+        classes = [classify(own.interactions, labels, complete=complete) for complete in (False, True)]
+        runs[name].append([_best(name, true, cuts) for true in classes])
+    return [
+        {
+            "method": name,
+            "v_measure": _mean([own.v_measure for own, _ in scores]),
+            "homogeneity": _mean([own.homogeneity for own, _ in scores]),
+            "completeness": _mean([own.completeness for own, _ in scores]),
+            "clusters": round(np.mean([own.clusters for own, _ in scores])),
+            "v_all": _mean([every.v_measure for _, every in scores]),
+            "homogeneity_all": _mean([every.homogeneity for _, every in scores]),
+            "graphlets": " of ".join(str(own.graphlets) for own in scores[0]),
+        }
+        for name, scores in runs.items()
+    ]
+
+
+def _best(name: str, classes: list[str | None], cuts: list[Clusters]) -> ClusterScore:
+    return max((ClusterScore.of(name, classes, found) for found in cuts), key=lambda own: own.v_measure)
+
+
+def _mean(values: list[float]) -> str:
+    return f"{np.mean(values):.3f}" + f" ± {np.std(values):.3f}" * (len(values) > 1)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("python -m benchmarks.clusters", description=__doc__)
+    parser.add_argument("--labels", type=Path, required=True, help="as for affkg evaluate")
+    parser.add_argument("activities", type=Path, nargs="+", help="files from affkg extract")
+    args = parser.parse_args()
+    print_rows(table([Activity.load(path) for path in args.activities], read_labels(args.labels)))
+
+
+if __name__ == "__main__":
+    run(main)

@@ -1,0 +1,54 @@
+"""`affkg evaluate`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from affkg.cli.database import open_graph
+from affkg.cli.output import Format, FormatOption, note, print_rows, say
+
+_NOTES_SHOWN = 10
+
+
+def evaluate(
+    labels: Annotated[
+        Path,
+        typer.Option(
+            help="A CSV file with the columns video, object and affordance, and optionally partner, "
+            "start_frame and end_frame."
+        ),
+    ],
+    complete: Annotated[
+        bool, typer.Option("--complete", help="What the labels leave out of their videos affords nothing.")
+    ] = False,
+    baselines: Annotated[
+        bool, typer.Option("--baselines", help="Also score each preset, set edit distance and exact hashing.")
+    ] = False,
+    style: FormatOption = Format.TABLE,
+) -> None:
+    """Score the clusters and the named affordances against labels."""
+    from affkg.kg.evaluate.labels import read_labels
+
+    truth = read_labels(labels)
+    from affkg.kg.evaluate import job
+
+    with open_graph() as graph:
+        result = job.evaluate(graph, truth, complete=complete, compare=baselines)
+    clusters, affordances = (
+        [asdict(own) for own in result.clusters],
+        [asdict(own) for own in result.affordances],
+    )
+    if style is Format.TABLE:
+        print_rows(clusters)
+        if affordances:
+            say()
+            print_rows(affordances)
+    else:
+        blank = dict.fromkeys(key for row in clusters + affordances for key in row)
+        print_rows([blank | row for row in clusters + affordances], style)
+    for line in result.notes[:_NOTES_SHOWN]:
+        note(line)
+    if len(result.notes) > _NOTES_SHOWN:
+        note(f"... and {len(result.notes) - _NOTES_SHOWN} more notes.")

@@ -1,0 +1,1 @@
+"""Scoring clusters and named affordances against labels, beside baselines."""
