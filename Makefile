@@ -1,0 +1,33 @@
+PYTHON ?= python3
+BIN := .venv/bin
+CLIPS ?= ../shared/data/clips
+
+.PHONY: setup demo test lint bench accuracy
+
+setup: .venv/.installed
+
+.venv/.installed: pyproject.toml
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/python -m ensurepip --default-pip >/dev/null
+	$(BIN)/python -m pip install --quiet uv
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --editable . --group dev
+	touch $@
+
+demo: setup
+	$(BIN)/affkg demo
+
+test: setup
+	$(BIN)/pytest
+
+lint: setup
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+
+bench: setup
+	$(BIN)/python -m benchmarks.speed $(wildcard $(CLIPS)/bin.bag)
+
+accuracy: setup
+	$(BIN)/python -m benchmarks.simulated --seeds 200 201 202
+	$(BIN)/python -m benchmarks.tabletops $(CLIPS)/../tabletops
+	$(BIN)/python -m benchmarks.robustness $(CLIPS)/*
