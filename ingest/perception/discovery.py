@@ -10,7 +10,7 @@ from affkg.ingest.geometry.shapes import span
 from affkg.ingest.geometry.surfaces import Outline, Surface
 from affkg.ingest.geometry.view import View
 from affkg.ingest.perception.actors import length, loose_pieces
-from affkg.ingest.perception.colours import Complexion, look_up, palette
+from affkg.ingest.perception.colours import Complexion, likeness, look_up, palette
 from affkg.ingest.perception.foreground import MOBILE, Shot
 from affkg.ingest.perception.hindsight import inseparable, is_false
 from affkg.ingest.perception.lookout import Lookout
@@ -172,7 +172,9 @@ class Discovery:
         ]
         masks = [mask for mask in masks if self._could_be_new(shot, mask, foreign, held)]
         found = [(mask, Template(view, mask, relief.ground_depth, self._others)) for mask in masks]
-        new = self._things.add(shot, found if held else self._grounded(shot, relief, found))
+        new = self._things.add(
+            shot, found if held else self._grounded(shot, relief, found, grown(foreign, 4))
+        )
         for thing in [thing for thing in new if is_false(thing, shot, self._people, held)]:
             self._things.discard(thing)
             del new[thing]
@@ -191,29 +193,34 @@ class Discovery:
         busy = foreign | np.isin(shot.owner, list(self._things.carried(shot)))
         if area < 7 * LEAST_PIXELS and (mask & _hands_breadth(view, busy)).any():
             return False
-        beyond = grown(mask, 4) & ~grown(mask, 2) & ((shot.state == MOBILE) | (view.depth == 0))
-        skin = self._complexion
-        if (
-            skin.is_known
-            and skin.skin_share(view.tone[mask]) > 0.7
-            and (shot.state[mask] == MOBILE).mean() > 0.3
-        ):
-            return bool(np.count_nonzero(skin.is_skin(view.tone[beyond])) < 10)
+        if (shot.state[mask] == MOBILE).mean() > 0.3 and self._is_limb(shot, mask, foreign):
+            return False
         if held:
             return self._is_foreign_to_people(view.tone[mask])
         return not self._reliefs[shot].is_bump(mask, busy | (shot.owner > 0))
 
+    def _is_limb(self, shot: Shot, mask: Mask, actors: Mask) -> bool:
+        """Say whether a mask has the colour of the arm beside it, or is skin that goes on beyond it."""
+        tone, skin = shot.view.tone, self._complexion
+        arm = grown(actors, -1) & grown(mask, 12)
+        if np.count_nonzero(arm) > 20 and likeness(palette(tone[arm]), palette(tone[mask])) > 0.7:
+            return True
+        beyond = grown(mask, 4) & ~grown(mask, 2) & ((shot.state == MOBILE) | (shot.view.depth == 0))
+        goes_on = np.count_nonzero(skin.is_skin(tone[beyond])) >= 10
+        return bool(skin.is_known and goes_on and skin.skin_share(tone[mask]) > 0.7)
+
     def _grounded(
-        self, shot: Shot, relief: Relief, found: list[tuple[Mask, Template]]
+        self, shot: Shot, relief: Relief, found: list[tuple[Mask, Template]], actors: Mask
     ) -> list[tuple[Mask, Template]]:
-        """Keep what stands on a surface, on or in a known object, or behind one."""
+        """Keep what stands on a surface, or else on, in or behind a known object with no actor against it."""
         kept: list[tuple[Mask, Template]] = []
         known = shot.owner > 0
         for mask, template in sorted(found, key=lambda pair: span(pair[1].body)[0] + pair[1].home[2, 3]):
             footed = relief.clearance[mask].min() < FOOT_M or relief.blanks[mask].any()
             below = shot.view.points(known & grown(mask, 5))
             points = template.body + template.home[:3, 3]
-            if footed or (len(below) and (Outline(points).distance(below) < 0.15).any()):
+            is_free = not (mask & actors & (shot.state == MOBILE)).any()
+            if footed or (is_free and len(below) and (Outline(points).distance(below) < 0.15).any()):
                 kept.append((mask, template))
                 known |= mask
         return kept

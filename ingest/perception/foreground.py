@@ -45,7 +45,7 @@ class _Witness:
         holes = view.depth == 0
         # The nearest reading around each pixel: an edge that wavers is no free space.
         self.free = cv2.erode(np.where(holes, np.float32(1e3), view.depth), np.ones((5, 5), np.uint8))
-        self.free[holes & (self.free < 1e3)] = 0
+        self.free[(cv2.blur(holes.view(np.uint8) * 100, (5, 5)) > 25) & (self.free < 1e3)] = 0
         self.people = np.zeros_like(holes)
         """Pixels known to show a person, who is mobile even where they never move."""
 

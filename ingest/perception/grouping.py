@@ -50,7 +50,7 @@ def split(
     """
     area, options = np.count_nonzero(whole), []
     for candidate in candidates:
-        if candidate.score < 0.45 or not max(0.05 * area, 2 * LEAST_PIXELS) < candidate.area < 1.1 * area:
+        if candidate.score < 0.45 or not max(0.02 * area, 2 * LEAST_PIXELS) < candidate.area < 1.1 * area:
             continue
         part = candidate.mask & whole
         if np.count_nonzero(part) < 0.8 * candidate.area:
@@ -123,6 +123,8 @@ def _are_one(first: _Part, second: _Part, parts: list[_Part], relief: Relief) ->
             return False
         if alike > 0.55 and _form_vessel(first, second):
             return True
+        if _holds(large, small):
+            return False
         is_near = Outline(large.points).distance(small.points).min() < 0.02
         is_scrap = small.area < 0.3 * large.area and small.top < large.top + 0.01
         eye = first.view.pose[:3, 3]
@@ -153,14 +155,22 @@ def _are_one(first: _Part, second: _Part, parts: list[_Part], relief: Relief) ->
     return False
 
 
+def _holds(vessel: _Part, content: _Part) -> bool:
+    is_body = Outline(content.points).area > 0.15 * np.ptp(content.points[:, :2], axis=0).max() ** 2
+    is_within = (
+        Outline(vessel.points).distance(content.centre) < -0.015 and content.top > vessel.bottom + 0.02
+    )
+    return bool(is_body and is_within and hollowness(vessel.points, vessel.view.pose[:3, 3]) > HOLLOW)
+
+
 def _stand_apart(first: _Part, second: _Part) -> bool:
     """Say whether two parts meet only in the picture."""
     small, large = sorted((first, second), key=lambda part: part.area)
     footprint = Outline(large.points)
-    gap = np.percentile(footprint.distance(small.points), 2)
+    gap = np.percentile(footprint.distance(small.points), 0.5)
     eye = first.view.pose[:3, 3]
     both_open = all(hollowness(part.points, eye) > HOLLOW for part in (first, second))
-    return bool(gap > (0 if both_open else 0.02 + 0.5 * np.sqrt(footprint.area)))
+    return bool(gap > (0.015 if both_open else 0.02 + 0.5 * np.sqrt(footprint.area)))
 
 
 def _form_vessel(first: _Part, second: _Part) -> bool:
@@ -172,6 +182,7 @@ def _form_vessel(first: _Part, second: _Part) -> bool:
     for part in (first, second):
         crest = part.points[part.points[:, 2] > part.top - 0.01]
         is_wall = part.top > top - 0.01 - 0.2 * (top - bottom) and rim.distance(crest).max() > -0.008
+        is_wall &= np.ptp(crest[:, :2], axis=0).max() > 0.55 * np.sqrt(rim.area)
         if not is_wall and part.top > bottom + 0.012:
             return False
     return True

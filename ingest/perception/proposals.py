@@ -48,7 +48,7 @@ def _prompts(view: View, seeds: Mask, creases: Mask) -> Iterator[_Prompt]:
     """Yield prompts, likeliest first: each lump, each of its convex patches, and patches two at a time."""
     lumps = pieces(seeds, view.depth, LEAST_PIXELS)
     smooth = seeds & ~creases
-    patches = pieces(opened(smooth), view.depth, LEAST_PIXELS)
+    patches = pieces(opened(smooth), view.depth, LEAST_PIXELS // 2)
     # A crease seldom closes, so the cores of large patches stand for the parts that it nearly separates.
     cores = (pieces(grown(patch, -4), view.depth, LEAST_PIXELS) for patch in patches[:8])
     patches += [grown(core, 4) for group in cores if len(group) > 1 for core in group]
@@ -98,7 +98,9 @@ def _judge(guess: Guess, relief: Relief, edges: Mask, foreign: Mask, seeds: Mask
         if np.linalg.norm(points[-1 - len(points) // 25] - points[len(points) // 25]) > LARGEST_M:
             return None
     height = relief.clearance[crop]
-    off_ground = (((height > 0) & (np.isfinite(height) | (depth == 0))) | seeds[crop])[mask].mean()
+    # A tray's floor reads as the surface, so it is enough that the mask's edge is off the ground.
+    raised = ((height > 0) & (np.isfinite(height) | (depth == 0))) | seeds[crop]
+    off_ground = max(raised[mask].mean(), raised[mask & ~grown(mask, -4)].mean())
     rim = mask & ~grown(mask, -1)
     if off_ground < 0.4 or not rim.any():
         return None

@@ -78,7 +78,7 @@ class Relief:
         """
         tone, solid = self.view.tone, mask & (self.view.depth > 0)
         around = grown(mask, 7) & ~grown(mask, 2) & (self.clearance < 0.04)
-        if solid.sum() < 0.5 * mask.sum() or np.median(self.clearance[solid]) > 0.04 or not around.any():
+        if solid.sum() < 0.5 * mask.sum() or (self.clearance[solid] > 0.04).mean() > 0.15 or not around.any():
             return False
         hues = [np.median(tone[pixels][:, 1:], axis=0) for pixels in (mask, around)]
         rim = mask & ~grown(mask, -1) & ~grown(others, 4) & grown(around, 3)

@@ -62,15 +62,16 @@ def supporters(history: History, inside: Array, near_hand: Mask, open_tops: set[
     rests = gap < RESTING_M + 0.5 * history.slack
     for stay in (stay for stay in stays if history.seen[stay].mean() > 0.6 or alone[stay.start]):
         rests[stay] |= gap[stay] < (HIDDEN_FOOT_M if alone[stay.start] else PAUSED_M + history.slack[stay])
+    afloat = np.isin(inside, list(open_tops))
     under = np.where(rests, history.under, 0)
     for stay in runs(history.stay * history.known):
         # Nothing slips under an object that does not move, nor is taken from under it.
-        if len(seen := under[stay][(under[stay] > 0) & (inside[stay] == 0)]):
+        if len(seen := under[stay][(under[stay] > 0) & ~afloat[stay]]):
             values, counts = np.unique(seen, return_counts=True)
             under[stay] = values[counts.argmax()]
         else:
             under[stay] = 0
-    under[np.isin(inside, list(open_tops))] = 0
+    under[afloat] = 0
     for run in runs(~history.known & (inside == 0)):
         ends = neighbours(run, len(under))
         if len(ends) == 2 and under[ends[0]] == under[ends[1]] and history.duration(run) < 0.5:
