@@ -9,7 +9,6 @@ from typing import TypeVar
 from pydantic import JsonValue
 
 from affkg.activity import Activity, Entity, Episode, Video
-from affkg.ingest.geometry.room import WINDOW
 from affkg.ingest.networks import Networks
 from affkg.ingest.options import ExtractOptions
 from affkg.ingest.overlay import Overlay
@@ -22,7 +21,7 @@ from affkg.ingest.perception.supplied.label_images import LabelImages
 from affkg.ingest.perception.supplied.tracks import Track, annotated_tracks, read_tracks
 from affkg.ingest.recordings import Playback, open_recording
 from affkg.ingest.relations.chronicle import Chronicle
-from affkg.ingest.sampling import analysed, prefetched, working_camera
+from affkg.ingest.sampling import analysed, working_camera
 from affkg.ingest.scene import Scene
 from affkg.ingest.skeletons import Skeletons
 from affkg.progress import Progress, silent
@@ -91,8 +90,9 @@ def _scenes(
     elif tracks:
         masked = track_frames(recording, indices, camera, tracks, networks)
     else:
-        frames = prefetched(recording.frames(indices, camera), WINDOW)
-        return perceive(meter.counted(frames), camera, Lookout(networks, recording))
+        return perceive(
+            meter.counted(recording.frames(indices, camera)), camera, Lookout(networks, recording)
+        )
     return lift(meter.counted(masked), camera)
 
 

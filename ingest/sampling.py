@@ -1,8 +1,9 @@
 """Which frames are analysed, and at what size."""
 
 import math
+import os
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
@@ -15,6 +16,7 @@ FOCAL_PIXELS = 290
 MOST_PIXELS = 480 * 270
 
 _Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
 
 
 def analysed(recording: Recording) -> list[int]:
@@ -50,3 +52,9 @@ def prefetched(items: Iterable[_Item], ahead: int) -> Iterator[_Item]:
             yield item
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def mapped(work: Callable[[_Item], _Result], items: Iterable[_Item]) -> list[_Result]:
+    """Return `work` of each item, in order, done on a few threads. It pays where the work is compiled."""
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
+        return list(pool.map(work, items))

@@ -12,6 +12,7 @@ from affkg.ingest.geometry.odometry import Odometry
 from affkg.ingest.geometry.planes import Plane, upward
 from affkg.ingest.geometry.surfaces import Surface, depth_noise, find_surfaces
 from affkg.ingest.geometry.view import View, rays
+from affkg.ingest.sampling import prefetched
 
 WINDOW = 160
 """The views held in memory at once: as far as an object is followed back in time."""
@@ -31,9 +32,9 @@ class Room:
         self._noise = 0.002
 
     def windows(self, frames: Iterable[Frame]) -> Iterator[list[View]]:
-        """Yield the frames as views, a window at a time."""
-        stream = iter(frames)
-        while views := [self._tracked(frame) for frame in islice(stream, WINDOW)]:
+        """Yield the frames as views, a window at a time. Another thread reads and tracks ahead."""
+        stream = prefetched(map(self._tracked, frames), WINDOW // 2)
+        while views := list(islice(stream, WINDOW)):
             self._settle(views)
             yield views
 

@@ -12,10 +12,12 @@ from affkg.ingest.geometry.view import View, tolerance
 
 
 class Outline:
-    """The convex hull of points as seen from above."""
+    """The convex hull of points as seen from above, to within a hundredth of its size."""
 
     def __init__(self, points: Floats) -> None:
-        self.corners: Floats = cv2.convexHull(np.ascontiguousarray(points[:, :2], np.float32))[:, 0]
+        hull = cv2.convexHull(np.ascontiguousarray(points[:, :2], np.float32))
+        self.corners: Floats = cv2.approxPolyDP(hull, 0.002 * cv2.arcLength(hull, True), True)[:, 0]
+        self.sides = _sides(self.corners)
 
     @property
     def area(self) -> float:
@@ -23,8 +25,8 @@ class Outline:
 
     def distance(self, points: Floats) -> Floats:
         """Return how far each point lies outside the nearest side; negative inside."""
-        flat = np.ascontiguousarray(points[..., :2], np.float32)
-        return _outside(self.corners, flat.reshape(-1, 2)).reshape(points.shape[:-1])
+        flat = np.ascontiguousarray(points.reshape(-1, points.shape[-1])[:, :2].T, np.float32)
+        return _outside(self.sides, flat).reshape(points.shape[:-1])
 
 
 @dataclass(eq=False)
@@ -36,9 +38,7 @@ class Surface:
 
     def shown(self, view: View, cloud: Floats) -> Mask:
         """Return the pixels that lie on the surface."""
-        mask = (np.abs(self.plane.height(cloud)) < 0.004 + 0.004 * view.depth) & (view.depth > 0)
-        mask[mask] = self.outline.distance(cloud[mask]) < 0.01
-        return mask
+        return np.asarray(clearance(view, cloud, [self], margin=0.01) == 0)
 
     def bears(self, other: "Surface") -> bool:
         """Say whether a patch is the top of something that stands on this surface."""
@@ -97,55 +97,48 @@ def clearance(view: View, cloud: Floats, surfaces: list[Surface], margin: float 
     least = np.full(view.depth.shape, np.inf, np.float32)
     for surface in surfaces:
         above = float(surface.plane.height(view.pose[:3, 3]))
-        _lower(
-            least,
-            cloud,
-            view.depth,
-            surface.plane.height(cloud),
-            surface.outline.corners,
-            margin,
-            above,
-            view.noise,
-        )
+        plane = np.r_[surface.plane.normal, surface.plane.offset, above].astype(np.float32)
+        _lower(least, cloud, view.depth, plane, surface.outline.sides, margin, view.noise)
     return least
 
 
 @compiled
-def _beyond(corners: Floats, x: float, y: float) -> float:
+def _sides(corners: Floats) -> Floats:
+    """Return each side's outward normal and offset. A hull with no area gets those of its box."""
     if len(corners) < 3:
-        return float(np.hypot(x - corners[0, 0], y - corners[0, 1]))
-    most = -np.inf
-    for side in range(len(corners)):
-        x0, y0 = corners[side - 1, 0], corners[side - 1, 1]
-        across, along = corners[side, 0] - x0, corners[side, 1] - y0
-        most = max(most, ((x - x0) * along - (y - y0) * across) / np.sqrt(across * across + along * along))
-    return most
+        x, y = corners[:, 0], corners[:, 1]
+        return np.array([[1, 0, x.max()], [-1, 0, -x.min()], [0, 1, y.max()], [0, -1, -y.min()]], np.float32)
+    sides = np.empty((len(corners), 3), np.float32)
+    for k in range(len(corners)):
+        across, along = corners[k, 0] - corners[k - 1, 0], corners[k, 1] - corners[k - 1, 1]
+        sides[k, 0], sides[k, 1] = along / np.hypot(across, along), -across / np.hypot(across, along)
+        sides[k, 2] = sides[k, 0] * corners[k, 0] + sides[k, 1] * corners[k, 1]
+    return sides
 
 
 @compiled
-def _outside(corners: Floats, points: Floats) -> Floats:
-    distances = np.empty(len(points), np.float32)
-    for k in range(len(points)):
-        distances[k] = _beyond(corners, points[k, 0], points[k, 1])
-    return distances
+def _outside(sides: Floats, points: Floats) -> Floats:
+    """Return the distance beyond the sides for (2, n) points."""
+    farthest = np.full(points.shape[1], -np.inf, np.float32)
+    for across, along, offset in sides:
+        for k in range(len(farthest)):
+            beyond = across * points[0, k] + along * points[1, k] - offset
+            farthest[k] = beyond if beyond > farthest[k] else farthest[k]
+    return farthest
 
 
 @compiled
 def _lower(
-    least: Floats,
-    cloud: Floats,
-    depth: Floats,
-    height: Floats,
-    corners: Floats,
-    margin: float,
-    above: float,
-    noise: float,
+    least: Floats, cloud: Floats, depth: Floats, plane: Floats, sides: Floats, margin: float, noise: float
 ) -> None:
+    """Lower `least` to the heights over a plane, given as its normal, its offset and the camera's height."""
     for v in range(depth.shape[0]):
+        beyond = _outside(sides, np.ascontiguousarray(cloud[v, :, :2].T))
         for u in range(depth.shape[1]):
-            z, over = depth[v, u], height[v, u]
-            if z == 0 or over < -0.03 or over >= least[v, u]:
-                continue
-            if _beyond(corners, cloud[v, u, 0], cloud[v, u, 1]) < margin:
-                slack = max(0.006, tolerance(z, noise) * min(1.0, above / z))
+            z = depth[v, u]
+            over = (
+                plane[0] * cloud[v, u, 0] + plane[1] * cloud[v, u, 1] + plane[2] * cloud[v, u, 2] - plane[3]
+            )
+            if z > 0 and beyond[u] < margin and -0.03 < over < least[v, u]:
+                slack = max(0.006, tolerance(z, noise) * min(1.0, plane[4] / z))
                 least[v, u] = over if over > slack else 0

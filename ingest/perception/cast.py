@@ -9,7 +9,7 @@ from scipy.optimize import linear_sum_assignment
 from affkg.activity import Kind
 from affkg.ingest.geometry.arrays import Array, Floats, Mask
 from affkg.ingest.geometry.view import View
-from affkg.ingest.perception.actors import Actor
+from affkg.ingest.perception.anatomy import Actor
 from affkg.ingest.perception.masks import Identity
 
 FIRST_LABEL = 60000

@@ -60,7 +60,7 @@ class Complexion:
     """The colours of the people in a recording, and of their skin."""
 
     def __init__(self, worn: Array) -> None:
-        self.worn = palette(worn)
+        self._worn = palette(worn)
         bare = worn[could_be_skin(worn)]
         self.is_known = len(bare) > 200
         self._skin = palette(bare)
@@ -70,6 +70,10 @@ class Complexion:
         return (
             look_up(self._skin, tones) > 0.015 * self._skin.max() if self.is_known else could_be_skin(tones)
         )
+
+    def worn_share(self, tones: Array) -> float:
+        """Return the share of (n, 3) tones that are not much rarer on the people than among themselves."""
+        return float(np.mean(look_up(self._worn, tones) > 0.1 * look_up(palette(tones), tones)))
 
     def skin_share(self, tones: Array) -> float:
         return float(self.is_skin(tones).mean()) if len(tones) else 0.0

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from affkg.ingest.geometry.arrays import Array, Floats, Mask, thinned
+from affkg.ingest.geometry.arrays import Floats, Mask, thinned
 from affkg.ingest.geometry.regions import bounds, grown, opened, pieces
 from affkg.ingest.geometry.shapes import span
 from affkg.ingest.geometry.surfaces import Outline, Surface
 from affkg.ingest.geometry.view import View
 from affkg.ingest.perception.actors import length, loose_pieces
-from affkg.ingest.perception.colours import Complexion, likeness, look_up, palette
+from affkg.ingest.perception.colours import Complexion, likeness, palette
 from affkg.ingest.perception.foreground import MOBILE, Shot
 from affkg.ingest.perception.hindsight import inseparable, is_false
 from affkg.ingest.perception.lookout import Lookout
@@ -132,12 +132,8 @@ class Discovery:
             against = grown(lump, 5) & grown(people, -1) & (np.abs(view.depth - np.median(depths)) < 0.12)
             is_gripped = against.sum() > 8 and self._complexion.skin_share(view.tone[against]) > 0.5
             if is_gripped and length(view, lump & (view.depth > 0), view.depth) < LARGEST_M:
-                lumps += [lump] * self._is_foreign_to_people(view.tone[lump])
+                lumps += [lump] * (self._complexion.worn_share(view.tone[lump]) < 0.55)
         return lumps
-
-    def _is_foreign_to_people(self, tones: Array) -> bool:
-        own = look_up(palette(tones), tones)
-        return bool(np.mean(look_up(self._complexion.worn, tones) > 0.06 * own) < 0.6)
 
     def _untried(self, relief: Relief, seeds: Mask) -> Mask:
         view = relief.view
@@ -196,7 +192,7 @@ class Discovery:
         if (shot.state[mask] == MOBILE).mean() > 0.3 and self._is_limb(shot, mask, foreign):
             return False
         if held:
-            return self._is_foreign_to_people(view.tone[mask])
+            return self._complexion.worn_share(view.tone[mask]) < 0.55
         return not self._reliefs[shot].is_bump(mask, busy | (shot.owner > 0))
 
     def _is_limb(self, shot: Shot, mask: Mask, actors: Mask) -> bool:

@@ -10,7 +10,7 @@ from affkg.ingest.geometry.arrays import Array, Floats, Mask, compiled
 from affkg.ingest.geometry.regions import grown, opened
 from affkg.ingest.geometry.surfaces import Surface, clearance
 from affkg.ingest.geometry.view import View, tolerance, tone_distance
-from affkg.ingest.sampling import spaced
+from affkg.ingest.sampling import mapped, spaced
 
 WITNESSES = 10
 PEOPLE_S = 3.5
@@ -70,7 +70,7 @@ class Backdrop:
         for view, mask in people.items():
             witnesses[view].people = grown(mask, -1)
         self._earlier = spaced(panel, 4)
-        shots = [_shot(view, panel, self._surfaces) for view in views]
+        shots = mapped(lambda view: _shot(view, panel, self._surfaces), views)
         return shots, {shot: people[shot.view] for shot in shots if shot.view in people}
 
 

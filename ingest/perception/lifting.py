@@ -43,7 +43,7 @@ def lift(masked: Iterable[MaskedFrame], camera: Camera) -> Iterator[Scene]:
             yield one.frame
 
     for views in room.windows(frames()):
-        has_hands |= any(who.kind == "hand" for one in waiting for who in one.identities.values())
+        has_hands |= any(who.kind == "hand" for one in tuple(waiting) for who in one.identities.values())
         shots, rim = ([] if has_hands else backdrop.shots(views)[0]), entrance(views)
         for place, view in enumerate(views):
             given = waiting.popleft()
