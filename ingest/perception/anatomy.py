@@ -62,10 +62,13 @@ class Anatomy:
         self._way = _walk(mask, depth, step, roots, focal)
 
     def actor(self, carried: set[int]) -> Actor:
+        view = self._shot.view
         if not self._trunk.any():
             ends = self._ends(self._mask, min(LIMB_M, self._way.max() / 2))
-            return Actor(self._piece, hands=[self._whole(end) for end in ends])
-        view = self._shot.view
+            return Actor(
+                self._piece,
+                hands=[self._whole(end) for end in ends if area(end, view, self._depth) > LEAST_HAND_M2],
+            )
         cloud, bare = view.cloud(self._whole_depth)[self._crop], np.zeros_like(self._mask)
         bare[self._mask] = self._complexion.is_skin(view.tone[self._crop][self._mask])
         if np.count_nonzero(bare) < 0.03 * np.count_nonzero(self._mask):
@@ -103,7 +106,7 @@ class Anatomy:
             for limb in pieces(slim, self._depth, 12) if len(meeting) else []:
                 if area(limb, view, self._depth) > LEAST_HAND_M2:
                     limb[limb] = distances(cloud[limb], meeting) < 0.5 * HAND_M
-                    grips += [limb] * (np.count_nonzero(limb) >= 12)
+                    grips += [limb] if np.count_nonzero(limb) >= 12 else []
         return grips
 
     def _head(self, cloud: Floats) -> Mask:

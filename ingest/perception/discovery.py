@@ -132,7 +132,7 @@ class Discovery:
             against = grown(lump, 5) & grown(people, -1) & (np.abs(view.depth - np.median(depths)) < 0.12)
             is_gripped = against.sum() > 8 and self._complexion.skin_share(view.tone[against]) > 0.5
             if is_gripped and length(view, lump & (view.depth > 0), view.depth) < LARGEST_M:
-                lumps += [lump] * (self._complexion.worn_share(view.tone[lump]) < 0.55)
+                lumps += [lump] if self._complexion.worn_share(view.tone[lump]) < 0.55 else []
         return lumps
 
     def _untried(self, relief: Relief, seeds: Mask) -> Mask:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, permutations
 
 import cv2
 import numpy as np
@@ -78,6 +78,13 @@ def rejoin(masks: list[Mask], relief: Relief) -> list[Mask]:
         parts = [part for part in parts if part not in pair] + [
             _Part(relief.view, pair[0].mask | pair[1].mask)
         ]
+    for upper, lower in permutations(parts, 2):
+        # A mask on top of another often runs on down the face of the one beneath.
+        is_above = upper.has_shape and lower.has_shape and np.mean(upper.points[:, 2] > lower.top) > 0.65
+        if is_above and (upper.halo & lower.mask).any() and Outline(lower.points).distance(upper.centre) < 0:
+            below = upper.mask & (relief.view.depth > 0) & (relief.cloud[..., 2] < lower.top - 0.006)
+            if hollowness(lower.points, relief.view.pose[:3, 3]) < HOLLOW:
+                upper.mask, lower.mask = upper.mask & ~below, lower.mask | below
     return [part.mask for part in parts]
 
 
@@ -88,6 +95,12 @@ def _are_two(first: _Part, second: _Part, relief: Relief) -> bool:
         between = _between(first, second)
         return bool(relief.flat[between].mean() > 0.5) if between.any() else False
     lower, upper = sorted((first, second), key=lambda part: part.bottom)
+    # Where depth is coarse, a straight cut through one smooth silhouette is a label or a reflection.
+    if (
+        first.area + second.area < 2000
+        and min(map(_solidity, (first.mask, second.mask, first.mask | second.mask))) > 0.84
+    ):
+        return False
     if _stand_apart(first, second):
         return True
     if likeness(first.palette, second.palette) > 0.9 or _form_vessel(first, second):
@@ -95,10 +108,7 @@ def _are_two(first: _Part, second: _Part, relief: Relief) -> bool:
     eye, footprint = first.view.pose[:3, 3], Outline(lower.points)
     if footprint.distance(upper.centre) < 0.02:
         is_on_top = upper.bottom > lower.top - 0.015 - 0.15 * (upper.top - upper.bottom)
-        if is_on_top:
-            # A straight cut through one smooth silhouette is a label or a filling level.
-            return min(_solidity(mask) for mask in (first.mask, second.mask, first.mask | second.mask)) < 0.88
-        if hollowness(lower.points, eye) > HOLLOW:
+        if is_on_top or hollowness(lower.points, eye) > HOLLOW:
             return True
     overlap = max(
         np.mean(footprint.distance(upper.points) < -0.005),
@@ -150,7 +160,9 @@ def _are_one(first: _Part, second: _Part, parts: list[_Part], relief: Relief) ->
         ends = [np.count_nonzero(part.mask & cover.halo) / np.sqrt(part.area) for part in (first, second)]
         if cover not in (first, second) and min(ends) > 1 and abs(first.top - second.top) < 0.012:
             is_bridged = cover.halo[_between(first, second)].mean() > 0.9
-            if is_bridged and likeness(first.palette, second.palette) > 0.5:
+            if is_bridged and likeness(first.palette, second.palette) > 0.3 + 20 * abs(
+                first.top - second.top
+            ):
                 return True
     return False
 

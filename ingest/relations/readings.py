@@ -177,8 +177,10 @@ def _is_inside(shape: _Shape, other: _Shape, within: Floats) -> bool:
 
 def _gap_above(shape: _Shape, other: _Shape) -> float | None:
     """Return the height of one object over another, or None if it is not above it."""
-    if other.bottom > shape.bottom - 0.008 or other.outline.distance(shape.centre) > 0.025:
+    offsets = shape.outline.distance(other.points)
+    is_over = other.outline.distance(shape.centre) < 0.025 or np.count_nonzero(offsets < -0.005) > _STRAY
+    if other.bottom > shape.bottom - 0.008 or not is_over:
         return None
-    beneath = other.points[shape.outline.distance(other.points) < 0.03]
+    beneath = other.points[offsets < 0.03]
     gap = shape.bottom - span(beneath if len(beneath) >= 5 else other.points)[1]
     return gap if gap > -max(0.02, 0.3 * (shape.top - shape.bottom)) else None
