@@ -10,11 +10,13 @@ from affkg.kg.learn.descent import Vectors
 from affkg.kg.learn.hierarchy import flat, hierarchy
 from affkg.kg.learn.model import train
 from affkg.kg.learn.options import PRESETS, LearnOptions
-from affkg.kg.learn.placing import MODEL_FORMAT, store_embeddings, stored_model
+from affkg.kg.learn.placing import store_embeddings, store_model, stored_model
 from affkg.kg.shapes import Shape
 from affkg.kg.store.graph import Graph, Row, Transaction, statement
 from affkg.progress import Progress, silent
 
+LARGEST_COMMIT = 100_000
+"""Neo4j holds a transaction in memory. More graphlets than this follow their shapes after it, in batches."""
 _DEFAULTS = LearnOptions()
 
 
@@ -31,7 +33,7 @@ class Learned:
 
 
 def learn(graph: Graph, options: LearnOptions = _DEFAULTS, progress: Progress = silent) -> Learned:
-    """Train, embed and cluster every stored graphlet, in one transaction. Raises `InputError` for none."""
+    """Train, embed and cluster every stored graphlet. Raises `InputError` if there are none."""
     with graph.writing(isolated=True) as tx:
         shapes = tx.run(statement("read_shapes"), vectors=False)
         if not shapes:
@@ -42,8 +44,7 @@ def learn(graph: Graph, options: LearnOptions = _DEFAULTS, progress: Progress = 
         parsed = [Shape.parse(shape["structure"]) for shape in shapes]
         model, vectors = train(parsed, options.preset, options.seed, progress)
         store_embeddings(tx, shapes, vectors, progress)
-        properties = {"format": MODEL_FORMAT, "preset": options.preset, "seed": options.seed}
-        tx.run(statement("learned"), properties=properties | {"weights": model.network.to_bytes()})
+        store_model(tx, model, options.seed)
         return _cluster(tx, shapes, vectors, options.cut, options.preset)
 
 
@@ -77,10 +78,13 @@ def _cluster(
         | ({} if shape["cluster"] else {"label": home["label"]})
         for shape, home in zip(shapes, (clusters[index] for index in flat(tree)), strict=True)
     ]
-    tx.run(statement("clear_clusters"), keep=[cluster["id"] for cluster in clusters])
+    tx.run(statement("clear_clusters"))
     tx.run_batches(statement("clusters"), clusters)
     tx.run_batches(statement("cluster_tree"), links)
     tx.run_batches(statement("members"), members)
+    if sum(counts) <= LARGEST_COMMIT:
+        tx.run(statement("settle"))
+        tx.run(statement("delete_clusters"))
     tx.run(statement("learned"), properties={"cut": height, "root": clusters[-1]["id"]})
     dormant = {shape["label"] for shape in shapes} - {None, *(cluster["label"] for cluster in clusters)}
     leaves = sum(cluster["leaf"] for cluster in clusters)

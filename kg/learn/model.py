@@ -1,4 +1,4 @@
-"""From shapes to vectors, and the model as it is kept in the graph."""
+"""From shapes to vectors. Needs no database."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -31,7 +31,7 @@ class Model:
 def train(
     shapes: Sequence[Shape], preset: str = "default", seed: int = 0, progress: Progress = silent
 ) -> tuple[Model, Vectors]:
-    """Return a model of distinct shapes, and their unit vectors. Needs no database."""
+    """Return a model of distinct shapes, and their unit vectors."""
     documents = _documents(shapes, preset)
     network = Graph2Vec.train(documents, PRESETS[preset].epochs, seed, progress)
     return Model(preset, network.commonest(STORED_WORDS)), _with_uses(

@@ -1,4 +1,4 @@
-"""Giving a newly stored video its embeddings and clusters, from the stored model.
+"""The stored model, and giving a newly stored video its embeddings and clusters from it.
 
 Heavy libraries load only when the video has a shape that the graph has not seen.
 """
@@ -11,23 +11,36 @@ from affkg.progress import Progress, silent
 
 if TYPE_CHECKING:
     from affkg.kg.learn.descent import Vectors
+    from affkg.kg.learn.model import Model
 
 MODEL_FORMAT = 1
 """The version of the stored model. It covers the presets' documents and the fitting, as well as the bytes."""
 _SHAPES_A_BATCH = 200
 _ROUNDING = 1e-5
+_PART_BYTES = 2**14
+"""After Neo4j has read one large value, it reads every array of numbers as slowly as that one."""
 
 
-def stored_model(tx: Transaction, *, weights: bool = False) -> Row | None:
+def store_model(tx: Transaction, model: "Model", seed: int) -> None:
+    """Store a model in place of the last."""
+    weights = model.network.to_bytes()
+    parts = [
+        {"offset": at, "bytes": weights[at : at + _PART_BYTES]} for at in range(0, len(weights), _PART_BYTES)
+    ]
+    tx.run(statement("weights"), rows=parts)
+    tx.run(statement("learned"), properties={"format": MODEL_FORMAT, "preset": model.preset, "seed": seed})
+
+
+def stored_model(tx: Transaction) -> Row | None:
     """Return the stored model's properties, unless there is none of this format."""
-    rows = tx.run(statement("read_model"), weights=weights)
+    rows = tx.run(statement("read_model"))
     return next((row for row in rows if row["format"] == MODEL_FORMAT), None)
 
 
 def store_embeddings(
     tx: Transaction, shapes: list[Row], vectors: "Vectors", progress: Progress = silent
 ) -> None:
-    """Put a vector on each shape and its graphlets."""
+    """Put a vector on each shape."""
     for start in range(0, len(shapes), _SHAPES_A_BATCH):
         progress("Storing shapes", start, len(shapes))
         batch = slice(start, start + _SHAPES_A_BATCH)
@@ -41,7 +54,7 @@ def store_embeddings(
 def place(tx: Transaction, video: str, shapes: list[str]) -> bool:
     """Place the graphlets of a video, which has these `shapes`. Return whether there was a model."""
     new = tx.run(statement("unplaced_shapes"), ids=shapes)
-    model = stored_model(tx, weights=bool(new))
+    model = stored_model(tx)
     if not model:
         return False
     if new:
@@ -58,7 +71,8 @@ def _place_shapes(tx: Transaction, shapes: list[Row], stored: Row) -> None:
     from affkg.kg.learn.graph2vec import Graph2Vec
     from affkg.kg.learn.model import Model
 
-    model = Model(stored["preset"], Graph2Vec.from_bytes(stored["weights"]))
+    weights = b"".join(row["bytes"] for row in tx.run(statement("read_weights")))
+    model = Model(stored["preset"], Graph2Vec.from_bytes(weights))
     vectors = model.embed([Shape.parse(shape["structure"]) for shape in shapes])
     clusters = tx.run(statement("read_clusters"))
     centres = np.array([cluster["centre"] for cluster in clusters]).reshape(-1, vectors.shape[1])

@@ -134,15 +134,14 @@ class Graph:
                 if self._run(statement("read_mark")) == marks:
                     return result
         with self.writing():
-            for mark in self._run(statement("read_mark")):  # a writer that was killed never ends its own
-                self._mark(ended=mark["begun"])
             return read(self._run)
 
     @contextmanager
     def writing(self, *, isolated: bool = False) -> Iterator[Transaction]:
         """Yield a transaction that commits if the block succeeds. affkg's writers take turns.
 
-        No read through `cypher` or `reading` sees only a part of an `isolated` one.
+        An `isolated` one is a run of learning. It may leave the graphlets to follow their shapes afterwards,
+        and no read through `cypher` or `reading` sees only a part of all that.
         """
         with self._session(neo4j.WRITE_ACCESS) as session:
             if not self._has_schema:
@@ -151,13 +150,22 @@ class Graph:
                 self._has_schema = True
             transaction = session.begin_transaction()  # the session's end rolls it back, unless committed
             transaction.run(statement("lock"), format=FORMAT).consume()
+            self._finish_run()
             yield Transaction(transaction)
-            token = uuid.uuid4().hex
             if isolated:
-                self._mark(begun=token)
+                self._mark(begun=uuid.uuid4().hex)
             transaction.commit()
-            if isolated:
-                self._mark(ended=token)
+        if isolated:
+            with self.writing():
+                pass
+
+    def _finish_run(self) -> None:
+        """Bring a committed run of learning to every graphlet, even if the process that made it has died."""
+        for mark in self._run(statement("read_mark")):
+            if mark["begun"] != mark["ended"]:
+                self._run(f"{statement('settle')} IN TRANSACTIONS OF {BATCH} ROWS", None, neo4j.WRITE_ACCESS)
+                self._run(statement("delete_clusters"), None, neo4j.WRITE_ACCESS)
+                self._mark(ended=mark["begun"])
 
     def _mark(self, **mark: str) -> None:
         self._run(statement("mark"), {"mark": mark}, neo4j.WRITE_ACCESS)
@@ -254,7 +262,7 @@ def _plain(value: object) -> object:
             return _plain({"type": value.type, **dict(sorted(value.items()))})
         case neo4j.graph.Node():
             return {
-                key: f"[{len(item)} bytes]" if isinstance(item, bytes) else _plain(item)  # a model's weights
+                key: f"[{len(item)} bytes]" if isinstance(item, bytes) else _plain(item)
                 for key, item in sorted(value.items())
             }
         case neo4j.time.Duration() | neo4j.time.Date() | neo4j.time.Time() | neo4j.time.DateTime():

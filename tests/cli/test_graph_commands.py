@@ -111,8 +111,8 @@ def test_ctrl_c_in_a_transaction_ends_with_one_line_and_changes_nothing(graph, t
     ("arguments", "unwanted"),
     [
         (["--help"], {"neo4j", "numpy", "rich.console"}),
-        (["query", "videos"], {"numpy._core", "gensim", "cv2"}),
-        (["ingest", "."], {"gensim", "transformers", "openvino"}),
+        (["query", "videos"], {"numpy._core", "cv2"}),
+        (["ingest", "."], {"affkg.kg.learn.descent", "sklearn", "transformers", "openvino"}),
     ],
 )
 def test_commands_load_only_what_they_use(graph, affkg, tmp_path, monkeypatch, arguments, unwanted):

@@ -6,8 +6,10 @@ import pytest
 
 from affkg.activity import Activity
 from affkg.errors import InputError
+from affkg.kg.learn import job
 from affkg.kg.learn.job import learn, recut
 from affkg.kg.learn.options import LearnOptions
+from affkg.kg.store.graph import statement
 from affkg.kg.store.names import label
 from affkg.kg.store.videos import remove, store
 from affkg.queries.catalogue import find_query
@@ -141,7 +143,9 @@ def test_a_read_that_a_run_overtakes_sees_only_that_run(learned):
     assert learned.reading(read) == [{"n": 1}, {"n": 1}]
 
 
-def test_readers_never_see_half_a_run(learned):
+@pytest.mark.parametrize("largest_commit", [1000, 0])
+def test_readers_never_see_half_a_run(learned, monkeypatch, largest_commit):
+    monkeypatch.setattr(job, "LARGEST_COMMIT", largest_commit)
     whole = (
         "MATCH (c:Cluster {leaf: true}) RETURN sum(c.size) AS sizes, COUNT { ()-[:IN_CLUSTER]->() } AS links"
     )
@@ -154,8 +158,19 @@ def test_readers_never_see_half_a_run(learned):
     assert all(row == seen[0] for row in seen)
 
 
-def test_a_run_that_was_killed_in_its_commit_blocks_nobody(learned):
-    learned.cypher("MATCH (mark {id: 'store:commit'}) SET mark.begun = 'killed'", write=True)
-    assert learned.cypher("MATCH (mark {id: 'store:commit'}) RETURN mark.ended AS ended") == [
-        {"ended": "killed"}
-    ]
+def test_a_run_in_batches_gives_the_same_graph(learned, monkeypatch):
+    expected = snapshot(learned)
+    monkeypatch.setattr(job, "LARGEST_COMMIT", 0)
+    assert learn(learned, LearnOptions(cut=2, seed=1)).clusters == 1
+    assert learned.cypher(WRONG_SIZES) == []
+    learn(learned)
+    assert snapshot(learned) == expected
+
+
+def test_the_next_reader_finishes_a_run_that_was_killed_after_its_commit(learned):
+    expected = snapshot(learned)
+    learned.cypher(
+        "MATCH (g:Graphlet)-[link:IN_CLUSTER]->() DELETE link REMOVE g.cluster, g.embedding", write=True
+    )
+    learned.cypher(statement("mark"), {"mark": {"begun": "killed"}}, write=True)
+    assert snapshot(learned) == expected

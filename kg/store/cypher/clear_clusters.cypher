@@ -1,8 +1,5 @@
-// The clusters in $keep stay, with their members but without their place in the tree.
+// Every cluster loses its place in the tree. Those that get no new one are deleted once their members have left.
 MATCH (cluster:Affkg)
 WHERE cluster.id STARTS WITH 'cluster:'
-WITH cluster, [(cluster)<-[link:PART_OF]-(:Affkg) | link] AS links
-FOREACH (link IN links | DELETE link)
-WITH cluster
-WHERE NOT cluster.id IN $keep
-DETACH DELETE cluster
+FOREACH (link IN [(cluster)<-[link:PART_OF]-(:Affkg) | link] | DELETE link)
+REMOVE cluster.leaf

@@ -3,4 +3,4 @@ MATCH (model:Affkg {id: 'model'})
 OPTIONAL MATCH (root:Affkg {id: model.root})
 WITH model, root
 WHERE root IS NULL
-DETACH DELETE model
+FOREACH (node IN [(model)-[:HAS_WEIGHTS]->(part:Affkg) | part] + model | DETACH DELETE node)

@@ -3,6 +3,3 @@ UNWIND $rows AS row
 MATCH (shape:Affkg {id: row.shape})
 CALL db.create.setNodeVectorProperty(shape, 'vector', row.embedding)
 SET shape.embedding = shape.vector
-WITH shape
-MATCH (shape)<-[:HAS_SHAPE]-(graphlet:Affkg)
-SET graphlet.embedding = shape.vector

@@ -1,3 +1,2 @@
 MATCH (model:Affkg {id: 'model'})
-RETURN model.format AS format, model.preset AS preset, model.cut AS cut,
-       CASE WHEN $weights THEN model.weights END AS weights
+RETURN model.format AS format, model.preset AS preset, model.cut AS cut
