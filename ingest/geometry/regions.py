@@ -17,6 +17,11 @@ def opened(mask: Mask, pixels: int = 1) -> Mask:
     return grown(grown(mask, -pixels), pixels)
 
 
+def share(mask: Mask, of: Mask) -> float:
+    """Return how much of `of` lies in the mask: 0 if it is empty."""
+    return np.count_nonzero(mask & of) / max(np.count_nonzero(of), 1)
+
+
 def bounds(mask: Mask) -> tuple[int, int, int, int]:
     """Return x0, y0, x1, y1, with the ends excluded."""
     x, y, width, height = cv2.boundingRect(mask.view(np.uint8))

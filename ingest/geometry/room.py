@@ -12,7 +12,7 @@ from affkg.ingest.geometry.odometry import Odometry
 from affkg.ingest.geometry.planes import Plane, upward
 from affkg.ingest.geometry.surfaces import Surface, depth_noise, find_surfaces
 from affkg.ingest.geometry.view import View, rays
-from affkg.ingest.sampling import prefetched
+from affkg.ingest.sampling import prefetched, spaced
 
 WINDOW = 160
 """The views held in memory at once: as far as an object is followed back in time."""
@@ -59,7 +59,7 @@ class Room:
             wait = SURVEY_S if self.surfaces and not has_moved else SURVEY_S / 4
             if view.seconds - surveyed >= wait or (view is views[-1] and view.seconds > surveyed):
                 self._survey(view)
-                surveyed = view.seconds
+                surveyed = view.seconds if view.depth.any() else surveyed
         for view in views:
             view.noise = self._noise
 
@@ -100,7 +100,9 @@ class Room:
 
 def _agreed_up(views: list[View]) -> Floats:
     """Return the one of three estimates of up that the others agree with most."""
-    ups = np.array([upward(views[place]) for place in sorted({0, len(views) // 2, len(views) - 1})])
+    readings = [np.count_nonzero(view.depth) for view in views]
+    sound = [view for view, count in zip(views, readings, strict=True) if count >= max(readings) / 2]
+    ups = np.array([upward(view) for view in spaced(sound, 3)])
     return np.asarray(ups[(ups @ ups.T).sum(axis=1).argmax()])
 
 

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from affkg.ingest.geometry.arrays import Array, Floats, Mask, compiled, distances, thinned
-from affkg.ingest.geometry.regions import bounds, depth_step, grown, opened, pieces
+from affkg.ingest.geometry.regions import bounds, depth_step, grown, opened, pieces, share
 from affkg.ingest.geometry.view import View
 from affkg.ingest.perception.colours import Complexion
 from affkg.ingest.perception.foreground import FIXED, Shot
@@ -65,10 +65,8 @@ class Anatomy:
         view = self._shot.view
         if not self._trunk.any():
             ends = self._ends(self._mask, min(LIMB_M, self._way.max() / 2))
-            return Actor(
-                self._piece,
-                hands=[self._whole(end) for end in ends if area(end, view, self._depth) > LEAST_HAND_M2],
-            )
+            is_large = sum(area(end, view, self._depth) for end in ends) > LEAST_HAND_M2 / 2
+            return Actor(self._piece, hands=[self._whole(end) for end in ends if is_large])
         cloud, bare = view.cloud(self._whole_depth)[self._crop], np.zeros_like(self._mask)
         bare[self._mask] = self._complexion.is_skin(view.tone[self._crop][self._mask])
         if np.count_nonzero(bare) < 0.03 * np.count_nonzero(self._mask):
@@ -94,7 +92,7 @@ class Anatomy:
     def _is_hand(self, end: Mask, bare: Mask) -> bool:
         is_slim = 0.015 < self._thickness[end].max() < 0.055
         is_far = self._way[end].max() > TRUNK_M + LIMB_M + 0.08
-        return bool(is_slim and is_far and not (end & self._rim).any() and bare[end].mean() > 0.4)
+        return bool(is_slim and is_far and not (end & self._rim).any() and share(bare, end) > 0.4)
 
     def _grips(self, bare: Mask, cloud: Floats, carried: set[int]) -> list[Mask]:
         """An arm in front of its own body shows no end. Its hand is where it meets an object."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from affkg.ingest.geometry.arrays import Floats, Mask, thinned
-from affkg.ingest.geometry.regions import bounds, grown, opened, pieces
+from affkg.ingest.geometry.regions import bounds, grown, opened, pieces, share
 from affkg.ingest.geometry.shapes import span
 from affkg.ingest.geometry.surfaces import Outline, Surface
 from affkg.ingest.geometry.view import View
@@ -54,6 +54,10 @@ class Discovery:
         self._others = self._actor_palette(checked)
         self._complexion = complexion
         self._reliefs = {shot: Relief(shot.view, self._surfaces) for shot in {*checked, *people}}
+        for shot in spaced(checked, 5):
+            self._reliefs[shot].find_painted(
+                [other.view for other in spaced(checked, 3) if other is not shot]
+            )
         for _ in range(3 + int(duration / 2.5)):
             leads = [lead for shot in checked if (lead := self._standing(shot))]
             if not leads:
@@ -94,7 +98,8 @@ class Discovery:
         # Fingertips that show beyond a held object look like things put down.
         near_actors = grown(actors, 3) | (grown(actors, view.camera.height // 16) & (shot.state == MOBILE))
         seeds = self._untried(
-            relief, (relief.raised | relief.blanks) & ~grown(shot.owner > 0, 2) & ~near_actors
+            relief,
+            (relief.raised | relief.blanks | relief.painted) & ~grown(shot.owner > 0, 2) & ~near_actors,
         )
         on_things = grown(shot.owner > 0, 4)
         lumps = [lump for lump in pieces(seeds, view.depth, LEAST_PIXELS) if relief.outlined(lump) > 0.4]
@@ -167,7 +172,7 @@ class Discovery:
             mask & ~foreign for mask in masks if np.count_nonzero(mask & grown(seeds, 2)) > 0.15 * mask.sum()
         ]
         masks = [mask for mask in masks if self._could_be_new(shot, mask, foreign, held)]
-        found = [(mask, Template(view, mask, relief.ground_depth, self._others)) for mask in masks]
+        found = [(mask, Template(relief, mask, self._others)) for mask in masks]
         new = self._things.add(
             shot, found if held else self._grounded(shot, relief, found, grown(foreign, 4))
         )
@@ -178,7 +183,7 @@ class Discovery:
             for thing in group:
                 self._things.discard(thing)
             whole = np.any([new[thing] for thing in group], axis=0)
-            self._things.add(shot, [(whole, Template(view, whole, relief.ground_depth, self._others))])
+            self._things.add(shot, [(whole, Template(relief, whole, self._others))])
 
     def _could_be_new(self, shot: Shot, mask: Mask, foreign: Mask, held: bool) -> bool:
         """Refuse what the picture cuts off, scraps near a hand, parts of people, and bumps in the readings."""
@@ -189,7 +194,7 @@ class Discovery:
         busy = foreign | np.isin(shot.owner, list(self._things.carried(shot)))
         if area < 7 * LEAST_PIXELS and (mask & _hands_breadth(view, busy)).any():
             return False
-        if (shot.state[mask] == MOBILE).mean() > 0.3 and self._is_limb(shot, mask, foreign):
+        if share(shot.state == MOBILE, mask) > 0.3 and self._is_limb(shot, mask, foreign):
             return False
         if held:
             return self._complexion.worn_share(view.tone[mask]) < 0.55

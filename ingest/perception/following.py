@@ -7,7 +7,7 @@ import numpy as np
 
 from affkg.ingest.geometry.arrays import Array, Floats, Mask, compiled
 from affkg.ingest.perception.colours import look_up
-from affkg.ingest.perception.foreground import MOBILE, Shot
+from affkg.ingest.perception.foreground import FIXED, MOBILE, Shot
 from affkg.ingest.perception.template import Template, agreement
 
 SEEN = 0.12
@@ -57,7 +57,10 @@ class Follower:
         """Return the object's place in the next shot, seen or hidden, or None if it is unknown."""
         view = shot.view
         self._to_camera = np.linalg.inv(view.pose)
-        rest = np.r_[(self._to_camera @ self._rest[:, 3])[:3], 0.02 + 0.5 * self.template.radius]
+        rest = np.r_[
+            (self._to_camera @ self._rest[:, 3])[:3],
+            np.inf if self.template.is_flat else 0.02 + 0.5 * self.template.radius,
+        ]
         self._scene = (view.depth, view.tone, shot.state, taken, view.lens, rest)
         elapsed, unseen_for = abs(view.seconds - self._seconds), abs(view.seconds - self._seen_at)
         stay = self._fit(self._pose)
@@ -93,7 +96,9 @@ class Follower:
                 if leap.confirmed > needed and self._worth(leap, reach) > self._worth(best, reach) + 0.03:
                     best = leap
         gain = self._worth(best, reach) - stay.score
-        if gain < (0.025 if was_moving else 0.06) or (stay.refuted < 0.03 and best.confirmed < 2 * SEEN):
+        if gain < (0.025 if was_moving else 0.06) or (
+            stay.refuted < 0.03 and best.confirmed < (2 * SEEN if was_moving else 0.55)
+        ):
             best = stay
         if best.confirmed >= SEEN:
             return best if best.refuted < 0.15 + best.confirmed and self._worth(best, reach) > -0.1 else None
@@ -114,7 +119,7 @@ class Follower:
     def _leaps(self, shot: Shot, taken: Mask, reach: float) -> list[Fit]:
         """Return fits at the places where things that move have the object's colours."""
         view, template = shot.view, self.template
-        free = (shot.state == MOBILE) & ~taken
+        free = (shot.state != FIXED if template.is_flat else shot.state == MOBILE) & ~taken
         votes = np.zeros(free.shape, np.float32)
         votes[free] = np.clip(look_up(template.odds, view.tone[free]) - 0.5, 0, 2) / 2
         distance = max(float(view.project(self._pose[None, :3, 3])[0, 2]), 0.3)

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from affkg.ingest.geometry.arrays import Floats, Mask, thinned
-from affkg.ingest.geometry.regions import grown, opened
+from affkg.ingest.geometry.regions import grown, opened, share
 from affkg.ingest.geometry.shapes import HOLLOW, hollowness, span
 from affkg.ingest.geometry.surfaces import Outline
 from affkg.ingest.geometry.view import View
@@ -59,7 +59,7 @@ def split(
         seam = grown(part, 2) & rest
         if np.count_nonzero(rest) > max(0.08 * area, 3 * LEAST_PIXELS):
             options.append(
-                (float(relief.seams[seam].mean()) if seam.any() else 1.0, candidate.score, part, rest)
+                (float(share(relief.seams, seam)) if seam.any() else 1.0, candidate.score, part, rest)
             )
     for support, _, part, rest in sorted(options, key=lambda option: -option[0] - option[1])[:6]:
         if (
@@ -93,7 +93,7 @@ def _are_two(first: _Part, second: _Part, relief: Relief) -> bool:
         return False
     if not (first.halo & second.mask).any():
         between = _between(first, second)
-        return bool(relief.flat[between].mean() > 0.5) if between.any() else False
+        return bool(share(relief.flat, between) > 0.5) if between.any() else False
     lower, upper = sorted((first, second), key=lambda part: part.bottom)
     # Where depth is coarse, a straight cut through one smooth silhouette is a label or a reflection.
     if (
@@ -107,8 +107,9 @@ def _are_two(first: _Part, second: _Part, relief: Relief) -> bool:
         return False
     eye, footprint = first.view.pose[:3, 3], Outline(lower.points)
     if footprint.distance(upper.centre) < 0.02:
-        is_on_top = upper.bottom > lower.top - 0.015 - 0.15 * (upper.top - upper.bottom)
-        if is_on_top or hollowness(lower.points, eye) > HOLLOW:
+        height = upper.top - upper.bottom
+        is_face = height < 0.012 and upper.area > 0.5 * lower.area
+        if (upper.bottom > lower.top - 0.015 - 0.15 * height and not is_face) or _holds(lower, upper):
             return True
     overlap = max(
         np.mean(footprint.distance(upper.points) < -0.005),
@@ -146,7 +147,7 @@ def _are_one(first: _Part, second: _Part, parts: list[_Part], relief: Relief) ->
         is_handle = (
             is_scrap and is_aloft and not is_behind and Outline(large.points).distance(small.centre) > -0.005
         )
-        is_smooth = relief.seams[seam | (large.mask & small.halo)].mean() < 0.4
+        is_smooth = share(relief.seams, seam | (large.mask & small.halo)) < 0.4
         is_face = small.area < 0.5 * large.area or alike > 0.6
         return bool(
             is_near
@@ -159,7 +160,12 @@ def _are_one(first: _Part, second: _Part, parts: list[_Part], relief: Relief) ->
     for cover in parts:
         ends = [np.count_nonzero(part.mask & cover.halo) / np.sqrt(part.area) for part in (first, second)]
         if cover not in (first, second) and min(ends) > 1 and abs(first.top - second.top) < 0.012:
-            is_bridged = cover.halo[_between(first, second)].mean() > 0.9
+            between, depth = _between(first, second), relief.view.depth
+            farther = max(np.median(depth[part.core]) for part in (first, second))
+            is_bridged = (
+                between.any() and share(cover.halo, between) > 0.9 and np.mean(depth[between] < farther) > 0.7
+            )
+            is_bridged = is_bridged and hollowness(cover.points, relief.view.pose[:3, 3]) < HOLLOW
             if is_bridged and likeness(first.palette, second.palette) > 0.3 + 20 * abs(
                 first.top - second.top
             ):
@@ -187,13 +193,21 @@ def _stand_apart(first: _Part, second: _Part) -> bool:
 
 def _form_vessel(first: _Part, second: _Part) -> bool:
     """Say whether two parts are the walls, or the wall and the floor, of one open container."""
+    small, large = sorted((first, second), key=lambda part: part.area)
+    lines_it = np.percentile(np.abs(Outline(large.points).distance(small.points)), 80) < 0.012
+    if (
+        lines_it
+        and small.top < large.top + 0.01
+        and hollowness(large.points, first.view.pose[:3, 3]) > HOLLOW
+    ):
+        return True
     both = np.vstack([thinned(part.points, 800) for part in (first, second)])
     if hollowness(both, first.view.pose[:3, 3]) < HOLLOW:
         return False
     (bottom, top), rim = span(both), Outline(both)
     for part in (first, second):
         crest = part.points[part.points[:, 2] > part.top - 0.01]
-        is_wall = part.top > top - 0.01 - 0.2 * (top - bottom) and rim.distance(crest).max() > -0.008
+        is_wall = part.top > top - 0.012 - 0.3 * (top - bottom) and rim.distance(crest).max() > -0.008
         is_wall &= np.ptp(crest[:, :2], axis=0).max() > 0.55 * np.sqrt(rim.area)
         if not is_wall and part.top > bottom + 0.012:
             return False

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
 from affkg.ingest.geometry.arrays import Mask
-from affkg.ingest.geometry.regions import grown
+from affkg.ingest.geometry.regions import grown, share
 from affkg.ingest.geometry.shapes import HOLLOW
 from affkg.ingest.geometry.surfaces import Outline
 from affkg.ingest.perception.foreground import Shot
@@ -21,7 +21,7 @@ def is_false(thing: Thing, found_in: Shot, people: dict[Shot, Mask], held: bool)
     worn = []
     for shot, mask in people.items():
         if shot is not found_in and mask.any() and (own := shot.owner == thing.label).any():
-            worn.append(grown(mask, 1)[own].mean() > 0.5)
+            worn.append(share(grown(mask, 1), own) > 0.5)
     if worn and np.mean(worn) > (0.45 if held else 0.8) and (held or len(worn) > 2):
         return True
     times = [shot.view.seconds for shot in people]

@@ -4,7 +4,7 @@ import numpy as np
 
 from affkg.ingest.geometry.arrays import Mask, thinned
 from affkg.ingest.geometry.planes import Plane
-from affkg.ingest.geometry.regions import bounds, grown, innermost, pieces
+from affkg.ingest.geometry.regions import bounds, grown, innermost, pieces, share
 from affkg.ingest.perception.foreground import GROUND, MOBILE, Shot
 from affkg.ingest.perception.lookout import Lookout
 
@@ -40,7 +40,7 @@ def _is_real(shot: Shot, mask: Mask) -> bool:
     inside = thinned(view.points(grown(mask, -2)), 500)
     if len(inside) < 20:
         return False
-    if (shot.state[mask] == MOBILE).mean() > 0.15:
+    if share(shot.state == MOBILE, mask) > 0.15:
         return True
     plane = Plane.through(inside, view.pose[:3, 3] - inside[0])
     distance = float(np.median(view.project(inside)[:, 2]))

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from affkg.ingest.geometry.arrays import Mask, thinned
-from affkg.ingest.geometry.regions import bounds, grown, innermost, opened, pieces
+from affkg.ingest.geometry.regions import bounds, grown, innermost, opened, pieces, share
 from affkg.ingest.geometry.view import View
 from affkg.ingest.perception.grouping import Candidate, rejoin, split
 from affkg.ingest.perception.lookout import Box, Closeup, Guess
@@ -36,7 +36,7 @@ def propose(relief: Relief, closeup: Closeup, seeds: Mask, foreign: Mask) -> lis
         within = [
             answer.mask for answer in answers if np.count_nonzero(answer.mask & mask) > 0.7 * answer.area
         ]
-        return bool(within) and np.any(within, axis=0)[mask].mean() > 0.65
+        return bool(within) and share(np.any(within, axis=0), mask) > 0.65
 
     wholes = map(relief.trimmed, _choose(candidates))
     parts = [part for whole in wholes for part in split(whole, candidates, relief, confirms)]

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from affkg.ingest.geometry.arrays import Floats, Mask, compiled
-from affkg.ingest.geometry.regions import grown, opened, pieces
+from affkg.ingest.geometry.regions import grown, opened, pieces, share
 from affkg.ingest.geometry.surfaces import Surface, clearance
 from affkg.ingest.geometry.view import View, rays
 from affkg.ingest.perception.colours import likeness, look_up, palette
@@ -23,6 +23,28 @@ class Relief:
         self.clearance = clearance(view, self.cloud, surfaces, margin=0.05)
         self.flat: Mask = self.clearance == 0
         self.raised: Mask = (self.clearance > 0) & (self.clearance < HIGHEST_M)
+        self.painted = np.zeros_like(self.flat)
+        """Where `find_painted` suspects something too thin for depth to show."""
+
+    def find_painted(self, others: list[View]) -> None:
+        """Mark the patches of surface that have another colour at another time, by more than a shadow does.
+
+        A pattern or a sticker never moves, and is left to the surface.
+        """
+        view, bare = self.view, grown(self.flat, -1)
+        points, tones = self.cloud[bare], view.tone[bare].astype(np.float32)
+        changed = np.zeros(len(points), np.bool_)
+        for other in others:
+            inside, pixels = other.pixels(points)
+            is_level = np.abs(other.depth[pixels] - other.project(points)[:, 2]) < 0.012
+            then = other.tone[pixels].astype(np.float32)
+            light = (tones[:, 0] + 1) / (then[:, 0] + 1)
+            differs = (np.abs(tones - then)[:, 1:].sum(axis=1) > 28) | (light < 0.55) | (light > 1.5)
+            changed |= inside & is_level & differs
+        bare[bare] = changed
+        for patch in pieces(opened(bare, 2), view.depth, 3 * LEAST_PIXELS):
+            if self.outlined(patch) > 0.8 and share(self.flat, grown(patch, 5) & ~patch) > 0.7:
+                self.painted |= grown(patch, 1)
 
     @cached_property
     def ground_depth(self) -> Floats:
@@ -45,7 +67,7 @@ class Relief:
         blanks = np.zeros_like(holes)
         for hole in pieces(holes, self.view.depth, 2 * LEAST_PIXELS):
             around = grown(hole, 5) & ~grown(hole, 2)
-            if self.flat[around].mean() > 0.3 and (self.ground_depth[hole] > 0).mean() > 0.6:
+            if share(self.flat, around) > 0.3 and (self.ground_depth[hole] > 0).mean() > 0.6:
                 blanks |= hole
         return blanks
 
@@ -78,19 +100,26 @@ class Relief:
         """
         tone, solid = self.view.tone, mask & (self.view.depth > 0)
         around = grown(mask, 7) & ~grown(mask, 2) & (self.clearance < 0.04)
-        if solid.sum() < 0.5 * mask.sum() or (self.clearance[solid] > 0.04).mean() > 0.15 or not around.any():
+        if (
+            share(self.painted, mask) > 0.5
+            or solid.sum() < 0.5 * mask.sum()
+            or (self.clearance[solid] > 0.04).mean() > 0.15
+            or not around.any()
+        ):
             return False
         hues = [np.median(tone[pixels][:, 1:], axis=0) for pixels in (mask, around)]
         rim = mask & ~grown(mask, -1) & ~grown(others, 4) & grown(around, 3)
-        seamed = self.seams[rim].mean() if rim.any() else 0
+        seamed = share(self.seams, rim) if rim.any() else 0
         is_plain = likeness(palette(tone[mask]), palette(tone[around])) > 0.7
         return bool(
             np.linalg.norm(hues[0] - hues[1]) < 7
-            and (seamed < (0.7 if is_plain else 0.35) or self.flat[mask].mean() > 0.4)
+            and (seamed < (0.7 if is_plain else 0.35) or share(self.flat, mask) > 0.4)
         )
 
     def stands_out(self, mask: Mask) -> bool:
         """Say whether a mask has things behind it. A patch of wall between objects has none."""
+        if share(self.painted, mask) > 0.5:
+            return True
         depth, core = self.view.depth, grown(mask, -1)
         ring = grown(mask, 3) & ~grown(mask, 2)
         inside = cv2.dilate(depth * core, np.ones((9, 9), np.uint8))[ring]
@@ -113,7 +142,7 @@ class Relief:
     def outlined(self, mask: Mask) -> float:
         """Return the share of a mask's edge that is an outline."""
         rim = mask & ~grown(mask, -1)
-        return np.count_nonzero(rim & self.outlines) / max(np.count_nonzero(rim), 1)
+        return share(self.outlines, rim)
 
 
 @compiled

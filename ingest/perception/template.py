@@ -4,11 +4,12 @@ import cv2
 import numpy as np
 
 from affkg.ingest.geometry.arrays import Array, Floats, Mask, compiled, moved, thinned
-from affkg.ingest.geometry.regions import grown
+from affkg.ingest.geometry.regions import grown, share
 from affkg.ingest.geometry.shapes import hollowness, object_depth
 from affkg.ingest.geometry.view import View, tolerance, tone_distance
 from affkg.ingest.perception.colours import log_odds, palette, tone_bin
 from affkg.ingest.perception.foreground import GROUND, MOBILE
+from affkg.ingest.perception.relief import Relief
 from affkg.ingest.scene import Solid
 
 PROBES = 200
@@ -18,8 +19,14 @@ _MEASURED = 0.3
 class Template:
     """Coloured points around the object's centre, with the axes of the world at the time."""
 
-    def __init__(self, view: View, mask: Mask, ground_depth: Floats, others: Floats) -> None:
-        depth, measured = object_depth(view, mask, ground_depth)
+    def __init__(self, relief: Relief, mask: Mask, others: Floats) -> None:
+        """`others` is the palette of what it is to be told from: the actors."""
+        view = relief.view
+        depth, measured = object_depth(view, mask, relief.ground_depth)
+        self.is_flat = bool(share(relief.painted, mask) > 0.5)
+        """Too thin for depth to show, so that only its colour tells it from the surface."""
+        if self.is_flat:
+            others = (others + palette(view.tone[grown(mask, 15) & relief.flat & ~grown(mask, 2)])) / 2
         world = view.points(mask, depth)
         self.home: Floats = np.eye(4)
         """The pose in which it was seen."""

@@ -11,6 +11,7 @@ GRIP_M = 0.06
 """The same for a hand that moves an object or holds it up, whose fingers may be hidden."""
 CLOSING_M, CLOSING_S = 0.003, 0.45
 """Fingers that are this much farther than in their grip, for no longer than this, are not on it yet."""
+ARRIVAL_S = 0.09
 DWELL_S = 1.0
 HIDDEN_S = 1.0
 """An object that vanishes in a hand is taken to be held for this long, or until it shows in it again."""
@@ -62,8 +63,22 @@ def _grip(history: History, hand: int, handled: Mask, borne: Mask) -> Mask:
         # While it works on the object the hand shows how near its grip looks. Any farther is no grip.
         usual = float(np.percentile(reach[working], 70))
         aloft = working & ~borne[near] & (reach < usual + 0.04)
-        for run in runs(aloft | (reach < usual + max(CLOSING_M, 0.2 * usual))):
-            held[near][run] = working[run].any()
+        begins, ends = seconds[working][[0, -1]]
+        about = touching[near] & (seconds > begins - 0.35) & (seconds < ends + 0.35)
+        for run in runs(aloft | about | (reach < usual + max(CLOSING_M, 0.2 * usual))):
+            if (busy := seconds[run][working[run]]).size:
+                # A hand arrives a moment before its fingers close, and a flick has no wait before or after.
+                first, last = seconds[run][[0, -1]] + np.array([ARRIVAL_S, -ARRIVAL_S])
+                first, last = np.where(
+                    np.isin(seconds[run][[0, -1]], history.seconds[[0, -1]]),
+                    seconds[run][[0, -1]],
+                    [first, last],
+                )
+                if busy[-1] - busy[0] < 0.6 and not aloft[run].any():
+                    first, last = busy[0], busy[-1]
+                held[near][run] = (seconds[run] >= min(first, busy[0])) & (
+                    seconds[run] <= max(last, busy[-1])
+                )
     for run in runs(~history.known & ~borne):
         ends = [end for end in neighbours(run, len(held)) if held[end]]
         limit = 5 * HIDDEN_S if len(ends) == 2 else HIDDEN_S / 2

@@ -178,7 +178,8 @@ def _is_inside(shape: _Shape, other: _Shape, within: Floats) -> bool:
 def _gap_above(shape: _Shape, other: _Shape) -> float | None:
     """Return the height of one object over another, or None if it is not above it."""
     offsets = shape.outline.distance(other.points)
-    is_over = other.outline.distance(shape.centre) < 0.025 or np.count_nonzero(offsets < -0.005) > _STRAY
+    bridges = not other.hollow and np.count_nonzero(offsets < -0.005) > _STRAY
+    is_over = bridges or other.outline.distance(shape.centre) < 0.025
     if other.bottom > shape.bottom - 0.008 or not is_over:
         return None
     beneath = other.points[offsets < 0.03]
