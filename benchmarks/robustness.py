@@ -77,7 +77,7 @@ def _write(clip: Path, variant: str, folder: Path) -> None:
 
 
 def _noisy(frame: Frame, focal: float, random: np.random.Generator) -> Frame:
-    """Add 2 mm of noise at one metre, growing with the square of distance, and holes over 3% of the picture."""
+    """Add 2 mm of noise at 1 m, growing with the square of distance, and holes over 3% of the picture."""
     size = frame.depth.shape[::-1]
 
     def blotches(radians: float) -> np.ndarray:

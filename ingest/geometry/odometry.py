@@ -23,10 +23,10 @@ class Odometry:
         if len(self._corners) < 12:
             self._refer_to(view, self._pose)
             return self._pose
-        found, ok, _ = cv2.calcOpticalFlowPyrLK(
+        ends, status, _ = cv2.calcOpticalFlowPyrLK(
             self._grey, _grey(view), self._corners, self._corners.copy(), winSize=(13, 13), maxLevel=3
         )
-        ok = ok.ravel() > 0
+        found, ok = np.asarray(ends, np.float32), status.ravel() > 0
         still = ok & (np.linalg.norm(found - self._corners, axis=1) < STILL_PIXELS)
         if still.mean() < 0.5:
             step = self._solve(view, self._points[ok], found[ok])
@@ -59,16 +59,16 @@ class Odometry:
         )
         if not solved or len(inliers) < max(10, 0.25 * len(points)):
             return None
-        inliers = inliers.ravel()
+        kept = np.asarray(inliers, int).ravel()
         turn, shift = cv2.solvePnPRefineLM(
-            points[inliers], pixels[inliers], matrix, np.zeros(4), np.zeros((3, 1)), np.zeros((3, 1))
+            points[kept], pixels[kept], matrix, np.zeros(4), np.zeros((3, 1)), np.zeros((3, 1))
         )
         step = np.eye(4)
         step[:3, :3], step[:3, 3] = cv2.Rodrigues(turn)[0], shift.ravel()
         return step
 
     def _fit(self, view: View, step: Floats) -> float:
-        """Return how well a step explains the whole picture, where corners may be those of one moving thing."""
+        """Return how well a step explains the picture. The corners may all be on one moving thing."""
         reference, grid = self._reference, np.s_[2::5, 2::5]
         seen = reference.depth[grid] > 0
         points = (rays(view.camera)[grid] * reference.depth[grid][..., None])[seen]

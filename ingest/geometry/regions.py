@@ -19,7 +19,7 @@ def opened(mask: Mask, pixels: int = 1) -> Mask:
 
 def share(mask: Mask, of: Mask) -> float:
     """Return how much of `of` lies in the mask: 0 if it is empty."""
-    return np.count_nonzero(mask & of) / max(np.count_nonzero(of), 1)
+    return int(np.count_nonzero(mask & of)) / max(int(np.count_nonzero(of)), 1)
 
 
 def bounds(mask: Mask) -> tuple[int, int, int, int]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from affkg.ingest.geometry.arrays import Floats, Mask, compiled
+from affkg.ingest.geometry.arrays import Array, Floats, Mask, compiled
 from affkg.ingest.geometry.planes import LEVEL, Plane, find_planes, normals
 from affkg.ingest.geometry.regions import grown, opened, pieces
 from affkg.ingest.geometry.view import View, tolerance
@@ -16,7 +16,7 @@ class Outline:
 
     def __init__(self, points: Floats) -> None:
         hull = cv2.convexHull(np.ascontiguousarray(points[:, :2], np.float32))
-        self.corners: Floats = cv2.approxPolyDP(hull, 0.002 * cv2.arcLength(hull, True), True)[:, 0]
+        self.corners: Array = cv2.approxPolyDP(hull, 0.002 * cv2.arcLength(hull, True), True)[:, 0]
         self.sides = _sides(self.corners)
 
     @property
@@ -103,7 +103,7 @@ def clearance(view: View, cloud: Floats, surfaces: list[Surface], margin: float 
 
 
 @compiled
-def _sides(corners: Floats) -> Floats:
+def _sides(corners: Array) -> Floats:
     """Return each side's outward normal and offset. A hull with no area gets those of its box."""
     if len(corners) < 3:
         x, y = corners[:, 0], corners[:, 1]

@@ -22,7 +22,7 @@ class View:
     """The spread of depth readings at one metre. It grows with the square of the distance."""
 
     def __post_init__(self) -> None:
-        self.depth: Floats = cv2.medianBlur(self.frame.depth, 3)
+        self.depth: Floats = np.asarray(cv2.medianBlur(self.frame.depth, 3), np.float32)
         self.tone = _tone(self.frame.color)
         """(height, width, 3): lightness and two chromaticities, which shading leaves nearly alone."""
 

@@ -14,7 +14,7 @@ from affkg.ingest.sampling import spaced
 
 def entrance(views: list[View]) -> Mask:
     """Return the rim of what the depth sensor covers, through which things come into view."""
-    covered = np.any([view.depth > 0 for view in spaced(views, 10)], axis=0)
+    covered: Mask = np.any([view.depth > 0 for view in spaced(views, 10)], axis=0)
     height, width = covered.shape
     # A margin that never has depth is the sensor's. A wider gap is only a scene out of range.
     x0, y0, x1, y1 = bounds(opened(covered, 2)) if covered.any() else (0, 0, width, height)
@@ -56,7 +56,7 @@ def length(view: View, piece: Mask, depth: Floats) -> float:
 def find_actors(
     shot: Shot, rim: Mask, carried: set[int], complexion: Complexion
 ) -> tuple[list[Actor], Floats]:
-    """Return the actors in a shot, and the depth of their pixels. `carried` are the objects off their rest."""
+    """Return the actors in a shot, and their depth. `carried` are the objects off their rest."""
     view = shot.view
     parts, depth = loose_pieces(shot)
     actors, scraps = [], []

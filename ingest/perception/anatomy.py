@@ -65,7 +65,8 @@ class Anatomy:
         view = self._shot.view
         if not self._trunk.any():
             ends = self._ends(self._mask, min(LIMB_M, self._way.max() / 2))
-            is_large = sum(area(end, view, self._depth) for end in ends) > LEAST_HAND_M2 / 2
+            shown = np.any([np.zeros_like(self._mask), *ends], axis=0)
+            is_large = area(shown, view, self._depth) > LEAST_HAND_M2 or np.count_nonzero(shown) > 200
             return Actor(self._piece, hands=[self._whole(end) for end in ends if is_large])
         cloud, bare = view.cloud(self._whole_depth)[self._crop], np.zeros_like(self._mask)
         bare[self._mask] = self._complexion.is_skin(view.tone[self._crop][self._mask])

@@ -186,7 +186,7 @@ class Discovery:
             self._things.add(shot, [(whole, Template(relief, whole, self._others))])
 
     def _could_be_new(self, shot: Shot, mask: Mask, foreign: Mask, held: bool) -> bool:
-        """Refuse what the picture cuts off, scraps near a hand, parts of people, and bumps in the readings."""
+        """Refuse what the picture cuts off, scraps near a hand, parts of people, and false bumps."""
         view, area = shot.view, np.count_nonzero(mask)
         rim = mask & ~grown(np.pad(mask, 1), -1)[1:-1, 1:-1]
         if area < LEAST_PIXELS or np.count_nonzero(rim[1:-1, 1:-1]) < 0.8 * np.count_nonzero(rim):
@@ -235,5 +235,7 @@ def _shows(view: View, points: Floats, within: Mask | None = None, slack: float 
     """Return for each world point whether a view has it too, or has no reading there."""
     inside, pixels = view.pixels(points)
     depth, ahead = view.depth[pixels], view.project(points)[:, 2]
-    same = (depth == 0) | (np.abs(depth - ahead) < slack * view.tolerance(ahead))
+    same = (depth == 0) | (
+        np.abs(depth - ahead) < slack * view.tolerance(float(np.median(ahead)) if len(ahead) else 0)
+    )
     return np.asarray(inside & same & (True if within is None else within[pixels]))

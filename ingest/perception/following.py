@@ -123,7 +123,7 @@ class Follower:
         votes = np.zeros(free.shape, np.float32)
         votes[free] = np.clip(look_up(template.odds, view.tone[free]) - 0.5, 0, 2) / 2
         distance = max(float(view.project(self._pose[None, :3, 3])[0, 2]), 0.3)
-        side = np.sqrt(len(template.points)) * template.pitch * view.camera.fx / distance
+        side = np.sqrt(template.area) * view.camera.fx / distance
         half = max(2, int(side / 2))
         density = cv2.blur(votes, (2 * half + 1,) * 2)
         fits = []

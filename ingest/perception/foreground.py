@@ -51,7 +51,7 @@ class _Witness:
 
 
 class Backdrop:
-    """Turns each window of views into shots, by comparing them with a few of their own and of earlier ones."""
+    """Turns each window of views into shots, by comparing them with a few of these and of earlier ones."""
 
     def __init__(self, surfaces: list[Surface]) -> None:
         self._surfaces = surfaces

@@ -58,9 +58,7 @@ def split(
         rest = opened(whole & ~part)
         seam = grown(part, 2) & rest
         if np.count_nonzero(rest) > max(0.08 * area, 3 * LEAST_PIXELS):
-            options.append(
-                (float(share(relief.seams, seam)) if seam.any() else 1.0, candidate.score, part, rest)
-            )
+            options.append((share(relief.seams, seam) if seam.any() else 1.0, candidate.score, part, rest))
     for support, _, part, rest in sorted(options, key=lambda option: -option[0] - option[1])[:6]:
         if (
             support > 0.55
@@ -93,7 +91,7 @@ def _are_two(first: _Part, second: _Part, relief: Relief) -> bool:
         return False
     if not (first.halo & second.mask).any():
         between = _between(first, second)
-        return bool(share(relief.flat, between) > 0.5) if between.any() else False
+        return share(relief.flat, between) > 0.5
     lower, upper = sorted((first, second), key=lambda part: part.bottom)
     # Where depth is coarse, a straight cut through one smooth silhouette is a label or a reflection.
     if (
@@ -157,20 +155,21 @@ def _are_one(first: _Part, second: _Part, parts: list[_Part], relief: Relief) ->
                 or (is_smooth and is_face)
             )
         )
-    for cover in parts:
-        ends = [np.count_nonzero(part.mask & cover.halo) / np.sqrt(part.area) for part in (first, second)]
-        if cover not in (first, second) and min(ends) > 1 and abs(first.top - second.top) < 0.012:
-            between, depth = _between(first, second), relief.view.depth
-            farther = max(np.median(depth[part.core]) for part in (first, second))
-            is_bridged = (
-                between.any() and share(cover.halo, between) > 0.9 and np.mean(depth[between] < farther) > 0.7
-            )
-            is_bridged = is_bridged and hollowness(cover.points, relief.view.pose[:3, 3]) < HOLLOW
-            if is_bridged and likeness(first.palette, second.palette) > 0.3 + 20 * abs(
-                first.top - second.top
-            ):
-                return True
-    return False
+    rise = abs(first.top - second.top)
+    is_cut_in_two = rise < 0.012 and any(
+        _hides(cover, first, second) for cover in parts if cover not in (first, second)
+    )
+    return is_cut_in_two and likeness(first.palette, second.palette) > 0.3 + 20 * rise
+
+
+def _hides(cover: _Part, first: _Part, second: _Part) -> bool:
+    """Say whether a solid part borders on two others, and is in front of whatever lies between them."""
+    if min(np.count_nonzero(part.mask & cover.halo) / np.sqrt(part.area) for part in (first, second)) <= 1:
+        return False
+    between, view = _between(first, second), cover.view
+    farther = max(float(np.median(view.depth[part.core])) for part in (first, second))
+    is_in_front = share(cover.halo, between) > 0.9 and share(view.depth < farther, between) > 0.7
+    return is_in_front and hollowness(cover.points, view.pose[:3, 3]) < HOLLOW
 
 
 def _holds(vessel: _Part, content: _Part) -> bool:
@@ -223,7 +222,7 @@ def _solidity(mask: Mask) -> float:
 
 def _between(first: _Part, second: _Part) -> Mask:
     """Return the pixels on the line from one part's middle to the other's that belong to neither."""
-    ends = [np.argwhere(part.mask).mean(axis=0)[::-1].astype(int).tolist() for part in (first, second)]
+    start, end = (np.argwhere(part.mask).mean(axis=0)[::-1].astype(int).tolist() for part in (first, second))
     line = np.zeros(first.mask.shape, np.uint8)
-    cv2.line(line, *ends, 1)
+    cv2.line(line, start, end, 1)
     return np.asarray((line > 0) & ~first.mask & ~second.mask)

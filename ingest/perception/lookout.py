@@ -8,7 +8,7 @@ import numpy as np
 
 from affkg.ingest.frames import Recording
 from affkg.ingest.geometry.arrays import Array, Floats, Mask
-from affkg.ingest.geometry.regions import grown
+from affkg.ingest.geometry.regions import grown, share
 from affkg.ingest.geometry.view import View
 from affkg.ingest.networks import Networks
 from affkg.ingest.sampling import working_camera
@@ -53,9 +53,9 @@ class Closeup:
         for logit, score in zip(logits, scores, strict=True):
             mask = np.zeros(self._shape, np.bool_)
             mask[y0:y1, x0:x1] = cv2.resize(logit, (x1 - x0, y1 - y0)) > 0
-            steadiness = np.count_nonzero(logit > 1) / max(np.count_nonzero(logit > -1), 1)
+            steadiness = share(logit > 1, logit > -1)
             guesses.append(
-                Guess(mask, float(score * np.sqrt(steadiness)), np.count_nonzero(mask & self._cut) > 5)
+                Guess(mask, float(score * np.sqrt(steadiness)), bool(np.count_nonzero(mask & self._cut) > 5))
             )
         return guesses
 

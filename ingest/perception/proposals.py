@@ -67,7 +67,7 @@ def _prompts(view: View, seeds: Mask, creases: Mask) -> Iterator[_Prompt]:
     yield from ((box, [centre]) for box, centre in zip(boxes, centres, strict=True) if is_new(box))
     for first, second in sorted(combinations(range(len(patches)), 2), key=sum):
         both = np.array([boxes[first], boxes[second]])
-        x0, y0, x1, y1 = *both[:, :2].min(axis=0).tolist(), *both[:, 2:].max(axis=0).tolist()
+        x0, y0, x1, y1 = np.r_[both[:, :2].min(axis=0), both[:, 2:].max(axis=0)].tolist()
         near = (both[:, :2].max(axis=0) - both[:, 2:].min(axis=0)).max() < 4
         if (near or seeds[y0:y1, x0:x1].mean() > 0.8) and is_new((x0, y0, x1, y1)):
             yield (x0, y0, x1, y1), [centres[first], centres[second]]
@@ -81,7 +81,7 @@ def _prompts(view: View, seeds: Mask, creases: Mask) -> Iterator[_Prompt]:
 def _judge(guess: Guess, relief: Relief, edges: Mask, foreign: Mask, seeds: Mask) -> Candidate | None:
     """Score a mask by how well depth agrees that an object ends where it does."""
     mask, view = guess.mask, relief.view
-    area = np.count_nonzero(mask)
+    area = int(np.count_nonzero(mask))
     if (
         guess.is_cut
         or guess.quality < 0.3

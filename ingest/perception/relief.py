@@ -75,7 +75,7 @@ class Relief:
     def creases(self) -> Mask:
         """Return where the surface folds inwards or passes behind another."""
         depth = self.view.depth
-        return _creases(cv2.bilateralFilter(depth, 5, 0.012, 2) * (depth > 0), self.view.lens)
+        return _creases(np.where(depth > 0, cv2.bilateralFilter(depth, 5, 0.012, 2), 0), self.view.lens)
 
     @cached_property
     def seams(self) -> Mask:
@@ -109,7 +109,7 @@ class Relief:
             return False
         hues = [np.median(tone[pixels][:, 1:], axis=0) for pixels in (mask, around)]
         rim = mask & ~grown(mask, -1) & ~grown(others, 4) & grown(around, 3)
-        seamed = share(self.seams, rim) if rim.any() else 0
+        seamed = share(self.seams, rim)
         is_plain = likeness(palette(tone[mask]), palette(tone[around])) > 0.7
         return bool(
             np.linalg.norm(hues[0] - hues[1]) < 7

@@ -37,6 +37,7 @@ class Template:
         """False for points whose depth is only inferred."""
         self.pitch = float(np.median(depth[mask])) / view.camera.fx
         """The distance between neighbouring points."""
+        self.area = len(world) * self.pitch**2
         core = grown(mask, -1)[mask]
         inner = np.flatnonzero(core) if core.sum() > 0.3 * len(core) else np.arange(len(core))
         self.palette = palette(self.tones[inner])
@@ -44,7 +45,10 @@ class Template:
         chosen = thinned(inner, PROBES)
         beyond = grown(mask, 4) & ~grown(mask, 3)
         halo = (
-            thinned(view.points(beyond, cv2.dilate(depth, np.ones((9, 9)))), PROBES // 5) - self.home[:3, 3]
+            thinned(
+                view.points(beyond, np.asarray(cv2.dilate(depth, np.ones((9, 9))), np.float32)), PROBES // 5
+            )
+            - self.home[:3, 3]
         )
         self.probes = (self.points[chosen], self.tones[chosen], self.measured[chosen], self.odds, halo)
         sound = self.measured if self.measured.mean() > _MEASURED else np.ones_like(core)

@@ -24,11 +24,6 @@ class Placement:
     pixels: tuple[tuple[slice, slice], Array] | None
     """A crop, and how surely each of its pixels is the object's. None if it is hidden."""
 
-    @property
-    def evidence(self) -> float:
-        """The area, in square metres, that speaks for this placement."""
-        return self.fit.score * len(self.template.points) * self.template.pitch**2
-
 
 @dataclass(eq=False)
 class Thing:
@@ -88,7 +83,8 @@ class Things:
     def add(self, shot: Shot, found: list[tuple[Mask, Template]]) -> dict[Thing, Mask]:
         """Take in the objects found in one shot, and follow each both ways. Return the new ones."""
         new = {}
-        place, started = self._shots.index(shot), []
+        place = self._shots.index(shot)
+        started: list[tuple[Thing, Template]] = []
         for mask, template in found:
             thing = self._recognise(shot, mask, template, [thing for thing, _ in started])
             if thing is None and self._is_scrap(shot, mask, template, [thing for thing, _ in started]):
@@ -116,8 +112,8 @@ class Things:
         for shot in shots:
             for thing, follower in sorted(followers.items(), key=lambda pair: not pair[1].rests):
                 fit, earlier = follower.step(shot, _taken(shot, thing)), thing.placements.get(shot)
-                evidence = Placement(follower.template, fit, None).evidence if fit else -np.inf
-                if earlier is None or evidence > earlier.evidence:
+                evidence = fit.score * follower.template.area if fit else -np.inf
+                if earlier is None or evidence > earlier.fit.score * earlier.template.area:
                     self._place(thing, shot, follower.template, fit)
                     outdone[thing] = 0
                 elif earlier.fit.score > 0.5:

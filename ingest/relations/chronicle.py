@@ -2,10 +2,12 @@
 
 from array import array
 from collections import defaultdict
+from collections.abc import Iterator
 
 import numpy as np
 
 from affkg.activity import Convexity, Entity, Episode
+from affkg.calculi import BODY_PARTS
 from affkg.ingest.episodes import Timeline, episodes
 from affkg.ingest.geometry.arrays import Array
 from affkg.ingest.perception.masks import Identity
@@ -15,10 +17,13 @@ from affkg.ingest.relations.disr import containers, supporters
 from affkg.ingest.relations.history import History, Log
 from affkg.ingest.relations.readings import Gauge
 from affkg.ingest.scene import Scene
-from affkg.ingest.tracks import Tracks
+from affkg.ingest.tracks import Row, Tracks
 
-NEAR_M = 0.15
-"""An object with no body part this near is left alone."""
+GLIMPSE_S = 1.0
+"""A body part that touches nothing, and is seen for less than this in all, was a trick of the sensor."""
+
+_Places = dict[int, dict[str, Array]]
+"""For each object and relation, the label of the other entity in each frame."""
 _DISR = (None, "Adj", "Sup", "Supi", "Cont", "Conti")
 
 
@@ -46,29 +51,27 @@ class Chronicle:
         tracks = self._tracks.finish(timeline)
         histories = {label: History(log, np.array(self._seconds)) for label, log in self._logs.items()}
         open_tops = {label for label, history in histories.items() if history.open_top}
-        pairs: dict[tuple[int, int], Array] = defaultdict(lambda: np.zeros(len(self._indices), np.int8))
-        found, gripped = [], {}
+        places = {}
         for label, history in histories.items():
-            hands = [part for part in history.reach if self._identities[part].kind == "hand"]
-            near_hand = np.any(
-                [reach < NEAR_M for reach in history.reach.values()] + [~history.known], axis=0
-            )
             inside = containers(history, open_tops)
-            under = supporters(history, inside, near_hand, open_tops)
-            bearer = np.where(inside > 0, inside, under)
-            rides = np.zeros_like(near_hand)
+            places[label] = {"Sup": supporters(history, inside, open_tops), "Cont": inside}
+        found = [*self._contacts(histories, places, timeline), *self._placings(histories, places, timeline)]
+        entities = self._entities(tracks, open_tops, found)
+        ids = {entity.id for entity in entities}
+        found = [episode for episode in found if {episode.subject, episode.object} <= ids]
+        return entities, sorted(found, key=lambda e: (e.start_frame, e.end_frame, e.subject, e.object or ""))
+
+    def _contacts(
+        self, histories: dict[int, History], places: _Places, timeline: Timeline
+    ) -> Iterator[Episode]:
+        gripped = {}
+        for label, history in histories.items():
+            bearer = np.where(places[label]["Cont"] > 0, places[label]["Cont"], places[label]["Sup"])
+            rides = np.zeros_like(history.known)
             for other in histories.keys() & set(bearer.tolist()):
                 rides |= (bearer == other) & histories[other].moves
+            hands = [part for part in history.reach if self._identities[part].kind == "hand"]
             gripped[label] = grips(history, hands, borne=bearer > 0, rides=rides)
-            related = [("Adj", other, frames) for other, frames in history.beside.items()]
-            for relation, others in (("Sup", under), ("Cont", inside)):
-                related += [
-                    (relation, other, others == other) for other in np.unique(others[others > 0]).tolist()
-                ]
-            for relation, other, frames in related:
-                codes = pairs[min(other, label), max(other, label)]
-                code = _DISR.index(relation) + (relation != "Adj" and other > label)
-                codes[frames] = np.maximum(codes[frames], code)
         for label, history in histories.items():
             for part in history.reach:
                 frames = touches(history, part)
@@ -76,50 +79,51 @@ class Chronicle:
                     others = [by[part] for other, by in gripped.items() if other != label and part in by]
                     busy = np.any([np.zeros_like(frames), *others], axis=0)
                     frames = hand_contact(history, part, gripped[label][part], busy)
-                found += self._episodes(timeline, frames.view(np.int8), (None, "C"), "RCC2", part, label)
-        for (first, second), codes in pairs.items():
-            found += map(_upright, self._episodes(timeline, codes, _DISR, "DiSR", first, second))
-        entities = self._entities(tracks, open_tops, found)
-        ids = {entity.id for entity in entities}
-        found = [episode for episode in found if {episode.subject, episode.object} <= ids]
-        return entities, sorted(found, key=lambda e: (e.start_frame, e.end_frame, e.subject, e.object or ""))
+                yield from episodes(
+                    timeline, frames.view(np.int8), (None, "C"), "RCC2", *self._ids(part, label)
+                )
 
-    def _episodes(
-        self,
-        timeline: Timeline,
-        codes: Array,
-        names: tuple[str | None, ...],
-        calculus: str,
-        first: int,
-        second: int,
-    ) -> list[Episode]:
-        return episodes(
-            timeline, codes, names, calculus, self._identities[first].id, self._identities[second].id
-        )
+    def _placings(
+        self, histories: dict[int, History], places: _Places, timeline: Timeline
+    ) -> Iterator[Episode]:
+        """Give each pair one relation a frame: `Cont` before `Sup` before `Adj`."""
+        pairs: dict[tuple[int, int], Array] = defaultdict(lambda: np.zeros(len(self._indices), np.int8))
+        for label, history in histories.items():
+            related = [("Adj", other, frames) for other, frames in history.beside.items()]
+            for relation, by_frame in places[label].items():
+                related += [(relation, other, by_frame == other) for other in set(by_frame.tolist()) - {0}]
+            for relation, other, frames in related:
+                codes = pairs[min(other, label), max(other, label)]
+                code = _DISR.index(relation) + (relation != "Adj" and other > label)
+                codes[frames] = np.maximum(codes[frames], code)
+        for pair, codes in pairs.items():
+            yield from map(_upright, episodes(timeline, codes, _DISR, "DiSR", *self._ids(*pair)))
+
+    def _ids(self, first: int, second: int) -> tuple[str, str]:
+        return self._identities[first].id, self._identities[second].id
 
     def _entities(
-        self,
-        tracks: dict[int, list[tuple[int, float, float, float, float]]],
-        open_tops: set[int],
-        found: list[Episode],
+        self, tracks: dict[int, list[Row]], open_tops: set[int], found: list[Episode]
     ) -> list[Entity]:
         holders = {episode.subject for episode in found if episode.relation == "Cont"}
-        entities = []
-        for label, track in sorted(tracks.items()):
-            identity = self._identities[label]
-            convexity: Convexity | None = None
-            if identity.kind == "surface":
-                convexity = "surface"
-            elif identity.kind == "object":
-                convexity = "concave" if label in open_tops or identity.id in holders else "convex"
+        subjects, glimpse = (
+            {episode.subject for episode in found},
+            min(GLIMPSE_S * self._fps, len(self._indices) / 2),
+        )
+        kept = {
+            label: who
+            for label, who in sorted(self._identities.items())
+            if label in tracks
+            and (who.kind not in BODY_PARTS or who.id in subjects or len(tracks[label]) >= glimpse)
+        }
+        ids, entities = {who.id for who in kept.values()}, []
+        for label, who in kept.items():
+            convexity: Convexity | None = "surface" if who.kind == "surface" else None
+            if who.kind == "object":
+                convexity = "concave" if label in open_tops or who.id in holders else "convex"
+            person = who.person if who.person in ids else None
             entities.append(
-                Entity(
-                    id=identity.id,
-                    kind=identity.kind,
-                    convexity=convexity,
-                    track=track,
-                    person=identity.person,
-                )
+                Entity(id=who.id, kind=who.kind, convexity=convexity, track=tracks[label], person=person)
             )
         return entities
 

@@ -12,7 +12,11 @@ GRIP_M = 0.06
 CLOSING_M, CLOSING_S = 0.003, 0.45
 """Fingers that are this much farther than in their grip, for no longer than this, are not on it yet."""
 ARRIVAL_S = 0.09
+"""A hand is at an object this long before it has hold of it, and after it lets go."""
+FLICK_S = 0.6
+"""A push shorter than this has no wait before or after it."""
 DWELL_S = 1.0
+"""A hand does not hover within a finger's length of an object for this long."""
 HIDDEN_S = 1.0
 """An object that vanishes in a hand is taken to be held for this long, or until it shows in it again."""
 
@@ -38,7 +42,6 @@ def hand_contact(history: History, hand: int, grip: Mask, busy: Mask) -> Mask:
     """Return the frames in which a hand is on the object. `busy` is where it grips another."""
     reach, held = history.reach[hand], touches(history, hand)
     for run in runs(reach < 2 * TOUCH_M + history.slack):
-        # A hand does not hover so near for so long.
         steady = np.abs(reach[run] - np.median(reach[run])) < CLOSING_M
         if history.duration(run) * steady.mean() > DWELL_S and not grip[run].any():
             held[run] |= steady
@@ -66,18 +69,9 @@ def _grip(history: History, hand: int, handled: Mask, borne: Mask) -> Mask:
         begins, ends = seconds[working][[0, -1]]
         about = touching[near] & (seconds > begins - 0.35) & (seconds < ends + 0.35)
         for run in runs(aloft | about | (reach < usual + max(CLOSING_M, 0.2 * usual))):
-            if (busy := seconds[run][working[run]]).size:
-                # A hand arrives a moment before its fingers close, and a flick has no wait before or after.
-                first, last = seconds[run][[0, -1]] + np.array([ARRIVAL_S, -ARRIVAL_S])
-                first, last = np.where(
-                    np.isin(seconds[run][[0, -1]], history.seconds[[0, -1]]),
-                    seconds[run][[0, -1]],
-                    [first, last],
-                )
-                if busy[-1] - busy[0] < 0.6 and not aloft[run].any():
-                    first, last = busy[0], busy[-1]
-                held[near][run] = (seconds[run] >= min(first, busy[0])) & (
-                    seconds[run] <= max(last, busy[-1])
+            if working[run].any():
+                held[near][run] = _settled(
+                    seconds[run], working[run], bool(aloft[run].any()), history.seconds
                 )
     for run in runs(~history.known & ~borne):
         ends = [end for end in neighbours(run, len(held)) if held[end]]
@@ -85,6 +79,16 @@ def _grip(history: History, hand: int, handled: Mask, borne: Mask) -> Mask:
         for end in ends:
             held[run] |= np.abs(history.seconds[run] - history.seconds[end]) <= limit
     return held
+
+
+def _settled(seconds: Floats, working: Mask, lifts: bool, whole: Floats) -> Mask:
+    """Return the part of a hand's stay at an object in which it has hold of it."""
+    first, last = seconds[working][[0, -1]]
+    is_flick = last - first < FLICK_S and not lifts
+    if not is_flick:
+        first = min(first, seconds[0] + ARRIVAL_S * (seconds[0] > whole[0]))
+        last = max(last, seconds[-1] - ARRIVAL_S * (seconds[-1] < whole[-1]))
+    return np.asarray((seconds >= first) & (seconds <= last))
 
 
 def _inner(run: slice, gripped: Mask, seconds: Floats) -> Mask:

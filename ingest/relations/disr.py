@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from affkg.ingest.geometry.arrays import Array, Mask
+from affkg.ingest.geometry.arrays import Array
 from affkg.ingest.relations.history import History, neighbours, runs
 
 RESTING_M = 0.009
@@ -11,6 +11,8 @@ PAUSED_M = 0.03
 """The same for one that stays still in a hand."""
 HIDDEN_FOOT_M = 0.25
 """The same for one that stays still by itself, whose foot may be out of sight."""
+ALONE_M = 0.15
+"""An object with no body part this near is by itself."""
 PAUSE_S = 0.35
 
 
@@ -27,33 +29,25 @@ def containers(history: History, open_tops: set[int]) -> Array:
             inside[run] = 0
     for run in runs(~history.seen):
         ends = neighbours(run, len(inside))
-        entered = np.unique(np.r_[inside[run], inside[ends]])
-        entered = entered[entered > 0]
-        openings = {history.over[end] for end in ends}
-        if len(entered) == 1:
-            (holder,) = entered
-            if (
-                all(holder in (history.over[end], inside[end]) for end in ends)
-                or not history.known[run].all()
-            ):
-                places = np.flatnonzero(inside == holder)
-                lost = ~history.known[run] & (history.duration(run) > 0.5 or len(openings) == 1)
-                inside[run] = np.where(
-                    lost | (len(places) > 0) & (history.over[run] == holder), holder, inside[run]
-                )
-        elif len(openings) == 1 and history.duration(run) > 0.5:
-            inside[run] = np.where(history.known[run], inside[run], openings.pop())
+        entered = set(np.r_[inside[run], inside[ends]].tolist()) - {0}
+        openings = {inside[end] or history.over[end] for end in ends}
+        is_long, holders = history.duration(run) > 0.5, entered or openings
+        if len(holders) == 1 and (is_long or (entered and len(openings) == 1)):
+            (holder,) = holders
+            stays_over = (history.over[run] == holder) & bool(entered)
+            inside[run][~history.known[run] | stays_over] = holder
     return inside
 
 
-def supporters(history: History, inside: Array, near_hand: Mask, open_tops: set[int]) -> Array:
+def supporters(history: History, inside: Array, open_tops: set[int]) -> Array:
     """Return the label of what supports the object in each frame, or 0."""
     stays = [
         stay
         for stay in runs(history.stay * history.known)
         if history.duration(stay) >= PAUSE_S or stay.stop - stay.start == len(inside)
     ]
-    alone = np.zeros_like(near_hand)
+    near_hand = np.any([~history.known, *(reach < ALONE_M for reach in history.reach.values())], axis=0)
+    alone = np.zeros_like(history.known)
     for stay in stays:
         alone[stay] = np.count_nonzero((history.seen & ~near_hand)[stay]) >= min(2, len(inside))
     # The underside of a round object is never seen. Its gap while it is left alone says by how much.

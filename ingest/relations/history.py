@@ -3,6 +3,7 @@
 from array import array
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from affkg.ingest.geometry.arrays import Array, Floats, Mask
 from affkg.ingest.geometry.shapes import HOLLOW
 from affkg.ingest.relations.readings import Reading
 
-_COLUMNS = ("known", "seen", "moved", "under", "gap", "ground", "inside", "over", "slack", "x", "y", "z")
+_COLUMNS = ("known", "seen", "moved", "under", "gap", "inside", "over", "slack", "x", "y", "z")
 
 
 class Log:
@@ -36,7 +37,6 @@ class Log:
                 reading.moved,
                 at.under,
                 at.gap,
-                at.ground,
                 at.inside,
                 at.over,
                 reading.slack,
@@ -60,8 +60,8 @@ class History:
         column = dict(zip(_COLUMNS, table.T, strict=True))
         self.known: Mask = column["known"] > 0
         self.seen: Mask = column["seen"] > 0
-        self.under, self.ground, self.inside, self.over = (
-            column[name].astype(int) for name in ("under", "ground", "inside", "over")
+        self.under, self.inside, self.over = (
+            column[name].astype(int) for name in ("under", "inside", "over")
         )
         self.gap: Floats = np.where(self.known, column["gap"], np.inf)
         self.slack: Floats = column["slack"]
@@ -97,7 +97,7 @@ class History:
 def runs(values: Array) -> Iterator[slice]:
     """Yield each longest stretch of equal values that are not 0 or False."""
     edges = np.r_[0, np.flatnonzero(values[1:] != values[:-1]) + 1, len(values)].tolist()
-    return (slice(start, stop) for start, stop in zip(edges, edges[1:], strict=False) if values[start])
+    return (slice(start, stop) for start, stop in pairwise(edges) if values[start])
 
 
 def neighbours(run: slice, count: int) -> list[int]:

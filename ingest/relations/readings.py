@@ -24,8 +24,6 @@ class Setting:
     """The nearest thing below it."""
     gap: float = np.inf
     """Metres down to that."""
-    ground: int = 0
-    """The nearest surface below it."""
     inside: int = 0
     over: int = 0
     """The open container that it is in or above."""
@@ -154,10 +152,10 @@ def _setting(shape: _Shape, near: dict[int, _Shape], scene: Scene) -> Setting:
             beside.add(label)
     under = min(gaps, key=lambda label: abs(gaps[label]))
     inside, over = (min(found, default=(0, 0))[1] for found in (holders, openings))
-    return Setting(under, gaps[under], ground, inside, over, frozenset(beside))
+    return Setting(under, gaps[under], inside, over, frozenset(beside))
 
 
-def _is_inside(shape: _Shape, other: _Shape, within: Floats) -> bool:
+def _is_inside(shape: _Shape, other: _Shape, within: Mask) -> bool:
     depth = other.top - other.bottom
     if other.hollow:
         sunk = other.top - shape.bottom
