@@ -90,7 +90,9 @@ class Recording(Protocol):
     @property
     def has_skeletons(self) -> bool: ...
 
-    def frames(self, indices: range | list[int] | None = None, camera: Camera | None = None) -> Iterator[Frame]:
+    def frames(
+        self, indices: range | list[int] | None = None, camera: Camera | None = None
+    ) -> Iterator[Frame]:
         """Yield the pairs at ascending `indices` (default: the selection), decoding no others.
 
         `camera` is `self.camera.resized(...)`: images then come at that size, by the cheapest way.

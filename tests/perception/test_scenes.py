@@ -1,0 +1,116 @@
+"""From pixels to facts, on simulated recordings."""
+
+import json
+import shutil
+
+import cv2
+import numpy as np
+import pytest
+
+from affkg.ingest.geometry import room
+from affkg.ingest.options import ExtractOptions
+from affkg.ingest.pipeline import extract
+from tests.perception.clips import AT_TEN, bare_table, scored, simulated
+
+
+@pytest.mark.parametrize(
+    "scene",
+    [
+        "stack",
+        "throw",
+        "hand-in-front",
+        "behind-container",
+        "in-hand",
+        "enters-late",
+        "leaves-and-returns",
+        "floor",
+        "moving-camera",
+        "nobody",
+    ],
+)
+def test_a_scene_gives_its_facts_and_no_others(tmp_path, scene):
+    result = scored(simulated(tmp_path, scene))
+    assert result.faults == []
+    assert result.macro_f1 > 0.9
+
+
+def test_what_a_carried_container_holds_stays_in_it_untouched(tmp_path):
+    result = scored(simulated(tmp_path, "carry-full", 1))
+    assert result.faults == []
+    assert result.f1["contains"] == 1
+
+
+def test_an_object_with_no_depth_is_found_and_followed(tmp_path):
+    assert scored(simulated(tmp_path, "black-object")).f1["supports"] > 0.95
+
+
+def test_identities_last_from_one_window_to_the_next(tmp_path, monkeypatch):
+    monkeypatch.setattr(room, "WINDOW", 25)
+    assert scored(simulated(tmp_path, "stack")).faults == []
+
+
+def test_the_same_recording_gives_the_same_activity(tmp_path):
+    clip = simulated(tmp_path, "put-in")
+    assert extract(clip, ExtractOptions(AT_TEN)) == extract(clip, ExtractOptions(AT_TEN))
+
+
+def test_a_card_that_moves_is_an_object_and_a_sticker_is_not(tmp_path):
+    def paint(index, color, depth):
+        left = 120 + 15 * np.clip(index - 10, 0, 12)
+        color[260:320, left : left + 90] = 200, 60, 30
+        cv2.circle(color, (500, 150), 30, (30, 30, 200), -1)
+
+    activity = extract(bare_table(tmp_path, 32, paint), ExtractOptions(AT_TEN))
+    (card,) = [entity for entity in activity.entities if entity.kind == "object"]
+    assert np.allclose(
+        [card.track[0], card.track[-1]], [[0, 120, 260, 210, 320], [31, 300, 260, 390, 320]], atol=8
+    )
+    assert [(e.relation, e.object, e.start_frame, e.end_frame) for e in activity.episodes] == [
+        ("Sup", card.id, 0, 31)
+    ]
+
+
+def test_an_empty_table_is_one_surface(tmp_path):
+    activity = extract(bare_table(tmp_path, 5), ExtractOptions(AT_TEN))
+    assert ([entity.kind for entity in activity.entities], activity.episodes) == (["surface"], [])
+
+
+@pytest.mark.parametrize("blank", [[0, 1], [20, 21], range(1, 45)])
+def test_frames_with_no_readings_invent_nothing(tmp_path, blank):
+    clip = simulated(tmp_path, "nobody")
+    for file in sorted((clip / "depth").iterdir()):
+        if int(file.stem) in blank:
+            cv2.imwrite(str(file), np.zeros((480, 640), np.uint16))
+    activity = extract(clip, ExtractOptions(AT_TEN))
+    assert {entity.kind for entity in activity.entities} == {"object", "surface"}
+
+
+def test_a_scene_with_no_surface_is_no_error(tmp_path):
+    def wall(index, color, depth):
+        depth[:] = np.random.default_rng(index).integers(500, 3000, depth.shape)
+
+    assert extract(bare_table(tmp_path, 3, wall), ExtractOptions(AT_TEN)).episodes == []
+
+
+@pytest.mark.parametrize("with_hands", [True, False])
+def test_the_users_own_masks_give_the_facts(tmp_path, with_hands):
+    clip = simulated(tmp_path, "put-in")
+    truth = json.loads((clip / "truth.json").read_text())
+    masks = shutil.copytree(clip / "masks", tmp_path / "own")
+    names = {label: name if name in truth["objects"] else "ignore" for name, label in truth["masks"].items()}
+    names |= {label: name for name, label in truth["masks"].items() if with_hands and name.startswith("hand")}
+    (masks / "labels.json").write_text(json.dumps({k: names.get(k, "ignore") for k in range(1, 256)}))
+    result = scored(clip, masks=masks)
+    assert min(result.f1.values()) > 0.8
+
+
+def test_the_users_own_boxes_give_the_facts(tmp_path):
+    clip = simulated(tmp_path, "stack")
+    truth = json.loads((clip / "truth.json").read_text())
+    rows = [
+        f"{frame},{number},{x0},{y0},{x1 - x0},{y1 - y0}"
+        for number, label in enumerate(truth["objects"].values(), 1)
+        for frame, x0, y0, x1, y1 in label["track"]
+    ]
+    (tmp_path / "boxes.csv").write_text("\n".join(rows))
+    assert min(scored(clip, tracks=tmp_path / "boxes.csv").f1.values()) > 0.8
