@@ -81,7 +81,7 @@ def rejoin(masks: list[Mask], relief: Relief) -> list[Mask]:
         is_above = upper.has_shape and lower.has_shape and np.mean(upper.points[:, 2] > lower.top) > 0.65
         if is_above and (upper.halo & lower.mask).any() and Outline(lower.points).distance(upper.centre) < 0:
             below = upper.mask & (relief.view.depth > 0) & (relief.cloud[..., 2] < lower.top - 0.006)
-            if hollowness(lower.points, relief.view.pose[:3, 3]) < HOLLOW:
+            if all(hollowness(part.points, relief.view.pose[:3, 3]) < HOLLOW for part in (upper, lower)):
                 upper.mask, lower.mask = upper.mask & ~below, lower.mask | below
     return [part.mask for part in parts]
 
