@@ -18,6 +18,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from importlib import import_module
 from itertools import count
 from multiprocessing import get_context
 from pathlib import Path
@@ -60,6 +61,7 @@ def corpus(shapes: int) -> list[str]:
 
 
 def ours() -> Clusterer:
+    import_module("affkg.kg.learn.training")  # so that loading gensim is left out, as it is for `usual`
     from affkg.kg.evaluate.baselines import learned
 
     def cluster(every: list[str]) -> int:

@@ -1,7 +1,8 @@
 """graph2vec (Narayanan et al.): a vector for each graph, trained to predict the graph's rooted subgraphs.
 
-Training keeps only the words' vectors. A graph's vector is then fitted against them, by the same fixed steps
-whether it was in the training or came later, so it depends on nothing but the model and the graph.
+gensim trains, and only the words' vectors are kept. A graph's vector is then fitted against them, by the same
+fixed steps whether it was in the training or came later, so it depends on nothing but the model and the
+graph. gensim's own `infer_vector` gives another vector on each call.
 """
 
 from collections.abc import Sequence
@@ -12,10 +13,9 @@ import numpy as np
 import safetensors.numpy
 from numpy.typing import NDArray
 
-from affkg.kg.learn.descent import NOISE_BITS, RATE, Indices, Vectors, descend
+from affkg.kg.learn.descent import DIMENSIONS, NOISE_BITS, NOISE_POWER, Indices, Vectors, fit
 from affkg.progress import Progress, silent
 
-DIMENSIONS = 128
 _TRAINING_STEPS = 2_000_000
 _AMPLE_EPOCHS = 100
 _FITTING_STEPS, _FITTING_PASSES = 200, 5
@@ -37,19 +37,11 @@ class Graph2Vec:
         cls, documents: Sequence[Indices], epochs: int, seed: int = 0, progress: Progress = silent
     ) -> Self:
         """Learn from documents of words, in at least so many `epochs`. A small corpus gets more."""
+        from affkg.kg.learn.training import word_vectors
+
         words, counts = np.unique(np.concatenate(documents), return_counts=True)
-        rows = [np.searchsorted(words, document) for document in documents]
         epochs = max(epochs, min(_TRAINING_STEPS // int(counts.sum()), _AMPLE_EPOCHS))
-        random, noise = np.random.default_rng(seed), _noise(counts)
-        graphs = (random.random((len(rows), DIMENSIONS), np.float32) * 2 - 1) / DIMENSIONS
-        vectors = np.zeros((len(words), DIMENSIONS), np.float32)
-        for epoch in range(epochs):
-            progress("Training graph2vec", epoch, epochs)
-            seeds = random.integers(2**31, size=len(rows)).tolist()
-            for done, place in enumerate(random.permutation(len(rows))):
-                rate = RATE * (1 - (epoch + done / len(rows)) / epochs)
-                own = rows[place]
-                descend(graphs[place], own, vectors, noise, len(own), (rate, rate), seeds[done], True)
+        vectors = word_vectors(documents, words, epochs, seed, progress)
         return cls(words, counts, vectors.astype(np.float16))
 
     def embed(self, documents: Sequence[Indices]) -> Vectors:
@@ -65,7 +57,7 @@ class Graph2Vec:
             known = self.words[rows] == document
             if known.any():
                 steps = max(_FITTING_STEPS, _FITTING_PASSES * int(known.sum()))
-                descend(graph, rows[known], vectors, noise, steps, (RATE, 0.0), 0, False)
+                graph[:] = fit(rows[known], vectors, noise, steps)
             if not known.all():
                 graph[:] = known.mean() * unit(graph) + (1 - known.mean()) * direction(document[~known])
         return unit(graphs)
@@ -86,8 +78,8 @@ class Graph2Vec:
 
 
 def _noise(counts: Indices) -> NDArray[np.int32]:
-    """Return a table of words' rows, each as often as its count to the power of 3/4."""
-    shares = np.cumsum(counts**0.75)
+    """Return a table of words' rows, each as often as its count to the `NOISE_POWER`."""
+    shares = np.cumsum(counts**NOISE_POWER)
     return np.searchsorted(shares, np.linspace(0, shares[-1], 2**NOISE_BITS)).astype(np.int32)
 
 

@@ -5,6 +5,7 @@ import pytest
 
 from affkg.errors import InputError
 from affkg.kg.learn import hierarchy as module
+from affkg.kg.learn.graph2vec import Graph2Vec
 from affkg.kg.learn.hierarchy import flat, hierarchy
 from affkg.kg.learn.job import Learned, learn, recut
 from affkg.kg.learn.model import train
@@ -101,9 +102,39 @@ def test_regrips_and_flickers_do_not_change_the_cluster(seed):
     assert len(set(flat(tree))) == 3  # containing, being contained, being held
 
 
-def test_an_interruption_keeps_the_last_run(graph):
+def test_every_word_of_a_long_document_is_trained():
+    """Half of each document's vocabulary comes only after gensim's limit of 10,000 words."""
+    early, late = np.arange(800).reshape(2, 4, 100)
+    documents = np.hstack([np.tile(early, 100), np.tile(late, 20)])
+    network = Graph2Vec.train(list(documents), epochs=1)
+    likeness = network.embed(list(early)) @ network.embed(list(late)).T
+    assert likeness.diagonal().min() > likeness[~np.eye(4, dtype=bool)].max() + 0.2
+
+
+def test_training_reports_each_epoch():
+    reports = []
+    Graph2Vec.train([np.arange(5)], epochs=120, progress=lambda *report: reports.append(report))
+    assert reports == [("Training graph2vec", done, 120) for done in range(121)]
+
+
+def test_only_training_loads_gensim_and_it_prints_nothing(graph, affkg, tmp_path):
+    def loads_gensim(*arguments):
+        log = affkg(*arguments, PYTHONPROFILEIMPORTTIME=1).stderr
+        return "gensim" in {line.rpartition("|")[2].strip() for line in log.splitlines()}
+
+    store(graph, chores(1))
+    activity(PUT_IN).save(tmp_path / "bin.json")
+    assert loads_gensim("learn")
+    assert not loads_gensim("ingest", tmp_path / "bin.json")
+    assert not loads_gensim("learn", "--no-train")
+    assert not loads_gensim("query", "clusters")
+    assert affkg("learn").stderr == ""
+
+
+@pytest.mark.parametrize("moment", [("Training graph2vec", 3), ("Storing shapes", 0)])
+def test_an_interruption_keeps_the_last_run(graph, moment):
     def interrupt(task, done, total):
-        if task == "Storing shapes":
+        if (task, done) == moment:
             raise KeyboardInterrupt
 
     store(graph, chores(1))
