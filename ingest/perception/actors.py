@@ -59,17 +59,17 @@ def find_actors(
     """Return the actors in a shot, and their depth. `carried` are the objects off their rest."""
     view = shot.view
     parts, depth = loose_pieces(shot)
-    actors, scraps = [], []
+    found, scraps = [], []
     for piece in parts:
         size = length(view, piece, depth)
-        if not (grown(piece, -2).any() and size > (0.08 if (piece & rim).any() else 0.25)):
+        if grown(piece, -2).any() and size > (0.08 if (piece & rim).any() else 0.25):
+            looks = complexion.worn_share(view.tone[piece][::5]) if complexion.is_known else 1.0
+            found.append((Anatomy(shot, piece, depth, rim, complexion).actor(carried), looks))
+        else:
             scraps.append(piece)
-            continue
-        actor = Anatomy(shot, piece, depth, rim, complexion).actor(carried)
-        # Among people, what does not look like them and is no arm from outside is something that they moved.
-        is_arm = (piece & rim).any() and not actor.has_trunk
-        if is_arm or not complexion.is_known or complexion.worn_share(view.tone[piece][::5]) > 0.6:
-            actors.append(actor)
+    # Beside a person, what does not look like them and is no arm from outside is something that they moved.
+    least = min(0.6, max((looks for _, looks in found), default=0))
+    actors = [one for one, looks in found if looks >= least or (not one.has_trunk and (one.mask & rim).any())]
     for scrap in scraps if actors else []:
         _attach(scrap, actors, shot, depth, carried, complexion)
     for actor in actors:

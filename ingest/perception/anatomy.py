@@ -67,7 +67,10 @@ class Anatomy:
             ends = self._ends(self._mask, min(LIMB_M, self._way.max() / 2))
             shown = np.any([np.zeros_like(self._mask), *ends], axis=0)
             is_large = area(shown, view, self._depth) > LEAST_HAND_M2 or np.count_nonzero(shown) > 200
-            return Actor(self._piece, hands=[self._whole(end) for end in ends if is_large])
+            return Actor(
+                self._piece,
+                hands=[self._whole(end) for end in ends if is_large and self._way.max() > LIMB_M / 2],
+            )
         cloud, bare = view.cloud(self._whole_depth)[self._crop], np.zeros_like(self._mask)
         bare[self._mask] = self._complexion.is_skin(view.tone[self._crop][self._mask])
         if np.count_nonzero(bare) < 0.03 * np.count_nonzero(self._mask):

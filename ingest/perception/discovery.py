@@ -192,13 +192,14 @@ class Discovery:
         if area < LEAST_PIXELS or np.count_nonzero(rim[1:-1, 1:-1]) < 0.8 * np.count_nonzero(rim):
             return False
         busy = foreign | np.isin(shot.owner, list(self._things.carried(shot)))
-        if area < 7 * LEAST_PIXELS and (mask & _hands_breadth(view, busy)).any():
+        is_slight = area < 7 * LEAST_PIXELS or share(self._reliefs[shot].clearance < 0.025, mask) > 0.5
+        if is_slight and (mask & _hands_breadth(view, busy)).any():
             return False
         if share(shot.state == MOBILE, mask) > 0.3 and self._is_limb(shot, mask, foreign):
             return False
         if held:
             return self._complexion.worn_share(view.tone[mask]) < 0.55
-        return not self._reliefs[shot].is_bump(mask, busy | (shot.owner > 0))
+        return not self._reliefs[shot].is_bump(mask, busy)
 
     def _is_limb(self, shot: Shot, mask: Mask, actors: Mask) -> bool:
         """Say whether a mask has the colour of the arm beside it, or is skin that goes on beyond it."""

@@ -155,7 +155,10 @@ class Follower:
         found = _search(
             self.template.probes, self._to_camera @ pose, before, self._scene, spread, reach, _STEPS
         )
-        return self._fit(np.linalg.solve(self._to_camera, found))
+        fit = self._fit(np.linalg.solve(self._to_camera, found))
+        # A template of few pixels fits somewhere by chance.
+        doubt = np.interp(len(self.template.points), [60, 200], [0.45, 0])
+        return replace(fit, confirmed=max(0.0, fit.confirmed - doubt))
 
     def _worth(self, fit: Fit, reach: float) -> float:
         return fit.score - _effort(fit.pose, self._pose, reach)

@@ -93,15 +93,16 @@ def _are_two(first: _Part, second: _Part, relief: Relief) -> bool:
         between = _between(first, second)
         return share(relief.flat, between) > 0.5
     lower, upper = sorted((first, second), key=lambda part: part.bottom)
-    # Where depth is coarse, a straight cut through one smooth silhouette is a label or a reflection.
-    if (
-        first.area + second.area < 2000
-        and min(map(_solidity, (first.mask, second.mask, first.mask | second.mask))) > 0.84
-    ):
-        return False
+    alike = likeness(first.palette, second.palette)
+    both_stand = upper.bottom < lower.bottom + 0.012 and min(first.top, second.top) > upper.bottom + 0.03
+    if first.area + second.area < 2000 and not (both_stand and alike < 0.15):
+        # Where depth is coarse, a straight cut through one smooth silhouette is a label or a reflection.
+        solidity = min(map(_solidity, (first.mask, second.mask, first.mask | second.mask)))
+        if solidity > 0.84:
+            return False
     if _stand_apart(first, second):
         return True
-    if likeness(first.palette, second.palette) > 0.9 or _form_vessel(first, second):
+    if alike > 0.9 or _form_vessel(first, second):
         return False
     eye, footprint = first.view.pose[:3, 3], Outline(lower.points)
     if footprint.distance(upper.centre) < 0.02:

@@ -93,28 +93,24 @@ class Relief:
         step = cv2.dilate(view.depth, square) - nearest > 0.02 + 0.04 * view.depth
         return np.asarray((light > 17) | (cv2.add(red, blue) > 15) | (step & ~self.flat))
 
-    def is_bump(self, mask: Mask, others: Mask) -> bool:
-        """Say whether a low patch has the surface's hue and rises from it with no seam.
+    def is_bump(self, mask: Mask, passing: Mask) -> bool:
+        """Say whether a low patch has the surface's hue, and either no seam or something passing over it.
 
         Time-of-flight sensors lift a surface near what passes over it, often just where a shadow falls.
         """
         tone, solid = self.view.tone, mask & (self.view.depth > 0)
         around = grown(mask, 7) & ~grown(mask, 2) & (self.clearance < 0.04)
-        if (
-            share(self.painted, mask) > 0.5
-            or solid.sum() < 0.5 * mask.sum()
-            or (self.clearance[solid] > 0.04).mean() > 0.15
-            or not around.any()
-        ):
+        if share(self.painted, mask) > 0.5 or share(solid, mask) < 0.5 or not around.any():
             return False
         hues = [np.median(tone[pixels][:, 1:], axis=0) for pixels in (mask, around)]
-        rim = mask & ~grown(mask, -1) & ~grown(others, 4) & grown(around, 3)
-        seamed = share(self.seams, rim)
+        is_shaded = (grown(mask, 8) & passing).any()
+        if np.linalg.norm(hues[0] - hues[1]) > 7 or share(self.clearance > 0.04, solid) > (
+            0.5 if is_shaded else 0.15
+        ):
+            return False
         is_plain = likeness(palette(tone[mask]), palette(tone[around])) > 0.7
-        return bool(
-            np.linalg.norm(hues[0] - hues[1]) < 7
-            and (seamed < (0.7 if is_plain else 0.35) or share(self.flat, mask) > 0.4)
-        )
+        seamed = share(self.seams, mask & ~grown(mask, -1) & grown(around, 3))
+        return bool(is_shaded or seamed < (0.7 if is_plain else 0.35) or share(self.flat, mask) > 0.4)
 
     def stands_out(self, mask: Mask) -> bool:
         """Say whether a mask has things behind it. A patch of wall between objects has none."""

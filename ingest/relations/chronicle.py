@@ -19,7 +19,7 @@ from affkg.ingest.relations.readings import Gauge
 from affkg.ingest.scene import Scene
 from affkg.ingest.tracks import Row, Tracks
 
-GLIMPSE_S = 1.0
+GLIMPSE_S = 0.5
 """A body part that touches nothing, and is seen for less than this in all, was a trick of the sensor."""
 
 _Places = dict[int, dict[str, Array]]

@@ -9,7 +9,7 @@ TOUCH_M = 0.014
 """Visible surfaces that touch are this far apart at most, beyond the sensor's slack."""
 GRIP_M = 0.06
 """The same for a hand that moves an object or holds it up, whose fingers may be hidden."""
-CLOSING_M, CLOSING_S = 0.003, 0.45
+CLOSING_M, CLOSING_S = 0.003, 0.65
 """Fingers that are this much farther than in their grip, for no longer than this, are not on it yet."""
 ARRIVAL_S = 0.09
 """A hand is at an object this long before it has hold of it, and after it lets go."""
@@ -67,7 +67,7 @@ def _grip(history: History, hand: int, handled: Mask, borne: Mask) -> Mask:
         usual = float(np.percentile(reach[working], 70))
         aloft = working & ~borne[near] & (reach < usual + 0.04)
         begins, ends = seconds[working][[0, -1]]
-        about = touching[near] & (seconds > begins - 0.35) & (seconds < ends + 0.35)
+        about = touching[near] & (seconds > begins - 0.35) & (seconds < ends + 0.25)
         for run in runs(aloft | about | (reach < usual + max(CLOSING_M, 0.2 * usual))):
             if working[run].any():
                 held[near][run] = _settled(
