@@ -1,0 +1,78 @@
+"""From pixels to facts, on real recordings. `benchmarks.robustness` runs every variant of every clip."""
+
+import json
+
+import pytest
+
+from affkg.activity import Activity
+from affkg.ingest.options import ExtractOptions
+from affkg.ingest.pipeline import extract
+from affkg.ingest.read_options import ReadOptions
+from benchmarks import robustness, tabletops
+from benchmarks.scoring import Truth, score
+
+
+@pytest.mark.parametrize(
+    ("clip", "variant"),
+    [
+        ("bin", "original"),
+        ("pour", "original"),
+        ("roll", "original"),
+        ("pencil-boxes", "original"),
+        ("bin", "mirrored"),
+        ("bin", "noisy"),
+        ("pour", "half-size"),
+        ("roll", "backwards"),
+        ("pencil-boxes", "half-rate"),
+    ],
+)
+def test_a_clip_gives_its_labelled_facts_and_no_others(clips, clip, variant):
+    assert robustness.judge(clips / clip, variant).faults == []
+
+
+def test_a_person_in_a_kitchen_has_parts_and_the_recorded_skeleton(clips):
+    activity = extract(clips / "kitchen", ExtractOptions(ReadOptions(fps=5)))
+    result = score(activity, Truth.load(clips / "kitchen"))
+    assert min(result.f1["supports"], result.f1["touches"]) > 0.9
+    body = max((e for e in activity.entities if e.kind == "body"), key=lambda entity: len(entity.track))
+    assert {entity.kind for entity in activity.entities if entity.person == body.id} == {"hand", "head"}
+    assert len(body.skeleton["head"]) > 100
+
+
+def test_a_reflection_is_no_second_person(clips):
+    activity = extract(clips / "bin.bag")
+    assert all(x0 > 200 for e in activity.entities if e.kind in ("body", "head") for _, x0, *_ in e.track)
+    assert sum(entity.kind == "body" for entity in activity.entities) == 1
+
+
+def test_stacked_boxes_are_told_apart_and_support_each_other(clips):
+    stacked = {"learn3": 0, "learn17": 1, "learn20": 1, "learn23": 2, "learn33": 0, "learn42": 1}
+    results = tabletops.judge(clips.parent / "tabletops", list(stacked))
+    assert {name: result.stacked for name, result in results.items()} == stacked
+    assert min(min(result.objects_f) for result in results.values()) > 0.75
+
+
+def test_extract_writes_a_cut_of_a_recording_and_its_overlay(affkg, clips, tmp_path):
+    out, film = tmp_path / "out.json", tmp_path / "out.mp4"
+    affkg("extract", clips / "bin.bag", "-o", out, "--overlay", film, "--start", "0.95", "--end", "1.85")
+    activity = Activity.load(out)
+    frames = {row[0] for entity in activity.entities for row in entity.track}
+    assert (activity.video.frames, min(frames), max(frames)) == (40, 10, 18)
+    assert json.loads(out.read_text())["video"]["settings"]["start"] == 0.95
+    assert sorted(file.name for file in tmp_path.iterdir()) == ["out.json", "out.mp4"]
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["-o", "{}/out.txt"], "FILE.json"),
+        (["-o", "{}/out.json", "--overlay", "{}/out.avi"], "FILE.mp4"),
+        (["-o", "{}/out.json", "--weights", "{}/w.pth"], "--perception paper"),
+        (["-o", "{}/out.json", "--masks", "{}", "--tracks", "{}/t.csv"], "Give one"),
+        (["-o", "{}/out.json", "--models", "{}"], "detr-resnet-50"),
+    ],
+)
+def test_a_bad_request_names_the_remedy_and_writes_nothing(affkg, clips, tmp_path, flags, message):
+    done = affkg("extract", clips / "bin.bag", *(flag.format(tmp_path) for flag in flags), status=1)
+    assert message in done.stderr
+    assert list(tmp_path.iterdir()) == []
