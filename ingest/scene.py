@@ -21,6 +21,8 @@ class Solid:
     """Of the view that its shape comes from: see `geometry.shapes.hollowness`."""
     measured: bool = True
     """False where the sensor gives no depth, so that its distance is a guess."""
+    stands: bool = False
+    """True where it was found put down, though its foot may not show."""
 
 
 @dataclass(frozen=True)

@@ -32,11 +32,12 @@ class Room:
         self._noise = 0.002
 
     def windows(self, frames: Iterable[Frame]) -> Iterator[list[View]]:
-        """Yield the frames as views, a window at a time. Another thread reads and tracks ahead."""
+        """Yield the frames as views, a window at a time. A window is emptied when the next is asked for."""
         stream = prefetched(map(self._tracked, frames), WINDOW // 2)
         while views := list(islice(stream, WINDOW)):
             self._settle(views)
             yield views
+            views.clear()
 
     def _tracked(self, frame: Frame) -> View:
         view = View(frame, self.camera)

@@ -38,3 +38,5 @@ def perceive(frames: Iterable[Frame], camera: Camera, lookout: Lookout) -> Itera
             cast.paint(labels, view, actors, depth)
             masked = MaskedFrame(view.frame, labels, objects | names | cast.identities)
             yield Scene(view, masked, things.solids(shot), surfaces, depth)
+        things.release()
+        shots.clear()

@@ -1,17 +1,17 @@
 """Choosing the few shots on which SAM looks for objects."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from affkg.ingest.geometry.arrays import Floats, Mask, thinned
 from affkg.ingest.geometry.regions import bounds, grown, opened, pieces, share
 from affkg.ingest.geometry.shapes import span
-from affkg.ingest.geometry.surfaces import Outline, Surface
+from affkg.ingest.geometry.surfaces import Outline, Surface, find_walls
 from affkg.ingest.geometry.view import View
 from affkg.ingest.perception.actors import length, loose_pieces
 from affkg.ingest.perception.colours import Complexion, likeness, palette
-from affkg.ingest.perception.foreground import MOBILE, Shot
+from affkg.ingest.perception.foreground import FIXED, MOBILE, Shot
 from affkg.ingest.perception.hindsight import inseparable, is_false
 from affkg.ingest.perception.lookout import Lookout
 from affkg.ingest.perception.people import find_people
@@ -53,7 +53,8 @@ class Discovery:
         checked = spaced(shots, 2 + int(duration / CHECK_S))
         self._others = self._actor_palette(checked)
         self._complexion = complexion
-        self._reliefs = {shot: Relief(shot.view, self._surfaces) for shot in {*checked, *people}}
+        walls = [wall for shot in spaced(shots, 2) for wall in find_walls(shot.view, shot.state == FIXED)]
+        self._reliefs = {shot: Relief(shot.view, self._surfaces, walls) for shot in {*checked, *people}}
         for shot in spaced(checked, 5):
             self._reliefs[shot].find_painted(
                 [other.view for other in spaced(checked, 3) if other is not shot]
@@ -64,13 +65,15 @@ class Discovery:
                 break
             best = max(leads, key=lambda lead: lead.worth)
             checked = [lead.shot for lead in leads if lead is not best]
-            self._look(best, held=False)
+            for part in self._parted(best):
+                self._look(part, held=False)
         people = dict(people)
         while leads := [lead for shot, mask in people.items() if (lead := self._held(shot, mask))]:
             best = max(leads, key=lambda lead: lead.worth)
             people = {lead.shot: people[lead.shot] for lead in leads if lead is not best}
             self._look(best, held=True)
         del self._tried[:-12]
+        self._reliefs.clear()
 
     def _actor_palette(self, shots: list[Shot]) -> Floats:
         tones = [np.empty((0, 3), np.uint8)]
@@ -115,6 +118,14 @@ class Discovery:
         return _Lead(
             shot, seeds, actors, np.count_nonzero(seeds) - 3 * crowded - 0.02 * np.count_nonzero(actors)
         )
+
+    def _parted(self, lead: _Lead) -> list[_Lead]:
+        """Where an actor is near what is mobile, give that a closeup of its own, after the rest."""
+        shot, near = lead.shot, grown(lead.foreign, lead.shot.view.camera.height // 5)
+        handled = lead.seeds & grown(shot.state == MOBILE, 2)
+        if not (handled & near).any():
+            return [lead]
+        return [replace(lead, seeds=seeds) for seeds in (lead.seeds & ~handled, handled) if seeds.any()]
 
     def _held(self, shot: Shot, people: Mask) -> _Lead | None:
         lumps = self._in_hands(shot, people)
@@ -162,7 +173,10 @@ class Discovery:
             if (put_down & _hands_breadth(view, foreign)).any():
                 # Motion lumps a person with what they hold. The networks can tell them apart.
                 people = find_people(self._lookout, shot)
-                gripped = [lump for lump in self._in_hands(shot, people) if (lump & put_down).any()]
+                loose = opened((shot.state == MOBILE) & ~grown(shot.owner > 0, 2) & ~grown(people, 1))
+                lumps = pieces(loose, np.ones_like(view.depth), LEAST_PIXELS) if people.any() else []
+                gripped = [lump for lump in lumps if share(put_down, lump) > 0.2]
+                gripped += [lump for lump in self._in_hands(shot, people) if (lump & put_down).any()]
                 seeds = np.any([seeds & ~people, *gripped], axis=0)
                 foreign = (foreign & ~grown(seeds, 2)) | people
         if not seeds.any():
@@ -172,7 +186,7 @@ class Discovery:
             mask & ~foreign for mask in masks if np.count_nonzero(mask & grown(seeds, 2)) > 0.15 * mask.sum()
         ]
         masks = [mask for mask in masks if self._could_be_new(shot, mask, foreign, held)]
-        found = [(mask, Template(relief, mask, self._others)) for mask in masks]
+        found = [(mask, Template(relief, mask, self._others, stands=not held)) for mask in masks]
         new = self._things.add(
             shot, found if held else self._grounded(shot, relief, found, grown(foreign, 4))
         )
@@ -183,7 +197,7 @@ class Discovery:
             for thing in group:
                 self._things.discard(thing)
             whole = np.any([new[thing] for thing in group], axis=0)
-            self._things.add(shot, [(whole, Template(relief, whole, self._others))])
+            self._things.add(shot, [(whole, Template(relief, whole, self._others, stands=not held))])
 
     def _could_be_new(self, shot: Shot, mask: Mask, foreign: Mask, held: bool) -> bool:
         """Refuse what the picture cuts off, scraps near a hand, parts of people, and false bumps."""

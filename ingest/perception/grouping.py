@@ -178,6 +178,7 @@ def _holds(vessel: _Part, content: _Part) -> bool:
     is_within = (
         Outline(vessel.points).distance(content.centre) < -0.015 and content.top > vessel.bottom + 0.02
     )
+    is_body &= content.area > 0.06 * vessel.area or likeness(vessel.palette, content.palette) < 0.5
     return bool(is_body and is_within and hollowness(vessel.points, vessel.view.pose[:3, 3]) > HOLLOW)
 
 

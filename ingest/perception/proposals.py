@@ -64,6 +64,7 @@ def _prompts(view: View, seeds: Mask, creases: Mask) -> Iterator[_Prompt]:
         return fresh
 
     yield from ((box, []) for box in map(bounds, lumps) if is_new(box))
+    yield from ((None, [innermost(lump)[:2]]) for lump in lumps[:8])
     yield from ((box, [centre]) for box, centre in zip(boxes, centres, strict=True) if is_new(box))
     for first, second in sorted(combinations(range(len(patches)), 2), key=sum):
         both = np.array([boxes[first], boxes[second]])

@@ -17,12 +17,16 @@ LEAST_PIXELS = 30
 
 
 class Relief:
-    def __init__(self, view: View, surfaces: list[Surface]) -> None:
+    def __init__(self, view: View, surfaces: list[Surface], walls: list[Surface]) -> None:
         self.view, self.surfaces = view, surfaces
         self.cloud = view.cloud()
         self.clearance = clearance(view, self.cloud, surfaces, margin=0.05)
         self.flat: Mask = self.clearance == 0
-        self.raised: Mask = (self.clearance > 0) & (self.clearance < HIGHEST_M)
+        self.wall = np.zeros_like(self.flat)
+        for wall in walls:
+            in_plane = np.abs(wall.plane.height(self.cloud)) < 0.01 + 0.01 * view.depth
+            self.wall |= in_plane & (wall.outline.distance(self.cloud) < 0.05)
+        self.raised: Mask = (self.clearance > 0) & (self.clearance < HIGHEST_M) & ~self.wall
         self.painted = np.zeros_like(self.flat)
         """Where `find_painted` suspects something too thin for depth to show."""
 
@@ -116,6 +120,8 @@ class Relief:
         """Say whether a mask has things behind it. A patch of wall between objects has none."""
         if share(self.painted, mask) > 0.5:
             return True
+        if share(self.wall, mask) > 0.7:
+            return False
         depth, core = self.view.depth, grown(mask, -1)
         ring = grown(mask, 3) & ~grown(mask, 2)
         inside = cv2.dilate(depth * core, np.ones((9, 9), np.uint8))[ring]

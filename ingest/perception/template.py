@@ -19,8 +19,9 @@ _MEASURED = 0.3
 class Template:
     """Coloured points around the object's centre, with the axes of the world at the time."""
 
-    def __init__(self, relief: Relief, mask: Mask, others: Floats) -> None:
-        """`others` is the palette of what it is to be told from: the actors."""
+    def __init__(self, relief: Relief, mask: Mask, others: Floats, stands: bool) -> None:
+        """`others` is the palette of the actors. It `stands` if it was found put down, and not held."""
+        self._stands = stands
         view = relief.view
         depth, measured = object_depth(view, mask, relief.ground_depth)
         self.is_flat = bool(share(relief.painted, mask) > 0.5)
@@ -58,7 +59,8 @@ class Template:
         self.hollowness = hollowness(world[self.measured], view.pose[:3, 3])
 
     def solid(self, pose: Floats) -> Solid:
-        return Solid(moved(pose, self.body), self.hollowness, bool(self.measured.mean() > _MEASURED))
+        stands = self._stands and bool(np.linalg.norm((pose - self.home)[:3, 3]) < 0.01)
+        return Solid(moved(pose, self.body), self.hollowness, bool(self.measured.mean() > _MEASURED), stands)
 
 
 @compiled

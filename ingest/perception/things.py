@@ -68,11 +68,15 @@ class Things:
         for shot in thing.placements:
             self._repaint(shot)
 
+    def release(self) -> None:
+        """Let go of the window's shots."""
+        self._shots = []
+        for thing in self.all:
+            thing.placements = {}
+
     def advance(self, shots: list[Shot]) -> None:
         """Follow the known objects into the next window."""
         self._shots = shots
-        for thing in self.all:
-            thing.placements = {}
         for shot in shots:
             # Those that rest take their pixels first, so that none that is searched for lands on them.
             for thing in sorted(self.all, key=lambda thing: not thing.follower.rests):

@@ -61,7 +61,7 @@ def _grip(history: History, hand: int, handled: Mask, borne: Mask) -> Mask:
             continue
         shows = touching[near][working].mean() > 0.5
         reach = (history.reach if shows else history.grasp)[hand][near]
-        if not shows and _recedes(reach[working]):
+        if not shows and (_recedes(reach[working]) or not history.travels[near].any()):
             continue
         # While it works on the object the hand shows how near its grip looks. Any farther is no grip.
         usual = float(np.percentile(reach[working], 70))

@@ -51,11 +51,14 @@ def supporters(history: History, inside: Array, open_tops: set[int]) -> Array:
     for stay in stays:
         alone[stay] = np.count_nonzero((history.seen & ~near_hand)[stay]) >= min(2, len(inside))
     # The underside of a round object is never seen. Its gap while it is left alone says by how much.
-    standing = history.gap[alone & (inside == 0) & (history.gap < PAUSED_M)]
+    is_low = np.abs(history.gap) < (PAUSED_M if alone.any() else 3 * PAUSED_M)
+    standing = history.gap[(alone if alone.any() else history.stands) & (inside == 0) & is_low]
     gap = history.gap - (np.median(standing) if len(standing) and history.measured else 0.004)
     rests = gap < RESTING_M + 0.5 * history.slack
     for stay in (stay for stay in stays if history.seen[stay].mean() > 0.6 or alone[stay.start]):
         rests[stay] |= gap[stay] < (HIDDEN_FOOT_M if alone[stay.start] else PAUSED_M + history.slack[stay])
+    # A place well below the surface is a bad guess, as for a thing mostly hidden in the hands.
+    rests &= alone | (gap > -PAUSED_M)
     afloat = np.isin(inside, list(open_tops))
     under = np.where(rests, history.under, 0)
     for stay in runs(history.stay * history.known):

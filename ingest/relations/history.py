@@ -11,7 +11,7 @@ from affkg.ingest.geometry.arrays import Array, Floats, Mask
 from affkg.ingest.geometry.shapes import HOLLOW
 from affkg.ingest.relations.readings import Reading
 
-_COLUMNS = ("known", "seen", "moved", "under", "gap", "inside", "over", "slack", "x", "y", "z")
+_COLUMNS = ("known", "seen", "moved", "stands", "under", "gap", "inside", "over", "slack", "x", "y", "z")
 
 
 class Log:
@@ -35,6 +35,7 @@ class Log:
                 1,
                 reading.seen,
                 reading.moved,
+                reading.solid.stands,
                 at.under,
                 at.gap,
                 at.inside,
@@ -65,6 +66,7 @@ class History:
         )
         self.gap: Floats = np.where(self.known, column["gap"], np.inf)
         self.slack: Floats = column["slack"]
+        self.stands: Mask = column["stands"] > 0
         self.moves: Mask = column["moved"] > 0
         self.stay: Array = np.cumsum((column["moved"] > 0) | ~self.known)
         """A number that changes whenever the object moves."""
