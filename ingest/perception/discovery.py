@@ -125,10 +125,15 @@ class Discovery:
         handled = lead.seeds & grown(shot.state == MOBILE, 2)
         if not (handled & near).any():
             return [lead]
+        for rest in pieces(lead.seeds & ~handled, shot.view.depth, 1):
+            if np.count_nonzero(rest) < 5 * LEAST_PIXELS and (grown(rest, 3) & handled).any():
+                handled |= rest
         return [replace(lead, seeds=seeds) for seeds in (lead.seeds & ~handled, handled) if seeds.any()]
 
     def _held(self, shot: Shot, people: Mask) -> _Lead | None:
-        lumps = self._in_hands(shot, people)
+        # A sleeve comes in from outside, and a glove is against what it carries.
+        clothes = self._rim | grown(np.isin(shot.owner, list(self._things.carried(shot))), 4)
+        lumps = [lump for lump in self._in_hands(shot, people) if not (lump & clothes).any()]
         if not lumps:
             return None
         # An object that is put down is gripped less, and is upright.
