@@ -28,6 +28,6 @@ bench: setup
 	$(BIN)/python -m benchmarks.speed $(wildcard $(CLIPS)/bin.bag)
 
 accuracy: setup
-	$(BIN)/python -m benchmarks.simulated --seeds 200 201 202
+	$(BIN)/python -m benchmarks.simulated --seeds 500 501 502
 	$(BIN)/python -m benchmarks.tabletops $(CLIPS)/../tabletops
 	$(BIN)/python -m benchmarks.robustness $(CLIPS)/*

@@ -36,7 +36,9 @@ def judge(folder: Path, names: list[str] | None = None) -> dict[str, Result]:
     recording, networks = open_recording(folder, ReadOptions(fps=1)), Networks()
     camera, size = working_camera(recording.camera), (recording.camera.width, recording.camera.height)
     results = {}
-    for index, file in enumerate(sorted((folder / "label").iterdir(), key=lambda file: (len(file.name), file))):
+    for index, file in enumerate(
+        sorted((folder / "label").iterdir(), key=lambda file: (len(file.name), file))
+    ):
         if names and file.stem not in names:
             continue
         (scene,) = perceive(recording.frames([index], camera), camera, Lookout(networks, recording))
@@ -60,7 +62,9 @@ def judge(folder: Path, names: list[str] | None = None) -> dict[str, Result]:
 
 def main() -> int:
     parser = argparse.ArgumentParser("python -m benchmarks.tabletops", description=__doc__)
-    parser.add_argument("folder", type=Path, metavar="DIR", help="with rgb/, depth/, label/ and intrinsic.json")
+    parser.add_argument(
+        "folder", type=Path, metavar="DIR", help="with rgb/, depth/, label/ and intrinsic.json"
+    )
     results = judge(parser.parse_args().folder)
     for name, result in results.items():
         say(f"{name:10}{result.overlap_f:.3f}  {len(result.objects_f)} objects, {result.stacked} on another")
