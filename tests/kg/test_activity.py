@@ -61,7 +61,7 @@ def test_saving_and_loading_loses_nothing(tmp_path, seed):
         (("episodes", 0, "subject"), "hand", "DiSR is between objects"),
         (("episodes", 2, "subject"), "bin", "RCC2 is between a body part and an object"),
         (("episodes", 0, "object"), None, "relates two entities"),
-        (("episodes", 0, "calculus"), "disr", "not one of DiSR, RCC2"),
+        (("episodes", 0, "calculus"), "disr", "not one of DiSR, RCC5, RCC2"),
         (("episodes", 0, "relation"), "On", "not one of DiSR's: Sup"),
         (("episodes", 0, "end_frame"), 40, r"episodes\[0\] has frame 40"),
         (("episodes", 1, "start_frame"), 30, "end_frame 21 is before start_frame 30"),

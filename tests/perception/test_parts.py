@@ -60,7 +60,7 @@ def test_gravity_comes_from_the_floor_and_not_from_the_larger_wall(pitch, roll):
     floor, wall = -0.5 / np.minimum(rays(CAMERA) @ up, -1e-3), 1.1 / np.maximum(rays(CAMERA) @ ahead, 1e-3)
     frame = Frame(0, 0, np.zeros((240, 320, 3), np.uint8), np.minimum(floor, wall).astype(np.float32))
     room = Room(CAMERA)
-    ((view,),) = room.windows([frame])
+    (view,) = next(room.windows([frame]))
     assert view.pose[2, :3] @ up > np.cos(np.radians(1))
     assert [round(surface.plane.offset, 2) for surface in room.surfaces] == [-0.5]
 
