@@ -66,7 +66,7 @@ def _watch(
     indices = analysed(recording)
     chronicle, skeletons = Chronicle(recording), Skeletons(recording.has_skeletons, options.models)
     meter = _Meter(progress, f"Watching {recording.name}", indices)
-    for scene in _scenes(recording, options, tracks, indices, meter):
+    for scene in _scenes(recording, options, tracks, indices, meter, skeletons):
         chronicle.add(scene)
         skeletons.add(scene)
         if drawing:
@@ -77,7 +77,12 @@ def _watch(
 
 
 def _scenes(
-    recording: Playback, options: ExtractOptions, tracks: list[Track], indices: list[int], meter: "_Meter"
+    recording: Playback,
+    options: ExtractOptions,
+    tracks: list[Track],
+    indices: list[int],
+    meter: "_Meter",
+    skeletons: Skeletons,
 ) -> Iterator[Scene]:
     camera, networks = working_camera(recording.camera), Networks(options.models, options.device)
     if options.masks:
@@ -85,8 +90,7 @@ def _scenes(
     elif options.perception == "paper":
         from affkg.ingest.perception.paper import paper_frames
 
-        pose = Skeletons(recording.has_skeletons, options.models).pose
-        masked = paper_frames(recording, indices, camera, options.weights, options.device, pose)
+        masked = paper_frames(recording, indices, camera, options.weights, options.device, skeletons.pose)
     elif tracks:
         masked = track_frames(recording, indices, camera, tracks, networks)
     else:

@@ -144,9 +144,8 @@ class Discovery:
     def _in_hands(self, shot: Shot, people: Mask) -> list[Mask]:
         """Return the mobile lumps that bare skin is against, and whose colours nobody wears."""
         view = shot.view
-        loose = (shot.state == MOBILE) & ~grown(shot.owner > 0, 2) & ~grown(people, 1)
         lumps = []
-        for lump in pieces(opened(loose), view.depth, 2 * LEAST_PIXELS):
+        for lump in pieces(_unclaimed(shot, people), view.depth, 2 * LEAST_PIXELS):
             depths = view.depth[lump & (view.depth > 0)]
             if len(depths) < 0.3 * lump.sum() or not grown(lump, -2).any():
                 continue
@@ -159,12 +158,10 @@ class Discovery:
     def _untried(self, relief: Relief, seeds: Mask) -> Mask:
         view = relief.view
         seeds = opened(seeds)
+        depth = view.depth
+        if self._tried and relief.blanks.any():
+            depth = np.where(depth > 0, depth, relief.ground_depth)
         for earlier, tried in self._tried:
-            depth = (
-                np.where(view.depth > 0, view.depth, relief.ground_depth)
-                if relief.blanks.any()
-                else view.depth
-            )
             seeds &= depth > 0
             seeds[seeds] = ~_shows(earlier, view.points(seeds, depth), tried, slack=3)
         return opened(seeds) & grown(opened(seeds, 2), 4 if self._tried else 40)
@@ -178,7 +175,7 @@ class Discovery:
             if (put_down & _hands_breadth(view, foreign)).any():
                 # Motion lumps a person with what they hold. The networks can tell them apart.
                 people = find_people(self._lookout, shot)
-                loose = opened((shot.state == MOBILE) & ~grown(shot.owner > 0, 2) & ~grown(people, 1))
+                loose = _unclaimed(shot, people)
                 lumps = pieces(loose, np.ones_like(view.depth), LEAST_PIXELS) if people.any() else []
                 gripped = [lump for lump in lumps if share(put_down, lump) > 0.2]
                 gripped += [lump for lump in self._in_hands(shot, people) if (lump & put_down).any()]
@@ -245,6 +242,11 @@ class Discovery:
                 kept.append((mask, template))
                 known |= mask
         return kept
+
+
+def _unclaimed(shot: Shot, people: Mask) -> Mask:
+    """Return what is mobile, and neither a known object nor a person."""
+    return opened((shot.state == MOBILE) & ~grown(shot.owner > 0, 2) & ~grown(people, 1))
 
 
 def _hands_breadth(view: View, actors: Mask) -> Mask:
