@@ -9,10 +9,12 @@ import cv2
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
+from affkg.activity import Activity
 from affkg.cli.output import say
 from affkg.ingest.networks import Networks
 from affkg.ingest.perception.default import perceive
 from affkg.ingest.perception.lookout import Lookout
+from affkg.ingest.pipeline import video_of
 from affkg.ingest.recordings import ReadOptions, open_recording
 from affkg.ingest.relations.chronicle import Chronicle
 from affkg.ingest.sampling import working_camera
@@ -51,7 +53,7 @@ def judge(folder: Path, names: list[str] | None = None) -> dict[str, Result]:
         matched = linear_sum_assignment(each, maximize=True)
         chronicle = Chronicle(recording)
         chronicle.add(scene)
-        episodes = chronicle.finish()[1]
+        episodes = chronicle.finish(Activity(video=video_of(recording), entities=[], episodes=[])).episodes
         results[file.stem] = Result(
             2 * shared[matched].sum() / (areas[0].sum() + areas[1].sum()),
             [*each[matched], *[0] * (len(true) - len(matched[0]))],

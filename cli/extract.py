@@ -10,7 +10,7 @@ from affkg.cli.output import note, show_progress
 from affkg.cli.recordings import read_options
 from affkg.errors import InputError
 from affkg.files import replacing
-from affkg.ingest.options import Device, ExtractOptions, Perception
+from affkg.ingest.options import Device, ExtractOptions, Perception, Relations
 from affkg.ingest.read_options import ReadOptions
 
 
@@ -27,8 +27,14 @@ def extract_options(
         Path | None, typer.Option(envvar="AFFKG_MODELS", help="Take the networks from this folder.")
     ] = None,
     device: Annotated[Device, typer.Option(help="Where the networks run.")] = "auto",
+    relations: Annotated[
+        Relations, typer.Option(help="'paper' is DiSR from boxes and depth ranges; 'rcc5' is RCC5 with On.")
+    ] = "default",
+    key_frames: Annotated[
+        bool, typer.Option("--key-frames", help="Keep some whole frames, people included, for the report.")
+    ] = False,
 ) -> ExtractOptions:
-    return ExtractOptions(read, perception, masks, tracks, weights, models, device)
+    return ExtractOptions(read, perception, masks, tracks, weights, models, device, relations, key_frames)
 
 
 with_extract_options = with_options("options", extract_options)

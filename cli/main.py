@@ -5,7 +5,21 @@ import sys
 
 import typer
 
-from affkg.cli import database, demo, evaluate, extract, graph, learning, questions, recordings
+from affkg.cli import (
+    backup,
+    browser,
+    database,
+    demo,
+    evaluate,
+    export,
+    extract,
+    graph,
+    learning,
+    predict,
+    questions,
+    recordings,
+    report,
+)
 from affkg.cli.output import note
 from affkg.errors import AffkgError
 
@@ -35,6 +49,11 @@ app.command()(evaluate.evaluate)
 app.command(add_help_option=False, context_settings=questions.OWN_OPTIONS)(questions.query)
 app.command()(questions.cypher)
 app.command()(graph.remove)
+app.add_typer(predict.app)
+app.add_typer(report.app)
+app.add_typer(export.app)
+database.app.add_typer(browser.app)
+database.app.add_typer(backup.app)
 app.add_typer(database.app, name="db")
 
 

@@ -8,6 +8,7 @@ from affkg.errors import InputError
 from affkg.ingest.read_options import ReadOptions
 
 Perception = Literal["default", "paper"]
+Relations = Literal["default", "paper", "rcc5"]
 Device = Literal["auto", "cpu", "cuda"]
 
 
@@ -26,6 +27,9 @@ class ExtractOptions:
     models: Path | None = None
     """A folder to take the networks from, in place of Hugging Face."""
     device: Device = "auto"
+    relations: Relations = "default"
+    key_frames: bool = False
+    """Whether to keep whole frames, which show people, beside the crops of objects."""
 
     def __post_init__(self) -> None:
         if sum((self.perception == "paper", self.masks is not None, self.tracks is not None)) > 1:

@@ -8,8 +8,10 @@ from typing import TypeVar
 
 from pydantic import JsonValue
 
-from affkg.activity import Activity, Entity, Episode, Video
-from affkg.ingest.networks import Networks
+from affkg.activity import Activity, Video
+from affkg.ingest.attributes import Portraits
+from affkg.ingest.motion import Motions
+from affkg.ingest.networks import loaded
 from affkg.ingest.options import ExtractOptions
 from affkg.ingest.overlay import Overlay
 from affkg.ingest.perception.default import perceive
@@ -21,8 +23,9 @@ from affkg.ingest.perception.supplied.label_images import LabelImages
 from affkg.ingest.perception.supplied.tracks import Track, annotated_tracks, read_tracks
 from affkg.ingest.recordings import Playback, open_recording
 from affkg.ingest.relations.chronicle import Chronicle
+from affkg.ingest.relations.paper import PaperRelations
 from affkg.ingest.sampling import analysed, working_camera
-from affkg.ingest.scene import Scene
+from affkg.ingest.scene import Scene, Witness
 from affkg.ingest.skeletons import Skeletons
 from affkg.progress import Progress, silent
 
@@ -31,7 +34,7 @@ _Item = TypeVar("_Item")
 
 
 def extract(
-    path: Path | str,
+    source: Path | str | Playback,
     options: ExtractOptions = _DEFAULTS,
     progress: Progress = silent,
     overlay: Path | None = None,
@@ -42,14 +45,15 @@ def extract(
         InputError: The recording, or a file that the options name, cannot be used.
         ModelError: A network cannot be fetched or loaded.
     """
-    recording = open_recording(path, replace(options.read, depth_optional=options.tracks is not None))
+    read = replace(options.read, depth_optional=options.tracks is not None)
+    recording = source if isinstance(source, Playback) else open_recording(source, read)
     tracks = read_tracks(options.tracks, recording) if options.tracks else annotated_tracks(recording)
     with Overlay(overlay, recording) if overlay else nullcontext() as drawing:
         if recording.has_depth:
-            entities, episodes = _watch(recording, options, tracks, progress, drawing)
+            activity = _watch(recording, options, tracks, progress, drawing)
         else:
             entities, episodes = relate_boxes(recording, tracks)
-        activity = Activity(video=_video(recording, options), entities=entities, episodes=episodes)
+            activity = Activity(video=video_of(recording, options), entities=entities, episodes=episodes)
         if drawing:
             progress("Drawing the overlay", 0, 0)
             drawing.finish(activity)
@@ -62,18 +66,32 @@ def _watch(
     tracks: list[Track],
     progress: Progress,
     drawing: Overlay | None,
-) -> tuple[list[Entity], list[Episode]]:
-    indices = analysed(recording)
-    chronicle, skeletons = Chronicle(recording), Skeletons(recording.has_skeletons, options.models)
+) -> Activity:
+    indices, networks = analysed(recording), loaded(options.models, options.device)
+    skeletons = Skeletons(recording.has_skeletons, options.models)
+    witnesses: list[Witness] = [
+        Chronicle(recording),
+        skeletons,
+        Motions(recording)
+        if options.relations == "default"
+        else PaperRelations(recording, options.relations),
+        Portraits(recording, options, networks),
+    ]
     meter = _Meter(progress, f"Watching {recording.name}", indices)
     for scene in _scenes(recording, options, tracks, indices, meter, skeletons):
-        chronicle.add(scene)
-        skeletons.add(scene)
+        for witness in witnesses:
+            witness.add(scene)
         if drawing:
             drawing.add(scene.masked)
         meter.tick()
-    entities, episodes = chronicle.finish()
-    return [e.model_copy(update={"skeleton": skeletons.by_body.get(e.id)}) for e in entities], episodes
+    meter.finish()
+    activity = Activity(video=video_of(recording, options), entities=[], episodes=[])
+    for witness in witnesses:
+        activity = witness.finish(activity)
+    episodes = sorted(
+        activity.episodes, key=lambda e: (e.start_frame, e.end_frame, e.subject, e.object or "")
+    )
+    return Activity.model_validate(dict(activity) | {"episodes": episodes})
 
 
 def _scenes(
@@ -84,7 +102,7 @@ def _scenes(
     meter: "_Meter",
     skeletons: Skeletons,
 ) -> Iterator[Scene]:
-    camera, networks = working_camera(recording.camera), Networks(options.models, options.device)
+    camera, networks = working_camera(recording.camera), loaded(options.models, options.device)
     if options.masks:
         masked = LabelImages(options.masks, recording).frames(indices, camera)
     elif options.perception == "paper":
@@ -100,9 +118,11 @@ def _scenes(
     return lift(meter.counted(masked), camera)
 
 
-def _video(recording: Playback, options: ExtractOptions) -> Video:
+def video_of(recording: Playback, options: ExtractOptions = _DEFAULTS) -> Video:
+    """Describe a recording, and how it is analysed."""
     own = {"masks": options.masks, "tracks": options.tracks, "weights": options.weights}
     settings: dict[str, JsonValue] = {**asdict(options.read), "perception": options.perception}
+    settings |= {"relations": options.relations} if options.relations != "default" else {}
     settings |= {name: path.name for name, path in own.items() if path}
     return Video(
         name=recording.name,
@@ -125,6 +145,11 @@ class _Meter:
     def tick(self) -> None:
         self._ticks += 1
         self._progress(self._task, self._ticks * self._frames // self._steps, self._frames)
+
+    def finish(self) -> None:
+        """Reach the total, though frames were damaged or had no mask."""
+        if self._ticks < self._steps:
+            self._progress(self._task, self._frames, self._frames)
 
     def counted(self, items: Iterable[_Item]) -> Iterator[_Item]:
         for item in items:

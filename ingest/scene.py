@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Protocol
 
+from affkg.activity import Activity
 from affkg.ingest.geometry.arrays import Array, Floats
 from affkg.ingest.geometry.surfaces import Surface
 from affkg.ingest.geometry.view import View
@@ -37,6 +39,14 @@ class Scene:
     """By label."""
     depth: Floats
     """The view's depth, with what could be filled in for body parts."""
+
+
+class Witness(Protocol):
+    """Sees every scene in order, and then adds what it found to the activity."""
+
+    def add(self, scene: Scene) -> None: ...
+
+    def finish(self, activity: Activity) -> Activity: ...
 
 
 def paint_surfaces(

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from affkg.activity import Activity
 from affkg.ingest.frames import Skeleton
 from affkg.ingest.geometry.arrays import moved
 from affkg.ingest.geometry.regions import bounds
@@ -23,7 +24,7 @@ class Skeletons:
 
     def __init__(self, recorded: bool, models: Path | None) -> None:
         self._recorded, self._models, self._posed_at = recorded, models, -np.inf
-        self.by_body: dict[str, Joints] = defaultdict(lambda: defaultdict(list))
+        self._by_body: dict[str, Joints] = defaultdict(lambda: defaultdict(list))
 
     @cached_property
     def pose(self) -> Pose | None:
@@ -48,4 +49,10 @@ class Skeletons:
             elif self.pose:
                 skeleton = self.pose.skeleton(view.frame, view.camera, bounds(person))
             for joint, (x, y, z) in (skeleton or {}).items():
-                self.by_body[body.id][joint].append((view.frame.index, round(x, 3), round(y, 3), round(z, 3)))
+                self._by_body[body.id][joint].append(
+                    (view.frame.index, round(x, 3), round(y, 3), round(z, 3))
+                )
+
+    def finish(self, activity: Activity) -> Activity:
+        entities = [e.model_copy(update={"skeleton": self._by_body.get(e.id)}) for e in activity.entities]
+        return activity.model_copy(update={"entities": entities})

@@ -1,9 +1,10 @@
 """The pretrained networks: DETR finds people, and SAM 2.1 turns boxes and points into masks."""
 
 import math
+import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -121,6 +122,16 @@ class Networks:
     @cached_property
     def _decoder(self) -> Callable[..., Sequence[Any]]:
         return self._runtime.load(SAM, "decoder")
+
+
+def loaded(models: Path | None = None, device: str = "auto") -> Networks:
+    """Return this thread's networks, so that a batch of recordings loads them once."""
+    return _loaded(models, device, threading.get_ident())
+
+
+@lru_cache(4)
+def _loaded(models: Path | None, device: str, thread: int) -> Networks:
+    return Networks(models, device)
 
 
 def _resized(color: NDArray[np.uint8], width: int, height: int) -> NDArray[Any]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from affkg.activity import Convexity, Entity, Episode
+from affkg.activity import Activity, Convexity, Entity, Episode
 from affkg.calculi import BODY_PARTS
 from affkg.ingest.episodes import Timeline, episodes
 from affkg.ingest.geometry.arrays import Array
@@ -45,7 +45,7 @@ class Chronicle:
         for label, reading in self._gauge.read(scene, areas).items():
             self._logs[label].add(place, reading)
 
-    def finish(self) -> tuple[list[Entity], list[Episode]]:
+    def finish(self, activity: Activity) -> Activity:
         """Decide the relations, now that what came after each frame is known too."""
         timeline = Timeline(np.array(self._indices), self._fps)
         tracks = self._tracks.finish(timeline)
@@ -59,7 +59,7 @@ class Chronicle:
         entities = self._entities(tracks, open_tops, found)
         ids = {entity.id for entity in entities}
         found = [episode for episode in found if {episode.subject, episode.object} <= ids]
-        return entities, sorted(found, key=lambda e: (e.start_frame, e.end_frame, e.subject, e.object or ""))
+        return activity.model_copy(update={"entities": entities, "episodes": found})
 
     def _contacts(
         self, histories: dict[int, History], places: _Places, timeline: Timeline

@@ -67,6 +67,8 @@ def _entity(entity: Entity, video: str) -> Row:
             "first_frame": first and first[0],
             "last_frame": max((row[0] for row in entity.track), default=None),
             "box": first and list(first[1:]),
+            "size": entity.size and list(entity.size),
+            "opening": entity.opening and list(entity.opening),
         },
         "person": entity.person and ids.entity_id(video, entity.person),
         "track": _series(entity.track, "boxes"),

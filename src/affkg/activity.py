@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError, model_validator
 
@@ -23,6 +23,10 @@ Kind = Literal["object", "surface", "hand", "head", "body"]
 Convexity = Literal["concave", "convex", "surface"]
 Name = Annotated[str, Field(min_length=1, max_length=255)]
 Count = Annotated[int, Field(gt=0, lt=2**31)]
+Metres = Annotated[float, Field(ge=0, le=1000)]
+_Value = TypeVar("_Value")
+Extra = Annotated[_Value | None, Field(exclude_if=lambda value: value is None)]
+"""A key that is written only if it has a value, so that an activity without it keeps its fingerprint."""
 
 
 class _Record(BaseModel):
@@ -64,6 +68,10 @@ class Entity(_Record):
     """The id of the body that a hand or head belongs to."""
     skeleton: dict[Name, list[tuple[int, float, float, float]]] | None = None
     """Of a body: for each joint, `[frame, x, y, z]` in metres in the colour camera's optical frame."""
+    size: Extra[tuple[Metres, Metres, Metres]] = None
+    """Of an object as it stands: its length, its width, which is no greater, and its height."""
+    opening: Extra[tuple[Metres, Metres]] = None
+    """Of a container: the length and the width of its opening."""
 
     @model_validator(mode="after")
     def _check_boxes(self) -> Self:

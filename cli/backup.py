@@ -1,0 +1,5 @@
+"""`affkg db backup` and `affkg db restore`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""`affkg db browser`."""
+
+import typer
+
+app = typer.Typer()

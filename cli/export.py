@@ -1,0 +1,5 @@
+"""`affkg export`."""
+
+import typer
+
+app = typer.Typer()

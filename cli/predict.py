@@ -1,0 +1,5 @@
+"""`affkg train` and `affkg predict`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""`affkg report`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,1 @@
+"""The attribute model: affordances from one still picture."""
