@@ -66,12 +66,59 @@ def label(
     name: Annotated[str | None, typer.Argument(help="Its new name.")] = None,
     video: Annotated[str | None, typer.Option(help="Look only in the video with this name or id.")] = None,
     clear: Annotated[bool, typer.Option("--clear", help="Take your name back.")] = False,
+    iri: Annotated[
+        str | None, typer.Option("--iri", metavar="IRI", help="Your robot's own IRI for the object.")
+    ] = None,
+    node: Annotated[
+        str | None, typer.Option(metavar="LABEL:KEY=VALUE", help="Link the object to this node of yours.")
+    ] = None,
+    affords: Annotated[
+        list[str] | None, typer.Option(metavar="AFFORDANCE", help="The object affords this. Repeatable.")
+    ] = None,
+    not_affords: Annotated[
+        list[str] | None, typer.Option(metavar="AFFORDANCE", help="The object does not. Repeatable.")
+    ] = None,
+    material: Annotated[str | None, typer.Option(help="What the object is made of.")] = None,
+    shape: Annotated[str | None, typer.Option(help="The object's shape.")] = None,
+    forget: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="WHAT", help="Take back iri, node, material, shape, or your word on an affordance."
+        ),
+    ] = None,
 ) -> None:
-    """Name an object, a graphlet or a cluster. Names survive `learn` and `ingest`."""
-    if clear == (name is not None):
-        raise InputError("Give either a new name or --clear, as in: affkg label object-1 mug --video bin")
+    """Name an object, a graphlet or a cluster, or state facts about an object.
+
+    What you say survives `learn` and `ingest`.
+    """
+    facts = (
+        any(value is not None for value in (iri, node, material, shape)) or affords or not_affords or forget
+    )
+    if (clear and name is not None) or not (clear or facts or name is not None):
+        raise InputError(
+            "Give either a new name or --clear, as in: affkg label object-1 mug --video bin. "
+            "`affkg label --help` lists what else you can state."
+        )
     from affkg.kg.store import names
 
     with open_graph() as graph:
-        named = names.label(graph, target, name, video)
-    say(f"The {named.kind} {named.id} " + ("has no name of yours now." if clear else f"is now named {name}."))
+        named = names.state(
+            graph,
+            target,
+            name,
+            video=video,
+            iri=iri,
+            node=node,
+            affords=affords or [],
+            not_affords=not_affords or [],
+            material=material,
+            shape=shape,
+            forget=(forget or []) + ["name"] * clear,
+        )
+    thing = f"The {named.kind} {named.id}"
+    if clear or name is not None:
+        say(f"{thing} " + ("has no name of yours now." if clear else f"is now named {name}."))
+    if facts:
+        say(f"{thing} has these labels of yours: {', '.join(named.labels) or 'none'}.")
+    for line in named.notes:
+        note(line)

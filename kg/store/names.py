@@ -1,24 +1,35 @@
-"""The user's names for objects, graphlets and clusters, and how they pass to a new analysis of a video."""
+"""What a user says of objects, graphlets and clusters, and how it passes to a new analysis of a video."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from affkg.errors import InputError
-from affkg.kg import ids
+from pydantic import ValidationError
+
+from affkg.activity import Labels
+from affkg.attributes import class_name
+from affkg.errors import InputError, suggestion
+from affkg.kg.store import labels, links
 from affkg.kg.store.graph import Graph, Row, Transaction, statement
+from affkg.kg.store.heirs import heirs_of, read_tracks, shared_time
+from affkg.kg.store.labels import adopt
+from affkg.queries.catalogue import affordance_patterns
+
+__all__ = ["Named", "Names", "adopt", "label", "state"]
 
 LONGEST_NAME = 255
-_SAME_BOX = 0.4
-"""The least mean intersection over union of two tracks of one thing."""
 _IDS_SHOWN = 8
 
 
 @dataclass(frozen=True)
 class Named:
-    """What took a name."""
+    """What took a name or other labels."""
 
     kind: str
     """`entity`, `graphlet` or `cluster`."""
     id: str
+    labels: tuple[str, ...] = ()
+    """Of an entity: all that the user has now stated about it, in words."""
+    notes: tuple[str, ...] = ()
 
 
 def label(graph: Graph, target: str, name: str | None, video: str | None = None) -> Named:
@@ -26,16 +37,104 @@ def label(graph: Graph, target: str, name: str | None, video: str | None = None)
 
     `video`, a name or id, narrows the search. Raises `InputError` unless exactly one thing matches.
     """
-    if name is not None and not 0 < len(name := name.strip()) <= LONGEST_NAME:
-        raise InputError(f"A name has 1 to {LONGEST_NAME} characters. To take one back, use --clear.")
+    return state(graph, target, name, video=video, forget=["name"] if name is None else [])
+
+
+def state(
+    graph: Graph,
+    target: str,
+    name: str | None = None,
+    *,
+    video: str | None = None,
+    iri: str | None = None,
+    node: str | None = None,
+    affords: Sequence[str] = (),
+    not_affords: Sequence[str] = (),
+    material: str | None = None,
+    shape: str | None = None,
+    forget: Sequence[str] = (),
+) -> Named:
+    """State facts about the one thing that has the id or name `target`: all of them, or on an error none.
+
+    A graphlet or a cluster takes only a name. `iri` is the robot's own for an entity, and `node` picks out a
+    node of the robot's as `LABEL:KEY=VALUE`. `forget` takes back any of `name`, `iri`, `node`, `material`,
+    `shape`, and what was said of an affordance, by its name. Raises `InputError`.
+    """
+    stated = _checked(name, iri, _terms(affords), _terms(not_affords), material, shape)
+    forget = _terms(forget)
     with graph.writing() as tx:
         found = _only(tx.run(statement("find_named"), target=target, video=video), target, video)
-        if found["kind"] == "Cluster":
-            tx.run(statement("name_cluster"), id=found["id"], name=name)
-        else:
-            first = ids.entity_name(found["id"]) if found["kind"] == "Entity" else None
-            tx.run(statement("name"), rows=[{"id": found["id"], "name": name or first}])
-    return Named(found["kind"].lower(), found["id"])
+        kind, id_ = found["kind"].lower(), found["id"]
+        if kind == "entity":
+            return _state_of_entity(tx, id_, stated, node, forget)
+        if node is not None or stated != Labels(name=stated.name) or set(forget) - {"name"}:
+            raise InputError(f"{target} is a {kind}, which takes only a name. Give an object's name or id.")
+        if kind == "cluster" and (stated.name or forget):
+            tx.run(statement("name_cluster"), id=id_, name=stated.name)
+        elif stated.name or forget:
+            tx.run(statement("name"), rows=[{"id": id_, "name": stated.name}])
+    return Named(kind, id_)
+
+
+def _state_of_entity(tx: Transaction, id_: str, stated: Labels, node: str | None, forget: list[str]) -> Named:
+    def said() -> dict[str, str]:
+        video = id_.partition("/")[0]
+        own = [row for row in tx.run(statement("read_links"), video=video) if row["entity"] == id_]
+        nodes = " ".join(links.in_words(link) for link in own if link["type"] == "REFERS_TO")
+        words = labels.given(labels.read(tx, video).get(id_, Labels()))
+        return words | ({"node": f"node {nodes}"} if nodes else {})
+
+    before = said()
+    for what in forget:
+        if what not in (known := [*labels.PROPERTIES, "node", *before]):
+            raise InputError(
+                f"You have said nothing of {what!r} about {id_}{suggestion(what, known)}. "
+                f"--forget takes {', '.join(dict.fromkeys(known))}."
+            )
+    known = [*affordance_patterns(), *(row["name"] for row in tx.run(statement("affordance_names")))]
+    notes = [
+        f"{new} is a new affordance{suggestion(new, known)}."
+        for new in stated.affords or {}
+        if new not in known
+    ]
+    labels.forget(tx, id_, before.keys() & forget)
+    labels.write(tx, {id_: stated})
+    if "node" in forget:
+        tx.run(statement("delete_references"), ids=[id_])
+    if node is not None:
+        links.refer(tx, id_, node)
+    return Named("entity", id_, tuple(said().values()), tuple(notes))
+
+
+def _terms(texts: Sequence[str]) -> list[str]:
+    """Spell terms as affkg does, in lower case with hyphens."""
+    return ["-".join(text.lower().split()) for text in ([texts] if isinstance(texts, str) else texts)]
+
+
+def _checked(
+    name: str | None, iri: str | None, yes: list[str], no: list[str], material: str | None, shape: str | None
+) -> Labels:
+    if name is not None and not 0 < len(name := name.strip()) <= LONGEST_NAME:
+        raise InputError(f"A name has 1 to {LONGEST_NAME} characters. To take one back, use --clear.")
+    if both := sorted(set(yes) & set(no)):
+        raise InputError(f"An object cannot both afford and not afford {both[0]}. Leave one out.")
+    try:
+        return Labels(
+            name=name,
+            iri=iri and iri.strip().removeprefix("<").removesuffix(">"),
+            material=material and class_name("material", material),
+            shape=shape and class_name("shape", shape),
+            affords=dict.fromkeys(yes, True) | dict.fromkeys(no, False) or None,
+        )
+    except ValidationError as error:
+        key = error.errors()[0]["loc"][0]
+        if key == "iri":
+            raise InputError(
+                f"--iri cannot be {iri!r:.80}. Give a whole IRI with no spaces, as in http://example.org/map#Cup_7."
+            ) from error
+        raise InputError(
+            f"--{key} takes 1 to {LONGEST_NAME} characters. To take it back, use --forget."
+        ) from error
 
 
 def _only(found: list[Row], target: str, video: str | None) -> Row:
@@ -54,76 +153,50 @@ def _only(found: list[Row], target: str, video: str | None) -> Row:
 
 
 class Names:
-    """The names that a user gave in a video, read before its analysis is replaced."""
+    """All that a user said of a video, and others' links to it, read before its analysis is replaced."""
 
     def __init__(self, tx: Transaction, video: str) -> None:
         self._tx, self._video = tx, video
         self._entities = tx.run(statement("read_names"), video=video)
-        self._given = [own for own in self._entities if own["name"] != ids.entity_name(own["id"])]
+        self._labels = labels.read(tx, video)
+        self._links = tx.run(statement("read_links"), video=video)
         self._graphlets = [
             graphlet | {"about": entity["id"]}
             for entity in self._entities
             for graphlet in entity["graphlets"]
             if graphlet["name"]
         ]
-        self._tracks = self._read_tracks(self._entities) if self._given or self._graphlets else {}
+        anything = self._labels or self._links or self._graphlets
+        self._tracks = read_tracks(tx, self._entities) if anything else {}
 
     def restore(self) -> list[str]:
-        """Give each name to what the new analysis has in the same place and time. Return those left over."""
+        """Give each label to what the new analysis has in the same place and time. Return those left over."""
         if not self._tracks:
             return []
-        entities = {own["id"]: own for own in self._tx.run(statement("read_names"), video=self._video)}
-        heirs = self._heirs(list(entities.values()))
-        moved = [(heirs.get(own["id"]), own["name"]) for own in self._given]
+        tx = self._tx
+        entities = tx.run(statement("read_names"), video=self._video)
+        heirs = heirs_of(self._entities, self._tracks, entities, read_tracks(tx, entities))
+        for entity, own in self._labels.items():
+            labels.forget(tx, entity, labels.given(own))
+        labels.write(tx, {heirs[entity]: own for entity, own in self._labels.items() if entity in heirs})
+        lost = [
+            word
+            for entity, own in self._labels.items()
+            if entity not in heirs
+            for word in labels.given(own).values()
+        ]
+        lost += [f"node {links.in_words(link)}" for link in links.move(tx, self._links, heirs)]
+        return sorted(lost + self._name_graphlets({own["id"]: own["graphlets"] for own in entities}, heirs))
+
+    def _name_graphlets(self, graphlets: dict[str, list[Row]], heirs: dict[str, str]) -> list[str]:
+        moved = []
         for old in self._graphlets:
-            candidates = entities[heirs[old["about"]]]["graphlets"] if old["about"] in heirs else []
             shared = [
-                (_shared_time(old, new), new["id"])
-                for new in candidates
-                if new["partner"] == heirs.get(old["partner"]) and _shared_time(old, new) > 0
+                (shared_time(old, new), new["id"])
+                for new in (graphlets[heirs[old["about"]]] if old["about"] in heirs else [])
+                if new["partner"] == heirs.get(old["partner"]) and shared_time(old, new) > 0
             ]
             moved.append((max(shared)[1] if shared else None, old["name"]))
         names: dict[str | None, str] = {id_: name for id_, name in moved if id_}
         self._tx.run(statement("name"), rows=[{"id": id_, "name": name} for id_, name in names.items()])
-        return sorted(name for id_, name in moved if names.get(id_) != name)
-
-    def _heirs(self, entities: list[Row]) -> dict[str, str]:
-        """Pair old entities with new ones by their boxes, as another analysis may number them otherwise."""
-        tracks = self._read_tracks(entities)
-        pairs = [
-            (_overlap(self._tracks[old["id"]], tracks[new["id"]], same), same, old["id"], new["id"])
-            for old in self._entities
-            for new in entities
-            if old["kind"] == new["kind"]
-            for same in [old["id"] == new["id"]]
-        ]
-        heirs: dict[str, str] = {}
-        for overlap, _, old_id, new_id in sorted(pairs, reverse=True):
-            if overlap >= _SAME_BOX and old_id not in heirs and new_id not in heirs.values():
-                heirs[old_id] = new_id
-        return heirs
-
-    def _read_tracks(self, entities: list[Row]) -> dict[str, dict[int, list[float]]]:
-        return {
-            row["id"]: {
-                frame: row["track"]["boxes"][4 * place : 4 * place + 4]
-                for place, frame in enumerate(row["track"]["frames"])
-            }
-            for row in self._tx.run(statement("read_tracks"), ids=[own["id"] for own in entities])
-        }
-
-
-def _overlap(one: dict[int, list[float]], other: dict[int, list[float]], same_id: bool) -> float:
-    """Return two tracks' mean intersection over union. With no frame in common, only the ids can tell."""
-    shares = []
-    for frame in one.keys() & other.keys():
-        x0, y0, x1, y1 = zip(one[frame], other[frame], strict=True)
-        common = max(0, min(x1) - max(x0)) * max(0, min(y1) - max(y0))
-        union = sum((x1[n] - x0[n]) * (y1[n] - y0[n]) for n in (0, 1)) - common
-        shares.append(common / union if union else one[frame] == other[frame])
-    return sum(shares) / len(shares) if shares else _SAME_BOX * same_id
-
-
-def _shared_time(one: Row, other: Row) -> float:
-    starts, ends = (one["start_frame"], other["start_frame"]), (one["end_frame"], other["end_frame"])
-    return float((min(ends) + 1 - max(starts)) / (max(ends) + 1 - min(starts)))
+        return [name for id_, name in moved if names.get(id_) != name]

@@ -1,0 +1,3 @@
+UNWIND $ids AS id
+MATCH (:Affkg {id: id})-[link:REFERS_TO]->()
+DELETE link

@@ -1,0 +1,70 @@
+"""What a user states about an entity: its IRI, its node, its material and shape, and what it affords."""
+
+from collections.abc import Iterable, Mapping
+
+from affkg.activity import Activity, Labels
+from affkg.kg import ids
+from affkg.kg.store.graph import Row, Transaction, statement
+
+_ATTRIBUTES = ("material", "shape")
+PROPERTIES = ("name", "iri", *_ATTRIBUTES)
+"""The labels that are properties of the entity."""
+
+
+def read(tx: Transaction, video: str) -> dict[str, Labels]:
+    """Return the labels of those of a video's entities that have any, by stored id."""
+    found = {row["entity"]["id"]: of_entity(**row) for row in tx.run(statement("read_labels"), video=video)}
+    return {entity: own for entity, own in found.items() if own != Labels()}
+
+
+def of_entity(entity: Row, affords: Iterable[tuple[str, bool]]) -> Labels:
+    """Return the labels among an entity's properties, unchecked, as a user's own Cypher may have set them."""
+    values = {key: entity[key] for key in _ATTRIBUTES if entity.get(f"{key}_source") == "user"}
+    if entity["name"] != ids.entity_name(entity["id"]):
+        values["name"] = entity["name"]
+    return Labels.model_construct(**values, iri=entity.get("iri"), affords=dict(sorted(affords)) or None)
+
+
+def _properties(values: Row) -> Row:
+    """Return what to set on an entity for some of its labels. None takes one away."""
+    properties = dict(values)
+    for key in values.keys() & _ATTRIBUTES:
+        properties |= {f"{key}_source": values[key] and "user", f"{key}_confidence": values[key] and 1.0}
+    return properties
+
+
+def write(tx: Transaction, stated: Mapping[str, Labels]) -> None:
+    """Add labels to entities, by stored id, in place of any that say otherwise."""
+    rows = [
+        {
+            "id": entity,
+            "properties": _properties({key: value for key in PROPERTIES if (value := getattr(own, key))}),
+            "affords": [{"name": name, "does": does} for name, does in (own.affords or {}).items()],
+        }
+        for entity, own in stated.items()
+    ]
+    tx.run_batches(statement("labels"), rows)
+
+
+def forget(tx: Transaction, entity: str, what: Iterable[str]) -> None:
+    """Take back labels: each of `what` is one of `PROPERTIES`, or the name of an affordance."""
+    what = list(what)
+    first = {"name": ids.entity_name(entity)}
+    properties = _properties({key: first.get(key) for key in PROPERTIES if key in what})
+    tx.run(statement("forget_labels"), id=entity, properties=properties, affordances=what)
+
+
+def given(own: Labels) -> dict[str, str]:
+    """Return each label in words, under the name by which `forget` knows it."""
+    words = {key: f"{key} {value}" for key in PROPERTIES if (value := getattr(own, key))}
+    words |= {"name": own.name} if own.name else {}
+    return {name: name if does else f"not {name}" for name, does in (own.affords or {}).items()} | words
+
+
+def adopt(tx: Transaction, video: str, activity: Activity) -> None:
+    """Give a stored video's entities its activity's labels, but leave what the user has stated here."""
+    if not activity.labels:
+        return
+    stated = read(tx, video)
+    write(tx, {ids.entity_id(video, name): own for name, own in activity.labels.items()})
+    write(tx, stated)

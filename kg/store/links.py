@@ -1,0 +1,63 @@
+"""Links between affkg's entities and other people's nodes in the same database."""
+
+import re
+from contextlib import suppress
+
+from affkg.errors import InputError
+from affkg.kg.store.graph import Row, Transaction, statement
+
+_NODE = re.compile(r"([^:=]+):([^=]+)=(.+)", re.DOTALL)
+
+
+def refer(tx: Transaction, entity: str, node: str) -> None:
+    """Make an entity refer to the one node that `LABEL:KEY=VALUE` picks out, and to no other."""
+    if not (parts := _NODE.fullmatch(node)):
+        raise InputError(f"--node cannot be {node!r}. Write LABEL:KEY=VALUE, as in Cup:uid=cup-7.")
+    label, key, text = parts.groups()
+    values: list[object] = [text]
+    with suppress(ValueError):
+        values.append(int(text))
+    found = tx.run(_named("find_node", Label=label, key=key), values=values)
+    if len(found) != 1:
+        raise InputError(
+            f"{'More than one node' if found else 'No node'} of yours has the label {label!r} and "
+            f"{key} = {text!r}. Give a label and a property that pick out one."
+        )
+    tx.run(statement("delete_references"), ids=[entity])
+    properties = {"label": label, "key": key, "value": found[0]["value"]}
+    link = {"type": "REFERS_TO", "outgoing": True, "node": found[0]["node"], "properties": properties}
+    _create(tx, entity, link)
+
+
+def move(tx: Transaction, links: list[Row], heirs: dict[str, str]) -> list[Row]:
+    """Pass `links`, as `read_links` gave them before a new analysis, to their entities' heirs.
+
+    Return the references that have no heir. They are deleted, as their entity's id may now be another's.
+    """
+    moved = [link for link in links if heirs.get(link["entity"], link["entity"]) != link["entity"]]
+    lost = [link for link in links if link["entity"] not in heirs and link["type"] == "REFERS_TO"]
+    tx.run(statement("delete_links"), rows=moved + lost)
+    for link in moved:
+        _create(tx, heirs[link["entity"]], link)
+    return lost
+
+
+def in_words(link: Row) -> str:
+    """Describe a reference as it was given."""
+    with suppress(KeyError):
+        return "{label}:{key}={value}".format_map(link["properties"])
+    return str(link["type"])
+
+
+def _create(tx: Transaction, entity: str, link: Row) -> None:
+    tx.run(_named("link", TYPE=link["type"]), entity=entity, link=link)
+
+
+def _named(name: str, **names: str) -> str:
+    """Return a statement with its backticked labels, types and keys filled in, which cannot be bound."""
+
+    def quoted(found: re.Match[str]) -> str:
+        # Cypher reads a Unicode escape of a backtick as one, even between backticks.
+        return "`" + names[found[1]].replace("\\", "\\u005C").replace("`", "``") + "`"
+
+    return re.sub(r"`(\w+)`", quoted, statement(name))
