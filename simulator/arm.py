@@ -1,4 +1,4 @@
-"""What an arm does: a plan of overlapping minimum-jerk movements, as people make them."""
+"""What an arm does."""
 
 from dataclasses import dataclass
 
@@ -8,6 +8,7 @@ from scipy.spatial.transform import Rotation
 
 from affkg.ingest.simulated.motion import WALL, Form
 from simulator.limbs import Build, Link
+from simulator.plan import Plan
 from simulator.things import UP, Array, Thing
 
 STEEP, LEVEL = 1.45, 0.25
@@ -39,14 +40,12 @@ class Arm:
         self.time = 0.0
         self.grips: list[Grip] = []
         self._random, self._pace = random, random.uniform(0.85, 1.15)
-        self._start = np.array([*rest, self.facing, self.pitch, 0, 0.05])
-        self._state = self._start.copy()
-        self._moves: list[tuple[float, float, Array]] = []
+        self._plan = Plan(np.array([*rest, self.facing, self.pitch, 0, 0.05]))
 
     @property
     def position(self) -> Array:
         """Of the point between the fingertips."""
-        return self._state[:3].copy()
+        return self._plan.state[:3].copy()
 
     def wait(self, seconds: float) -> None:
         self.time += seconds
@@ -58,16 +57,14 @@ class Arm:
 
         `blend` is the share of this movement's time in which the next one already runs.
         """
-        goal = self._state.copy()
+        goal = self._plan.state.copy()
         if to is not None:
             goal[:3] = to
         for name, value in angles.items():
             goal[3 + _ANGLES.index(name)] = value
-        change = goal - self._state
         if seconds is None:
-            seconds = self._pace * (0.3 + 0.95 * float(np.sqrt(np.linalg.norm(change[:3]))))
-        self._moves.append((self.time, seconds, change))
-        self._state = goal
+            seconds = self._pace * (0.3 + 0.95 * float(np.sqrt(np.linalg.norm(goal[:3] - self.position))))
+        self._plan.add(self.time, seconds, goal)
         self.time += seconds * (1 - blend)
 
     def pick(self, thing: Thing, pitch: float | None = None) -> None:
@@ -85,8 +82,7 @@ class Arm:
     def begin_with(self, thing: Thing) -> None:
         """Start the scene with the fingers already closed on a thing."""
         point, width, pitch = self._grasp(thing, None)
-        self._start = np.array([*point, thing.yaw, pitch, 0, width - _SQUEEZE])
-        self._state = self._start.copy()
+        self._plan = Plan(np.array([*point, thing.yaw, pitch, 0, width - _SQUEEZE]))
         self.grips.append(Grip(thing, 0.0))
 
     def carry(self, base: Array, seconds: float | None = None, blend: float = 0) -> None:
@@ -114,7 +110,7 @@ class Arm:
     def let_go(self) -> None:
         """Open the fingers and draw them back."""
         self._release(0.18)
-        _, _, _, yaw, pitch, _, _ = self._state
+        _, _, _, yaw, pitch, _, _ = self._plan.state
         self.move(self.position + 0.13 * (np.sin(pitch) * UP - np.cos(pitch) * heading(yaw)), blend=0.35)
 
     def throw(self, target: Array, flight: float) -> None:
@@ -136,17 +132,14 @@ class Arm:
 
     def links(self, times: Array) -> list[Link]:
         """Return the arm's parts, posed at each time."""
-        states = np.tile(self._start, (len(times), 1))
-        for start, seconds, change in self._moves:
-            done = np.clip((times - start) / seconds, 0, 1)
-            states += np.outer(done**3 * (10 - 15 * done + 6 * done**2), change)
+        states = self._plan.states(times)
         return self.build.links(
             states[:, :3], Rotation.from_euler("ZYX", states[:, 3:6]), states[:, 6], self.side
         )
 
     def _release(self, seconds: float) -> None:
         self.grips[-1].end = self.time + seconds / 4
-        self.move(seconds=seconds, gap=self._state[6] + 0.026)
+        self.move(seconds=seconds, gap=self._plan.state[6] + 0.026)
 
     def _grasp(self, thing: Thing, pitch: float | None) -> tuple[Array, float, float]:
         """Return where the fingertips meet a thing, its width there, and the hand's pitch."""

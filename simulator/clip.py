@@ -1,20 +1,24 @@
 """Writing a take as a folder of images with its truth."""
 
 import json
+import math
 import tempfile
 from collections import defaultdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from scipy.ndimage import find_objects
+from scipy.ndimage import find_objects, maximum_filter1d
 
 from affkg.errors import InputError
 from affkg.ingest.frames import Camera
 from affkg.ingest.simulated.sensor import film
 from affkg.progress import Progress, silent
+from simulator.physics import RATE
+from simulator.stage import SURFACE
 from simulator.take import Take
 from simulator.things import Thing
 
@@ -59,6 +63,9 @@ def _write(take: Take, folder: Path, fps: float, size: tuple[int, int], progress
                 tracks[label].append([index, columns.start, rows.start, columns.stop, rows.stop, int(pixels)])
         progress(f"Rendering {take.scene}", index + 1, len(motion))
     (folder / "intrinsic.json").write_text(json.dumps(_intrinsic(camera)))
+    legend = {value: name for name, value in take.labels.items()}
+    grains = {take.labels[thing.name]: "ignore" for thing in take.stage.things if not thing.scored}
+    (folder / "masks" / "labels.json").write_text(json.dumps(legend | grains))
     (folder / "truth.json").write_text(json.dumps(_truth(take, fps, camera, tracks)))
 
 
@@ -77,7 +84,9 @@ def _object(thing: Thing, track: list[list[int]]) -> dict[str, Any]:
     clear = next(row for row in track if row[5] >= 0.7 * most)
     opening_hidden = thing.hollow and thing.roll != 0
     shape = {} if opening_hidden else {"concave": thing.hollow}
-    return {"frame": clear[0], "box": clear[1:5], **shape, "track": [row[:5] for row in track]}
+    sizes = {"size": thing.size} | ({"opening": thing.opening} if shape.get("concave") else {})
+    metres = {name: np.round(lengths, 4).tolist() for name, lengths in sizes.items()}
+    return {"frame": clear[0], "box": clear[1:5], **shape, **metres, "track": [row[:5] for row in track]}
 
 
 def _truth(take: Take, fps: float, camera: Camera, tracks: Tracks) -> dict[str, Any]:
@@ -87,6 +96,7 @@ def _truth(take: Take, fps: float, camera: Camera, tracks: Tracks) -> dict[str, 
         for thing in take.stage.things
         if thing.scored and any(row[5] >= (_SMALLEST * camera.fx) ** 2 for row in tracks[labels[thing.name]])
     }
+    widened = partial(maximum_filter1d, size=math.ceil(RATE / fps))  # A kick can fall between two frames.
     facts: dict[tuple[str, str, str], dict[str, list[list[int]]]] = {}
     for (relation, subject, target), course in take.courses.items():
         if target in objects:
@@ -105,6 +115,17 @@ def _truth(take: Take, fps: float, camera: Camera, tracks: Tracks) -> dict[str, 
         "masks": labels,
         "objects": objects,
         "facts": [{"relation": r, "subject": s, "object": o, **when} for (r, s, o), when in facts.items()],
+        "uses": [
+            {
+                "affordance": use.affordance,
+                "object": use.object,
+                "partner": use.partner,
+                "frames": _ranges(widened(use.holds)[at]),
+                "sure": use.sure,
+            }
+            for use in take.uses
+            if use.object in (*objects, SURFACE)
+        ],
     }
 
 

@@ -5,6 +5,7 @@ close along y.
 """
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from numpy.random import Generator
@@ -23,10 +24,13 @@ _FINGER = 0.009
 
 @dataclass(frozen=True)
 class Link:
-    """A part of an arm, with its (samples, 7) poses."""
+    """A part of an arm or a person, with its (samples, 7) poses."""
 
     part: Part
     poses: Array
+    member: Literal["hand", "head", "body"] = "hand"
+    solid: bool = True
+    """Whether the engine knows of it. The others are only drawn."""
 
 
 @dataclass(frozen=True)
@@ -53,20 +57,22 @@ class Build:
 
         `side` is the level unit vector towards the arm's owner.
         """
-        local = self._gripper(gap) if self.robot else self._hand(gap)
-        links = [
-            Link(link.part, pose(position + turn.apply(link.poses[:, :3]), turn * rotation(link.poses)))
-            for link in local
-        ]
-        wrist = position + turn.apply(_WRIST * (1, not self.robot, 1))
-        fore = _unit(turn.apply((-0.55, 0, 0)) + side + np.array((0, 0, 0.12)) - wrist * (0.25, 0.25, 0))
+        wrist = wrist_of(position, turn, self.robot)
+        fore = unit(turn.apply((-0.55, 0, 0)) + side + np.array((0, 0, 0.12)) - wrist * (0.25, 0.25, 0))
         elbow, middle = wrist + _FOREARM * fore, wrist + 0.4 * _FOREARM * fore
-        shoulder = elbow + _UPPER_ARM * _unit(side + np.array((0, 0, 0.75)))
+        shoulder = elbow + _UPPER_ARM * unit(side + np.array((0, 0, 0.75)))
         return [
-            *links,
-            _bone(wrist, middle, 0.028, self.forearm),
-            _bone(middle, elbow, 0.035, self.forearm),
-            _bone(elbow, shoulder, 0.044, self.upper_arm),
+            *self.hand_links(position, turn, gap),
+            bone(wrist, middle, 0.028, self.forearm),
+            bone(middle, elbow, 0.035, self.forearm),
+            bone(elbow, shoulder, 0.044, self.upper_arm),
+        ]
+
+    def hand_links(self, position: Array, turn: Rotation, gap: Array) -> list[Link]:
+        """Pose the hand alone."""
+        return [
+            Link(link.part, pose(position + turn.apply(link.poses[:, :3]), turn * rotation(link.poses)))
+            for link in (self._gripper(gap) if self.robot else self._hand(gap))
         ]
 
     def _hand(self, gap: Array) -> list[Link]:
@@ -74,9 +80,9 @@ class Build:
             gap, _WRIST, (-0.09, 0.008, 0), (-0.095, -0.018, 0.008), (-0.078, 0.03, 0)
         )
         tip = np.outer(gap / 2 + _FINGER, (0, 1, 0))
-        links = [_bone(wrist, web, 0.022, self.hand), _bone(wrist, base, 0.019, self.hand)]
+        links = [bone(wrist, web, 0.022, self.hand), bone(wrist, base, 0.019, self.hand)]
         for spread in np.outer((0.019, 0, -0.019, -0.036), (0, 0, 1)):
-            links.append(_bone(wrist + spread / 2, knuckle + spread, 0.015, self.hand))
+            links.append(bone(wrist + spread / 2, knuckle + spread, 0.015, self.hand))
             links += self._finger(knuckle + spread, tip + spread, 0.045, 1)
         return links + self._finger(base, -tip, 0.054, -1)
 
@@ -84,10 +90,10 @@ class Build:
         """Return two bones of one length from `base` to `tip`, bent away from what they hold."""
         span = tip - base
         bend = np.sqrt(np.maximum(length**2 - (span**2).sum(axis=1, keepdims=True) / 4, 0))
-        joint = base + span / 2 + outward * bend * _unit(np.cross((0, 0, 1), span))
+        joint = base + span / 2 + outward * bend * unit(np.cross((0, 0, 1), span))
         return [
-            _bone(joint + length * _unit(base - joint), joint, _FINGER * 1.1, self.hand),
-            _bone(tip + length * _unit(joint - tip), tip, _FINGER, self.hand),
+            bone(joint + length * unit(base - joint), joint, _FINGER * 1.1, self.hand),
+            bone(tip + length * unit(joint - tip), tip, _FINGER, self.hand),
         ]
 
     def _gripper(self, gap: Array) -> list[Link]:
@@ -96,9 +102,13 @@ class Build:
         finger = Part(Form.BOX, (0.042, 0.006, 0.011), self.hand)
         return [
             Link(Part(Form.BOX, (0.022, 0.068, 0.024), self.hand), pose(palm, level)),
-            _bone(wrist, flange, 0.033, self.forearm),
+            bone(wrist, flange, 0.033, self.forearm),
             *(Link(finger, pose(jaw + sign * opening, level)) for sign in (-1, 1)),
         ]
+
+
+def wrist_of(position: Array, turn: Rotation, robot: bool = False) -> Array:
+    return np.asarray(position + turn.apply(_WRIST * (1, not robot, 1)))
 
 
 def pose(position: Array, turn: Rotation) -> Array:
@@ -115,14 +125,14 @@ def _fixed(samples: Array, *points: Array | Triple) -> list[Array]:
     return [np.tile(point, (len(samples), 1)) for point in points]
 
 
-def _bone(start: Array, end: Array, radius: float, look: Look) -> Link:
+def bone(start: Array, end: Array, radius: float, look: Look) -> Link:
     span = end - start
     # Starting from whichever end points up keeps the shortest rotation from z well defined.
-    x, y, z = (_unit(span) * (1 if span[:, 2].mean() >= 0 else -1)).T
+    x, y, z = (unit(span) * (1 if span[:, 2].mean() >= 0 else -1)).T
     turn = Rotation.from_quat(np.column_stack([-y, x, np.zeros_like(z), 1 + z]))
     half = float(np.linalg.norm(span[0])) / 2
     return Link(Part(Form.CAPSULE, (radius, radius, half), look), pose((start + end) / 2, turn))
 
 
-def _unit(vectors: Array) -> Array:
+def unit(vectors: Array) -> Array:
     return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True))

@@ -45,6 +45,15 @@ def skin(random: Generator) -> Look:
     return _two_tone(tone, 0.93, Pattern.BLOTCHES, 0.02)
 
 
+def cloth(random: Generator) -> Look:
+    """Return the dark, dull colour of trousers or shoes."""
+    return _two_tone(random.uniform((0.5, 0.05, 0.18), (0.72, 0.6, 0.55)), 0.8, Pattern.BLOTCHES, 0.06)
+
+
+def hair(random: Generator) -> Look:
+    return _two_tone(random.uniform((0.04, 0.3, 0.12), (0.1, 0.6, 0.4)), 0.7, Pattern.BLOTCHES, 0.02)
+
+
 def metal(random: Generator) -> Look:
     """Return the paint of a robot."""
     return _two_tone(random.uniform((0.5, 0, 0.2), (0.7, 0.25, 0.95)), 1, Pattern.PLAIN, 0.03)

@@ -4,7 +4,7 @@ Things are free bodies. Arms follow their plans exactly, with true velocities, a
 A grasp is the fingers' contact, secured by a weld to the palm.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import mujoco
@@ -15,7 +15,7 @@ from scipy.spatial.transform import Rotation
 from affkg.ingest.simulated.motion import WALL, Form
 from simulator.limbs import Link, rotation
 from simulator.stage import Stage
-from simulator.things import Array, Part, Thing
+from simulator.things import Array, Part
 
 RATE = 120
 """Samples a second of poses and contacts."""
@@ -34,7 +34,7 @@ _GEOMS = {Form.BOX: "BOX", Form.SPHERE: "SPHERE", Form.CAPSULE: "CAPSULE", Form.
 
 @dataclass(frozen=True)
 class Trace:
-    """What happened, at `RATE`. Entities are numbered: the things, the furniture, all arms as one."""
+    """What happened, at `RATE`. Entities are numbered: the things, the furniture, all hands, all bodies."""
 
     things: Array
     """(samples, things, 7) poses."""
@@ -54,13 +54,15 @@ def play(stage: Stage, seconds: float) -> Trace:
     samples, count = round(seconds * RATE), len(stage.things)
     times = np.arange(samples * _SUBSTEPS + 1, dtype=float) * _STEP
     arms = [arm.links(times) for arm in stage.arms]
-    links = [link for arm in arms for link in arm]
+    links = [link for arm in arms for link in arm if link.solid]
     places, speeds = _drive(links, len(times) - 1)
     model, welds = _model(stage, arms)
     data = mujoco.MjData(model)
-    entity = np.array([count, *range(count), *[count + 1] * len(links)])[model.geom_bodyid]
+    entity = np.array([count, *range(count), *(count + 1 + (own.member != "hand") for own in links)])[
+        model.geom_bodyid
+    ]
     poses = np.empty((samples, count, 7))
-    touching, bearing = np.zeros((2, samples, count + 2, count + 2), bool)
+    touching, bearing = np.zeros((2, samples, count + 3, count + 3), bool)
     for step in range(len(times) - 1):
         data.qpos[7 * count :], data.qvel[6 * count :] = places[step], speeds[step]
         for weld, when in enumerate(welds):
@@ -76,7 +78,7 @@ def play(stage: Stage, seconds: float) -> Trace:
             bearing[sample][*pairs[lean > _UPWARD].T] = bearing[sample][*pairs[lean < -_UPWARD].T[::-1]] = (
                 True
             )
-    sampled = [[Link(link.part, link.poses[:-1:_SUBSTEPS]) for link in arm] for arm in arms]
+    sampled = [[replace(link, poses=link.poses[:-1:_SUBSTEPS]) for link in arm] for arm in arms]
     return Trace(poses, sampled, touching, bearing)
 
 
@@ -106,14 +108,16 @@ def _model(stage: Stage, arms: list[list[Link]]) -> tuple[Any, list[tuple[int, f
         body = spec.worldbody.add_body(name=thing.name, pos=place[:3], quat=place[3:])
         body.add_freejoint()
         for part in thing.parts:
-            _add_geoms(body, part, density=900 if thing.hollow else 450, condim=6 if _rolls(thing) else 3)
+            _add_geoms(body, part, density=900 if thing.hollow else 450, condim=6 if thing.rolls else 3)
     welds = []
     for number, (arm, links) in enumerate(zip(stage.arms, arms, strict=True)):
         own = _FIRST_ARM << number
-        for n, link in enumerate(links):
+        for n, link in enumerate(link for link in links if link.solid):
             body = spec.worldbody.add_body(name=f"arm {number} {n}", gravcomp=1)
             body.add_freejoint()
-            _add_geoms(body, link.part, contype=_THINGS | own, conaffinity=own - 1 - _THINGS, density=1e7)
+            # Only a hand's blows are noted: feet tread on the floor, and legs brush past each other.
+            bits, meets = (_THINGS | own, own - 1 - _THINGS) if link.member == "hand" else (_THINGS, 0)
+            _add_geoms(body, link.part, contype=bits, conaffinity=meets, density=1e7)
         for grip in arm.grips:
             spec.add_equality(
                 type=mujoco.mjtEq.mjEQ_WELD,
@@ -126,10 +130,6 @@ def _model(stage: Stage, arms: list[list[Link]]) -> tuple[Any, list[tuple[int, f
             )
             welds.append((round(grip.start / _STEP), float(np.round(grip.end / _STEP))))
     return spec.compile(), welds
-
-
-def _rolls(thing: Thing) -> bool:
-    return thing.form == Form.SPHERE or (thing.form == Form.CYLINDER and thing.roll != 0)
 
 
 def _add_geoms(body: Any, part: Part, **options: float) -> None:

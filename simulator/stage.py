@@ -1,4 +1,4 @@
-"""The set that a script fills: a room, a table whose top is at z = 0, things and arms."""
+"""The set that a script fills: a room, a table whose top is at z = 0, things, arms and people."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -8,13 +8,14 @@ from numpy.random import Generator
 from scipy.spatial.transform import Rotation
 
 from affkg.ingest.simulated.motion import Form
-from simulator import looks, things
+from simulator import looks, more_things, things
 from simulator.arm import Arm, heading
 from simulator.limbs import Build, pose
+from simulator.person import Person
 from simulator.things import UP, Array, Part, Thing
-from simulator.view import View
+from simulator.view import Framing, View
 
-SURFACE, HAND = "surface", "hand"
+SURFACE, HAND, HEAD, BODY = "surface", "hand", "head", "body"
 Fact = tuple[str, str, str]
 """A relation, its subject and its object."""
 Maker = Callable[[Generator], Thing]
@@ -38,12 +39,14 @@ class Variant:
 class Stage:
     """Everything in one scene, and what the script intends to happen."""
 
-    def __init__(self, random: Generator, variant: Variant) -> None:
-        self.random, self.variant = random, variant
-        self.view = View.draw(random, variant.moving_camera)
+    def __init__(self, random: Generator, variant: Variant, framing: Framing = "hands") -> None:
+        self.random, self.variant, self._framing = random, variant, framing
+        self.view = View.draw(random, variant.moving_camera, framing)
         lamp = random.uniform((-0.7, -0.8, 0.8), (0.7, 0.3, 1.2))
         self.light = lamp / np.linalg.norm(lamp)
-        self.furniture = _furnish(random, variant.floor)
+        self.furniture = _furnish(
+            random, framing == "room" or (variant.floor and framing == "hands"), framing
+        )
         """The first part is the surface that things lie on."""
         self.things: list[Thing] = []
         self.starts: list[Array] = []
@@ -66,6 +69,17 @@ class Stage:
         self.arms.append(Arm(random, Build.draw(random, robot), side, way[hidden.argmax()]))
         self.arms[-1].wait(random.uniform(0.2, 0.6))
         return self.arms[-1]
+
+    def person(self, spot: Array, yaw: float) -> Person:
+        """Add a whole person, who stands on a spot of the floor."""
+        self.arms.append(person := Person(self.random, spot, yaw))
+        person.wait(self.random.uniform(0.1, 0.4))
+        return person
+
+    @property
+    def floor(self) -> float:
+        """The height of the floor."""
+        return min(part.offset[2] for part in self.furniture) + 0.05
 
     def make(self, makers: Sequence[Maker]) -> Thing:
         """Return a new thing of any of these sorts."""
@@ -117,10 +131,11 @@ class Stage:
 
     def clutter(self, count: int) -> None:
         """Add up to `count` things that take no part, as far as there is room."""
+        in_room = self._framing == "room"
         for _ in range(count):
-            thing = self.make(things.CLUTTER)
+            thing = self.make(more_things.FLOOR_CLUTTER if in_room else things.CLUTTER)
             try:
-                base = self.spot(thing.radius + 0.015, reach=(0.42, 0.3))
+                base = self.spot(thing.radius + 0.015, reach=(1.2, 0.9) if in_room else (0.42, 0.3))
             except MisfireError:
                 continue
             self.add(thing, base, self.random.uniform(0, np.pi))
@@ -133,9 +148,10 @@ class Stage:
         self.intended[relation, subject if isinstance(subject, str) else subject.name, target.name] = course
 
 
-def _furnish(random: Generator, floor: bool) -> list[Part]:
+def _furnish(random: Generator, floor: bool, framing: Framing) -> list[Part]:
     height = 0 if floor else random.uniform(0.68, 0.8)
     x, y, back = random.uniform((0.55, 0.4, 1.0), (0.85, 0.52, 2.0))
+    back += 0.7 * (framing != "hands")
     paint, wood = looks.furniture(random, 0.5), looks.furniture(random, 0.06)
     room = [
         Part(Form.BOX, (4, 4, 0.05), looks.furniture(random, 0.2), (0, 0, -height - 0.05)),

@@ -10,9 +10,10 @@ from affkg.errors import InputError
 from affkg.ingest.simulated.motion import SHAPE, Motion
 from simulator import physics, truth
 from simulator.limbs import pose, rotation
-from simulator.scenes import SCENES
+from simulator.scenes import EVERY_SCENE
 from simulator.stage import Fact, MisfireError, Stage, Variant
 from simulator.things import Array, Part
+from simulator.uses import SPECIAL, Use, uses
 
 _DRAWS = 40
 _SHORTEST = 4.0
@@ -29,14 +30,15 @@ class Take:
     stage: Stage
     trace: physics.Trace
     courses: dict[Fact, truth.Course]
+    uses: list[Use]
     misfires: list[str]
     """Why each earlier draw for this seed was thrown away."""
 
     @property
     def labels(self) -> dict[str, int]:
         """The value of each entity in the label images. The room is 0."""
-        hands = [f"hand{n + 1}" for n in range(len(self.stage.arms))]
-        names = ["surface", *(thing.name for thing in self.stage.things), *hands]
+        members = (f"{link.member}{n + 1}" for n, links in enumerate(self.trace.arms) for link in links)
+        names = ["surface", *(thing.name for thing in self.stage.things), *dict.fromkeys(members)]
         return {name: number for number, name in enumerate(names, start=1)}
 
     def samples(self, fps: float) -> NDArray[np.intp]:
@@ -62,7 +64,7 @@ class Take:
                 (p, labels[thing.name], pose(poses[:, :3] + turn.apply(p.offset), turn)) for p in thing.parts
             ]
         for n, links in enumerate(self.trace.arms):
-            rows += [(link.part, labels[f"hand{n + 1}"], link.poses[at]) for link in links]
+            rows += [(link.part, labels[f"{link.member}{n + 1}"], link.poses[at]) for link in links]
         shapes = [
             (
                 part.form,
@@ -88,23 +90,32 @@ class Take:
 
 def shoot(scene: str, seed: int, variant: Variant | None = None) -> Take:
     """Play a scene. A draw that misfires, say by knocking something over, gives way to the seed's next."""
-    if scene not in SCENES:
-        raise InputError(f"There is no scene '{scene}'. Choose from: {', '.join(SCENES)}.")
+    if scene not in EVERY_SCENE:
+        raise InputError(f"There is no scene '{scene}'. Choose from: {', '.join(EVERY_SCENE)}.")
     if seed < 0:
         raise InputError(f"The seed {seed} is negative. Choose a whole number from 0.")
     misfires: list[str] = []
     for draw in range(_DRAWS):
         random = np.random.default_rng([zlib.crc32(scene.encode()), seed, draw])
-        stage = Stage(random, SCENES[scene].variant(variant or Variant()))
+        stage = Stage(random, EVERY_SCENE[scene].variant(variant or Variant()), EVERY_SCENE[scene].framing)
         try:
-            SCENES[scene].script(stage)
+            EVERY_SCENE[scene].script(stage)
             stage.clutter(int(random.integers(1, 4)))
             end = max((arm.time for arm in stage.arms), default=0) + random.uniform(0.3, 0.6)
             trace = physics.play(stage, stage.seconds or max(end, _SHORTEST))
             courses = truth.courses(stage, trace)
             truth.check_intent(stage, trace, courses)
+            shown = uses(stage, trace, courses)
+            _check_uses(shown, EVERY_SCENE[scene].shows)
         except MisfireError as error:
             misfires.append(str(error))
         else:
-            return Take(scene, seed, stage, trace, courses, misfires)
+            return Take(scene, seed, stage, trace, courses, shown, misfires)
     raise InputError(f"{scene} misfired in {_DRAWS} draws of seed {seed} ({misfires[-1]}). Try another seed.")
+
+
+def _check_uses(found: list[Use], intended: str | None) -> None:
+    shown = {use.affordance for use in found if use.sure and use.affordance in SPECIAL}
+    # Whether a kicked thing rolls depends on its shape.
+    if intended is not None and shown - {"rollable"} != set(intended.split()):
+        raise MisfireError(f"it showed {sorted(shown)}, not {intended.split()}")

@@ -68,6 +68,22 @@ class Thing:
             return float(np.hypot(*self.half[:2]))
         return float(np.hypot(self.half[0], self.half[2] * np.sin(self.roll)))
 
+    @property
+    def rolls(self) -> bool:
+        return self.form == Form.SPHERE or (self.form == Form.CYLINDER and self.roll != 0)
+
+    @property
+    def size(self) -> Triple:
+        """Its length, width and height, as it first stands."""
+        x, y, z = self.half
+        across = abs(np.cos(self.roll)) * y + abs(np.sin(self.roll)) * z
+        return 2 * max(x, across), 2 * min(x, across), 2 * self.rise
+
+    @property
+    def opening(self) -> tuple[float, float]:
+        """The length and width of a container's opening, between its walls."""
+        return 2 * (max(self.half[:2]) - WALL), 2 * (min(self.half[:2]) - WALL)
+
     def encloses(self, points: Array) -> NDArray[np.bool_]:
         """Tell which (n, 3) points, given in a container's own frame, lie in its cavity."""
         if self.form == Form.BOX:
@@ -83,12 +99,12 @@ def solid(name: str, form: Form, size: Triple, look: Look) -> Thing:
     return Thing(name, [Part(form, size, look)], (across[0], across[1], size[2]), hollow=form == Form.CUP)
 
 
-def _box(name: str, random: Generator, low: Triple, high: Triple) -> Thing:
+def box(name: str, random: Generator, low: Triple, high: Triple) -> Thing:
     x, y, z = random.uniform(low, high)
     return solid(name, Form.BOX, (x, y, z), any_look(random))
 
 
-def _turned(
+def turned(
     name: str, form: Form, random: Generator, low: tuple[float, float], high: tuple[float, float]
 ) -> Thing:
     radius, half = random.uniform(low, high)
@@ -96,41 +112,41 @@ def _turned(
 
 
 def block(random: Generator) -> Thing:
-    return _box("block", random, (0.025, 0.022, 0.025), (0.045, 0.035, 0.04))
+    return box("block", random, (0.025, 0.022, 0.025), (0.045, 0.035, 0.04))
 
 
 def carton(random: Generator) -> Thing:
-    return _box("carton", random, (0.03, 0.022, 0.05), (0.055, 0.035, 0.09))
+    return box("carton", random, (0.03, 0.022, 0.05), (0.055, 0.035, 0.09))
 
 
 def die(random: Generator) -> Thing:
     """Return a block small enough to hide under a beaker."""
-    return _box("die", random, (0.019, 0.019, 0.02), (0.024, 0.024, 0.028))
+    return box("die", random, (0.019, 0.019, 0.02), (0.024, 0.024, 0.028))
 
 
 def crate(random: Generator) -> Thing:
     """Return a closed box, wide enough to stand things on."""
-    return _box("crate", random, (0.06, 0.05, 0.02), (0.11, 0.08, 0.055))
+    return box("crate", random, (0.06, 0.05, 0.02), (0.11, 0.08, 0.055))
 
 
 def tin(random: Generator) -> Thing:
-    return _turned("tin", Form.CYLINDER, random, (0.026, 0.026), (0.038, 0.04))
+    return turned("tin", Form.CYLINDER, random, (0.026, 0.026), (0.038, 0.04))
 
 
 def can(random: Generator) -> Thing:
-    return _turned("can", Form.CYLINDER, random, (0.027, 0.05), (0.038, 0.085))
+    return turned("can", Form.CYLINDER, random, (0.027, 0.05), (0.038, 0.085))
 
 
 def mug(random: Generator) -> Thing:
-    return _turned("mug", Form.CUP, random, (0.038, 0.047), (0.046, 0.06))
+    return turned("mug", Form.CUP, random, (0.038, 0.047), (0.046, 0.06))
 
 
 def beaker(random: Generator) -> Thing:
-    return _turned("beaker", Form.CUP, random, (0.043, 0.04), (0.048, 0.055))
+    return turned("beaker", Form.CUP, random, (0.043, 0.04), (0.048, 0.055))
 
 
 def pot(random: Generator) -> Thing:
-    return _turned("pot", Form.CUP, random, (0.1, 0.04), (0.12, 0.06))
+    return turned("pot", Form.CUP, random, (0.1, 0.04), (0.12, 0.06))
 
 
 def ball(random: Generator, low: float = 0.03, high: float = 0.04) -> Thing:

@@ -18,6 +18,8 @@ MARGIN = 0.1
 """A frame less than this many seconds from a change of a fact is not scored for it."""
 _CHATTER = 0.05
 """A contact that breaks for no longer than this, as rolling and sliding ones do, has not broken."""
+_SLENDER = 4
+"""A thing this many times as tall as it is wide is a stick, which juts out of what it is in."""
 
 
 @dataclass(frozen=True)
@@ -42,20 +44,23 @@ def courses(stage: Stage, trace: Trace) -> dict[Fact, Course]:
     never = np.zeros(len(trace.things), bool)
     for n, thing in enumerate(stage.things):
         away = ~stage.view.shows(trace.things[:, n, :3], trace.times)
-        grounded = _steady(trace.bearing[:, count, n])
-        facts = {("touches", HAND): (_steady(trace.touching[:, count + 1, n]), never)}
+        grounded = steady(trace.bearing[:, count, n])
+        facts = {("touches", HAND): (steady(trace.touching[:, count + 1, n]), never)}
         for m, other in enumerate(stage.things):
             if m == n or not other.scored:
                 continue
-            within = upturned = never
+            within = upturned = dipped = never
             if other.hollow:
                 turn = rotation(trace.things[:, m])
                 within = other.encloses(
                     turn.apply(trace.things[:, n, :3] - trace.things[:, m, :3], inverse=True)
                 )
                 upturned = turn.apply((0, 0, 1))[:, 2] < -0.9
-            facts["contains", other.name] = within, within & upturned
-            facts["supports", other.name] = _steady(trace.bearing[:, m, n]) & ~within, within & ~upturned
+                if thing.half[2] > _SLENDER * thing.half[0]:
+                    tip = trace.things[:, n, :3] - rotation(trace.things[:, n]).apply((0, 0, thing.half[2]))
+                    dipped = other.encloses(turn.apply(tip - trace.things[:, m, :3], inverse=True))
+            facts["contains", other.name] = within, (within & upturned) | dipped
+            facts["supports", other.name] = steady(trace.bearing[:, m, n]) & ~within, within & ~upturned
             # Contacts are soft, so a hard landing can press through a container's thin bottom for an instant.
             grounded &= ~within | upturned
         facts["supports", SURFACE] = grounded, never
@@ -67,7 +72,7 @@ def courses(stage: Stage, trace: Trace) -> dict[Fact, Course]:
 
 def check_intent(stage: Stage, trace: Trace, found: dict[Fact, Course]) -> None:
     """Raise `MisfireError` unless every fact takes the course that the script intends."""
-    if trace.touching[:, -1, -2:].any():
+    if trace.touching[:, -2, -3:-1].any():
         raise MisfireError("an arm strikes the surface or another arm")
     for fact in sorted(found.keys() | stage.intended.keys()):
         course = "".join(str(int(value)) for value, _ in groupby(found[fact].holds)) if fact in found else "0"
@@ -76,6 +81,7 @@ def check_intent(stage: Stage, trace: Trace, found: dict[Fact, Course]) -> None:
             raise MisfireError(f"{fact[1]} {fact[0]} {fact[2]} went {course}, not {intended}")
 
 
-def _steady(contact: Flags) -> Flags:
+def steady(contact: Flags) -> Flags:
+    """Close the breaks in a contact that are only chatter."""
     window = round(_CHATTER * RATE) + 1
     return np.asarray(minimum_filter1d(maximum_filter1d(contact, window), window))

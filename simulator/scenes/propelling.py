@@ -8,7 +8,7 @@ from simulator.stage import HAND, SURFACE, Stage
 from simulator.things import UP, Thing
 
 
-def _shove(stage: Stage, thing: Thing, distance: float, seconds: float, run: float) -> None:
+def shove(stage: Stage, thing: Thing, distance: float, seconds: float, run: float) -> None:
     """Add a thing with `run` metres free ahead of it, and push it `distance` with closed fingertips."""
     arm = stage.arm()
     start, yaw = stage.lane(arm, run, thing.radius)
@@ -26,7 +26,7 @@ def _shove(stage: Stage, thing: Thing, distance: float, seconds: float, run: flo
 def push(stage: Stage) -> None:
     """A box slides before the fingertips."""
     distance, seconds = stage.random.uniform((0.12, 1.3), (0.25, 2.0))
-    _shove(stage, things.crate(stage.random), distance, seconds, run=distance)
+    shove(stage, things.crate(stage.random), distance, seconds, run=distance)
 
 
 def roll(stage: Stage) -> None:
@@ -34,7 +34,7 @@ def roll(stage: Stage) -> None:
     thing = stage.make((things.ball, things.can))
     thing.roll = np.pi / 2
     distance, seconds = stage.random.uniform((0.06, 0.6), (0.08, 0.7))
-    _shove(stage, thing, distance, seconds, run=0.35)
+    shove(stage, thing, distance, seconds, run=0.35)
 
 
 def throw(stage: Stage) -> None:
