@@ -6,24 +6,26 @@ the ends are a canonical form of the temporal layer, and no search for an isomor
 
 import json
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from affkg.calculi import BODY_PARTS, CALCULI, sentence
+from affkg.calculi import BODY_PARTS, CALCULI, DYNAMIC, sentence
 from affkg.kg.graphlets import Graphlet
 from affkg.kg.spatial import Relation
 
 IT = "it"
 """The role of the object that a graphlet is about."""
+PARTNER, THIRD = "partner", "third"
+"""The roles of other objects. That of a body part is its kind."""
 
 
 class Strand(NamedTuple):
-    """All that holds between the object and one other entity."""
+    """All that holds of one other entity: with the object, with the partner, and by itself."""
 
     is_partner: bool
     role: str
-    """`partner` for an object, the kind of a body part, or empty for the object alone."""
+    """Empty for the object alone."""
     relations: tuple[Relation, ...]
     """With roles for names, and ranks for frames."""
 
@@ -37,24 +39,33 @@ class Shape:
     @classmethod
     def of(cls, graphlet: Graphlet, kinds: Mapping[str, str]) -> "Shape":
         """Return a graphlet's shape, given the kind of each entity."""
-        edges = sorted({edge for relation in graphlet.relations for edge in relation[:2]})
-        rank = {edge: place for place, edge in enumerate(edges)}
-        strands = defaultdict(list)
-        for relation in graphlet.relations:
-            other = relation.other(graphlet.about)
-            role = other and (kinds[other] if kinds[other] in BODY_PARTS else "partner")
-            symmetric = other and relation.relation in CALCULI[relation.calculus].symmetric
-            ends = (IT, role) if relation.subject == graphlet.about and not symmetric else (role, IT)
-            strands[other, role].append(
-                Relation(
-                    rank[relation.start], rank[relation.stop], relation.calculus, relation.relation, *ends
-                )
+        about, partner = graphlet.about, graphlet.partner
+        roles, strands = {"": "", about: IT}, defaultdict(list)
+        for start, stop, calculus, name, subject, target in graphlet.relations:
+            if subject == about and target and name in CALCULI[calculus].symmetric:
+                subject, target = target, subject
+            other = (
+                target if subject == about or (subject == partner and target not in ("", about)) else subject
             )
-        found = (
-            Strand(other == graphlet.partner, role, tuple(sorted(own)))
-            for (other, role), own in strands.items()
+            for end in (subject, target):
+                if end not in roles:
+                    roles[end] = (
+                        kinds[end] if kinds[end] in BODY_PARTS else PARTNER if end == partner else THIRD
+                    )
+            strands[other].append(Relation(start, stop, calculus, name, roles[subject], roles[target]))
+        return cls._ranked([(other == partner, roles[other], own) for other, own in strands.items()])
+
+    @classmethod
+    def _ranked(cls, strands: list[tuple[bool, str, list[Relation]]]) -> "Shape":
+        edges = sorted({edge for *_, relations in strands for own in relations for edge in own[:2]})
+        rank = {edge: place for place, edge in enumerate(edges)}
+
+        def ranked(relations: Iterable[Relation]) -> tuple[Relation, ...]:
+            return tuple(sorted(Relation(rank[own.start], rank[own.stop], *own[2:]) for own in relations))
+
+        return cls(
+            tuple(sorted(Strand(is_partner, role, ranked(own)) for is_partner, role, own in strands if own))
         )
-        return cls(tuple(sorted(found)))
 
     @classmethod
     def parse(cls, structure: str) -> "Shape":
@@ -65,6 +76,19 @@ class Shape:
                 for is_partner, role, rows in json.loads(structure)
             )
         )
+
+    @property
+    def static(self) -> "Shape":
+        """The shape as the paper has it: with no motion, and nothing of a third entity but its contacts.
+
+        A pair that is in no state at all has no graphlet in the paper, and keeps its shape.
+        """
+        strands = [
+            (is_partner, role, [own for own in relations if own.calculus not in DYNAMIC and IT in own[4:]])
+            for is_partner, role, relations in self.strands
+            if role != THIRD
+        ]
+        return self._ranked(strands) if any(is_partner and own for is_partner, _, own in strands) else self
 
     @property
     def structure(self) -> str:

@@ -25,6 +25,10 @@ class Relation(NamedTuple):
         """Whether it only says that nothing else holds."""
         return bool(self.object) and self.relation == CALCULI[self.calculus].gap
 
+    def overlap(self, other: "Relation") -> int:
+        """Return the number of frames in which both hold, or minus the number between them."""
+        return min(self.stop, other.stop) - max(self.start, other.start)
+
     def other(self, entity: str) -> str:
         """Return the end that is not `entity`."""
         return self.object if self.subject == entity else self.subject
@@ -58,17 +62,18 @@ def gaps_beside(activity: Activity, held: list[Relation]) -> dict[Relation, list
     first, last = _analysed(activity, held)
     pairs = defaultdict(list)
     for relation in held:
-        if relation.object:
-            pairs[relation.calculus, *_in_order(relation.subject, relation.object, parts)].append(relation)
+        if relation.object and (gap := CALCULI[relation.calculus].gap):
+            ends = _in_order(relation.subject, relation.object, parts)
+            pairs[relation.calculus, gap, *ends].append(relation)
     beside: dict[Relation, list[Relation]] = {}
-    for (calculus, subject, target), own in pairs.items():
+    for (calculus, gap, subject, target), own in pairs.items():
         edges = [first, *(edge for span in _union(relation[:2] for relation in own) for edge in span), last]
         gaps = [
-            Relation(start, stop, calculus, CALCULI[calculus].gap, subject, target)
+            Relation(start, stop, calculus, gap, subject, target)
             for start, stop in zip(edges[::2], edges[1::2], strict=True)
             if start < stop
         ]
-        by_edge = {edge: gap for gap in gaps for edge in gap[:2]}
+        by_edge = {edge: one for one in gaps for edge in one[:2]}
         beside |= {relation: [by_edge[edge] for edge in relation[:2] if edge in by_edge] for relation in own}
     return beside
 

@@ -25,15 +25,14 @@ def describe(tree: list[Branch], shapes: list[Row], vectors: Vectors) -> list[Ro
     taken = set(inherited.values())
     clusters: list[Row] = []
     shown: list[Counter[str]] = []
+    everywhere = _votes(shapes)
     for index, branch in enumerate(tree):
         own, parts = [shapes[place] for place in branch.members], [clusters[part] for part in branch.parts]
         total = sum(map(size, own)) + sum(part["size"] for part in parts)
-        votes: Counter[str] = sum((shown[part] for part in branch.parts), Counter())
-        for use in (use for shape in own for use in shape["uses"]):
-            votes.update(dict.fromkeys(use["names"], use["graphlets"]))
+        votes: Counter[str] = sum((shown[part] for part in branch.parts), _votes(own))
         content = [shape["id"] for shape in own] + sorted(part["id"] for part in parts)
         fresh = (f"cluster:{digest(content, attempt)}" for attempt in count())
-        shows, label = _majority(votes, total), _label(own)
+        shows, label = _telling(votes, total, everywhere), _label(own)
         clusters.append(
             {
                 "id": inherited.get(index) or next(id_ for id_ in fresh if id_ not in taken),
@@ -48,6 +47,20 @@ def describe(tree: list[Branch], shapes: list[Row], vectors: Vectors) -> list[Ro
         )
         shown.append(votes)
     return clusters
+
+
+def _votes(shapes: list[Row]) -> Counter[str]:
+    uses = (use for shape in shapes for use in shape["uses"])
+    return _tally((name, use["graphlets"]) for use in uses for name in set(use["names"]))
+
+
+def _telling(votes: Counter[str], total: int, everywhere: Counter[str]) -> str | None:
+    """Of the names that most members show, return the one that is most the cluster's own.
+
+    Every stirred bowl also contains its spoon, but so do bowls in other clusters.
+    """
+    common = sorted(name for name in votes if 2 * votes[name] > total)
+    return max(common, key=lambda name: votes[name] ** 2 / everywhere[name], default=None)
 
 
 def _inherited_ids(tree: list[Branch], shapes: list[Row]) -> dict[int, str]:

@@ -6,10 +6,8 @@ from functools import lru_cache
 
 from affkg.kg import allen
 from affkg.kg.learn.options import Preset
-from affkg.kg.shapes import IT, Shape
-
-_STRENGTH = {"Adj": -1, "PO": -1, "Cont": 1, "PP": 1}
-"""On its way into a container, a thing is next to it and may rest on its rim. Other relations count 0."""
+from affkg.kg.learn.uses import use as use
+from affkg.kg.shapes import IT, PARTNER, Shape
 
 
 @dataclass
@@ -34,11 +32,15 @@ class LabelledGraph:
 def three_layers(shape: Shape) -> LabelledGraph:
     """Return a shape's entity, spatial and temporal layers. Labels keep who plays which role."""
     graph = LabelledGraph()
-    it = graph.add(IT)
+    pair = {IT: graph.add(IT)}
     spatial, intervals = [], []
     for strand in shape.strands:
         mark = "*" if strand.is_partner else ""
-        ends = {IT: it} | ({strand.role: graph.add(mark + strand.role)} if strand.role else {})
+        if PARTNER not in pair and any(PARTNER in own[4:] for own in strand.relations):
+            pair[PARTNER] = graph.add("*" + PARTNER)
+        ends = pair | (
+            {strand.role: graph.add(mark + strand.role)} if strand.role not in ("", PARTNER) else {}
+        )
         for relation in strand.relations:
             node = graph.add(f"{mark}{relation.relation}({relation.subject},{relation.object})")
             graph.link(ends[relation.subject], node)
@@ -70,17 +72,6 @@ def rooted_subgraphs(graph: LabelledGraph, depth: int) -> list[int]:
         ]
         words += labels
     return words
-
-
-def use(shape: Shape) -> tuple[str, ...]:
-    """Return the strongest relations between the object and its partner, however often they hold."""
-    pair = [own for strand in shape.strands if strand.is_partner for own in strand.relations]
-    strength = {
-        f"{own.relation}({own.subject},{own.object})": _STRENGTH.get(own.relation, 0)
-        for own in pair
-        if not own.is_gap
-    }
-    return tuple(sorted(name for name in strength if strength[name] == max(strength.values())))
 
 
 def document(shape: Shape, preset: Preset) -> list[int]:

@@ -5,6 +5,11 @@ from dataclasses import dataclass
 from affkg.errors import InputError, suggestion
 
 CRITERIA = ("bic", "aic")
+MODEL_FORMAT = 2
+"""The version of the stored model. It covers the presets' documents and the fitting, as well as the bytes.
+
+A model of format 1 has no uses that motion tells apart.
+"""
 
 
 @dataclass(frozen=True)
@@ -17,14 +22,16 @@ class Preset:
     """Whether a subgraph counts as often as it occurs, or once."""
     use_share: float
     """The part of a cosine that the pair's use decides; graph2vec decides the rest."""
+    motion: bool
+    """Whether it sees motion and third entities."""
     epochs: int
     """The fewest passes of training. With too few, all vectors stay close together."""
     cut: float
 
 
 PRESETS = {
-    "default": Preset(depth=1, repeats=False, use_share=0.75, epochs=20, cut=0.4),
-    "paper": Preset(depth=14, repeats=True, use_share=0, epochs=50, cut=0.02),
+    "default": Preset(depth=1, repeats=False, use_share=0.75, motion=True, epochs=20, cut=0.4),
+    "paper": Preset(depth=14, repeats=True, use_share=0, motion=False, epochs=50, cut=0.02),
 }
 
 

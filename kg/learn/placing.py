@@ -5,6 +5,7 @@ Heavy libraries load only when the video has a shape that the graph has not seen
 
 from typing import TYPE_CHECKING
 
+from affkg.kg.learn.options import MODEL_FORMAT
 from affkg.kg.shapes import Shape
 from affkg.kg.store.graph import Row, Transaction, statement
 from affkg.progress import Progress, silent
@@ -13,8 +14,6 @@ if TYPE_CHECKING:
     from affkg.kg.learn.descent import Vectors
     from affkg.kg.learn.model import Model
 
-MODEL_FORMAT = 1
-"""The version of the stored model. It covers the presets' documents and the fitting, as well as the bytes."""
 _SHAPES_A_BATCH = 200
 _ROUNDING = 1e-5
 _PART_BYTES = 2**14
@@ -32,9 +31,9 @@ def store_model(tx: Transaction, model: "Model", seed: int) -> None:
 
 
 def stored_model(tx: Transaction) -> Row | None:
-    """Return the stored model's properties, unless there is none of this format."""
+    """Return the stored model's properties, unless there is none of a known format."""
     rows = tx.run(statement("read_model"))
-    return next((row for row in rows if row["format"] == MODEL_FORMAT), None)
+    return next((row for row in rows if row["format"] in range(1, MODEL_FORMAT + 1)), None)
 
 
 def store_embeddings(
@@ -72,7 +71,7 @@ def _place_shapes(tx: Transaction, shapes: list[Row], stored: Row) -> None:
     from affkg.kg.learn.model import Model
 
     weights = b"".join(row["bytes"] for row in tx.run(statement("read_weights")))
-    model = Model(stored["preset"], Graph2Vec.from_bytes(weights))
+    model = Model(stored["preset"], Graph2Vec.from_bytes(weights), stored["format"])
     vectors = model.embed([Shape.parse(shape["structure"]) for shape in shapes])
     clusters = tx.run(statement("read_clusters"))
     centres = np.array([cluster["centre"] for cluster in clusters]).reshape(-1, vectors.shape[1])

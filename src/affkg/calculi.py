@@ -11,8 +11,8 @@ class Calculus:
 
     verbs: dict[str, str]
     """Each relation as it is stored, with the words that go between its subject and its object."""
-    gap: str
-    """The relation that holds while no other does."""
+    gap: str | None
+    """The relation that holds while no other does. None where the relations are events, not states."""
     symmetric: frozenset[str]
     body_parts: int
     """How many of the two entities are body parts."""
@@ -34,11 +34,17 @@ CALCULI = {
         inverses={"Supi": "Sup", "Conti": "Cont"},
     ),
     "RCC5": Calculus(
-        verbs={"PO": "overlaps", "PP": "is within", "EQ": "coincides with", "DR": "is clear of"},
+        verbs={
+            "PO": "overlaps",
+            "PP": "is within",
+            "EQ": "coincides with",
+            "On": "is on",
+            "DR": "is clear of",
+        },
         gap="DR",
         symmetric=frozenset({"PO", "EQ", "DR"}),
         body_parts=0,
-        inverses={"PPi": "PP"},
+        inverses={"PPi": "PP", "Oni": "On"},
     ),
     "RCC2": Calculus(
         verbs={"C": "touches", "DC": "is off"},
@@ -46,7 +52,23 @@ CALCULI = {
         symmetric=frozenset({"C", "DC"}),
         body_parts=1,
     ),
+    "transit": Calculus(
+        verbs={"above": "is above", "covers": "covers"}, gap=None, symmetric=frozenset(), body_parts=0
+    ),
+    "action": Calculus(
+        verbs={"pushes": "pushes", "pulls": "pulls", "kicks": "kicks", "sits": "sits on", "near": "is near"},
+        gap=None,
+        symmetric=frozenset(),
+        body_parts=1,
+    ),
 }
+
+MOTION = "motion"
+"""The calculus of what one object does."""
+MOTIONS = ("tilted", "circling", "flying", "rolling", "carried", "falling", "sliding", "moving")
+"""Its relations that affkg finds, the most telling first."""
+DYNAMIC = frozenset({MOTION, *(name for name, calculus in CALCULI.items() if calculus.gap is None)})
+"""The calculi that Toumpa and Cohn's method lacks."""
 
 
 def sentence(calculus: str, relation: str, subject: str, target: str | None) -> str:
