@@ -1,0 +1,61 @@
+"""From a model's scores to probabilities, by Platt scaling that allows for uses that nobody showed."""
+
+from typing import Self
+
+import numpy as np
+
+from affkg.kg.predict.examples import Answer, Floats, Integers
+from affkg.kg.predict.records import Record
+
+_SUREST = 7.0
+_SLOPES = (0.1, 10.0)
+_SPREADS = np.array((0.7, 2.0, 0.5))
+"""Of the normal priors on the slope's logarithm, the shift, and the log odds of being seen."""
+
+
+def chance(odds: Floats) -> Floats:
+    """Return the probabilities of log odds, never quite 0 or 1."""
+    return np.asarray(1 / (1 + np.exp(-np.clip(odds, -_SUREST, _SUREST))))
+
+
+def log_odds(probability: Floats) -> Floats:
+    """Return the log odds of probabilities."""
+    return np.asarray(np.log(probability + 1e-9) - np.log1p(1e-9 - probability))
+
+
+class Calibration(Record):
+    """A line from scores to log odds."""
+
+    slope: float = 1.0
+    shift: float = 0.0
+    seen: float = 1.0
+    """The estimated share, of the objects that afford a use, that are seen or said to."""
+
+    def __call__(self, scores: Floats) -> Floats:
+        return chance(self.slope * scores + self.shift)
+
+    @classmethod
+    def fit(cls, scores: Floats, answers: Integers) -> Self:
+        """Fit to the scores of held-out examples.
+
+        An object is seen in a use if it affords it and someone happens to show it (Elkan and Noto, 2008).
+        The data give only the product of those two chances, so the prior splits it evenly between them.
+        """
+        from scipy.optimize import minimize
+        from scipy.special import expit
+
+        yes, no, unseen = (scores[answers == own] for own in (Answer.YES, Answer.NO, Answer.UNSEEN))
+        share = np.sqrt((len(yes) + 0.5) / (len(yes) + len(unseen) + 1))
+        prior = np.array((0.0, 0.0, np.log(share / (1 - share))))
+
+        def surprise(values: Floats) -> float:
+            slope, shift, seen = np.exp(values[0]), values[1], expit(values[2])
+            return float(
+                (np.logaddexp(0, -slope * yes - shift) - np.log(seen)).sum()
+                + np.logaddexp(0, slope * no + shift).sum()
+                - np.log1p(-seen * expit(slope * unseen + shift)).sum()
+                + (((values - prior) / _SPREADS) ** 2).sum() / 2
+            )
+
+        best = minimize(surprise, prior, method="L-BFGS-B", bounds=[np.log(_SLOPES), (-20, 20), (-15, 15)]).x
+        return cls(slope=np.exp(best[0]), shift=best[1], seen=expit(best[2]) if len(unseen) else 1.0)
