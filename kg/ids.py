@@ -3,7 +3,7 @@
 import hashlib
 import json
 
-from affkg.activity import Activity, Video
+from affkg.activity import Activity, Origin, Video
 
 
 def digest(*content: object) -> str:
@@ -20,19 +20,33 @@ def cut(video: Video) -> tuple[float, float | None]:
     )
 
 
-def fingerprint(activity: Activity) -> str:
+def content(activity: Activity) -> str:
     """Identify all that an activity says but its name, in whatever order it says it."""
     return digest(
         activity.video.model_dump(exclude={"name"}),
         sorted(hashlib.sha256(entity.model_dump_json().encode()).hexdigest() for entity in activity.entities),
         sorted(episode.model_dump_json() for episode in activity.episodes),
+        *sorted(picture.model_dump_json() for picture in activity.key_frames or []),
     )
+
+
+def fingerprint(activity: Activity) -> str:
+    """Identify an activity's content. An unedited export counts as the activity that was stored."""
+    origin = _origin(activity)
+    return origin.fingerprint if origin else content(activity)
+
+
+def _origin(activity: Activity) -> Origin | None:
+    return activity.origin if activity.origin and activity.origin.content == content(activity) else None
 
 
 def video_id(activity: Activity) -> str:
     """Identify a cut of a recording. With no digest to go by, any difference makes another video."""
     video = activity.video
-    return digest(video.digest, cut(video)) if video.digest else digest(video.name, fingerprint(activity))
+    if video.digest:
+        return digest(video.digest, cut(video))
+    origin = _origin(activity)
+    return origin.video if origin else digest(video.name, content(activity))
 
 
 def entity_id(video: str, name: str) -> str:

@@ -1,4 +1,4 @@
-"""The pretrained networks: DETR finds people, and SAM 2.1 turns boxes and points into masks."""
+"""The pretrained networks: DETR finds people, SAM 2.1 turns prompts into masks, and DINOv2 describes."""
 
 import math
 import threading
@@ -15,10 +15,13 @@ from numpy.typing import ArrayLike, NDArray
 from affkg.errors import InputError, ModelError
 from affkg.ingest.networks.cpu import CpuRuntime
 from affkg.ingest.networks.cuda import TorchRuntime, cuda_present
-from affkg.ingest.networks.weights import DETR, SAM, SAM_SIZE
+from affkg.ingest.networks.weights import DETR, DINO, DINO_SIDE, SAM, SAM_SIZE
 
 DETECTOR_PIXELS = 320 * 256
 """The area at which DETR sees an image, whatever its shape."""
+
+Found = list[tuple[NDArray[np.float32], float]]
+"""Boxes `[x0, y0, x1, y1]` with their scores, best first."""
 
 
 @dataclass(frozen=True)
@@ -58,20 +61,36 @@ class Networks:
             )
         return "cpu"
 
-    def people(
-        self, color: NDArray[np.uint8], min_score: float = 0.5
-    ) -> list[tuple[NDArray[np.float32], float]]:
+    def people(self, color: NDArray[np.uint8], min_score: float = 0.5) -> Found:
         """Return the box `[x0, y0, x1, y1]` and score of each person or bare arm in an image, best first."""
+        return self._detect(color, DETECTOR_PIXELS, min_score)[0]
+
+    def people_and_things(self, color: NDArray[np.uint8]) -> tuple[Found, Found]:
+        """Return the people in an image, and the things of COCO's classes, from a closer look."""
+        return self._detect(color, 3 * DETECTOR_PIXELS, 0.5)
+
+    def describe(self, color: NDArray[np.uint8]) -> NDArray[np.float32]:
+        """Return DINOv2's 384 numbers, of length 1, for a square RGB image."""
+        (vector,) = map(self._runtime.fetch, self.describer(_resized(color, DINO_SIDE, DINO_SIDE)))
+        return np.asarray(vector / np.linalg.norm(vector))
+
+    def _detect(self, color: NDArray[np.uint8], pixels: int, min_score: float) -> tuple[Found, Found]:
         height, width = color.shape[:2]
-        scale = math.sqrt(DETECTOR_PIXELS / (width * height))
+        scale = math.sqrt(pixels / (width * height))
         across, down = (32 * max(1, round(side * scale / 32)) for side in (width, height))
-        boxes, scores = map(self._runtime.fetch, self._detector(_resized(color, across, down)))
+        boxes, *chances = map(self._runtime.fetch, self._detector(_resized(color, across, down)))
         corners = np.hstack([boxes[:, :2] - boxes[:, 2:] / 2, boxes[:, :2] + boxes[:, 2:] / 2]).clip(0, 1)
         corners *= np.array([width, height, width, height], np.float32)
         # On images this small, DETR answers several times for one person.
         extents = np.hstack([corners[:, :2], corners[:, 2:] - corners[:, :2]])
-        kept = cv2.dnn.NMSBoxes(extents.tolist(), scores.tolist(), min_score, 0.4)
-        return [(corners[k], float(scores[k])) for k in kept]
+        people, things = (
+            [
+                (corners[k], float(scores[k]))
+                for k in cv2.dnn.NMSBoxes(extents.tolist(), scores.tolist(), min_score, 0.4)
+            ]
+            for scores in chances
+        )
+        return people, things
 
     def encode(self, color: NDArray[np.uint8]) -> Embedding:
         """Prepare an RGB image of any size for `segment`."""
@@ -122,6 +141,11 @@ class Networks:
     @cached_property
     def _decoder(self) -> Callable[..., Sequence[Any]]:
         return self._runtime.load(SAM, "decoder")
+
+    @cached_property
+    def describer(self) -> Callable[..., Sequence[Any]]:
+        """DINOv2. Reading this loads it, and so tells whether it can be had."""
+        return self._runtime.load(DINO, "describer")
 
 
 def loaded(models: Path | None = None, device: str = "auto") -> Networks:

@@ -8,7 +8,7 @@ import torch
 from affkg.errors import ModelError
 from affkg.ingest.networks.cpu import openvino
 from affkg.ingest.networks.graphs import build
-from affkg.ingest.networks.weights import DETR, SAM
+from affkg.ingest.networks.weights import DETR, DINO, SAM
 
 _VARYING: dict[str, dict[int, tuple[int, ...]]] = {"detector": {0: (0, 1)}, "decoder": {3: (0,), 4: (0,)}}
 """The axes whose size changes between calls, by the input's place."""
@@ -18,7 +18,7 @@ _SETTINGS = {"encoder": {"SNIPPETS_MODE": "DISABLE"}}
 
 def convert(name: str, source: Path, target: Path) -> None:
     """Write each module of the checkpoint in `source` to `target`."""
-    checkpoint = {DETR.name: DETR, SAM.name: SAM}[name]
+    checkpoint = next(known for known in (DETR, SAM, DINO) if known.name == name)
     for graph, (module, example) in build(checkpoint, source).items():
         varying = [_VARYING.get(graph, {}).get(place, ()) for place in range(len(example))]
         axes = [dict.fromkeys(free, torch.export.Dim.DYNAMIC) for free in varying]

@@ -8,9 +8,19 @@ import torch
 from torch import Tensor, nn
 
 from affkg.errors import ModelError
+from affkg.ingest.networks.dino import Dino
 from affkg.ingest.networks.sam_decoder import SamDecoder
 from affkg.ingest.networks.sam_encoder import SamEncoder
-from affkg.ingest.networks.weights import DETR, SAM, SAM_SIZE, Checkpoint, first_line, silence_hub
+from affkg.ingest.networks.weights import (
+    DETR,
+    DINO,
+    DINO_SIDE,
+    SAM,
+    SAM_SIZE,
+    Checkpoint,
+    first_line,
+    silence_hub,
+)
 
 Graphs = dict[str, tuple[nn.Module, tuple[Tensor, ...]]]
 """Modules by name, each with example inputs."""
@@ -29,15 +39,18 @@ class _Normalise(nn.Module):
 
 
 class Detector(nn.Module):
-    """An image of any size to DETR's boxes (centre and size, 0 to 1) and the chance that each is a person."""
+    """An image of any size to DETR's boxes (centre and size, 0 to 1), and their chances of a person and a thing."""
 
     def __init__(self, detr: Any) -> None:
         super().__init__()
         self.normalise = _Normalise()
         self.detr = detr
         self.person = detr.config.label2id["person"]
+        furniture = [detr.config.label2id[name] for name in ("dining table", "bed")]
+        self.things = nn.Buffer(torch.ones(detr.class_labels_classifier.out_features))
+        self.things[[self.person, *furniture, -1]] = 0
 
-    def forward(self, color: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(self, color: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         # One image has no padding, so the attention masks of DETR's own forward pass are left out.
         model = self.detr.model
         features = model.input_projection(model.backbone.model(self.normalise(color))[-1])
@@ -53,7 +66,7 @@ class Detector(nn.Module):
             object_queries_position_embeddings=queries,
         ).last_hidden_state[0]
         chances = self.detr.class_labels_classifier(found).softmax(-1)
-        return self.detr.bbox_predictor(found).sigmoid(), chances[:, self.person]
+        return self.detr.bbox_predictor(found).sigmoid(), chances[:, self.person], chances @ self.things
 
 
 def _pretrained(architecture: Any, folder: Path, config: Any) -> Any:
@@ -87,7 +100,15 @@ def _sam(folder: Path) -> Graphs:
     }
 
 
-_BUILDERS: dict[str, Callable[[Path], Graphs]] = {DETR.name: _detr, SAM.name: _sam}
+def _dino(folder: Path) -> Graphs:
+    from transformers import Dinov2Config, Dinov2Model
+
+    dino = _pretrained(Dinov2Model, folder, Dinov2Config.from_json_file(folder / "config.json"))
+    example = torch.zeros(DINO_SIDE, DINO_SIDE, 3, dtype=torch.uint8)
+    return {"describer": (nn.Sequential(_Normalise(), Dino(dino)), (example,))}
+
+
+_BUILDERS: dict[str, Callable[[Path], Graphs]] = {DETR.name: _detr, SAM.name: _sam, DINO.name: _dino}
 
 
 def build(checkpoint: Checkpoint, folder: Path) -> Graphs:

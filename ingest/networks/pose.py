@@ -3,7 +3,6 @@
 import logging
 import math
 import shutil
-import time
 from pathlib import Path
 
 import cv2
@@ -15,15 +14,16 @@ from affkg.errors import AffkgError, ModelError
 from affkg.files import replacing
 from affkg.ingest.frames import Camera, Frame, Skeleton
 from affkg.ingest.networks.cpu import UNPINNED, openvino
-from affkg.ingest.networks.weights import Checkpoint, first_line
+from affkg.ingest.networks.weights import Checkpoint
 
 log = logging.getLogger(__name__)
 
 Floats = NDArray[np.float64]
 
-POSE = Checkpoint("opencv/pose_estimation_mediapipe", "main", ("pose_estimation_mediapipe_2023mar.onnx",))
+POSE = Checkpoint(
+    "opencv/pose_estimation_mediapipe", "main", ("pose_estimation_mediapipe_2023mar.onnx",), optional=True
+)
 _FILES = (*POSE.files, "pose_landmark_full.tflite")
-_RETRY_S = 24 * 3600
 _SIDE = 256
 _LANDMARKS = {
     "head": [0, 7, 8],
@@ -149,22 +149,10 @@ def _found(folder: Path) -> Path:
 
 
 def _downloaded() -> Path:
-    """Return the cached file. After a failed download, the hub is left alone for a day."""
+    """Return the file from affkg's own cache: at an unpinned revision, the hub's would need a request."""
     file = settings.cache() / "networks" / POSE.files[0]
-    failure = file.with_suffix(".failed")
-    if file.is_file():
-        return file
-    if not (failure.is_file() and 0 <= time.time() - failure.stat().st_mtime < _RETRY_S):
-        try:
-            source = POSE.locate(None) / POSE.files[0]
-        except ModelError as error:
-            with replacing(failure) as draft:
-                draft.write_text(first_line(error.__cause__ or error), encoding="utf-8")
-        else:
-            with replacing(file) as draft:
-                shutil.copyfile(source, draft)
-            return file
-    raise ModelError(
-        f"{POSE.repository} could not be downloaded, and is tried again in a day or when "
-        f"{failure} is deleted. --models DIR can supply it."
-    )
+    if not file.is_file():
+        source = POSE.locate(None) / POSE.files[0]
+        with replacing(file) as draft:
+            shutil.copyfile(source, draft)
+    return file

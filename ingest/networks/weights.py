@@ -1,10 +1,15 @@
 """Where the networks' weights come from: Hugging Face by name, or a folder that the user names."""
 
 import os
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from affkg import settings
 from affkg.errors import ModelError
+from affkg.files import replacing
+
+_RETRY_S = 24 * 3600
 
 
 @dataclass(frozen=True)
@@ -14,6 +19,8 @@ class Checkpoint:
     repository: str
     revision: str
     files: tuple[str, ...] = ("config.json", "model.safetensors")
+    optional: bool = False
+    """Whether affkg goes on without it. After a failed download, the hub is then left alone for a day."""
 
     @property
     def name(self) -> str:
@@ -34,12 +41,25 @@ class Checkpoint:
             ModelError: The files are not in `models`, or cannot be downloaded.
         """
         if models is None:
-            return self._download()
+            return self._download_seldom() if self.optional else self._download()
         folder = models / self.name
         for name in self.files:
             if not (folder / name).is_file():
                 raise ModelError(f"{folder / name} is missing. Fetch it with: {self._command(models)}")
         return folder
+
+    def _download_seldom(self) -> Path:
+        failure = settings.cache() / "networks" / f"{self.name}.failed"
+        if not (failure.is_file() and 0 <= time.time() - failure.stat().st_mtime < _RETRY_S):
+            try:
+                return self._download()
+            except ModelError as error:
+                with replacing(failure) as draft:
+                    draft.write_text(first_line(error.__cause__ or error), encoding="utf-8")
+        raise ModelError(
+            f"{self.repository} could not be downloaded, and is tried again in a day or when "
+            f"{failure} is deleted. --models DIR can supply it."
+        )
 
     def _download(self) -> Path:
         silence_hub()
@@ -63,6 +83,9 @@ DETR = Checkpoint("facebook/detr-resnet-50", "1d5f47bd3bdd2c4bbfa585418ffe6da502
 SAM = Checkpoint("facebook/sam2.1-hiera-tiny", "de431c4043854a71d8101e17995dfe596bf101a5")
 SAM_SIZE = (512, 512)
 """The width and height to which SAM's input is stretched."""
+DINO = Checkpoint("facebook/dinov2-small", "ed25f3a31f01632728cabb09d1542f84ab7b0056", optional=True)
+DINO_SIDE = 168
+"""The width and height of DINOv2's input: 12 patches."""
 
 
 def silence_hub() -> None:

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from affkg.activity import Activity, Entity
+from affkg.attributes import MEASURED
 from affkg.kg import allen, ids, spatial
 from affkg.kg.graphlets import Graphlet, graphlets
 from affkg.kg.shapes import Shape
 from affkg.kg.spatial import Relation
 from affkg.kg.store.graph import Row
+from affkg.pictures import Picture
 
 
 @dataclass(frozen=True)
@@ -16,6 +18,7 @@ class Layers:
     """One video's nodes, below the video node."""
 
     entities: list[Row]
+    pictures: list[Row]
     spatial: list[Row]
     temporal: list[Row]
     shapes: list[Row]
@@ -39,6 +42,7 @@ def layers(activity: Activity, video: str) -> Layers:
     fps = activity.video.fps
     return Layers(
         entities=[_entity(entity, video) for entity in activity.entities],
+        pictures=_pictures(activity, video),
         spatial=[_spatial(relation, id_, video, fps) for relation, id_ in relation_ids.items()],
         temporal=[
             {"subject": relation_ids[subject], "relation": name, "object": relation_ids[target]}
@@ -69,13 +73,38 @@ def _entity(entity: Entity, video: str) -> Row:
             "box": first and list(first[1:]),
             "size": entity.size and list(entity.size),
             "opening": entity.opening and list(entity.opening),
-        },
+            "appearance": entity.appearance,
+            "palette": entity.palette,
+        }
+        | _attributes(entity),
         "person": entity.person and ids.entity_id(video, entity.person),
         "track": _series(entity.track, "boxes"),
         "joints": [
             {"name": name} | _series(rows, "points") for name, rows in (entity.skeleton or {}).items()
         ],
     }
+
+
+def _attributes(entity: Entity) -> Row:
+    """Give every attribute, so that a null takes away what an earlier analysis measured."""
+    properties: Row = {}
+    for name in MEASURED:
+        own = (entity.attributes or {}).get(name)
+        properties |= {name: own and own.value, f"{name}_confidence": own and own.confidence}
+    return properties
+
+
+def _pictures(activity: Activity, video: str) -> list[Row]:
+    owned: list[tuple[str, Picture]] = [(video, picture) for picture in activity.key_frames or []]
+    owned += [(ids.entity_id(video, one.id), one.picture) for one in activity.entities if one.picture]
+    return [
+        {
+            "owner": owner,
+            "properties": dict(picture)
+            | {"id": f"picture:{ids.digest(owner, picture.frame)}", "box": list(picture.box)},
+        }
+        for owner, picture in owned
+    ]
 
 
 def _series(rows: Sequence[Sequence[float]], name: str) -> Row:

@@ -4,26 +4,42 @@ Every record is checked when it is made, so an `Activity` that exists is consist
 """
 
 import json
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Literal, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    JsonValue,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
+from affkg.attributes import CHOICES, MEASURED
 from affkg.calculi import BODY_PARTS, CALCULI
 from affkg.errors import InputError, NotAnActivityError, suggestion
 from affkg.files import replacing
+from affkg.pictures import Picture
 
 FORMAT_FAMILY = "affkg-activity/"
 LARGEST_FILE = 256 * 2**20
+MOST_KEY_FRAMES = 24
+APPEARANCE_LENGTH = 384
+PALETTE_LENGTH = 75
+_IRI = r'^[A-Za-z][A-Za-z0-9+.-]*:[^\x00-\x20\x7f<>"{}|\\^`]+$'
 
 Kind = Literal["object", "surface", "hand", "head", "body"]
 Convexity = Literal["concave", "convex", "surface"]
 Name = Annotated[str, Field(min_length=1, max_length=255)]
 Count = Annotated[int, Field(gt=0, lt=2**31)]
 Metres = Annotated[float, Field(ge=0, le=1000)]
+Share = Annotated[float, Field(ge=0, le=1)]
 _Value = TypeVar("_Value")
 Extra = Annotated[_Value | None, Field(exclude_if=lambda value: value is None)]
 """A key that is written only if it has a value, so that an activity without it keeps its fingerprint."""
@@ -56,6 +72,13 @@ class Video(_Record):
         return self
 
 
+class Attribute(_Record):
+    """One attribute's value for one object."""
+
+    value: float | Name
+    confidence: Share = 1.0
+
+
 class Entity(_Record):
     """A thing or body part with one identity through the recording."""
 
@@ -72,6 +95,33 @@ class Entity(_Record):
     """Of an object as it stands: its length, its width, which is no greater, and its height."""
     opening: Extra[tuple[Metres, Metres]] = None
     """Of a container: the length and the width of its opening."""
+    picture: Extra[Picture] = None
+    """Its best view, transparent where the pixels are not its own."""
+    attributes: Extra[dict[str, Attribute]] = None
+    """Those of `affkg.attributes.MEASURED` that could be measured."""
+    appearance: Extra[list[Annotated[float, Field(ge=-1, le=1)]]] = None
+    """DINOv2's vector for the picture, of length 1."""
+    palette: Extra[Annotated[list[Share], Field(min_length=PALETTE_LENGTH, max_length=PALETTE_LENGTH)]] = None
+    """The picture's colour histogram."""
+
+    @field_validator("attributes")
+    @classmethod
+    def _check_attributes(cls, attributes: dict[str, Attribute] | None) -> dict[str, Attribute] | None:
+        for name, attribute in (attributes or {}).items():
+            if name not in MEASURED:
+                raise ValueError(f"{name!r:.60} is not a measured attribute{suggestion(name, MEASURED)}")
+            if name in CHOICES and attribute.value not in CHOICES[name]:
+                raise ValueError(f"{name} is one of {', '.join(CHOICES[name])}, not {attribute.value!r:.60}")
+            if name not in CHOICES and (isinstance(attribute.value, str) or not 0 <= attribute.value < 1e9):
+                raise ValueError(f"{name} is a number from 0 up, not {attribute.value!r:.60}")
+        return attributes and dict(sorted(attributes.items()))
+
+    @field_validator("appearance")
+    @classmethod
+    def _check_appearance(cls, vector: list[float] | None) -> list[float] | None:
+        if vector is not None and (len(vector) != APPEARANCE_LENGTH or abs(math.hypot(*vector) - 1) > 0.02):
+            raise ValueError(f"it must be {APPEARANCE_LENGTH} numbers whose squares add up to 1")
+        return vector
 
     @model_validator(mode="after")
     def _check_boxes(self) -> Self:
@@ -113,6 +163,25 @@ class Episode(_Record):
         return self
 
 
+class Origin(_Record):
+    """How an exported activity was stored. The graph rewords episodes, which changes the fingerprint."""
+
+    video: Annotated[str, Field(pattern="^[0-9a-f]{16}$")]
+    fingerprint: Name
+    content: Name
+    """The fingerprint of the export itself. Once the file is edited it differs, and the origin is ignored."""
+
+
+class Labels(_Record):
+    """What a user or a robot states about an entity, as `affkg label` does."""
+
+    name: Extra[Name] = None
+    iri: Extra[Annotated[str, Field(max_length=2048, pattern=_IRI)]] = None
+    material: Extra[Name] = None
+    shape: Extra[Name] = None
+    affords: Extra[dict[Name, bool]] = None
+
+
 class Activity(_Record):
     """The entities of one recording and the episodes between them."""
 
@@ -120,6 +189,11 @@ class Activity(_Record):
     video: Video
     entities: list[Entity]
     episodes: list[Episode]
+    key_frames: Extra[Annotated[list[Picture], Field(max_length=MOST_KEY_FRAMES)]] = None
+    """Whole frames, which may show people."""
+    origin: Extra[Origin] = None
+    labels: Extra[dict[Name, Labels]] = None
+    """By entity id. Neither these nor the origin count in the fingerprint."""
 
     @model_validator(mode="after")
     def _check_whole(self) -> Self:
@@ -131,6 +205,10 @@ class Activity(_Record):
         for place, episode in enumerate(self.episodes):
             _check_episode(f"episodes[{place}]", episode, kinds, self.video)
         _check_overlaps(self.episodes)
+        for name in self.labels or {}:
+            if name not in kinds:
+                raise ValueError(f"labels names {name!r}, which is no entity's id{suggestion(name, kinds)}")
+        _check_series("key_frames", [picture.frame for picture in self.key_frames or []], self.video)
         return self
 
     @classmethod
@@ -193,15 +271,20 @@ def _check_frames(what: str, frames: Sequence[int], video: Video) -> None:
             raise ValueError(f"{what} has frame {frame}, but the video's frames are 0 to {video.frames - 1}")
 
 
+def _check_series(what: str, frames: Sequence[int], video: Video) -> None:
+    _check_frames(what, frames, video)
+    if repeated := _repeated(frames):
+        raise ValueError(f"{what} has frame {repeated[0]} twice")
+
+
 def _check_entity(entity: Entity, kinds: dict[str, Kind], video: Video) -> None:
     if entity.person is not None and kinds.get(entity.person) != "body":
         raise ValueError(f"the person of {entity.id!r} is {entity.person!r}, which is not the id of a body")
     series = {"the track": [row[0] for row in entity.track]}
     series |= {f"joint {name!r}": [row[0] for row in rows] for name, rows in (entity.skeleton or {}).items()}
+    series |= {"the picture": [entity.picture.frame]} if entity.picture else {}
     for what, frames in series.items():
-        _check_frames(f"{what} of {entity.id!r}", frames, video)
-        if repeated := _repeated(frames):
-            raise ValueError(f"{what} of {entity.id!r} has frame {repeated[0]} twice")
+        _check_series(f"{what} of {entity.id!r}", frames, video)
 
 
 def _check_episode(place: str, episode: Episode, kinds: dict[str, Kind], video: Video) -> None:
