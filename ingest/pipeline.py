@@ -1,6 +1,6 @@
 """From a recording to an activity."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -38,8 +38,11 @@ def extract(
     options: ExtractOptions = _DEFAULTS,
     progress: Progress = silent,
     overlay: Path | None = None,
+    onlooker: Callable[[Scene], None] | None = None,
 ) -> Activity:
     """Return what happens in a recording, and draw it into the MP4 file `overlay` if that is given.
+
+    `onlooker` is shown each scene.
 
     Raises:
         InputError: The recording, or a file that the options name, cannot be used.
@@ -50,9 +53,9 @@ def extract(
     tracks = read_tracks(options.tracks, recording) if options.tracks else annotated_tracks(recording)
     with Overlay(overlay, recording) if overlay else nullcontext() as drawing:
         if recording.has_depth:
-            activity = _watch(recording, options, tracks, progress, drawing)
+            activity = _watch(recording, options, tracks, progress, drawing, onlooker)
         else:
-            entities, episodes = relate_boxes(recording, tracks)
+            entities, episodes = relate_boxes(recording, tracks, options.relations)
             activity = Activity(video=video_of(recording, options), entities=entities, episodes=episodes)
         if drawing:
             progress("Drawing the overlay", 0, 0)
@@ -66,6 +69,7 @@ def _watch(
     tracks: list[Track],
     progress: Progress,
     drawing: Overlay | None,
+    onlooker: Callable[[Scene], None] | None,
 ) -> Activity:
     indices, networks = analysed(recording), loaded(options.models, options.device)
     skeletons = Skeletons(recording.has_skeletons, options.models)
@@ -83,6 +87,8 @@ def _watch(
             witness.add(scene)
         if drawing:
             drawing.add(scene.masked)
+        if onlooker:
+            onlooker(scene)
         meter.tick()
     meter.finish()
     activity = Activity(video=video_of(recording, options), entities=[], episodes=[])

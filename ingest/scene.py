@@ -25,6 +25,10 @@ class Solid:
     """False where the sensor gives no depth, so that its distance is a guess."""
     stands: bool = False
     """True where it was found put down, though its foot may not show."""
+    turn: Floats | None = None
+    """The 3x3 rotation from the view that its shape comes from, where that is fitted."""
+    model: Floats | None = None
+    """`points` before they were turned and moved: the same array for as long as the shape is the same."""
 
 
 @dataclass(frozen=True)

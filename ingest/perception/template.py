@@ -60,7 +60,8 @@ class Template:
 
     def solid(self, pose: Floats) -> Solid:
         stands = self._stands and bool(np.linalg.norm((pose - self.home)[:3, 3]) < 0.01)
-        return Solid(moved(pose, self.body), self.hollowness, bool(self.measured.mean() > _MEASURED), stands)
+        measured = bool(self.measured.mean() > _MEASURED)
+        return Solid(moved(pose, self.body), self.hollowness, measured, stands, pose[:3, :3], self.body)
 
 
 @compiled
