@@ -1,0 +1,51 @@
+"""Affordance patterns. Given `$video`, each returns the ids of an `entity` and of its `evidence`."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+
+from affkg.errors import InputError
+from affkg.queries import files
+
+
+@dataclass(frozen=True)
+class Pattern:
+    """What shows that a thing has an affordance."""
+
+    name: str
+    path: Path
+    cypher: str
+
+    @classmethod
+    def read(cls, name: str, path: Path) -> "Pattern":
+        """Read a `.cypher` file. Raises `InputError`."""
+        cypher = files.read_statement(path)
+        if files.variables(cypher) != ["video"]:
+            raise InputError(
+                "an affordance's only parameter is $video, the id of the video to search. "
+                "Start with `MATCH (video:Affkg {id: $video})`"
+            )
+        return cls(name, path, cypher)
+
+    @cached_property
+    def stamp(self) -> str:
+        """What a video records once it has been searched with this version of the pattern."""
+        return f"{self.name}:{hashlib.sha256(files.without_comments(self.cypher).encode()).hexdigest()[:8]}"
+
+
+@cache
+def built_in_patterns() -> dict[str, Pattern]:
+    """Return affkg's own patterns."""
+    paths = sorted(files.BUILT_IN.glob("affordances/*.cypher"))
+    return {path.stem: Pattern(path.stem, path, path.read_text(encoding="utf-8")) for path in paths}
+
+
+def own_patterns() -> files.Folder[Pattern]:
+    """Read the user's patterns from the workspace."""
+    return files.read_folder(files.own_folder() / "affordances", Pattern.read, built_in_patterns())
+
+
+def patterns() -> dict[str, Pattern]:
+    """Return affkg's patterns, then the user's that can be read."""
+    return built_in_patterns() | own_patterns().good

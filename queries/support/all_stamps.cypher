@@ -1,0 +1,2 @@
+MATCH (video:Affkg:Video)
+RETURN video.id AS video, coalesce(video.patterns, []) AS stamps

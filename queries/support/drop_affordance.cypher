@@ -1,0 +1,3 @@
+MATCH (affordance:Affkg {id: 'affordance:' + $name})
+WHERE NOT (affordance)--()
+DELETE affordance
