@@ -132,6 +132,7 @@ def _graphlet(graphlet: Graphlet, video: str, fps: float) -> Row:
     return {
         "about": ids.entity_id(video, graphlet.about),
         "partner": ids.entity_id(video, graphlet.partner),
+        "third": graphlet.third and ids.entity_id(video, graphlet.third),
         "properties": {"id": f"graphlet:{content}", "affordances": []}
         | _times(held[0].start, max(relation.stop for relation in held), fps),
     }

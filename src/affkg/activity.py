@@ -152,7 +152,7 @@ class Episode(_Record):
             raise ValueError(f"{self.subject!r} is both subject and object")
         calculus = CALCULI.get(self.calculus)
         if self.object is None:
-            if calculus:
+            if calculus and calculus.gap:
                 raise ValueError(f"{self.calculus} relates two entities, but object is null")
         elif not calculus:
             raise ValueError(f"calculus {self.calculus!r} is not one of {', '.join(CALCULI)}")
@@ -294,7 +294,11 @@ def _check_episode(place: str, episode: Episode, kinds: dict[str, Kind], video: 
         if name not in kinds:
             raise ValueError(f"{place} names {name!r}, which is no entity's id{suggestion(name, kinds)}")
     calculus = CALCULI.get(episode.calculus)
-    if calculus and sum(kinds[name] in BODY_PARTS for name in names) != calculus.body_parts:
+    if (
+        calculus
+        and episode.object is not None
+        and sum(kinds[name] in BODY_PARTS for name in names) != calculus.body_parts
+    ):
         given = " and ".join(f"{kinds[name]} {name!r}" for name in names)
         wanted = "a body part and an object" if calculus.body_parts else "objects and surfaces"
         raise ValueError(f"{place} relates {given}, but {episode.calculus} is between {wanted}")
