@@ -1,19 +1,14 @@
 """Storing, finding and removing videos. Each is stored or removed whole or not at all."""
 
-import json
 from dataclasses import dataclass, field
 from typing import Literal
 
 from affkg.activity import Activity
 from affkg.errors import InputError, suggestion
 from affkg.kg import ids
-from affkg.kg.learn.placing import place
 from affkg.kg.store.graph import Graph, Row, Transaction, statement
-from affkg.kg.store.names import Names
-from affkg.kg.store.rows import layers
-from affkg.queries.catalogue import affordance_patterns
-
-_ENTITIES_A_BATCH = 20  # each carries its whole track
+from affkg.kg.store.names import Names, adopt
+from affkg.kg.store.writing import write
 
 
 @dataclass(frozen=True)
@@ -43,26 +38,27 @@ def store(graph: Graph, activity: Activity) -> Stored:
     change: Literal["added", "replaced", "unchanged"]
     placed, lost = False, []
     with graph.writing() as tx:
-        known = tx.run(statement("find_videos"), video=video)
+        known = tx.run(statement("find_videos"), id=video, name=name)
         earlier = next((row for row in known if row["id"] == video), None)
         if earlier and earlier["fingerprint"] == fingerprint:
             change, name = "unchanged", earlier["name"]
+            known = tx.run(statement("find_videos"), id=video, name=name)
         elif earlier:
             names = Names(tx, video)
             left = _clear(tx, video, keep=[ids.entity_id(video, entity.id) for entity in activity.entities])
-            change, placed = "replaced", _write(tx, activity, video, fingerprint)
+            change, placed = "replaced", write(tx, activity, video, fingerprint)
             lost = names.restore()
             _prune(tx, left)
         else:
-            change, placed = "added", _write(tx, activity, video, fingerprint)
-        named = tx.run(statement("find_videos"), video=name)
-    return Stored(video, name, change, [row["id"] for row in named if row["id"] != video], placed, lost)
+            change, placed = "added", write(tx, activity, video, fingerprint)
+        adopt(tx, video, activity)
+    return Stored(video, name, change, [row["id"] for row in known if row["id"] != video], placed, lost)
 
 
 def remove(graph: Graph, video: str) -> tuple[str, str]:
     """Delete the one video with this name or id, and all that came from it. Return its id and name."""
     with graph.writing() as tx:
-        found = tx.run(statement("find_videos"), video=video)
+        found = tx.run(statement("find_videos"), id=video, name=video)
         found = [row for row in found if row["id"] == video] or found
         if not found:
             near = suggestion(video, (row["name"] for row in tx.run(statement("video_names"))))
@@ -75,30 +71,6 @@ def remove(graph: Graph, video: str) -> tuple[str, str]:
         _prune(tx, _clear(tx, found[0]["id"], keep=[]))
         tx.run(statement("delete_video"), video=found[0]["id"])
     return found[0]["id"], found[0]["name"]
-
-
-def _write(tx: Transaction, activity: Activity, video: str, fingerprint: str) -> bool:
-    """Write a video, and return whether there was a model to place its graphlets."""
-    rows = layers(activity, video)
-    start_s, end_s = ids.cut(activity.video)
-    properties = activity.video.model_dump() | {
-        "settings": json.dumps(activity.video.settings, sort_keys=True),
-        "fingerprint": fingerprint,
-        "start_s": start_s,
-        "end_s": end_s,
-    }
-    tx.run(statement("video"), video=video, properties=properties)
-    tx.run_batches(statement("entities"), rows.entities, _ENTITIES_A_BATCH, video=video)
-    people = [{"id": row["id"], "person": row["person"]} for row in rows.entities if row["person"]]
-    tx.run_batches(statement("people"), people)
-    tx.run_batches(statement("spatial"), rows.spatial)
-    tx.run_batches(statement("temporal"), rows.temporal)
-    tx.run_batches(statement("shapes"), rows.shapes)
-    tx.run_batches(statement("graphlets"), rows.graphlets)
-    for name, pattern in affordance_patterns().items():
-        if evidence := tx.run(pattern, video=video):
-            tx.run(statement("affords"), name=name, rows=evidence)
-    return place(tx, video, [shape["id"] for shape in rows.shapes])
 
 
 def _clear(tx: Transaction, video: str, keep: list[str]) -> list[Row]:
@@ -114,4 +86,4 @@ def _prune(tx: Transaction, left: list[Row]) -> None:
     """Delete what videos share, once none of them needs it."""
     tx.run_batches(statement("delete_unused"), left)
     tx.run(statement("delete_unused_model"))
-    tx.run(statement("delete_unused_affordances"), names=list(affordance_patterns()))
+    tx.run(statement("delete_unused_affordances"))

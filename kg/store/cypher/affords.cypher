@@ -1,23 +1,28 @@
-// Store what an affordance's pattern found, on the entities and on the graphlets that show it.
-MERGE (affordance:Affkg {id: 'affordance:' + $name})
-ON CREATE SET affordance:Affordance, affordance.name = $name
-WITH affordance
+// Store what affordances' patterns found, on the entities and on the graphlets that show it.
+// A row without a `name` is of the affordance $name.
 UNWIND $rows AS row
-MATCH (entity:Affkg {id: row.entity})
 MATCH (evidence:Affkg {id: row.evidence})
-CALL {
-  WITH entity, evidence
-  MATCH (evidence)<-[:INCLUDES]-(graphlet)
-  WHERE [(graphlet)-[:ABOUT]->(about) | about] = [entity]
-    AND [(graphlet)-[:PARTNER]->(partner) | partner][0] IN
-        [(subject)-[:SUBJECT_OF]->(evidence) WHERE subject:Entity | subject] + [(evidence)-[:HAS_OBJECT]->(object) | object]
-    AND NOT $name IN graphlet.affordances
-  SET graphlet.affordances = graphlet.affordances + $name
-}
-WITH affordance, entity, evidence
+WITH coalesce(row.name, $name) AS name, row.entity AS id, evidence
 ORDER BY evidence.start_frame, evidence.id
-WITH affordance, entity, collect(DISTINCT evidence) AS seen
+WITH name, id, collect(DISTINCT evidence) AS seen
+MATCH (entity:Affkg {id: id})
+MERGE (affordance:Affkg {id: 'affordance:' + name})
+ON CREATE SET affordance:Affordance, affordance.name = name
 CREATE (entity)-[:AFFORDS {
   source: 'observed', confidence: 1.0, evidence: [episode IN seen | episode.id],
   start_s: seen[0].start_s, end_s: seen[0].end_s
 }]->(affordance)
+WITH name, entity, seen
+UNWIND seen AS evidence
+WITH evidence, collect([name, entity]) AS claims
+WITH claims, [(evidence)<-[:INCLUDES]-(graphlet) | graphlet] AS graphlets,
+     [(subject)-[:SUBJECT_OF]->(evidence) WHERE subject:Entity | subject] + [(evidence)-[:HAS_OBJECT]->(object) | object] AS ends
+UNWIND graphlets AS graphlet
+WITH graphlet, collect([claims, ends]) AS episodes
+WITH graphlet, episodes, [(graphlet)-[:ABOUT]->(about) | about][0] AS about,
+     [(graphlet)-[:PARTNER]->(partner) | partner][0] AS partner
+UNWIND [episode IN episodes WHERE partner IN episode[1] | episode[0]] AS claims
+UNWIND [claim IN claims WHERE claim[1] = about | claim[0]] AS name
+WITH graphlet, name ORDER BY name
+WITH graphlet, collect(DISTINCT name) AS names
+SET graphlet.affordances = graphlet.affordances + [name IN names WHERE NOT name IN graphlet.affordances]

@@ -1,4 +1,3 @@
-UNWIND $names AS name
-MATCH (affordance:Affkg {id: 'affordance:' + name})
-WHERE NOT (affordance)--()
+MATCH (affordance:Affkg)
+WHERE affordance.id STARTS WITH 'affordance:' AND COUNT { (affordance)--() } = 0
 DELETE affordance

@@ -1,4 +1,4 @@
 MATCH (video:Affkg:Video)
-WHERE video.id = $video OR video.name = $video
+WHERE video.id = $id OR video.name = $name
 RETURN video.id AS id, video.name AS name, video.fingerprint AS fingerprint
 ORDER BY id

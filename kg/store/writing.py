@@ -1,0 +1,67 @@
+"""Writing one video's nodes, in a few statements however many they are."""
+
+import json
+
+from affkg.activity import Activity
+from affkg.kg import ids
+from affkg.kg.learn.placing import place
+from affkg.kg.store.graph import Transaction, statement
+from affkg.kg.store.rows import Layers, layers
+from affkg.queries.catalogue import affordance_patterns
+
+_ENTITIES_A_BATCH = 20  # each carries its whole track
+_PICTURES_A_BATCH = 100
+
+
+def write(tx: Transaction, activity: Activity, video: str, fingerprint: str) -> bool:
+    """Write a video, and return whether there was a model to place its graphlets."""
+    rows = layers(activity, video)
+    start_s, end_s = ids.cut(activity.video)
+    properties = activity.video.model_dump() | {
+        "settings": json.dumps(activity.video.settings, sort_keys=True),
+        "fingerprint": fingerprint,
+        "start_s": start_s,
+        "end_s": end_s,
+    }
+    tx.run(statement("video"), video=video, properties=properties)
+    tx.run_batches(statement("entities"), rows.entities, _ENTITIES_A_BATCH, video=video)
+    tx.run_batches(statement("pictures"), rows.pictures, _PICTURES_A_BATCH)
+    people = [{"id": row["id"], "person": row["person"]} for row in rows.entities if row["person"]]
+    tx.run_batches(statement("people"), people)
+    tx.run_batches(statement("shapes"), rows.shapes)
+    _write_layers(tx, rows)
+    _find_affordances(tx, video)
+    return place(tx, video, [shape["id"] for shape in rows.shapes])
+
+
+def _write_layers(tx: Transaction, rows: Layers) -> None:
+    stored = {row["id"]: at for at, row in enumerate(rows.entities + rows.shapes)}
+    spatial = {row["properties"]["id"]: at for at, row in enumerate(rows.spatial)}
+    tx.run(
+        statement("layers"),
+        stored=list(stored),
+        spatial=[[stored[r["subject"]], stored.get(r["object"]), r["properties"]] for r in rows.spatial],
+        temporal=[[spatial[r["subject"]], r["relation"], spatial[r["object"]]] for r in rows.temporal],
+        graphlets=[
+            row
+            | {role: stored[row[role]] for role in ("about", "partner", "shape")}
+            | {"third": [stored[row["third"]]] if row.get("third") else []}
+            | {"includes": [spatial[own] for own in row["includes"]]}
+            for row in rows.graphlets
+        ],
+    )
+
+
+def _find_affordances(tx: Transaction, video: str) -> None:
+    """Run all patterns as one statement, since each alone costs less than its trip to the server."""
+    patterns = affordance_patterns()
+    parts = "\nUNION ALL\n".join(
+        f"CALL {{\n{pattern}\n}} RETURN $names[{at}] AS name, entity, evidence"
+        for at, pattern in enumerate(patterns.values())
+    )
+    (found,) = tx.run(
+        f"CALL {{ {parts} }} RETURN collect({{name: name, entity: entity, evidence: evidence}}) AS rows",
+        video=video,
+        names=list(patterns),
+    )
+    tx.run(statement("affords"), rows=found["rows"], name=None)
