@@ -26,7 +26,7 @@ _MOVING = 0.3
 """What a view of a moving object is worth beside one at rest: it is blurred, and seldom upright."""
 _GAIN = 1.1
 """How much better a later view must be. Objects then share frames, and fewer are decoded again."""
-_SHARPEST = 4
+SHARPEST = 4
 """Pictures are cut from frames of up to this many times the working size: at most 1920x1080."""
 
 
@@ -42,7 +42,7 @@ class Portraits:
 
     def __init__(self, recording: Playback, options: ExtractOptions, networks: Networks) -> None:
         self._recording, self._key_frames, self._networks = recording, options.key_frames, networks
-        self._camera = working_camera(recording.camera, _SHARPEST)
+        self._camera = working_camera(recording.camera, SHARPEST)
         self._best: dict[str, _Best] = {}
         self._solids: dict[int, Solid] | None = None
         self._places: dict[str, array[float]] = defaultdict(lambda: array("f"))

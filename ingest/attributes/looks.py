@@ -86,8 +86,10 @@ def _colour_names(colours: Floats) -> Array:
         "black": (value < 0.13) | ((value < 0.27) & (saturation < 0.45)),
         "white": (saturation < 0.2) & (value >= 0.66),
         "grey": saturation < 0.2,
-        "brown": warm & ((value < 0.55) | ((names == "orange") & (saturation < 0.55))),
-        "pink": (names == "red") & (saturation < 0.45) & (value > 0.6),
+        "brown": warm & ((value < 0.6 - 0.15 * saturation) | ((names == "orange") & (saturation < 0.55))),
+        "pink": (names == "red")
+        & (saturation < np.where((hue > 180) & (hue < 352), 0.8, 0.45))
+        & (value > 0.6),
         "red": (names == "pink") & (hue > 330) & (value < 0.6),
     }
     names = np.select(list(rules.values()), list(rules), names)

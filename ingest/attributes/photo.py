@@ -1,0 +1,136 @@
+"""Reading one picture, with its depth if it has any, as a recording of one frame."""
+
+import io
+import math
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tokenize import TokenError
+
+import numpy as np
+from PIL import ExifTags, Image
+
+from affkg.errors import InputError, RecordingError
+from affkg.ingest.frames import Camera
+from affkg.ingest.geometry.arrays import Array
+from affkg.ingest.read_options import ASSUMED_FPS, ReadOptions
+from affkg.ingest.recordings import Playback, checks
+from affkg.ingest.recordings.folders.files import depth_array, find_calibration, read_depth
+from affkg.ingest.recordings.images import check_size, decode_color
+from affkg.ingest.recordings.lens import Lens
+from affkg.ingest.recordings.source import Depth, Source
+
+LARGEST_FILE = 128 * 2**20
+LEAST_SIDE = 16
+_USUAL_VIEW = math.radians(60)
+_EXIF = {2: (0, 1, 0), 3: (0, 1, 1), 4: (0, 0, 1), 5: (1, 0, 0), 6: (1, 1, 0), 7: (1, 1, 1), 8: (1, 0, 1)}
+"""For each orientation, whether to transpose, then to reverse the columns, and to reverse the rows."""
+
+
+@dataclass(frozen=True)
+class Photo:
+    """A picture the right way up."""
+
+    color: Array
+    """(height, width, 3), RGB, white where the file is transparent."""
+    opacity: Array | None = None
+    orientation: int = 1
+    """EXIF's number for how the file's pixels were turned."""
+
+
+def read_photo(image: Path | str | Array) -> Photo:
+    """Read a file, or take grey, RGB or RGBA bytes. Raises `InputError` if it is no usable picture."""
+    try:
+        pixels, orientation = (image, 1) if isinstance(image, np.ndarray) else _decoded(Path(image))
+        if pixels.dtype != np.uint8 or pixels.ndim < 2 or pixels.shape[2:] not in ((), (1,), (3,), (4,)):
+            raise InputError(f"It is {pixels.dtype} of shape {pixels.shape}. Give grey, RGB or RGBA bytes.")
+        check_size(*pixels.shape[1::-1])
+        if min(pixels.shape[:2]) < LEAST_SIDE:
+            raise InputError(f"It is under {LEAST_SIDE} pixels a side. Give a larger one.")
+    except InputError as error:
+        raise InputError(f"Cannot use the picture{_named(image)}. {error}") from error
+    pixels = _upright(np.atleast_3d(pixels), orientation)
+    if pixels.shape[2] < 4:
+        return Photo(pixels.repeat(3, axis=2) if pixels.shape[2] == 1 else pixels, None, orientation)
+    white = Image.new("RGB", pixels.shape[1::-1], "white")
+    white.paste(layer := Image.fromarray(pixels), mask=layer)
+    return Photo(np.array(white), pixels[..., 3], orientation)
+
+
+def as_recording(
+    photo: Photo, image: Path | str | Array, depth: Path | str | Array | None, options: ReadOptions
+) -> tuple[Playback, bool]:
+    """Return the recording, and whether its intrinsics are known: given, or in a file near the picture."""
+    name = "picture" if isinstance(image, np.ndarray) else Path(image).stem[:255]
+    ranges, lens, (height, width) = None, None, photo.color.shape[:2]
+    try:
+        if depth is not None:
+            ranges, lens = _depth(photo, image, depth, options)
+        focal = max(width, height) / 2 / math.tan(_USUAL_VIEW / 2)
+        guess = Lens(Camera(width, height, focal, focal, (width - 1) / 2, (height - 1) / 2))
+        pair = photo.color, ranges
+        source = Source("picture", 1, lambda: nullcontext(lambda *_: pair), None, ASSUMED_FPS, lens or guess)
+        return Playback(name, source, replace(options, intrinsics=None)), lens is not None
+    except InputError as error:
+        raise InputError(f"Cannot use the depth{_named(depth)}. {error}") from error
+
+
+def _depth(
+    photo: Photo, image: Path | str | Array, depth: Path | str | Array, options: ReadOptions
+) -> tuple[Depth, Lens | None]:
+    files = [Path(file).absolute() for file in (image, depth) if not isinstance(file, np.ndarray)]
+    folders = [file.parent for file in files]
+    if len(set(folders)) == 2 and folders[0].parent == folders[1].parent:
+        folders.append(folders[0].parent)
+    try:
+        if isinstance(depth, np.ndarray):
+            values = depth_array(depth)
+        else:
+            values = read_depth(_checked(Path(depth))).values
+        lens, unit, _ = find_calibration(options, *folders) or (None, None, None)
+    except (OSError, ValueError, EOFError, TokenError) as error:
+        raise InputError(f"It is unreadable ({error}). Save it again, as 16-bit PNG or .npy.") from error
+    # A depth file has no orientation of its own. One of the stored colour's shape lies as that does.
+    turned = _upright(values, photo.orientation)
+    if photo.orientation in _EXIF and checks.same_shape(turned.shape[::-1], photo.color.shape[1::-1]):
+        values, lens = turned, lens and _upright_lens(lens, photo)
+    return Depth(values, None if values.dtype.kind == "f" else unit), lens
+
+
+def _checked(path: Path) -> Path:
+    if not path.is_file():
+        raise InputError("It is not a file. Check the path.")
+    if path.stat().st_size > LARGEST_FILE:
+        raise InputError(f"It is larger than the limit of {LARGEST_FILE >> 20} MiB. Scale it down.")
+    return path
+
+
+def _decoded(path: Path) -> tuple[Array, int]:
+    try:
+        data = _checked(path).read_bytes()
+        color = decode_color(data)
+        with Image.open(io.BytesIO(data)) as image:
+            # Pillow turns a TIFF by itself.
+            orientation = 1 if image.format == "TIFF" else image.getexif().get(ExifTags.Base.Orientation, 1)
+            return np.array(image.convert("RGBA")) if image.has_transparency_data else color, orientation
+    except (OSError, SyntaxError) as error:
+        raise RecordingError(f"It is unreadable ({error}). Check the file, or save it again.") from error
+
+
+def _upright(pixels: Array, orientation: int) -> Array:
+    transposed, across, down = _EXIF.get(orientation, (0, 0, 0))
+    pixels = pixels.swapaxes(0, 1) if transposed else pixels
+    return np.ascontiguousarray(pixels[:: -1 if down else 1, :: -1 if across else 1])
+
+
+def _upright_lens(lens: Lens, photo: Photo) -> Lens:
+    (transposed, across, down), (height, width) = _EXIF[photo.orientation], photo.color.shape[:2]
+    stored = (height, width) if transposed else (width, height)
+    c = checks.fitted(lens, *stored, "colour", lambda _: None).camera
+    fx, fy, cx, cy = (c.fy, c.fx, c.cy, c.cx) if transposed else (c.fx, c.fy, c.cx, c.cy)
+    camera = Camera(width, height, fx, fy, width - 1 - cx if across else cx, height - 1 - cy if down else cy)
+    return replace(lens, camera=camera)
+
+
+def _named(source: object) -> str:
+    return f" {source}" if isinstance(source, Path | str) else ""

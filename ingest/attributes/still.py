@@ -1,0 +1,214 @@
+"""One still picture as an activity of one frame, measured by the code that measures a video."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from affkg.activity import Activity, Entity
+from affkg.attributes import POSE, REACH
+from affkg.errors import InputError
+from affkg.ingest.attributes import SHARPEST, Portraits
+from affkg.ingest.attributes.finding import Finder
+from affkg.ingest.attributes.photo import as_recording, read_photo
+from affkg.ingest.geometry.arrays import Array, Floats, Mask
+from affkg.ingest.geometry.view import View
+from affkg.ingest.motion import Motions
+from affkg.ingest.networks import Networks, loaded
+from affkg.ingest.options import Device, ExtractOptions
+from affkg.ingest.perception.default import perceive
+from affkg.ingest.perception.lifting import lift
+from affkg.ingest.perception.lookout import Lookout
+from affkg.ingest.perception.masks import Identity, MaskedFrame
+from affkg.ingest.perception.supplied.cutting import _placed
+from affkg.ingest.pipeline import video_of
+from affkg.ingest.read_options import ReadOptions
+from affkg.ingest.recordings import Playback
+from affkg.ingest.relations.chronicle import Chronicle
+from affkg.ingest.sampling import working_camera
+from affkg.ingest.scene import Scene, Witness
+from affkg.ingest.skeletons import Skeletons
+
+log = logging.getLogger(__name__)
+
+MOST_BOXES = 100
+_LEAST_BOX = 4
+_FIRST_BODY = 1000
+_METRIC = {"height", *POSE, *REACH}
+_UNCALIBRATED = (
+    "No intrinsics lie beside the picture, so a field of view of 60 degrees is assumed and nothing is "
+    "measured in metres. Give them with --intrinsics fx,fy,cx,cy."
+)
+
+
+@dataclass(frozen=True)
+class Still:
+    """What one picture shows."""
+
+    activity: Activity
+    color: Array
+    """The picture as RGB, the right way up. Boxes are in its pixels."""
+    warnings: list[str]
+    """Also logged."""
+
+    @property
+    def objects(self) -> list[Entity]:
+        """In the order of the boxes, if those were given."""
+        return [entity for entity in self.activity.entities if entity.kind == "object"]
+
+
+def read_still(
+    image: Path | str | Array,
+    depth: Path | str | Array | None = None,
+    *,
+    intrinsics: str | None = None,
+    depth_scale: float | None = None,
+    boxes: Sequence[Sequence[float]] = (),
+    labels: Array | None = None,
+    models: Path | None = None,
+    device: Device = "auto",
+) -> Still:
+    """Find the objects in a picture, and measure their attributes.
+
+    Args:
+        image: A file, or grey, RGB or RGBA bytes.
+        depth: A 16-bit image or `.npy` file, or an array, aligned to the picture.
+        intrinsics: `fx,fy,cx,cy` or a file. By default, the calibration that lies beside the files.
+        depth_scale: Metres per stored unit. By default, integers are millimetres and floats are metres.
+        boxes: The objects, each as x0, y0, x1, y1 in pixels, in place of those that would be found.
+        labels: Or the objects as an image of the picture's size, with n where it shows `object-n`.
+        models: A folder to take the networks from.
+        device: Where the networks run.
+
+    Raises:
+        InputError: The picture, its depth, a box or the labels cannot be used.
+        ModelError: A network cannot be fetched or loaded.
+    """
+    photo, read = read_photo(image), ReadOptions(intrinsics=intrinsics, depth_scale=depth_scale)
+    given = [_checked_box(box, *photo.color.shape[1::-1]) for box in _distinct(boxes)]
+    if labels is not None:
+        _check_labels(labels, photo.color.shape[:2], bool(given))
+    recording, calibrated = as_recording(photo, image, depth, read)
+    options, networks = ExtractOptions(models=models, device=device), loaded(models, device)
+    scene = _scene(recording, networks, given, labels)
+    witnesses: list[Witness] = [Chronicle(recording)]
+    witnesses += [Skeletons(False, models), Motions(recording)] if recording.has_depth else []
+    activity = Activity(video=video_of(recording), entities=[], episodes=[])
+    for witness in witnesses:
+        witness.add(scene)
+        activity = witness.finish(activity)
+    portraits = Portraits(recording, options, networks)
+    portraits.add(scene)
+    activity = portraits.finish(_with_boxes(activity, given, recording.has_depth))
+    warnings = [f"{one.id} is too small, or too hidden, to measure." for one in _unmeasured(activity)]
+    if recording.has_depth and not calibrated:
+        warnings.append(_UNCALIBRATED)
+        activity = activity.model_copy(update={"entities": [*map(_unscaled, activity.entities)]})
+    for warning in warnings:
+        log.warning("%s: %s", recording.name, warning)
+    return Still(Activity.model_validate(dict(activity)), photo.color, recording.warnings + warnings)
+
+
+def _scene(recording: Playback, networks: Networks, boxes: list[Floats], labels: Array | None) -> Scene:
+    camera, sharp_camera = (working_camera(recording.camera, zoom) for zoom in (1, SHARPEST))
+    if recording.has_depth and not boxes and labels is None:
+        (scene,) = perceive(recording.frames([0], camera), camera, Lookout(networks, recording))
+        if scene.solids:
+            return scene
+    (sharp,), people = recording.frames([0], sharp_camera), []
+    if labels is None:
+        finder = Finder(sharp.color, networks)
+        masks = finder.within([_placed(box, recording, sharp_camera) for box in boxes]) or finder.objects()
+        people = finder.people() if recording.has_depth or not boxes else []
+        labels = _painted(masks, people, sharp.depth.shape)
+    identities = {
+        n: Identity(f"object-{n}", "object") for n in np.unique(labels).tolist() if 0 < n < _FIRST_BODY
+    }
+    bodies = {_FIRST_BODY + n: Identity(f"body-{n + 1}", "body") for n in range(len(people))}
+    (frame,) = recording.frames([0], camera) if recording.has_depth else (sharp,)
+    scaled = cv2.resize(
+        labels.astype(np.uint16), frame.depth.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT
+    )
+    masked = MaskedFrame(frame, np.asarray(scaled, np.uint16), identities | bodies)
+    if not recording.has_depth:
+        return Scene(View(frame, sharp_camera), masked, {}, {}, frame.depth)
+    # Lifting looks for people by their motion, and a still has none.
+    (scene,) = lift([masked], camera)
+    with_people = np.where(masked.labels >= _FIRST_BODY, masked.labels, scene.masked.labels)
+    return replace(scene, masked=replace(scene.masked, labels=with_people))
+
+
+def _painted(objects: list[Mask], people: list[Mask], shape: tuple[int, ...]) -> Array:
+    """Return a label image. Where masks overlap, the smaller takes the pixel."""
+    labels = np.zeros(shape, np.uint16)
+    by_size = sorted(enumerate(objects, 1), key=lambda pair: -np.count_nonzero(pair[1]))
+    for label, mask in [*enumerate(people, _FIRST_BODY), *by_size]:
+        labels[mask] = label
+    return labels
+
+
+def _with_boxes(activity: Activity, boxes: list[Floats], has_depth: bool) -> Activity:
+    """Make each given box an object, in their order. Without depth, nothing is known of convexity."""
+    found = {
+        one.id: one if has_depth else one.model_copy(update={"convexity": None}) for one in activity.entities
+    }
+    entities = []
+    for number, box in enumerate(boxes, 1):
+        entity = found.pop(f"object-{number}", Entity(id=f"object-{number}", kind="object", track=[]))
+        entities.append(entity.model_copy(update={"track": [(0, *box.tolist())]}))
+    return activity.model_copy(update={"entities": [*entities, *found.values()]})
+
+
+def _unmeasured(activity: Activity) -> list[Entity]:
+    return [entity for entity in activity.entities if entity.kind == "object" and not entity.picture]
+
+
+def _unscaled(entity: Entity) -> Entity:
+    kept = {name: attribute for name, attribute in (entity.attributes or {}).items() if name not in _METRIC}
+    return entity.model_copy(
+        update={"attributes": kept or None, "size": None, "opening": None, "skeleton": None}
+    )
+
+
+def _distinct(boxes: Sequence[Sequence[float]]) -> list[tuple[float, ...]]:
+    try:
+        listed = [tuple(map(float, box)) for box in boxes]
+    except (TypeError, ValueError) as error:
+        raise InputError("Boxes are a list in which each box is four numbers: x0,y0,x1,y1.") from error
+    if len(listed) > MOST_BOXES:
+        raise InputError(f"There are {len(listed)} boxes, over the limit of {MOST_BOXES}. Give fewer.")
+    if len(set(listed)) < len(listed):
+        raise InputError("The same box is given twice. Give each object's box once.")
+    return listed
+
+
+def _checked_box(box: tuple[float, ...], width: int, height: int) -> Floats:
+    corners, named = np.array(box), f"The box {','.join(f'{value:g}' for value in box[:8])}"
+    if len(box) != 4 or not np.isfinite(corners).all():
+        raise InputError(f"{named} is not four numbers. Give x0,y0,x1,y1 in pixels.")
+    if (corners[2:] <= corners[:2]).any():
+        raise InputError(f"{named} ends before it starts. Give two corners, x0,y0,x1,y1, and not a size.")
+    inside = corners.clip(0, [width, height] * 2)
+    if np.prod(inside[2:] - inside[:2]) < 0.5 * np.prod(corners[2:] - corners[:2]):
+        raise InputError(
+            f"{named} lies mostly outside the {width}x{height} picture. Give it in those pixels."
+        )
+    if (inside[2:] - inside[:2] < _LEAST_BOX).any():
+        raise InputError(f"{named} is under {_LEAST_BOX} pixels a side. Give pixels, and not fractions.")
+    return np.asarray(inside)
+
+
+def _check_labels(labels: Array, shape: tuple[int, ...], has_boxes: bool) -> None:
+    if has_boxes:
+        raise InputError("Boxes and labels each say where the objects are. Give one.")
+    if (
+        labels.shape != shape
+        or labels.dtype.kind not in "uib"
+        or not 0 <= labels.min() <= labels.max() < _FIRST_BODY
+    ):
+        raise InputError(
+            f"Give labels as whole numbers from 0 to {_FIRST_BODY - 1}, in an array of shape {shape}."
+        )
