@@ -10,6 +10,8 @@ PROPERTIES = (*MEASURED, *LEARNED, "convexity", "size", "appearance")
 """What is read of an entity."""
 VECTORS = {"pose": POSE, "reach": REACH}
 """The measures that are classified together, as the paper does."""
+READ = {*PROPERTIES, *VECTORS, "length", "width"}
+"""The attributes that a picture can give."""
 _AT_HAND = 0.3
 """Metres from a hand to the centre of an object that it may be using."""
 

@@ -14,12 +14,8 @@ from affkg.kg.predict.encoding import Attribute, Measure, Table, encode
 from affkg.kg.predict.examples import Attributes, Floats
 from affkg.kg.predict.exemplars import Exemplars, points
 from affkg.kg.predict.network import Network
+from affkg.kg.predict.options import FORMAT, check_format
 from affkg.kg.predict.records import Record
-
-FORMAT = 1
-"""The version of a saved model's layout."""
-LIKELY = 0.5
-"""From this probability up, an object is said to afford a use."""
 
 
 class AttributeModel(Record):
@@ -85,12 +81,3 @@ def expanded(attributes: Sequence[Attribute], table: Table) -> Table:
     """Return a table as the networks read it."""
     vectors = [own for own in attributes if isinstance(own, Measure) and len(own.centre) > 1]
     return table | {own.name: own.expand(table[own.name]) for own in vectors}
-
-
-def check_format(version: object) -> None:
-    """Raise `ModelError` unless this affkg reads models of that format."""
-    if version != FORMAT:
-        raise ModelError(
-            f"The stored attribute model has format {version}, and this affkg reads format {FORMAT}. "
-            "Upgrade affkg, or replace the model with `affkg train`."
-        )

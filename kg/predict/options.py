@@ -1,9 +1,18 @@
-"""The choices in training. Light enough for the command's help."""
+"""The choices in training, and the model's constants. Light enough for the command's help."""
 
 from dataclasses import dataclass
+from typing import Literal
 
-from affkg.errors import InputError, suggestion
+from affkg.errors import InputError, ModelError, suggestion
 
+FORMAT = 1
+"""The version of a saved model's layout."""
+LIKELY = 0.5
+"""From this probability up, an object is said to afford a use."""
+FEWEST_GROUPS = 2
+"""An affordance is learned only if it can be held out: if this many groups show it."""
+ENOUGH_GROUPS = 10
+"""With fewer than this, an affordance's scores and probabilities are rough."""
 NETWORKS = ("network", "network-climbed")
 POWERS = {"knn-euclidean": 2.0, "knn-cityblock": 1.0, "knn-minkowski": 3.0}
 METHODS = (*NETWORKS, "svm", *POWERS)
@@ -20,6 +29,8 @@ class TrainOptions:
     """Of the cross-validation that scores and calibrates the model."""
     only: tuple[str, ...] = ()
     """The attributes to use. Empty for all."""
+    hold_out: Literal["object", "video"] = "object"
+    """What stays together in a fold, of the graph's objects."""
 
     def __post_init__(self) -> None:
         if self.method not in METHODS:
@@ -27,3 +38,12 @@ class TrainOptions:
             raise InputError(f"There is no method {self.method!r}{near}. Choose from: {', '.join(METHODS)}.")
         if not 2 <= self.folds <= MOST_FOLDS:
             raise InputError(f"Cannot hold out {self.folds} folds. Choose a number from 2 to {MOST_FOLDS}.")
+
+
+def check_format(version: object) -> None:
+    """Raise `ModelError` unless this affkg reads models of that format."""
+    if version != FORMAT:
+        raise ModelError(
+            f"The stored attribute model has format {version}, and this affkg reads format {FORMAT}. "
+            "Upgrade affkg, or replace the model with `affkg train`."
+        )

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from affkg.kg.predict.examples import Answer, Floats, Integers
-from affkg.kg.predict.model import LIKELY
+from affkg.kg.predict.options import LIKELY
 
 _BINS = 10
 

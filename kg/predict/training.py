@@ -12,17 +12,17 @@ from affkg.kg.predict.encoding import encode, fit_attributes
 from affkg.kg.predict.examples import Answer, Attributes, Example, Floats, Integers, folds
 from affkg.kg.predict.exemplars import MOST_EXAMPLES, Exemplars, points
 from affkg.kg.predict.model import AttributeModel, expanded
-from affkg.kg.predict.options import NETWORKS, POWERS, TrainOptions
+from affkg.kg.predict.options import ENOUGH_GROUPS, FEWEST_GROUPS, NETWORKS, POWERS, TrainOptions
 from affkg.kg.predict.scores import Score
 from affkg.kg.predict.structure import fit_network
 from affkg.progress import Progress, silent
 
-FEWEST_GROUPS = 2
-"""An affordance is learned only if it can be held out: if this many groups show it."""
-ENOUGH_GROUPS = 10
-"""With fewer than this, an affordance's scores and probabilities are rough."""
 MOST_AFFORDANCES = 200
 _DEFAULTS = TrainOptions()
+
+
+class TooLittleError(InputError):
+    """The examples teach nothing."""
 
 
 @dataclass(frozen=True)
@@ -99,9 +99,14 @@ def _chosen(objects: list[Attributes], only: tuple[str, ...]) -> list[Attributes
 
 def _check(objects: list[Attributes], names: list[str], options: TrainOptions) -> None:
     if not names:
-        raise InputError(
+        raise TooLittleError(
             f"Too little to learn from: of {len(objects)} examples, no {FEWEST_GROUPS} different objects "
             "share an affordance. Ingest more videos, or add labels with `affkg label OBJECT --affords NAME`."
+        )
+    if not fit_attributes(objects[:: 1 + len(objects) // MOST_EXAMPLES]):
+        raise TooLittleError(
+            f"The {len(objects)} examples differ in no attribute. Ingest the recordings again, "
+            "so that their objects are measured, or add columns to the table."
         )
     if len(names) > MOST_AFFORDANCES:
         raise InputError(

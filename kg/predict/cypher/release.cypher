@@ -1,0 +1,11 @@
+// Take away what was inferred of a video's entities. Returns the entities that were linked to them.
+MATCH (object:Affkg)
+USING INDEX SEEK object:Affkg(id)
+WHERE object.id STARTS WITH $prefix
+WITH [(object)<-[:SAME_AS]-(follower:Affkg) | follower.id] AS followers,
+     [(object)-[link:SAME_AS]-(:Affkg) | link]
+       + [(object)-[link:AFFORDS {source: 'predicted'}]->(:Affkg) | link] AS links
+FOREACH (link IN links | DELETE link)
+WITH followers
+UNWIND followers AS id
+RETURN DISTINCT id ORDER BY id

@@ -1,0 +1,82 @@
+"""`SAME_AS`: one physical object in two videos, told by its appearance, its colours and its size.
+
+An entity has at most one outgoing link, so the sightings of one object form a tree with one first entity.
+"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from affkg.kg import ids
+from affkg.kg.predict.statements import statement
+from affkg.kg.store.graph import Row, Transaction
+
+SURE = 0.95
+"""The least confidence of a link."""
+CANDIDATES = 20
+LEAST_COSINE = 0.6
+_WEIGHTS = (-3.0, -5.0, -20.0)
+_BIAS = -3.0
+"""A logistic regression on `differences`, fitted by `python -m benchmarks.same_object --fit`."""
+_SIZE_NOISE_M = 0.02
+
+
+def differences(cosine: float, one: Mapping[str, Any], other: Mapping[str, Any]) -> tuple[float, ...] | None:
+    """Return how far apart two objects are in appearance, colours and size, or None if one is unknown."""
+    if not all(own.get("size") and own.get("palette") for own in (one, other)):
+        return None
+    overlap = sum(math.sqrt(a * b) for a, b in zip(one["palette"], other["palette"], strict=True))
+    sides = (
+        abs(math.log((a + _SIZE_NOISE_M) / (b + _SIZE_NOISE_M)))
+        for a, b in zip(one["size"], other["size"], strict=True)
+    )
+    return math.log(max(1.02 - cosine, 0.02)), math.log(max(1.02 - overlap, 0.02)), sum(sides) / 3
+
+
+def confidence(cosine: float, one: Mapping[str, Any], other: Mapping[str, Any]) -> float:
+    """Return how sure it is that two objects, whose appearances have this cosine, are one."""
+    if (apart := differences(cosine, one, other)) is None:
+        return 0.0
+    odds = _BIAS + sum(weight * own for weight, own in zip(_WEIGHTS, apart, strict=True))
+    return (1 + math.tanh(odds / 2)) / 2
+
+
+def chosen(candidates: Sequence[Row]) -> list[Row]:
+    """Return the links to make for the objects of one video, given rows like those of `candidates.cypher`.
+
+    Two objects in one video are two things, so whatever matches both is left unlinked.
+    """
+    matches = [
+        (sure, row["own"]["id"], row["other"]["id"], row["first"])
+        for row in candidates
+        if (sure := confidence(row["cosine"], row["own"], row["other"])) >= SURE
+    ]
+    in_video = Counter((own, other.partition("/")[0]) for _, own, other, _ in matches)
+    torn = {own for (own, _), count in in_video.items() if count > 1}
+    claims: dict[str, set[str]] = defaultdict(set)
+    for _, own, _, first in matches:
+        claims[first].add(own)
+    links: list[Row] = []
+    joined: dict[str, set[str]] = defaultdict(set)
+    for sure, own, other, first in sorted(matches, key=lambda match: (-match[0], match[1:])):
+        if own in torn or len(claims[first]) > 1 or first in (own, *joined[own]):
+            continue
+        if not joined[own] or other == first:  # a further tree can join by its first entity
+            later, earlier = (other, own) if joined[own] else (own, other)
+            links.append({"later": later, "earlier": earlier, "confidence": round(sure, 3)})
+            joined[own].add(first)
+    return links
+
+
+def link(tx: Transaction, objects: list[str], without: str) -> None:
+    """Link unlinked objects of one video to their other sightings, but for those in the video `without`."""
+    if objects:
+        candidates = tx.run(
+            statement("candidates"),
+            ids=objects,
+            leaving=ids.entity_id(without, ""),
+            count=CANDIDATES,
+            least=LEAST_COSINE,
+        )
+        tx.run_batches(statement("same"), chosen(candidates))

@@ -1,0 +1,85 @@
+"""The attribute model in the graph, and the affordances that it predicts for the graph's objects."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from affkg.kg.predict.options import FORMAT, LIKELY, check_format
+from affkg.kg.predict.statements import statement
+from affkg.kg.store.graph import Row, Transaction
+
+if TYPE_CHECKING:
+    from affkg.kg.predict.examples import Attributes
+    from affkg.kg.predict.model import AttributeModel
+
+_AT_ONCE = 5000
+_loaded: dict[str, "AttributeModel"] = {}
+"""The last model that was read, by its digest."""
+
+
+@dataclass(frozen=True)
+class StoredObject:
+    """An object in one video."""
+
+    id: str
+    attributes: "Attributes"
+    observed: list[str]
+    stated: list[str]
+    denied: list[str]
+    same: list[str]
+    """The ids of the entities that it has a `SAME_AS` link to."""
+
+
+def save_model(tx: Transaction, model: "AttributeModel") -> None:
+    """Store a model in place of any other."""
+    data = model.to_bytes()
+    described = {"format": FORMAT, "method": model.method, "affordances": model.affordances}
+    tx.run(
+        statement("write_model"),
+        properties=described | {"digest": hashlib.sha256(data).hexdigest(), "data": data},
+    )
+
+
+def load_model(run: Callable[[str, dict[str, Any]], list[Row]]) -> "AttributeModel | None":
+    """Return the stored model, if any. Raises `ModelError` if it is damaged or too new."""
+    known = dict(_loaded)
+    for row in run(statement("read_model"), {"known": next(iter(known), None)}):
+        check_format(row["format"])
+        if row["digest"] in known:
+            return known[row["digest"]]
+        from affkg.kg.predict.model import AttributeModel
+
+        model = AttributeModel.from_bytes(row["data"])
+        _loaded.clear()
+        _loaded[row["digest"]] = model
+        return model
+    return None
+
+
+def read_objects(tx: Transaction, prefix: str) -> list[StoredObject]:
+    """Return the objects whose ids start so."""
+    from affkg.kg.predict.evidence import PROPERTIES, evidence
+
+    return [
+        StoredObject(attributes=evidence(dict(zip(PROPERTIES, row.pop("values"), strict=True))), **row)
+        for row in tx.run(statement("read_objects"), prefix=prefix, properties=PROPERTIES)
+    ]
+
+
+def write_predictions(tx: Transaction, model: "AttributeModel", objects: Sequence[StoredObject]) -> int:
+    """Link objects to the likely affordances that nobody has shown, stated or denied. Return how many."""
+    described = [own for own in objects if any(one.name in own.attributes for one in model.attributes)]
+    links = 0
+    for start in range(0, len(described), _AT_ONCE):
+        part = described[start : start + _AT_ONCE]
+        columns = model.probabilities([own.attributes for own in part]).T.round(3).tolist()
+        for name, column in zip(model.affordances, columns, strict=True):
+            rows = [
+                {"id": own.id, "confidence": probability}
+                for own, probability in zip(part, column, strict=True)
+                if probability >= LIKELY and name not in (*own.observed, *own.stated, *own.denied)
+            ]
+            tx.run_batches(statement("predicted"), rows, name=name)
+            links += len(rows)
+    return links

@@ -1,0 +1,192 @@
+"""The attribute model's two jobs, in which pictures (`ingest`) meet the graph (`kg`)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from affkg.activity import Entity
+from affkg.errors import InputError
+from affkg.files import replacing
+from affkg.ingest.options import Device
+from affkg.kg.predict import attributes as classifiers
+from affkg.kg.predict.answers import Prediction, entity_evidence, predictions
+from affkg.kg.predict.evidence import READ, bundled
+from affkg.kg.predict.examples import Example
+from affkg.kg.predict.options import ENOUGH_GROUPS, FEWEST_GROUPS, TrainOptions
+from affkg.kg.predict.scores import Score
+from affkg.kg.predict.stored import load_model
+from affkg.kg.predict.table import Entry, read_table
+from affkg.kg.store.graph import Graph
+from affkg.progress import Progress, silent
+
+_DEFAULTS = TrainOptions()
+_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp")
+
+
+@dataclass(frozen=True)
+class Training:
+    """What training did."""
+
+    scores: list[Score]
+    """Of each affordance, on held-out examples."""
+    examples: int
+    groups: int
+    """The physical objects, videos or groups of a table that were held out whole."""
+    predicted: int
+    """How many predicted affordances the graph's objects now have."""
+    classifiers: list[classifiers.Trained]
+    """Of material, shape and parts."""
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """What can be done with the objects in one picture."""
+
+    objects: list[Prediction]
+    notes: list[str]
+
+
+def train(
+    graph: Graph,
+    options: TrainOptions = _DEFAULTS,
+    *,
+    table: Path | None = None,
+    examples: Path | None = None,
+    features: str = "default",
+    models: Path | None = None,
+    device: Device = "auto",
+    progress: Progress = silent,
+) -> Training:
+    """Train the attribute classifiers and then the affordance model, and store them in the graph.
+
+    The model learns from a labelled `table`, or else from the graph. `examples` is a folder of pictures
+    for the classifiers, and `features` says what they look at.
+
+    Raises:
+        InputError: A file cannot be used, or there is too little to learn from.
+    """
+    from affkg.kg.predict.job import train_graph
+    from affkg.kg.predict.training import TooLittleError
+
+    entries, pictures = read_table(table) if table else [], []
+    if examples:
+        from affkg.ingest.attributes.examples import read_examples
+
+        pictures = read_examples(examples, models, device, progress)
+    learned = classifiers.train(graph, pictures, features)
+    rows = _examples(graph, table, entries, models, device, progress) if table else None
+    try:
+        trained, predicted = train_graph(graph, options, rows, progress)
+    except TooLittleError as error:
+        if table or not examples:
+            raise
+        return Training([], 0, 0, 0, learned, [f"Only the attribute classifiers were trained. {error}"])
+    notes = {
+        f"Not learned, as fewer than {FEWEST_GROUPS} different objects show each": trained.skipped,
+        f"Rough, as fewer than {ENOUGH_GROUPS} different objects show each": trained.rough,
+        "Never measured in a picture, and so of no use to `affkg predict`": [
+            own.name for own in trained.model.attributes if own.name not in READ
+        ],
+    }
+    told = [f"{text}: {', '.join(names)}." for text, names in notes.items() if names]
+    return Training(trained.scores, trained.examples, trained.groups, predicted, learned, told)
+
+
+def predict(
+    graph: Graph,
+    image: Path | NDArray[np.uint8],
+    depth: Path | NDArray[np.generic] | None = None,
+    *,
+    boxes: Sequence[Sequence[float]] = (),
+    intrinsics: str | None = None,
+    depth_scale: float | None = None,
+    output: Path | None = None,
+    models: Path | None = None,
+    device: Device = "auto",
+) -> Predictions:
+    """Find the objects in a picture, or take those in `boxes`, and say what each affords.
+
+    `output` is where to write the annotated picture. The graph is not changed.
+
+    Raises:
+        InputError: A file or box cannot be used, or nothing has been trained.
+        ModelError: A network or the stored model cannot be loaded.
+    """
+    if output:
+        _check_output(output, image, depth)
+    if not (model := load_model(graph.cypher)):
+        raise InputError(
+            "No attribute model has been trained. Ingest videos of objects in use and run `affkg train`, "
+            "or run `affkg train --table FILE` with labelled examples."
+        )
+    from affkg.ingest.attributes.still import read_still
+
+    still = read_still(
+        image,
+        depth,
+        intrinsics=intrinsics,
+        depth_scale=depth_scale,
+        boxes=boxes,
+        models=models,
+        device=device,
+    )
+    found = predictions(graph, model, _described(classifiers.load(graph), still.activity.entities))
+    if output:
+        from affkg.kg.predict.drawing import annotate
+
+        with replacing(output) as draft:
+            annotate(still.color, found).save(draft)
+    return Predictions(found, list(still.warnings))
+
+
+def _check_output(output: Path, *inputs: object) -> None:
+    if output.suffix.lower() not in _SUFFIXES:
+        raise InputError(f"Cannot draw into {output}. Name a file that ends in {', '.join(_SUFFIXES)}.")
+    if any(isinstance(own, Path) and own.resolve() == output.resolve() for own in inputs):
+        raise InputError(f"The annotated picture would replace its input, {output}. Name another file.")
+
+
+def _described(learned: classifiers.Classifiers, entities: Sequence[Entity]) -> list[Entity]:
+    """Return the objects, with their learned attributes beside the measured ones."""
+    return [
+        own.model_copy(update={"attributes": (own.attributes or {}) | learned.describe(own)})
+        for own in entities
+        if own.kind == "object"
+    ]
+
+
+def _examples(
+    graph: Graph, table: Path, entries: list[Entry], models: Path | None, device: Device, progress: Progress
+) -> list[Example]:
+    """Return a table's examples, measuring the pictures that it names."""
+    examples = {own.line: replace(own.example, attributes=bundled(own.example.attributes)) for own in entries}
+    pictures: dict[tuple[Path, Path | None, bool], list[Entry]] = {}
+    for entry in entries:
+        if entry.image:
+            pictures.setdefault((entry.image, entry.depth, entry.box is None), []).append(entry)
+    if pictures:
+        from affkg.ingest.attributes.still import read_still
+
+        learned = classifiers.load(graph)
+    for done, ((image, depth, whole), rows) in enumerate(pictures.items(), start=1):
+        try:
+            still = read_still(
+                image, depth, boxes=[own.box for own in rows if own.box], models=models, device=device
+            )
+        except InputError as error:
+            raise InputError(f"{table}: line {rows[0].line}: {error}") from error
+        objects = _described(learned, still.activity.entities)
+        if whole and len(objects) != 1:
+            raise InputError(
+                f"{table}: line {rows[0].line} has no box, and {len(objects)} objects were found. "
+                "Give the box in the columns x0, y0, x1 and y1."
+            )
+        for entry, entity in zip(rows, objects * len(rows) if whole else objects, strict=True):
+            own = examples[entry.line]
+            examples[entry.line] = replace(own, attributes={**entity_evidence(entity), **own.attributes})
+        progress("Measuring the table's pictures", done, len(pictures))
+    return list(examples.values())
