@@ -43,10 +43,10 @@ def move(tx: Transaction, links: list[Row], heirs: dict[str, str]) -> list[Row]:
 
 
 def in_words(link: Row) -> str:
-    """Describe a reference as it was given."""
+    """Name a reference's node as it was given, or by its element id if the user's own Cypher made it."""
     with suppress(KeyError):
         return "{label}:{key}={value}".format_map(link["properties"])
-    return str(link["type"])
+    return str(link["node"])
 
 
 def _create(tx: Transaction, entity: str, link: Row) -> None:

@@ -1,0 +1,103 @@
+"""Stored videos as activities again: the inverse of `affkg.kg.store.rows`."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+
+from pydantic import BaseModel, ValidationError
+
+from affkg.activity import Activity, Entity, Origin, Video
+from affkg.attributes import MEASURED
+from affkg.calculi import CALCULI
+from affkg.errors import InputError
+from affkg.kg import ids
+from affkg.kg.export.selection import Node, Selection
+from affkg.kg.store import labels
+from affkg.kg.store.graph import Row
+from affkg.pictures import Picture
+
+_LABELS = ("Entity", "Track", "Joint", "Picture", "SpatialRelation", "Affordance")
+
+
+def activities(selection: Selection) -> Iterator[Activity]:
+    """Yield each video as an activity that is stored under the same id, with its entities' labels."""
+    for video, *own in selection.each(_LABELS):
+        try:
+            activity = _activity(video, own)
+        except (ValidationError, KeyError) as error:
+            raise InputError(
+                f"The video {video.properties['name']} ({video.id}) was changed in the graph and is no valid "
+                f"activity now: {' '.join(str(error).split()):.200}. Ingest it again, or export other videos."
+            ) from error
+        content, fingerprint = ids.content(activity), video.properties["fingerprint"]
+        if (content, ids.video_id(activity)) != (fingerprint, video.id):
+            origin = Origin(video=video.id, fingerprint=fingerprint, content=content)
+            activity = activity.model_copy(update={"origin": origin})
+        yield activity
+
+
+def _activity(video: Node, nodes: list[Node]) -> Activity:
+    owned: dict[tuple[str, str], list[Row]] = defaultdict(list)
+    for node in nodes:
+        owned[node.owner, node.label].append(node.properties)
+    entities = [node for node in nodes if node.label == "Entity"]
+    episodes = [_episode(node) for node in nodes if node.label == "SpatialRelation" and not _is_gap(node)]
+    key_frames = [_keys(Picture, picture) for picture in owned[video.id, "Picture"]]
+    return Activity.model_validate(
+        {
+            "video": _keys(Video, video.properties) | {"settings": json.loads(video.properties["settings"])},
+            "entities": [_entity(node, owned) for node in entities],
+            "episodes": sorted(episodes, key=lambda own: (own["start_frame"], own["end_frame"])),
+            "key_frames": sorted(key_frames, key=lambda own: own["frame"]) or None,
+            "labels": {ids.entity_name(own.id): said for own in entities if (said := _labels(own))} or None,
+        }
+    )
+
+
+def _entity(node: Node, owned: dict[tuple[str, str], list[Row]]) -> Row:
+    properties, person = node.properties, node.target("BELONGS_TO")
+    joints = sorted(owned[node.id, "Joint"], key=lambda joint: joint["name"])
+    attributes = {
+        name: {"value": properties[name], "confidence": properties[f"{name}_confidence"]}
+        for name in MEASURED
+        if name in properties
+    }
+    return _keys(Entity, properties) | {
+        "id": ids.entity_name(node.id),
+        "person": person and ids.entity_name(person),
+        "track": [
+            row for track in owned[node.id, "Track"] for row in _rows(track["frames"], track["boxes"], 4)
+        ],
+        "skeleton": {own["name"]: _rows(own["frames"], own["points"], 3) for own in joints} or None,
+        "attributes": attributes or None,
+        "picture": next((_keys(Picture, picture) for picture in owned[node.id, "Picture"]), None),
+    }
+
+
+def _episode(node: Node) -> Row:
+    target = node.target("HAS_OBJECT")
+    own = {key: node.properties[key] for key in ("calculus", "relation", "start_frame", "end_frame")}
+    return own | {"subject": ids.entity_name(node.owner), "object": target and ids.entity_name(target)}
+
+
+def _is_gap(node: Node) -> bool:
+    calculus = CALCULI.get(node.properties["calculus"])
+    return calculus is not None and node.properties["relation"] == calculus.gap
+
+
+def _labels(entity: Node) -> Row:
+    affords = [
+        (link.target.partition(":")[2], link.type == "AFFORDS")
+        for link in entity.links
+        if link.type in ("AFFORDS", "DOES_NOT_AFFORD") and link.properties.get("source") == "user"
+    ]
+    return {key: value for key, value in labels.of_entity(entity.properties, affords) if value is not None}
+
+
+def _keys(record: type[BaseModel], properties: Row) -> Row:
+    """Return those of a node's properties that are keys of the record, whichever a release has."""
+    return {key: value for key, value in properties.items() if key in record.model_fields}
+
+
+def _rows(frames: list[int], values: list[float], width: int) -> list[tuple[float, ...]]:
+    return list(zip(frames, *(values[column::width] for column in range(width)), strict=True))

@@ -1,0 +1,144 @@
+"""The graph as tables, and the graphlets' embeddings as arrays."""
+
+import csv
+import json
+import zipfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO, TYPE_CHECKING
+
+from affkg.cells import csv_cell
+from affkg.errors import InputError
+from affkg.kg.export.selection import Node, Selection
+from affkg.kg.store.graph import Row
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+_ROWS_A_CHUNK = 2**14
+_TIMES = ("start_frame", "end_frame", "start_s", "end_s")
+
+
+def _videos(selection: Selection) -> Iterator[Row]:
+    return (video.properties for video, *_ in selection.each([]))
+
+
+def _entities(selection: Selection) -> Iterator[Row]:
+    for video, *entities in selection.each(["Entity"]):
+        yield from (_of(video) | entity.properties for entity in entities)
+
+
+def _affordances(selection: Selection) -> Iterator[Row]:
+    for video, *entities in selection.each(["Entity", "Affordance"]):
+        for entity in entities:
+            own = _of(video) | _end("object", entity.id, {entity.id: entity})
+            own |= {key: entity.properties.get(key) for key in ("iri", "refers_to")}
+            denied = {link.target for link in entity.links if link.type == "DOES_NOT_AFFORD"}
+            for link in entity.links:
+                if link.type in ("AFFORDS", "DOES_NOT_AFFORD"):
+                    said = {"affordance": link.target.partition(":")[2], "affords": link.target not in denied}
+                    yield own | said | link.properties
+
+
+def _pairs(selection: Selection, label: str, first: str, second: str, link: str) -> Iterator[Row]:
+    for video, *own in selection.each(["Entity", label, "Shape"]):
+        nodes = {node.id: node for node in own}
+        for node in sorted((n for n in own if n.label == label), key=lambda n: n.properties["start_frame"]):
+            row = _of(video) | _end(first, node.owner, nodes) | _end(second, node.target(link), nodes)
+            yield row | node.properties | ({"shape": node.target("HAS_SHAPE")} if label == "Graphlet" else {})
+
+
+def _episodes(selection: Selection) -> Iterator[Row]:
+    return _pairs(selection, "SpatialRelation", "subject", "object", "HAS_OBJECT")
+
+
+def _graphlets(selection: Selection) -> Iterator[Row]:
+    return _pairs(selection, "Graphlet", "object", "partner", "PARTNER")
+
+
+TABLES: dict[str, tuple[Callable[[Selection], Iterator[Row]], tuple[str, ...]]] = {
+    "affordances": (_affordances, ("video", "object", "affordance", "affords", "source", "confidence")),
+    "entities": (_entities, ("video", "name", "kind", "iri", "id")),
+    "episodes": (_episodes, ("video", "subject", "relation", "object", "calculus", *_TIMES, "id")),
+    "graphlets": (_graphlets, ("video", "object", "partner", *_TIMES, "cluster", "id")),
+    "videos": (_videos, ("name", "frames", "fps", "id")),
+}
+"""Each table's rows, and its first columns. Whatever other properties its rows have follow them."""
+
+
+def write_csv(selection: Selection, path: Path, table: str) -> None:
+    """Write one of `TABLES`."""
+    rows, first = TABLES[table]
+    others: set[str] = set()
+    with TemporaryFile("w+", encoding="utf-8", dir=path.parent) as spool:  # the columns are known last
+        for row in rows(selection):
+            others.update(row)
+            spool.write(json.dumps(row, default=str) + "\n")
+        spool.seek(0)
+        columns = [*first, *sorted(others.difference(first))]
+        with path.open("w", encoding="utf-8", newline="") as file:
+            writer = csv.writer(file)
+            writer.writerow(map(csv_cell, columns))
+            writer.writerows(map(csv_cell, map(json.loads(line).get, columns)) for line in spool)
+
+
+class Embeddings:
+    """The graphlets' embeddings, in the order of the table `graphlets`. Equal ones are held once."""
+
+    def __init__(self, selection: Selection) -> None:
+        import numpy as np
+
+        columns = {"ids": "id", "videos": "video_id", "objects": "object_id", "partners": "partner_id"}
+        columns |= {"clusters": "cluster", "shapes": "shape"}
+        values: dict[str, list[str]] = {name: [] for name in columns}
+        for row in _graphlets(selection):
+            for name, key in columns.items():
+                values[name].append(row.get(key, ""))
+        shapes = {own.id: own.properties.get("embedding") for own in selection.shared()}
+        if not (known := [vector for vector in shapes.values() if vector]):
+            raise InputError("These videos have no embeddings yet. Run `affkg learn` first.")
+        places = {shape: place for place, shape in enumerate(shapes)}
+        self._vectors = np.array([own or [np.nan] * len(known[0]) for own in shapes.values()], np.float32)
+        self._rows = np.array([places[shape] for shape in values["shapes"]])
+        self._columns = values
+
+    def arrays(self) -> "dict[str, NDArray[np.generic]]":
+        """Return `embeddings`, with a row for each graphlet, and the ids that go with the rows."""
+        import numpy as np
+
+        return {"embeddings": self._vectors[self._rows]} | {k: np.array(v) for k, v in self._columns.items()}
+
+    def write(self, path: Path) -> None:
+        """Write all `arrays` to an .npz file, or the embeddings alone to an .npy file."""
+        import numpy as np
+
+        if path.suffix.lower() == ".npy":
+            with path.open("wb") as file:
+                self._write_matrix(file)
+            return
+        with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            with archive.open("embeddings.npy", "w", force_zip64=True) as member:
+                self._write_matrix(member)
+            for name, column in self._columns.items():
+                with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                    np.save(member, np.array(column))
+
+    def _write_matrix(self, file: IO[bytes]) -> None:
+        from numpy.lib.format import write_array_header_1_0
+
+        shape = (len(self._rows), self._vectors.shape[1])
+        write_array_header_1_0(
+            file, {"descr": self._vectors.dtype.str, "fortran_order": False, "shape": shape}
+        )
+        for start in range(0, len(self._rows), _ROWS_A_CHUNK):
+            file.write(self._vectors[self._rows[start : start + _ROWS_A_CHUNK]].tobytes())
+
+
+def _of(video: Node) -> Row:
+    return {"video": video.properties["name"], "video_id": video.id}
+
+
+def _end(role: str, entity: str | None, nodes: dict[str, Node]) -> Row:
+    return {role: entity and nodes[entity].properties["name"], f"{role}_id": entity}

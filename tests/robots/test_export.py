@@ -1,0 +1,172 @@
+import csv
+import json
+
+import networkx as nx
+import numpy as np
+import pytest
+
+from affkg import batch
+from affkg.activity import Activity, Entity, Episode, Labels, Video
+from affkg.errors import InputError
+from affkg.kg.export import selection
+from affkg.kg.export.job import export
+from affkg.kg.export.networks import to_networkx
+from affkg.kg.export.tables import TABLES
+from affkg.kg.store.names import state
+from affkg.kg.store.videos import store
+from tests.kg.activities import PUT_IN, STACK, activity, chores, snapshot
+from tests.robots.conftest import IRI, ODD, full_activity
+
+PICTURES = "MATCH (p:Picture) RETURN p.id AS id, p.data AS data ORDER BY id"
+
+
+def table(graph, folder, name, *videos):
+    with export(graph, folder / "table.csv", videos, table=name).path.open(
+        newline="", encoding="utf-8"
+    ) as file:
+        return list(csv.DictReader(file))
+
+
+def test_the_full_activity_has_every_key_of_the_format():
+    """A key that is added to the format must come back from the graph too, which the next test checks."""
+    full = full_activity()
+    for kind, records in {
+        Activity: [full],
+        Video: [full.video],
+        Entity: full.entities,
+        Episode: full.episodes,
+    }.items():
+        used = {key for record in records for key, value in record if value is not None}
+        assert set(kind.model_fields) - used <= {"digest", "origin", "labels"}
+
+
+def test_activity_files_ingest_back_to_the_same_graph(graph, tmp_path):
+    for one in (full_activity(), activity(STACK, "../stack", digest="abc", settings={"start": 1}), chores(1)):
+        store(graph, one)
+    state(
+        graph,
+        "bin",
+        "crate",
+        iri=IRI,
+        affords=["can-store"],
+        not_affords=["holdable"],
+        material="metal",
+        shape="boxy",
+    )
+    before = snapshot(graph), graph.cypher(PICTURES)
+    export(graph, tmp_path / "out")
+    assert [path.name for path in tmp_path.iterdir()] == ["out"]
+    assert [own.verdict for own in batch.ingest(graph, [tmp_path / "out"])] == ["unchanged"] * 3
+    graph.cypher("MATCH (n) DETACH DELETE n", write=True)
+    assert [own.verdict for own in batch.ingest(graph, [tmp_path / "out"])] == ["added"] * 3
+    assert (snapshot(graph), graph.cypher(PICTURES)) == before
+    assert store(graph, full_activity()).change == "unchanged"
+
+
+def test_an_edited_export_is_new_and_its_labels_yield_to_the_users(graph, tmp_path):
+    first = store(graph, full_activity())
+    state(graph, "bin", "crate")
+    exported = Activity.load(export(graph, tmp_path / "one.json").path)
+    store(graph, exported.model_copy(update={"labels": {"bin": Labels(name="tub", iri=IRI)}}))
+    assert graph.cypher("MATCH (e {iri: $iri}) RETURN e.name AS name", {"iri": IRI}) == [{"name": "crate"}]
+    assert store(graph, exported.model_copy(update={"episodes": exported.episodes[1:]})).video != first.video
+
+
+def test_graphml_and_networkx_hold_the_graph(known, tmp_path, monkeypatch):
+    whole = export(known, tmp_path / "whole.graphml").path
+    monkeypatch.setattr(selection, "_VIDEOS_A_PAGE", 2)
+    assert export(known, tmp_path / "paged.graphml").path.read_bytes() == whole.read_bytes()
+    with selection.select(known) as chosen:
+        network = to_networkx(chosen)
+    labels = "|".join(selection.KNOWLEDGE)
+    nodes = known.cypher(f"MATCH (n:{labels}) RETURN [l IN labels(n) WHERE l <> 'Affkg'][0] AS type")
+    edges = known.cypher(f"MATCH (:{labels})-[link]->(:{labels}) RETURN type(link) AS type")
+    read = nx.read_graphml(whole, force_multigraph=True)
+    for own in (network, read):
+        assert sorted(kind for _, kind in own.nodes(data="type")) == sorted(row["type"] for row in nodes)
+        assert sorted(kind for *_, kind in own.edges(data="type")) == sorted(row["type"] for row in edges)
+        assert ODD in dict(own.nodes(data="name")).values()
+    (crate,) = (id_ for id_, iri in read.nodes(data="iri") if iri == IRI)
+    assert json.loads(read.nodes[crate]["size"]) == network.nodes[crate]["size"] == [0.3, 0.2, 0.1]
+
+
+def test_a_part_has_no_loose_ends(known, tmp_path):
+    known.cypher(
+        "MATCH (a {name: 'book'}), (b {name: 'crate'}) CREATE (a)-[:SAME_AS {confidence: 1}]->(b)", write=True
+    )
+    part = nx.read_graphml(export(known, tmp_path / "part.graphml", ["stack"]).path)
+    assert all(kind for _, kind in part.nodes(data="type"))
+    assert [data["name"] for _, data in part.nodes(data=True) if data["type"] == "Video"] == ["stack"]
+
+
+def test_tables_and_embeddings(known, tmp_path):
+    counts = {
+        "affordances": "()-[n:AFFORDS|DOES_NOT_AFFORD]->()",
+        "entities": "(n:Entity)",
+        "videos": "(n:Video)",
+    }
+    counts |= {"episodes": "(n:SpatialRelation)", "graphlets": "(n:Graphlet)"}
+    for name in TABLES:
+        assert [{"n": len(table(known, tmp_path, name))}] == known.cypher(
+            f"MATCH {counts[name]} RETURN count(n) AS n"
+        )
+    crate = [row for row in table(known, tmp_path, "affordances") if row["iri"] == IRI]
+    said = {(row["affordance"], row["affords"], row["source"]) for row in crate}
+    assert said >= {
+        ("can-contain", "True", "observed"),
+        ("can-store", "True", "user"),
+        ("supportable", "False", "user"),
+    }
+    assert crate[0]["video"] == f"'{ODD}"
+
+    arrays = np.load(export(known, tmp_path / "vectors.npz").path)
+    stored = {
+        row["id"]: row for row in known.cypher("MATCH (g:Graphlet) RETURN g.id AS id, g.embedding, g.cluster")
+    }
+    assert list(arrays["ids"]) == [row["id"] for row in table(known, tmp_path, "graphlets")]
+    assert list(arrays["clusters"]) == [stored[id_]["g.cluster"] for id_ in arrays["ids"]]
+    assert np.array_equal(arrays["embeddings"], [stored[id_]["g.embedding"] for id_ in arrays["ids"]])
+    assert np.array_equal(np.load(export(known, tmp_path / "vectors.NPY").path), arrays["embeddings"])
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "message"),
+    [
+        ("old.tll", {}, "did you mean '.ttl'"),
+        ("old.ttl", {"videos": ["clop"]}, "did you mean 'clip'"),
+        ("old.ttl", {"table": "videos"}, "what a CSV file holds"),
+        ("old.csv", {"table": "episode"}, "did you mean 'episodes'"),
+        ("old.npz", {}, "affkg learn"),
+        ("old.json", {}, "holds one video"),
+        ("old", {}, "not an empty folder"),
+    ],
+)
+def test_a_refused_export_leaves_the_earlier_file(graph, tmp_path, name, options, message):
+    for one in (activity(PUT_IN), activity(STACK, "stack")):
+        store(graph, one)
+    (tmp_path / name).write_text("earlier")
+    with pytest.raises(InputError, match=message):
+        export(graph, tmp_path / name, **options)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
+
+
+@pytest.mark.parametrize("name", ["graph.ttl", "graph.graphml", "folder"])
+def test_an_interrupted_export_leaves_nothing(graph, tmp_path, name):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    store(graph, activity(PUT_IN))
+    with pytest.raises(KeyboardInterrupt):
+        export(graph, tmp_path / name, progress=interrupt)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_the_command(graph, affkg, tmp_path):
+    assert "affkg ingest" in affkg("export", tmp_path / "graph.ttl", status=1).stderr
+    for one in (activity(PUT_IN), activity(STACK, "stack")):
+        store(graph, one)
+    assert (
+        "1 video as CSV"
+        in affkg("export", tmp_path / "a.csv", "--video", "stack", "--table", "videos").stderr
+    )
+    assert (tmp_path / "a.csv").read_text().splitlines()[1].startswith("stack,40,10.0,")

@@ -1,0 +1,155 @@
+import pytest
+import rdflib
+from rdflib import OWL, RDF, RDFS, URIRef
+from rdflib.compare import isomorphic
+
+from affkg.errors import InputError
+from affkg.kg.export import terms
+from affkg.kg.export.job import export
+from affkg.kg.export.rdf import PREFIXES
+from affkg.kg.store.names import state
+from affkg.kg.store.videos import remove, store
+from tests.conftest import SHARED_DATA
+from tests.kg.activities import PUT_IN, activity, chores
+from tests.robots.conftest import IRI, ODD
+
+SAME_QUESTIONS = {
+    "what can contain": (
+        """SELECT ?name ?id ?source ?confidence { ?object soma:hasDisposition ?d;
+           soma:hasNameString ?name; affkg:id ?id.
+           ?d a soma:Containment; affkg:source ?source; affkg:confidence ?confidence }""",
+        "MATCH (e)-[a:AFFORDS]->({name: 'can-contain'}) RETURN e.name, e.id, a.source, a.confidence",
+    ),
+    "what can be supported, unless the user says no": (
+        "SELECT ?id { ?object dul:hasRole [a soma:DepositedObject]; affkg:id ?id }",
+        "MATCH (e)-[:AFFORDS]->(a {name: 'supportable'}) WHERE NOT (e)-[:DOES_NOT_AFFORD]->(a) RETURN e.id",
+    ),
+    "evidence": (
+        """SELECT ?name ?what ?video ?begin { ?object affkg:affords ?claim. ?object rdfs:label ?name.
+           ?claim affkg:target/rdfs:label ?what; affkg:evidence ?state.
+           ?state dul:hasTimeInterval/soma:hasIntervalBegin ?begin. ?v dul:includesEvent ?state.
+           FILTER EXISTS { ?v a soma:Episode } ?v rdfs:label ?video }""",
+        """MATCH (v:Video)-->(e)-[a:AFFORDS]->(what), (s:SpatialRelation) WHERE s.id IN a.evidence
+           RETURN e.name, what.name, v.name, s.start_s""",
+    ),
+    "what was on what": (
+        """SELECT ?below ?above ?end { ?type a soma:SupportState. ?state dul:isClassifiedBy ?type;
+           affkg:subject/rdfs:label ?below; affkg:hasObject/rdfs:label ?above; affkg:end_s ?end }""",
+        "MATCH (a)-[:SUBJECT_OF]->(s {relation: 'Sup'})-[:HAS_OBJECT]->(b) RETURN a.name, b.name, s.end_s",
+    ),
+    "clusters": (
+        """SELECT ?id ?about ?cluster ?size { ?graphlet dul:isMemberOf ?c. ?graphlet affkg:id ?id;
+           affkg:about/affkg:id ?about. ?c affkg:id ?cluster; affkg:size ?size }""",
+        "MATCH (e)<-[:ABOUT]-(g)-[:IN_CLUSTER]->(c) RETURN g.id, e.id, c.id, c.size",
+    ),
+    "the robot's names": (
+        "SELECT ?id ?iri ?node { ?object owl:sameAs ?iri; affkg:id ?id; affkg:refers_to ?node }",
+        "MATCH (e)-[:REFERS_TO]->(n) RETURN e.id, e.iri, 'Crate:uid=' + n.uid",
+    ),
+    "one thing in two videos": (
+        """SELECT ?a ?b ?sure { ?x affkg:sameAs [affkg:target/affkg:id ?b; affkg:confidence ?sure];
+           affkg:id ?a }""",
+        "MATCH (a)-[l:SAME_AS]->(b) RETURN a.id, b.id, l.confidence",
+    ),
+}
+
+
+def exported(graph, path, *videos, **options):
+    return rdflib.Graph().parse(export(graph, path, videos, **options).path)
+
+
+def answer(rdf, sparql):
+    rows = rdf.query(sparql, initNs=PREFIXES)
+    return sorted(tuple(value.toPython() for value in row) for row in rows)
+
+
+@pytest.fixture
+def linked(known):
+    known.cypher(
+        """MATCH (:Video {name: 'stack'})-->(cup {name: 'cup'})
+           MATCH (:Video {name: 'chores-1'})-->(other {name: 'cup'})
+           MATCH (a:Affordance {name: 'can-contain'})
+           CREATE (:Crate {uid: 7, secret: 'mine'}), (cup)-[:SAME_AS {confidence: 0.9}]->(other),
+                  (cup)-[:AFFORDS {source: 'predicted', confidence: 0.625}]->(a)""",
+        write=True,
+    )
+    state(known, "crate", node="Crate:uid=7")
+    return known
+
+
+def test_sparql_and_cypher_agree_in_every_syntax(linked, tmp_path):
+    turtle, *others = (exported(linked, tmp_path / f"graph.{own}") for own in ("ttl", "owl", "jsonld"))
+    assert all(set(turtle) == set(other) for other in others)
+    for question, (sparql, cypher) in SAME_QUESTIONS.items():
+        rows = sorted(tuple(row.values()) for row in linked.cypher(cypher))
+        assert rows, question
+        assert answer(turtle, sparql) == rows, question
+    assert (None, OWL.sameAs, URIRef(IRI)) in turtle
+    assert (None, RDFS.label, rdflib.Literal(ODD)) in turtle
+    assert "mine" not in (tmp_path / "graph.ttl").read_text()
+
+
+def test_allens_relations_are_cyphers_and_fit_the_intervals(known, tmp_path):
+    rdf = exported(known, tmp_path / "graph.ttl")
+    holds = {
+        "before": lambda a, b, c, d: b < c,
+        "meets": lambda a, b, c, d: a < b == c < d,
+        "overlaps": lambda a, b, c, d: a < c < b < d,
+        "starts": lambda a, b, c, d: a == c < b < d,
+        "during": lambda a, b, c, d: c < a < b < d,
+        "finishes": lambda a, b, c, d: c < a < b == d,
+        "equals": lambda a, b, c, d: a == c < b == d,
+    }
+    for relation, (soma, time) in terms.ALLEN.items():
+        rows = known.cypher(
+            "MATCH (a)-->(:TemporalRelation {relation: $r})-->(b) RETURN a.id, b.id", {"r": relation}
+        )
+        pairs = sorted(tuple(row.values()) for row in rows)
+        assert answer(rdf, f"SELECT ?a ?b {{ ?x {soma} ?y. ?x affkg:id ?a. ?y affkg:id ?b }}") == pairs
+        seconds = "time:inTimePosition/time:numericPosition"
+        times = answer(
+            rdf,
+            f"""SELECT ?a ?b ?c ?d {{ ?x {time} ?y.
+                ?x time:hasBeginning/{seconds} ?a; time:hasEnd/{seconds} ?b.
+                ?y time:hasBeginning/{seconds} ?c; time:hasEnd/{seconds} ?d }}""",
+        )
+        assert len(times) == len(pairs)
+        assert all(holds[relation](*row) for row in times)
+
+
+def test_every_term_is_declared_as_what_it_is_used_as(linked, tmp_path):
+    if not (SHARED_DATA / "ontologies").is_dir():
+        pytest.skip("the ontologies of ../shared/data/ontologies are not here")
+    rdf = exported(linked, tmp_path / "graph.ttl")
+    declared = rdflib.Graph() + rdf
+    for name in ("SOMA.owl", "DUL.owl", "time.ttl"):
+        declared.parse(SHARED_DATA / "ontologies" / name)
+    built_in = tuple(PREFIXES[own] for own in ("rdf", "rdfs", "owl"))
+    for _, predicate, value in rdf:
+        if not str(predicate).startswith(built_in):
+            kind = OWL.ObjectProperty if isinstance(value, URIRef) else OWL.DatatypeProperty
+            assert (predicate, RDF.type, kind) in declared
+        if isinstance(value, URIRef) and not str(value).startswith(built_in) and predicate != OWL.sameAs:
+            kind = OWL.Class if predicate in (RDF.type, RDFS.subClassOf) else None
+            assert (value, RDF.type, kind) in declared
+    classes = [*terms.KINDS.values(), *terms.STATES.values(), *terms.ROLES.values()]
+    for name in classes + [own for disposition in terms.DISPOSITIONS.values() for own in disposition if own]:
+        prefix, _, local = name.partition(":")
+        assert (URIRef(PREFIXES[prefix] + local), RDF.type, OWL.Class) in declared
+
+
+def test_iris_do_not_depend_on_names_or_other_videos(graph, tmp_path):
+    store(graph, activity(PUT_IN))
+    first = exported(graph, tmp_path / "a.ttl")
+    remove(graph, "clip")
+    for one in (chores(2), activity(PUT_IN)):
+        store(graph, one)
+    assert isomorphic(first, exported(graph, tmp_path / "b.ttl", "clip"))
+    state(graph, "bin", "crate\x01")
+    assert set(exported(graph, tmp_path / "c.owl", "clip").subjects()) == set(first.subjects())
+    moved = exported(graph, tmp_path / "d.jsonld", "clip", base="http://lab.example/kb/")
+    assert all(
+        own.startswith("http://lab.example/kb/") for own in moved.subjects(RDF.type, OWL.NamedIndividual)
+    )
+    with pytest.raises(InputError, match="ends in # or /"):
+        export(graph, tmp_path / "e.ttl", base="http://a/> <b#")
