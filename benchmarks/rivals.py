@@ -7,24 +7,26 @@ describe the same pairs and times as our graphlets do, which makes the scores co
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 from itertools import combinations, groupby
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial.distance import pdist
 from sklearn.feature_extraction.text import CountVectorizer
 
-from affkg.activity import Activity, Entity, Episode
-from affkg.calculi import BODY_PARTS
-from affkg.ingest.episodes import Timeline, episodes
-from affkg.ingest.relations.rcc import rcc2, rcc5
+from affkg.activity import Activity
+from affkg.ingest.options import ExtractOptions, Relations
+from affkg.ingest.pipeline import extract
+from affkg.ingest.recordings import open_recording
+from affkg.ingest.relations.pairs import from_boxes
+from affkg.ingest.relations.paper import PaperRelations
+from affkg.ingest.relations.rcc import rcc5
 from affkg.kg.evaluate.scores import Interaction
 from affkg.kg.graphlets import PAUSE_S
+from affkg.progress import Progress, silent
 
 Boxes = NDArray[np.float64]
 """(frames, 4), with NaN where the entity is not seen."""
-
-_WITHOUT_DEPTH = (None, "Adj", "Conti", "Cont", "Adj", "Supi", "Sup")
-"""RCC5's DR, PO, PP, PPi and EQ, then On and its inverse, under the names of their DiSR counterparts."""
 
 
 def boxes(activity: Activity) -> dict[str, Boxes]:
@@ -38,35 +40,14 @@ def boxes(activity: Activity) -> dict[str, Boxes]:
     return found
 
 
-def from_boxes(activity: Activity) -> Activity:
-    """Replace an activity's episodes by RCC5 with On between objects, and RCC2 with body parts."""
-    tracks = boxes(activity)
-    timeline = Timeline(tracks[""].astype(np.int64), activity.video.fps)
-
-    def relate(one: Entity, other: Entity) -> list[Episode]:
-        a, b, parts = tracks[one.id], tracks[other.id], (one.kind in BODY_PARTS) + (other.kind in BODY_PARTS)
-        if parts == 2 or not len(a):
-            return []
-        if parts:
-            return episodes(timeline, _held(rcc2(a, b), a, b), (None, "C"), "RCC2", one.id, other.id)
-        codes = rcc5(a, b)
-        codes = np.select([codes != 1, _on(a, b), _on(b, a)], [codes, 5, 6], np.int8(1))
-        codes[codes == 4] = 1
-        return episodes(timeline, _held(codes, a, b), _WITHOUT_DEPTH, "DiSR", one.id, other.id)
-
-    found = [episode for pair in combinations(activity.entities, 2) for episode in relate(*pair)]
-    return activity.model_copy(update={"episodes": found})
-
-
-def _on(a: Boxes, b: Boxes) -> NDArray[np.bool_]:
-    """Section 5.1's On for boxes that overlap, with y pointing down."""
-    return np.asarray((a[:, 1::2] <= b[:, 1::2]).all(axis=1) & (a[:, 0] >= b[:, 0]) & (a[:, 2] <= b[:, 2]))
-
-
-def _held(codes: NDArray[np.int8], a: Boxes, b: Boxes) -> NDArray[np.int8]:
-    """While either box is missing, the last relation lasts."""
-    last = np.maximum.accumulate(np.where(np.isnan(a + b)[:, 0], 0, np.arange(1, len(codes) + 1)))
-    return np.asarray(np.r_[np.int8(0), codes][last])
+def each_relations(
+    source: Path, options: ExtractOptions, progress: Progress = silent
+) -> dict[Relations, Activity]:
+    """Return a recording's activity under each of `--relations`, from one pass of perception."""
+    recording = open_recording(source, options.read)
+    paper = PaperRelations(recording, "paper")
+    default = extract(recording, options, progress, onlooker=paper.add)
+    return {"default": default, "paper": paper.finish(default), "rcc5": from_boxes(default)}
 
 
 def chain(tracks: dict[str, Boxes], fps: float, own: Interaction) -> str:

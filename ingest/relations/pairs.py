@@ -1,0 +1,104 @@
+"""Episodes of relations that are decided in each frame alone, for every pair of entities."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import combinations, product
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from affkg.activity import Activity, Episode, Kind
+from affkg.ingest.episodes import Timeline, episodes
+from affkg.ingest.relations.rcc import RCC2, RCC5, RCC5_ON, Codes, rcc2, rcc5, rcc5_on
+
+Rows = NDArray[np.float64]
+
+
+class Sightings(NamedTuple):
+    """What was measured of an entity in the frames that show it."""
+
+    id: str
+    kind: Kind
+    places: NDArray[np.intp]
+    """Ascending places in the timeline. There is at least one."""
+    rows: Rows
+    """One for each place."""
+
+
+class Rule(NamedTuple):
+    """A calculus, and how to decide it from two entities' rows."""
+
+    calculus: str
+    relations: Sequence[str]
+    """The first fills the gaps."""
+    decide: Callable[[Rows, Rows], Codes]
+
+
+def things(seen: Sequence[Sightings]) -> Iterator[tuple[Sightings, Sightings]]:
+    """Yield each pair of objects and surfaces."""
+    return combinations([own for own in seen if own.kind in ("object", "surface")], 2)
+
+
+def touchers(seen: Sequence[Sightings]) -> Iterator[tuple[Sightings, Sightings]]:
+    """Yield each hand and head with each object. A body's outline says nothing about contact."""
+    parts = [own for own in seen if own.kind in ("hand", "head")]
+    return product(parts, [own for own in seen if own.kind == "object"])
+
+
+def relate(timeline: Timeline, rule: Rule, one: Sightings, other: Sightings) -> list[Episode]:
+    """Return the episodes of a pair. With either hidden, a relation holds if it does before and after."""
+    if one.places[0] > other.places[-1] or other.places[0] > one.places[-1]:
+        return []
+    at = np.searchsorted(other.places, one.places).clip(max=len(other.places) - 1)
+    (both,) = np.nonzero(other.places[at] == one.places)
+    codes = rule.decide(one.rows.take(both, axis=0), other.rows.take(at[both], axis=0))
+    if not codes.any():
+        return []
+    changes = np.flatnonzero(np.diff(codes))
+    firsts, lasts = np.r_[0, changes + 1], np.r_[changes, len(codes) - 1]
+    steps = np.zeros(len(timeline.indices) + 1, np.int8)
+    steps[one.places[both[firsts]]] += codes[firsts]
+    steps[one.places[both[lasts]] + 1] -= codes[lasts]
+    return episodes(
+        timeline, steps[:-1].cumsum(), (None, *rule.relations[1:]), rule.calculus, one.id, other.id
+    )
+
+
+def box_episodes(timeline: Timeline, boxes: Sequence[Sightings], *, with_on: bool) -> list[Episode]:
+    """Relate things by RCC5, and hands and heads to objects by RCC2."""
+    placing = Rule("RCC5", RCC5_ON, rcc5_on) if with_on else Rule("RCC5", RCC5, rcc5)
+    contact = Rule("RCC2", RCC2, rcc2)
+    return [
+        episode
+        for rule, pairs in ((placing, things(boxes)), (contact, touchers(boxes)))
+        for pair in pairs
+        for episode in relate(timeline, rule, *pair)
+    ]
+
+
+def from_boxes(activity: Activity) -> Activity:
+    """Return the activity as `--relations rcc5` gives it: all that is said follows from its tracks."""
+    tracks = [
+        (entity, np.array(sorted(entity.track), np.float64)) for entity in activity.entities if entity.track
+    ]
+    if not tracks:
+        return restated(activity, "rcc5", [], {})
+    frames = np.unique(np.concatenate([rows[:, 0] for _, rows in tracks])).astype(np.int64)
+    step = int(np.gcd.reduce(np.diff(frames))) or 1
+    timeline = Timeline(np.arange(frames[0], frames[-1] + 1, step), activity.video.fps)
+    boxes = [
+        Sightings(entity.id, entity.kind, np.searchsorted(timeline.indices, rows[:, 0]), rows[:, 1:].copy())
+        for entity, rows in tracks
+    ]
+    return restated(activity, "rcc5", box_episodes(timeline, boxes, with_on=True), {})
+
+
+def restated(activity: Activity, relations: str, found: list[Episode], types: Mapping[str, str]) -> Activity:
+    """Replace all that an activity says of its entities' relations and shapes."""
+    video = activity.video.model_copy(update={"settings": activity.video.settings | {"relations": relations}})
+    entities = [
+        entity.model_copy(update={"convexity": types.get(entity.id), "size": None, "opening": None})
+        for entity in activity.entities
+    ]
+    found = sorted(found, key=lambda e: (e.start_frame, e.end_frame, e.subject, e.object or ""))
+    return activity.model_copy(update={"video": video, "entities": entities, "episodes": found})
