@@ -1,80 +1,111 @@
-"""How the graph side grows with its input, and how long the commands take to answer.
+"""What storing and each command over the whole graph cost as an archive grows.
 
-    python -m benchmarks.graph
+    python -m benchmarks.graph [--videos 100 1000 10000] [--steps store learn ...] [--home FOLDER]
 
-It runs a Neo4j of its own in a scratch folder, on generated activities.
+It runs a Neo4j of its own with the default heap, on generated activities. With --home the graph is kept
+there, and a later run goes on from it.
 """
 
+import argparse
+import json
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 
-from affkg.cli.output import print_rows
-from affkg.kg.learn.job import learn
 from affkg.kg.server.local import LocalServer
 from affkg.kg.store.graph import Graph, connect
 from affkg.kg.store.videos import remove, store
-from tests.kg.activities import chores
+from benchmarks.archive import Cost, cost, generated
 
-COMMANDS = ["--help", "query objects --affordance holdable", "query similar --object toy --video chores-3"]
-
-
-def seconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
-
-
-def cycle(graph: Graph, videos: int, moves: int) -> dict[str, float]:
-    """Store, learn from and remove some videos."""
-    activities = [chores(seed, moves) for seed in range(videos)]
-    times = {"store_s": seconds(lambda: [store(graph, activity) for activity in activities])}
-    (sizes,) = graph.cypher("RETURN COUNT { () } AS nodes, COUNT { (:Shape) } AS shapes")
-    times["learn_s"] = seconds(lambda: learn(graph))
-    times["remove_s"] = seconds(lambda: [remove(graph, activity.video.name) for activity in activities])
-    return {"videos": videos, "moves_each": moves, **sizes, **times}
+SAMPLE = 100
+FEW = 10
+COMMANDS = {
+    "learn": ["learn"],
+    "backup": ["db", "backup", "graph.backup", "--replace"],
+    "restore": ["db", "restore", "graph.backup", "--replace"],
+    "export": ["export", "graph.nt"],
+    "report": ["report", "-o", "report.html"],
+}
+STEPS = ["store", "learn", "remove", "place", "backup", "restore", "export", "report"]
 
 
-def growth(graph: Graph) -> None:
-    cycle(graph, 100, 3)  # the server's compiler needs a run-up
-    rows: list[dict[str, object]] = []
-    for small, large in [((1, 100), (1, 1000)), ((50, 3), (500, 3))]:
-        before, after = cycle(graph, *small), cycle(graph, *large)
-        rows += [dict(before), dict(after), {key: f"x{after[key] / before[key]:.1f}" for key in before}]
-    print_rows(rows)
+class Archive:
+    """A graph of the generated videos 0, 1, 2, ..."""
 
+    def __init__(self, graph: Graph, home: Path, scratch: Path) -> None:
+        self.graph, self.home, self.scratch = graph, home, scratch
+        self.server = LocalServer(home).start().pid
 
-def answers(graph: Graph, workspace: Path) -> None:
-    for seed in range(100):
-        store(graph, chores(seed))
-    learn(graph)
-    variables = {name: value for name, value in os.environ.items() if not name.startswith("NEO4J_")}
-    run = partial(
-        subprocess.run, env=variables | {"AFFKG_HOME": str(workspace)}, capture_output=True, check=True
-    )
-    rows = []
-    for command in COMMANDS:
-        times = [
-            seconds(partial(run, [sys.executable, "-m", "affkg.cli", *command.split()])) for _ in range(7)
-        ]
-        rows.append({"command": command, "first_s": times[0], "median_s": statistics.median(times)})
-    print_rows(rows)
+    def count(self) -> dict[str, int]:
+        return self.graph.cypher(
+            "RETURN COUNT { (:Video) } AS videos, COUNT { (:Graphlet) } AS graphlets, "
+            "COUNT { (:Shape) } AS shapes, COUNT { () } AS nodes, COUNT { ()-->() } AS links"
+        )[0]
+
+    def measure(self, step: str, videos: int) -> Cost:
+        """Return a step's cost: for each video with store, remove and place, or else in all."""
+        few = range(videos, videos + FEW)
+        if step == "store":
+            return self._grow(videos)
+        if step == "place":
+            placing = self._store(few)
+            self._remove(few)
+            return placing
+        if step == "remove":
+            self._store(few)
+            return self._remove(few)
+        return cost(self._command(COMMANDS[step]), self.server)
+
+    def _grow(self, videos: int) -> Cost:
+        # Without a model, so that the cost at each size is that of storing alone.
+        self.graph.cypher("MATCH (n:Model|Weights) DETACH DELETE n", write=True)
+        if not self.count()["videos"]:  # the server's compiler needs a run-up
+            self._store(range(2 * SAMPLE))
+            self._remove(range(2 * SAMPLE))
+        for seed in range(self.count()["videos"], videos - SAMPLE):
+            store(self.graph, generated(seed))
+        return self._store(range(max(videos - SAMPLE, 0), videos))
+
+    def _store(self, seeds: range) -> Cost:
+        activities = [generated(seed) for seed in seeds]
+        return cost(lambda: [store(self.graph, own) for own in activities], self.server, len(seeds))
+
+    def _remove(self, seeds: range) -> Cost:
+        return cost(lambda: [remove(self.graph, f"chores-{seed}") for seed in seeds], self.server, len(seeds))
+
+    def _command(self, arguments: list[str]) -> Callable[[], object]:
+        variables = {name: value for name, value in os.environ.items() if not name.startswith("NEO4J_")}
+        return lambda: subprocess.run(
+            [sys.executable, "-m", "affkg.cli", *arguments],
+            env=variables | {"AFFKG_HOME": str(self.home)},
+            cwd=self.scratch,
+            stdout=subprocess.DEVNULL,
+            check=True,
+        )
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as folder:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--videos", type=int, nargs="+", default=[100, 1000])
+    parser.add_argument("--steps", nargs="+", choices=STEPS, default=STEPS)
+    parser.add_argument("--home", type=Path)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        home = (options.home or Path(scratch)).absolute()
         try:
-            with connect(Path(folder)) as graph:
-                growth(graph)
-                answers(graph, Path(folder))
+            with connect(home) as graph:
+                archive = Archive(graph, home, Path(scratch))
+                for videos in options.videos:
+                    for step in options.steps:
+                        costs = archive.measure(step, videos)._asdict()
+                        rounded = {name: round(value, 3) for name, value in costs.items()}
+                        print(json.dumps({"step": step, **rounded, **archive.count()}), flush=True)
         finally:
-            LocalServer(Path(folder)).stop()
+            if not options.home:
+                LocalServer(home).stop()
 
 
 if __name__ == "__main__":

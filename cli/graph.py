@@ -41,6 +41,8 @@ def ingest(
         outcomes = batch.ingest(graph, paths, options, progress, each=lambda outcome: report(graph, outcome))
     if options.read != ReadOptions() and any(o.stored and batch.is_activity_file(o.path) for o in outcomes):
         note("The flags for reading a recording do not apply to activity files, which were stored whole.")
+    for problem in dict.fromkeys(own for o in outcomes if o.stored for own in o.stored.problems):
+        note(problem)
     tally = Counter(outcome.verdict for outcome in outcomes)
     if set(tally) == {"skipped"}:
         raise InputError("There is no recording and no activity file to ingest. Check the path.")

@@ -1,14 +1,16 @@
 """Storing, finding and removing videos. Each is stored or removed whole or not at all."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from affkg.activity import Activity
 from affkg.errors import InputError, suggestion
 from affkg.kg import ids
+from affkg.kg.predict.upkeep import infer, retract
 from affkg.kg.store.graph import Graph, Row, Transaction, statement
 from affkg.kg.store.names import Names, adopt
 from affkg.kg.store.writing import write
+from affkg.queries.derive import derive
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,8 @@ class Stored:
     """Whether a stored model gave its graphlets embeddings and clusters."""
     lost_names: list[str] = field(default_factory=list)
     """The user's names for things that the earlier analysis had and this one lacks."""
+    problems: list[str] = field(default_factory=list)
+    """What is wrong with each of the user's affordance patterns that could not be run."""
 
 
 def store(graph: Graph, activity: Activity) -> Stored:
@@ -34,6 +38,13 @@ def store(graph: Graph, activity: Activity) -> Stored:
     Entities that keep their id keep their node, with any links that a user gave it. A user's names pass to
     what is in the same place at the same time. With a stored model, graphlets get their clusters at once.
     """
+    stored = _store(graph, activity)
+    # After the commit, so that a fault in a user's pattern cannot undo it.
+    derived = derive(graph, [stored.video], fresh=stored.change != "unchanged")
+    return replace(stored, problems=derived.problems)
+
+
+def _store(graph: Graph, activity: Activity) -> Stored:
     video, fingerprint, name = ids.video_id(activity), ids.fingerprint(activity), activity.video.name
     change: Literal["added", "replaced", "unchanged"]
     placed, lost = False, []
@@ -52,6 +63,8 @@ def store(graph: Graph, activity: Activity) -> Stored:
         else:
             change, placed = "added", write(tx, activity, video, fingerprint)
         adopt(tx, video, activity)
+        if change != "unchanged":
+            infer(tx, video, activity.entities)
     return Stored(video, name, change, [row["id"] for row in known if row["id"] != video], placed, lost)
 
 
@@ -75,6 +88,7 @@ def remove(graph: Graph, video: str) -> tuple[str, str]:
 
 def _clear(tx: Transaction, video: str, keep: list[str]) -> list[Row]:
     """Delete a video's own nodes, but the entities in `keep`. Return the clusters and shapes it leaves."""
+    retract(tx, video)
     left = tx.run(statement("resize_clusters"), video=video, sign=-1)
     left += tx.run(statement("delete_graphlets"), video=video)
     for step in ("delete_relations", "delete_entities"):

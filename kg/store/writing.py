@@ -7,7 +7,8 @@ from affkg.kg import ids
 from affkg.kg.learn.placing import place
 from affkg.kg.store.graph import Transaction, statement
 from affkg.kg.store.rows import Layers, layers
-from affkg.queries.catalogue import affordance_patterns
+from affkg.queries.derive import built_in_stamp
+from affkg.queries.patterns import built_in_patterns
 
 _ENTITIES_A_BATCH = 20  # each carries its whole track
 _PICTURES_A_BATCH = 100
@@ -20,6 +21,7 @@ def write(tx: Transaction, activity: Activity, video: str, fingerprint: str) -> 
     properties = activity.video.model_dump() | {
         "settings": json.dumps(activity.video.settings, sort_keys=True),
         "fingerprint": fingerprint,
+        "patterns": built_in_stamp(),
         "start_s": start_s,
         "end_s": end_s,
     }
@@ -45,7 +47,7 @@ def _write_layers(tx: Transaction, rows: Layers) -> None:
         graphlets=[
             row
             | {role: stored[row[role]] for role in ("about", "partner", "shape")}
-            | {"third": [stored[row["third"]]] if row.get("third") else []}
+            | {"third": [stored[row["third"]]] if row["third"] else []}
             | {"includes": [spatial[own] for own in row["includes"]]}
             for row in rows.graphlets
         ],
@@ -54,9 +56,9 @@ def _write_layers(tx: Transaction, rows: Layers) -> None:
 
 def _find_affordances(tx: Transaction, video: str) -> None:
     """Run all patterns as one statement, since each alone costs less than its trip to the server."""
-    patterns = affordance_patterns()
+    patterns = built_in_patterns()
     parts = "\nUNION ALL\n".join(
-        f"CALL {{\n{pattern}\n}} RETURN $names[{at}] AS name, entity, evidence"
+        f"CALL {{\n{pattern.cypher}\n}} RETURN $names[{at}] AS name, entity, evidence"
         for at, pattern in enumerate(patterns.values())
     )
     (found,) = tx.run(

@@ -49,11 +49,12 @@ STACK = [
 ]
 
 
-def chores(seed, moves=3, name=None):
+def chores(seed, moves=3, name=None, things=3):
     """Return an activity in which hands, which sometimes regrip, move things between places."""
     rng = random.Random(seed)
     places = [("table", "Sup"), ("shelf", "Sup"), ("tray", "Sup"), ("bowl", "Cont"), ("box", "Cont")]
-    resting = {thing: (rng.choice(places), 0) for thing in ("apple", "cup", "toy")}
+    names = ["apple", "cup", "toy", *(f"thing-{number}" for number in range(4, things + 1))]
+    resting = {thing: (rng.choice(places), 0) for thing in names}
     episodes, now = [], 0
     for _ in range(moves):
         thing, hand = rng.choice(list(resting)), rng.choice(["hand-1", "hand-2"])

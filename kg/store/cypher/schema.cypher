@@ -6,4 +6,6 @@ CREATE INDEX affkg_videos IF NOT EXISTS FOR (n:Affkg) ON (n.name, n.fingerprint)
 CREATE INDEX affkg_opening IF NOT EXISTS FOR (n:Affkg) ON (n.opening);
 // Only shapes have a `vector`: graphlets repeat their shape's embedding, and equal vectors make a search miss.
 CREATE VECTOR INDEX affkg_shapes IF NOT EXISTS FOR (n:Affkg) ON (n.vector)
-OPTIONS {indexConfig: {`vector.dimensions`: 128, `vector.similarity_function`: 'cosine'}}
+OPTIONS {indexConfig: {`vector.dimensions`: 128, `vector.similarity_function`: 'cosine'}};
+CREATE VECTOR INDEX affkg_appearances IF NOT EXISTS FOR (n:Affkg) ON (n.appearance)
+OPTIONS {indexConfig: {`vector.dimensions`: 384, `vector.similarity_function`: 'cosine'}}
