@@ -1,6 +1,6 @@
 """Objects in a photograph, by colour alone: DETR names some, and SAM is asked at points for the rest."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
@@ -8,12 +8,19 @@ from itertools import product
 import cv2
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.ndimage import binary_fill_holes
 
 from affkg.ingest.geometry.arrays import Array, Floats, Mask
-from affkg.ingest.geometry.regions import grown, share
+from affkg.ingest.geometry.regions import bounds, grown, opened, share
 from affkg.ingest.networks import Embedding, Networks
+from affkg.ingest.perception.lookout import Box
+from affkg.ingest.perception.supplied.boxes import iou
 
-MOST_OBJECTS = 20
+MOST_OBJECTS = 12
+_MASK = (128, 128)
+_MOST_LEADS = 40
+_LEAST = 0.002
+_STRIKING = 0.4
 _GRID = 12
 _CLOSEUPS = 5
 """How many of the smallest objects get a look of their own, at the cost of encoding each."""
@@ -35,7 +42,17 @@ class _Outline:
     def area(self) -> float:
         return float(self.mask.mean())
 
-    @property
+    @cached_property
+    def filled(self) -> Mask:
+        return np.asarray(binary_fill_holes(self.mask))
+
+    @cached_property
+    def hull(self) -> Mask:
+        hull = np.zeros(self.mask.shape, np.uint8)
+        cv2.fillConvexPoly(hull, cv2.convexHull(np.argwhere(self.mask.T).astype(np.int32)), 1)
+        return hull.view(np.bool_)
+
+    @cached_property
     def cut(self) -> float:
         """How much of its edge is the picture's."""
         edge = self.mask & ~grown(np.pad(self.mask, 1), -1)[1:-1, 1:-1]
@@ -67,23 +84,25 @@ class Finder:
         return masks
 
     def objects(self) -> list[Mask]:
-        """Return the masks of the things that show whole, or that DETR knows."""
-        people = np.any([np.zeros((128, 128), np.bool_), *(one.mask for one in self._people)], axis=0)
-        named = [self._ask(box)[0] for box, score in self._detections[1] if score > _SURE]
-        kept: list[_Outline] = []
-        taken = np.zeros_like(people)
-        for outline in sorted(named, key=lambda outline: outline.area):
-            if share(taken, outline.mask) < 0.5 and outline.quality > 0.6:
-                kept.append(outline)
-                taken |= outline.mask
-        taken |= people
-        # Wholes come before their parts.
-        for outline in sorted(self._unnamed(taken), key=lambda outline: -outline.area):
-            if share(taken, outline.mask) < 0.2:
-                kept.append(outline)
-                taken |= outline.mask
-        masks = [self._enlarged(outline) for outline in sorted(kept, key=lambda outline: -outline.area)]
-        return [mask for mask in masks if mask.any()][:MOST_OBJECTS]
+        """Return the masks of the things that stand out, the most striking first."""
+        people = np.any([np.zeros(_MASK, np.bool_), *(one.mask for one in self._people)], axis=0)
+        leads, ground = self._survey(people)
+        named = [self._ask(box)[0] for box, score in self._detections[1] if score > 0.7]
+        # A point seldom gives all of a printed box. The box around SAM's guess does, and tests the guess.
+        tested = [self._ask(np.multiply(box, self._size * 2) / _MASK[0])[0] for box in leads[:_MOST_LEADS]]
+        ranks = {one: 2 - one.area for one in named if one.quality > 0.5 and one.area and one.cut < 0.25}
+        for one in tested:
+            is_whole = one.area > _LEAST and one.cut < 0.02 and share(one.mask, one.hull) > 0.55
+            if is_whole and one.quality > _SURE and share(ground, one.mask) < 0.6:
+                ranks[one] = one.quality + 0.04 * np.log(one.area)
+        taken, kept = people.copy(), {}
+        for one in sorted(ranks, key=lambda one: -ranks[one]):
+            is_table = one not in named and one.area > 0.08 and share(taken & ~people, one.hull) > 0.03
+            if share(taken, one.mask) < 0.25 and not is_table:
+                kept[one] = self._salience(one)
+                taken |= one.filled
+        best = sorted(kept, key=lambda one: -kept[one])[:MOST_OBJECTS]
+        return [self._enlarged(one) for one in best if kept[one] > _STRIKING * kept[best[0]]]
 
     def subject(self) -> Mask:
         """Return the one thing that an example shows, or all of the picture if nothing stands out in it."""
@@ -95,19 +114,41 @@ class Finder:
             return np.ones(self._color.shape[:2], np.bool_)
         return self._enlarged(max(whole, key=lambda outline: outline.area))
 
-    def _unnamed(self, taken: Mask) -> Iterator[_Outline]:
-        answered = taken.copy()
-        for x, y in product((np.arange(_GRID) + 0.5) / _GRID, repeat=2):
-            if answered[int(128 * y), int(128 * x)]:
+    def _survey(self, people: Mask) -> tuple[list[Box], Mask]:
+        """Point all over the picture. Return boxes that may hold a thing, best first, and the background."""
+        ground, guesses = np.zeros_like(people), []
+        for spot in product((np.arange(_GRID) + 0.5) / _GRID, repeat=2):
+            x, y = np.multiply(spot, _MASK).astype(int)
+            if people[y, x] or ground[max(y - 2, 0) : y + 3, max(x - 2, 0) : x + 3].all():
                 continue
-            for outline in self._ask(point=np.multiply((x, y), self._size))[1:]:
-                if outline.quality < _SURE or outline.area < 0.002:
-                    continue
-                if outline.cut < 0.02 and outline.area < 0.3:
-                    yield outline
-                elif outline.cut >= 0.02 and outline.quality > 0.9:
-                    # The table or a wall: asking elsewhere on it would give the same.
-                    answered |= grown(outline.mask, -2) & (outline is self._finest)
+            outlines = self._ask(point=np.multiply(spot, self._size))[1:]
+            best = max(outlines, key=lambda one: one.quality)
+            if best.quality > _SURE and best.cut > 0.1 and best.area > 0.04:
+                ground |= best.mask
+            guesses += [one for one in outlines if one.area > _LEAST and one.cut < 0.05]
+        leads: list[Box] = []
+        for one in sorted(guesses, key=lambda one: -one.quality - 0.2 * np.log(one.area)):
+            box = bounds(opened(one.mask))
+            if box[2] and share(ground, one.mask) < 0.6 and not (leads and iou(box, leads).max() > 0.8):
+                leads.append(box)
+        return leads, ground
+
+    def _salience(self, outline: _Outline) -> float:
+        """Grows with size, nearness to the middle, and contrast at the edge."""
+        mask = outline.mask
+        edge = grown(mask, 1) & ~grown(mask, -1)
+        contrast = float(np.median(self._edges[edge]))
+        off_centre = np.linalg.norm(np.argwhere(mask).mean(axis=0) / _MASK - [0.55, 0.5])
+        return float(
+            min(outline.area, 0.04) ** 0.4 * min(contrast / 25, 1) * np.exp(-((off_centre / 0.45) ** 2))
+        )
+
+    @cached_property
+    def _edges(self) -> Floats:
+        """How much the colour changes around each pixel of a mask, in CIELAB."""
+        small = cv2.resize(self._color, _MASK, interpolation=cv2.INTER_AREA).astype(np.float32) / 255
+        lab = cv2.cvtColor(small, cv2.COLOR_RGB2Lab)
+        return np.asarray(np.linalg.norm(cv2.morphologyEx(lab, cv2.MORPH_GRADIENT, np.ones((3, 3))), axis=2))
 
     @cached_property
     def _embedding(self) -> Embedding:
@@ -124,12 +165,10 @@ class Finder:
 
     def _ask(self, box: ArrayLike | None = None, point: ArrayLike | None = None) -> list[_Outline]:
         logits, scores = self._networks.segment(self._embedding, box, point)
-        found = [
+        return [
             _Outline(logit, float(score * np.sqrt(share(logit > 1, logit > -1))))
             for logit, score in zip(logits, scores, strict=True)
         ]
-        self._finest = min(found[1:], key=lambda outline: outline.area)
-        return found
 
     def _enlarged(self, outline: _Outline) -> Mask:
         return np.asarray(cv2.resize(outline.logits, self._size) > 0)
