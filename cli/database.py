@@ -37,11 +37,11 @@ def open_graph() -> "Graph":
 @app.command()
 def start() -> None:
     """Start Neo4j, fetching it the first time. It stays up until `affkg db stop`."""
-    from affkg.queries.catalogue import queries
+    from affkg.queries.catalogue import find_query
 
     with open_graph() as graph:
-        for query in queries().values():
-            query.rehearse(graph)
+        for name in ("objects", "affordances", "entities", "timeline"):
+            find_query(name).rehearse(graph)
     status()
 
 

@@ -13,12 +13,12 @@ from typing import Annotated
 
 import typer
 
+from affkg.cells import csv_cell
 from affkg.progress import Progress
 
 Rows = Sequence[Mapping[str, object]]
 
 _CONTROLS = {code: f"\\x{code:02x}" for code in [*range(32), *range(127, 160)] if code != ord("\n")}
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _NUMBERS_SHOWN = 6
 
 
@@ -53,20 +53,13 @@ def print_rows(rows: Rows, style: Format = Format.TABLE) -> None:
         note("No rows.")
     elif style is Format.CSV:
         writer = csv.writer(sys.stdout, lineterminator="\n")
-        writer.writerow(map(_csv_cell, rows[0]))
-        writer.writerows(map(_csv_cell, row.values()) for row in rows)
+        writer.writerow(map(csv_cell, rows[0]))
+        writer.writerows(map(csv_cell, row.values()) for row in rows)
     else:
         lines = [[_table_cell(value) for value in line] for line in [rows[0], *(r.values() for r in rows)]]
         widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
         lines.insert(1, ["-" * width for width in widths])
         say("\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines))
-
-
-def _csv_cell(value: object) -> object:
-    if isinstance(value, str):
-        # A spreadsheet would run such text as a formula.
-        return f"'{value}" if value.startswith(_FORMULA_STARTS) else value
-    return json.dumps(value, ensure_ascii=False, default=str) if isinstance(value, list | dict) else value
 
 
 def _table_cell(value: object) -> str:

@@ -1,49 +1,74 @@
-"""The commands that ask the graph: `query` and `cypher`."""
+"""The commands that ask the graph, `query` and `cypher`; and `derive`, which keeps affordances up to date."""
 
 import json
 from typing import Annotated
 
 import typer
 
+from affkg.cli.completion import QueryCommand, complete_words
 from affkg.cli.database import open_graph
-from affkg.cli.output import Format, FormatOption, note, print_rows, say
+from affkg.cli.output import Format, FormatOption, note, print_rows, say, show_progress
 from affkg.errors import InputError
 
+app = typer.Typer()
 OWN_OPTIONS = {"ignore_unknown_options": True}
 """Lets through the options that each query declares for itself."""
 
 
+@app.command(cls=QueryCommand, add_help_option=False, context_settings=OWN_OPTIONS)
 def query(
     context: typer.Context,
-    words: Annotated[list[str] | None, typer.Argument(metavar="[NAME] [--PARAMETER VALUE]...")] = None,
+    words: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[NAME] [--PARAMETER VALUE]...", autocompletion=complete_words),
+    ] = None,
     style: FormatOption = Format.TABLE,
     explain: Annotated[
         bool, typer.Option("--help", help="Show this, or a query's parameters and Cypher.")
     ] = False,
 ) -> None:
     """Run a named query. With no name, list them."""
-    from affkg.queries.catalogue import find_query, queries
+    from affkg.queries.catalogue import find_query
 
     if not words or words == ["-h"]:
         if explain or words:
             say(context.get_help() + "\n")
-        rows = [
-            {"name": own.name, "parameters": own.usage, "answers": own.title} for own in queries().values()
-        ]
-        print_rows(rows, style)
+        _list_queries(style)
         return
     chosen = find_query(words[0])
     if explain or words[1:] == ["-h"]:
         say(f"Usage: affkg query {chosen.name} {chosen.usage}\n\n{chosen.cypher.rstrip()}")
         return
-    values = chosen.bind(
-        **_options(words[1:], {own.name for own in chosen.parameters if own.type == "boolean"})
-    )
+    values = _options(words[1:], {own.name for own in chosen.parameters if own.type == "boolean"})
+    chosen.bind(**values)  # refuse before Neo4j is fetched and started
     with open_graph() as graph:
-        answer = chosen.run(graph, **values)
-    print_rows(answer, style)
-    if not answer:
-        note(chosen.if_empty)
+        from affkg.queries.derive import behind
+
+        rows, unknown = chosen.answer(graph, **values)
+        outdated = "AFFORDS" in chosen.cypher and behind(graph)
+    print_rows(rows, style)
+    if outdated:
+        note(f"Stored videos not yet searched for a new or changed affordance: {outdated}. Run: affkg derive")
+    if not rows and (advice := unknown or chosen.if_empty):
+        note(advice)
+
+
+def _list_queries(style: Format) -> None:
+    from affkg.queries.catalogue import own_queries, queries
+    from affkg.queries.files import own_folder
+
+    listed = queries().values()
+    if style is Format.TABLE:
+        width = max(len(own.name) for own in listed) + 2
+        for own in listed:
+            say(f"{own.name:{width}}{own.title}".rstrip() + f"\n{'':{width}}  {own.usage}".rstrip())
+        note(f"\nYour own .cypher files go in {own_folder()}")
+    else:
+        print_rows(
+            [{"name": own.name, "parameters": own.usage, "answers": own.title} for own in listed], style
+        )
+    for problem in own_queries().bad.values():
+        note(problem)
 
 
 def _options(words: list[str], switches: set[str]) -> dict[str, str]:
@@ -67,6 +92,7 @@ def _options(words: list[str], switches: set[str]) -> dict[str, str]:
     return values
 
 
+@app.command()
 def cypher(
     text: Annotated[str, typer.Argument(help="One Cypher statement.")],
     param: Annotated[
@@ -94,3 +120,30 @@ def _parameter(text: str) -> tuple[str, object]:
         return name, json.loads(value)
     except ValueError:
         return name, value
+
+
+@app.command()
+def derive(style: FormatOption = Format.TABLE) -> None:
+    """Search the stored videos for affordances that are new, changed or your own.
+
+    Yours are .cypher files in the workspace's queries/affordances folder. A bad one is reported and the rest
+    go on; the exit status is then 1.
+    """
+    with open_graph() as graph, show_progress() as progress:
+        from affkg.queries.derive import derive
+
+        done = derive(graph, progress=progress)
+    rows = [
+        {"affordance": name, "videos_searched": videos, "entities_found": done.found[name]}
+        for name, videos in done.videos.items()
+    ]
+    if rows or style is Format.JSON:
+        print_rows(rows, style)
+    for name in done.dropped:
+        note(f"Took out what was observed of {name}, whose file is gone.")
+    for problem in done.problems:
+        note(f"Error: {problem}")
+    if done.problems:
+        raise typer.Exit(1)
+    if not (rows or done.dropped):
+        note("Every stored video has been searched for every affordance.")

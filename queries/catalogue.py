@@ -1,44 +1,38 @@
-"""The named queries and affordance patterns: `.cypher` files, described by their opening comments.
+"""The named queries, affkg's and the user's: `.cypher` files, described by their comments.
 
 // What the query answers
 // @param NAME: TYPE [= DEFAULT] - what it means
 // @empty What to tell a user when there are no rows.
 """
 
-import json
 import re
-from collections.abc import Callable
+import warnings
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from affkg.errors import InputError, suggestion
+from affkg.errors import AffkgError, InputError, suggestion
+from affkg.queries import files
+from affkg.queries.names import UnknownNameWarning, check_affordances, unknown_name
+from affkg.queries.parameters import Parameter
+from affkg.queries.patterns import built_in_patterns
 
 if TYPE_CHECKING:
     from affkg.kg.store.graph import Graph, Row
 
-_FOLDER = Path(__file__).parent
-_PARAMETER = re.compile(r"^// @param (\w+): (\w+)(?: = (\S+))? - (.+)$", re.MULTILINE)
-_LARGEST_COUNT = 10_000
+_TAG = re.compile(
+    r"^[ \t]*(?://+|/?\*+)[ \t]*@(param|empty)\b[ \t]*(.*?)[ \t]*$", re.MULTILINE | re.IGNORECASE
+)
+_TITLE = re.compile(r"\s*(?://+|/\*+[\s*]*)[ \t]*([^@\s].*)")
 
 
-@dataclass(frozen=True)
-class Parameter:
-    """A value that a query takes."""
+class Answer(NamedTuple):
+    """A query's rows."""
 
-    name: str
-    type: str
-    required: bool
-    default: object
-    help: str
-
-    def convert(self, value: object) -> object:
-        """Return a value, or its text, as this parameter's type. Raises `InputError`."""
-        try:
-            return _TYPES[self.type](str(value))
-        except ValueError as error:
-            raise InputError(f"--{self.name} cannot be {value!r}{error}") from error
+    rows: list["Row"]
+    unknown: str | None
+    """If there are none because the graph lacks a name that was given: which, and the nearest that it has."""
 
 
 @dataclass(frozen=True)
@@ -50,25 +44,30 @@ class Query:
     parameters: tuple[Parameter, ...]
     if_empty: str
     cypher: str
+    path: Path
 
     @classmethod
-    def read(cls, path: Path) -> "Query":
-        """Read a `.cypher` file."""
-        text = path.read_text(encoding="utf-8")
-        parameters = tuple(
-            Parameter(name, kind, not default, json.loads(default or "null"), meaning)
-            for name, kind, default, meaning in _PARAMETER.findall(text)
-        )
-        if_empty = " ".join(re.findall(r"^// @empty (.+)$", text, re.MULTILINE))
-        return cls(path.stem, text.partition("\n")[0].removeprefix("// "), parameters, if_empty, text)
+    def read(cls, path: Path, name: str | None = None) -> "Query":
+        """Read a `.cypher` file. Raises `InputError`."""
+        text = files.read_statement(path)
+        tags = [(tag.lower(), rest.removesuffix("*/").strip()) for tag, rest in _TAG.findall(text)]
+        parameters = tuple(Parameter.parse(rest) for tag, rest in tags if tag == "param")
+        names = [own.name for own in parameters]
+        for used in files.variables(text):
+            if names.count(used) != 1:
+                raise InputError(
+                    f"${used} is declared {'twice' if used in names else 'nowhere'}. "
+                    f"Give it one line such as `// @param {used}: text - what it means`"
+                )
+        found = _TITLE.match(text)
+        title = found[1].partition("*/")[0].strip() if found else ""
+        if_empty = " ".join(rest for tag, rest in tags if tag == "empty")
+        return cls(name or path.stem, title, parameters, if_empty, text, path)
 
     @property
     def usage(self) -> str:
         """Its parameters as command-line options."""
-        return " ".join(
-            ("{}" if own.required else "[{}]").format(f"--{own.name} {own.type.upper()}")
-            for own in self.parameters
-        )
+        return " ".join(own.usage for own in self.parameters)
 
     def bind(self, /, **values: object) -> dict[str, object]:
         """Return a value for every parameter. Raises `InputError` for a missing, unknown or unfit one."""
@@ -79,67 +78,68 @@ class Query:
                 raise InputError(f"Query {self.name} has no --{name}{suggestion(name, names)}. {usage}")
         for own in self.parameters:
             if own.required and values.get(own.name) is None:
-                raise InputError(f"Query {self.name} needs --{own.name}: {own.help}. {usage}")
+                meaning = f": {own.help}" if own.help else ""
+                raise InputError(f"Query {self.name} needs --{own.name}{meaning}. {usage}")
         return {
             own.name: own.default if values.get(own.name) is None else own.convert(values[own.name])
             for own in self.parameters
         }
 
     def rehearse(self, graph: "Graph") -> None:
-        """Run it on placeholders, so that a server that has just started is quick to answer it in earnest."""
-        graph.cypher(
-            self.cypher, {own.name: "nothing" if own.required else own.default for own in self.parameters}
-        )
+        """Have it planned, so that a server that has just started is quick to answer it in earnest."""
+        placeholders = {own.name: "nothing" if own.required else own.default for own in self.parameters}
+        graph.cypher(f"EXPLAIN {self.cypher}", placeholders)
+
+    def answer(self, graph: "Graph", /, **values: Any) -> Answer:
+        """Return the rows, and which name is to blame if there are none."""
+        bound = self.bind(**values)
+        check_affordances(graph, self.parameters, bound)
+        try:
+            rows = graph.cypher(self.cypher, bound)
+        except AffkgError as error:
+            if self.path.parent == files.BUILT_IN:
+                raise
+            raise files.blame(self.path, error) from error
+        return Answer(rows, None if rows else unknown_name(graph, self.parameters, bound))
 
     def run(self, graph: "Graph", /, **values: Any) -> list["Row"]:
-        """Return the answer's rows."""
-        return graph.cypher(self.cypher, self.bind(**values))
+        """Return the answer's rows. A name that the graph lacks gives none, and an `UnknownNameWarning`."""
+        rows, unknown = self.answer(graph, **values)
+        if unknown:
+            warnings.warn(unknown, UnknownNameWarning, stacklevel=2)
+        return rows
 
 
 @cache
+def built_in_queries() -> dict[str, Query]:
+    """Return affkg's own queries."""
+    return {path.stem: Query.read(path) for path in sorted(files.BUILT_IN.glob("*.cypher"))}
+
+
+def own_queries() -> files.Folder[Query]:
+    """Read the user's queries from the workspace."""
+    return files.read_folder(
+        files.own_folder(), lambda name, path: Query.read(path, name), built_in_queries()
+    )
+
+
 def queries() -> dict[str, Query]:
-    """Return the named queries."""
-    return {path.stem: Query.read(path) for path in sorted(_FOLDER.glob("*.cypher"))}
+    """Return affkg's queries, then the user's that can be read."""
+    return built_in_queries() | own_queries().good
 
 
 def find_query(name: str) -> Query:
-    """Return the query with this name. Raises `InputError` if there is none."""
-    if name not in queries():
-        raise InputError(
-            f"There is no query {name!r}{suggestion(name, queries())}. `affkg query` lists them."
-        )
-    return queries()[name]
+    """Return the query with this name. Raises `InputError` if there is none, or if its file is at fault."""
+    spelt = files.spelling(name)
+    if spelt in built_in_queries():
+        return built_in_queries()[spelt]
+    own = own_queries()
+    if spelt in own.good:
+        return own.good[spelt]
+    near = suggestion(spelt, [*built_in_queries(), *own.good, *own.bad])
+    raise InputError(own.bad.get(spelt) or f"There is no query {name!r}{near}. `affkg query` lists them.")
 
 
-@cache
 def affordance_patterns() -> dict[str, str]:
-    """Return each named affordance's Cypher, which maps `$video` to ids of `entity` and `evidence`."""
-    return {
-        path.stem: path.read_text(encoding="utf-8") for path in sorted(_FOLDER.glob("affordances/*.cypher"))
-    }
-
-
-def _affordance(text: str) -> str:
-    if text not in (known := affordance_patterns()):
-        raise ValueError(f"{suggestion(text, known)}. Give one of {', '.join(known)}.")
-    return text
-
-
-def _boolean(text: str) -> bool:
-    if text.lower() not in ("true", "false"):
-        raise ValueError(". Give true or false.")
-    return text.lower() == "true"
-
-
-def _count(text: str) -> int:
-    if not (re.fullmatch(r"[0-9]{1,9}", text) and 1 <= int(text) <= _LARGEST_COUNT):
-        raise ValueError(f". Give a whole number from 1 to {_LARGEST_COUNT}.")
-    return int(text)
-
-
-_TYPES: dict[str, Callable[[str], object]] = {
-    "text": str,
-    "affordance": _affordance,
-    "boolean": _boolean,
-    "count": _count,
-}
+    """Return the Cypher of each of affkg's own affordances."""
+    return {name: pattern.cypher for name, pattern in built_in_patterns().items()}

@@ -1,12 +1,28 @@
 // A video's objects, surfaces and body parts, with their affordances
-// @param video: text - a video's name or id
+// `affordances` were observed in this video, and `elsewhere` only in other videos of the same physical object.
+// @param video: video - a video's name or id
 // @empty `affkg query videos` lists the videos.
-MATCH (video:Affkg:Video)
-WHERE video.id = $video OR video.name = $video
-MATCH (video)-[:HAS_ENTITY]->(entity:Affkg)
-RETURN entity.name AS entity, entity.kind AS kind, entity.convexity AS convexity,
-       COLLECT {
-         MATCH (entity)-[:AFFORDS]->(affordance:Affkg) RETURN DISTINCT affordance.name AS name ORDER BY name
-       } AS affordances,
-       entity.first_frame AS first_frame, entity.box AS box, entity.id AS id
+MATCH (video:Affkg)
+USING INDEX SEEK video:Affkg(id) USING INDEX SEEK video:Affkg(name)
+WHERE (video.id = $video OR video.name = $video) AND 'Video' IN labels(video)
+UNWIND [(video)-[:HAS_ENTITY]->(entity:Affkg) | entity] AS entity
+CALL {
+  WITH entity
+  MATCH (entity)-[:SAME_AS*0..]-(same)
+  WITH DISTINCT entity, same
+  MATCH (same)-[link:AFFORDS|DOES_NOT_AFFORD]->(affordance:Affkg)
+  WITH affordance.name AS name, collect(CASE
+    WHEN type(link) = 'DOES_NOT_AFFORD' THEN 'denied'
+    WHEN link.source = 'observed' AND same <> entity THEN 'elsewhere'
+    ELSE link.source
+  END) AS sources
+  ORDER BY name
+  WHERE NOT 'denied' IN sources
+  RETURN collect(CASE WHEN 'observed' IN sources THEN name END) AS observed,
+         collect(CASE WHEN 'elsewhere' IN sources AND NOT 'observed' IN sources THEN name END) AS elsewhere,
+         collect(CASE WHEN 'user' IN sources THEN name END) AS user,
+         collect(CASE WHEN 'predicted' IN sources THEN name END) AS predicted
+}
+RETURN entity.name AS entity, entity.kind AS kind, entity.convexity AS convexity, observed AS affordances,
+       entity.first_frame AS first_frame, entity.box AS box, entity.id AS id, elsewhere, user, predicted
 ORDER BY id

@@ -1,7 +1,35 @@
-// Objects that have an affordance, across videos, with the time of the first evidence
+// What affords this? Objects across videos, with the time of the first evidence
+// With a video, its objects also have what they showed in other videos, and `seen_in` says where.
 // @param affordance: affordance - such as can-contain
+// @param video: video = null - only the objects of the video with this name or id
+// @param source: observed|predicted|user = null - only what is known in this way
+// @param limit: count = null - how many to show, if not all
 // @empty No stored video shows this affordance.
-MATCH (:Affkg {id: 'affordance:' + $affordance})<-[affords:AFFORDS]-(object:Affkg)<-[:HAS_ENTITY]-(video:Affkg)
-RETURN object.name AS object, video.name AS video, affords.start_s AS start_s, affords.end_s AS end_s,
-       size(affords.evidence) AS times, affords.source AS source, object.id AS id
-ORDER BY video, id, source
+MATCH (affordance:Affkg {id: 'affordance:' + $affordance})
+USING INDEX SEEK affordance:Affkg(id)
+WITH affordance,
+     COLLECT { MATCH (affordance)<-[:DOES_NOT_AFFORD]-()-[:SAME_AS*0..]-(same) RETURN DISTINCT same } AS denied
+CALL {
+  WITH affordance
+  WITH affordance WHERE $video IS NULL
+  MATCH (affordance)<-[affords:AFFORDS]-(object)<-[:HAS_ENTITY]-(video:Affkg)
+  RETURN object, video, affords, null AS seen_in
+  UNION ALL
+  WITH affordance
+  MATCH (video:Affkg)
+  USING INDEX SEEK video:Affkg(id) USING INDEX SEEK video:Affkg(name)
+  WHERE (video.id = $video OR video.name = $video) AND 'Video' IN labels(video)
+  UNWIND [(video)-[:HAS_ENTITY]->(object:Affkg) | object] AS object
+  MATCH (object)-[:SAME_AS*0..]-(same)
+  WITH DISTINCT affordance, video, object, same
+  UNWIND [(same)-[link:AFFORDS]->(to) WHERE to = affordance | link] AS link
+  WITH video, object, same, link ORDER BY same <> object, link.confidence DESC, same.id
+  WITH video, object, link.source AS source, collect(link)[0] AS affords, collect(same)[0] AS same
+  RETURN object, video, affords, CASE WHEN same <> object THEN [(home:Affkg)-[:HAS_ENTITY]->(same) | home.name][0] END AS seen_in
+}
+WITH object, video, affords, seen_in
+WHERE NOT object IN denied AND ($source IS NULL OR affords.source = $source)
+WITH object, affords, seen_in, video.name AS video, object.id AS id, affords.source AS source
+ORDER BY video, id, source LIMIT coalesce($limit, 1000000000)
+RETURN object.name AS object, video, affords.start_s AS start_s, affords.end_s AS end_s,
+       size(affords.evidence) AS times, source, id, affords.confidence AS confidence, seen_in

@@ -1,36 +1,47 @@
-// The interactions most like an object's, by the cosine of their embeddings
-// @param object: text - an object's name or id, or a graphlet's id
-// @param video: text = null - only the object in the video with this name or id
+// Which interactions are most like this object's? By the cosine of their embeddings
+// @param object: object - an object's name or id, or a graphlet's id
+// @param video: video = null - the video that it is in, by name or id
+// @param elsewhere: boolean = false - only interactions in other videos
 // @param limit: count = 10 - how many interactions to show
 // @empty Run `affkg learn` after ingesting. `affkg query entities --video NAME` lists a video's objects.
-MATCH (start:Affkg)
-WHERE start.id = $object OR start.name = $object
-MATCH (start)<-[:ABOUT*0..1]-(own:Affkg:Graphlet)
-WITH DISTINCT own
-MATCH (own)-[:ABOUT]->(object)<-[:HAS_ENTITY]-(video:Affkg)
-WHERE $video IS NULL OR $video IN [video.id, video.name]
-WITH collect(own) AS owns
+MATCH (named:Affkg)
+USING INDEX SEEK named:Affkg(id) USING INDEX SEEK named:Affkg(name)
+WHERE (named.id = coalesce($video, $object) OR named.name = coalesce($video, $object))
+  AND (named:Video XOR $video IS NULL)
+UNWIND [(named)-[:HAS_ENTITY]->(entity:Affkg) | entity] + [(named)-[:ABOUT]->(entity) | entity] + named AS object
+UNWIND [(object)<-[:ABOUT]-(own:Affkg) WHERE $object IN [object.id, object.name, own.id, own.name] | own] AS own
+WITH collect(DISTINCT own) AS owns, collect(DISTINCT object) AS objects,
+     collect(DISTINCT [(own)-[:HAS_SHAPE]->(shape) | shape][0]) AS shapes
+WITH [shape IN shapes WHERE shape.vector IS NOT NULL] AS shapes, CASE WHEN $elsewhere THEN COLLECT {
+  UNWIND objects AS object
+  UNWIND [(home:Affkg)-[:HAS_ENTITY]->(object) | home] AS home
+  WITH DISTINCT home
+  UNWIND [(home)-[:HAS_ENTITY]->()<-[:ABOUT]-(graphlet) | graphlet] AS graphlet
+  RETURN graphlet
+} ELSE owns END AS skipped
 CALL {
-  WITH owns
-  UNWIND owns AS own
-  MATCH (own)-[:HAS_SHAPE]->(shape)
-  WHERE shape.vector IS NOT NULL
-  WITH collect(DISTINCT shape) AS shapes
+  WITH shapes
+  UNWIND shapes AS near
+  RETURN near, 1.0 AS similarity ORDER BY near.id
+  UNION ALL
+  // The search runs only if the object's own shapes have too few other graphlets.
+  WITH shapes, skipped
+  WITH shapes, COUNT {
+    UNWIND skipped AS graphlet MATCH (graphlet)-[:HAS_SHAPE]->(shape) RETURN DISTINCT shape
+  } AS passed
   UNWIND shapes AS shape
-  // Ask for enough to pass over the object's own shapes, and more, since the search is approximate.
-  CALL db.index.vector.queryNodes('affkg_shapes', $limit + size(shapes) + 30, shape.vector)
+  // Ask for enough to pass over the skipped shapes, and more, since the search is approximate.
+  CALL db.index.vector.queryNodes('affkg_shapes', $limit + passed + 100, shape.vector)
   YIELD node AS near
-  RETURN near, max(2 * vector.similarity.cosine(shape.vector, near.vector) - 1) AS similarity
+  WITH shapes, shape, near WHERE NOT near IN shapes
+  WITH near, max(2 * vector.similarity.cosine(shape.vector, near.vector) - 1) AS similarity
+  RETURN near, round(similarity, 4) AS similarity ORDER BY similarity DESC, near.id
 }
-CALL {
-  WITH owns, near
-  MATCH (near)<-[:HAS_SHAPE]-(other)
-  WHERE NOT other IN owns
-  RETURN other LIMIT $limit
-}
-WITH near, other, round(similarity, 4) AS similarity
-ORDER BY similarity DESC, other.id LIMIT $limit
-MATCH (video:Affkg)-[:HAS_ENTITY]->(object)<-[:ABOUT]-(other)-[:PARTNER]->(partner)
-RETURN similarity, object.name AS object, partner.name AS partner, video.name AS video,
+MATCH (near)<-[:HAS_SHAPE]-(other)
+WHERE NOT other IN skipped
+WITH near, other, similarity LIMIT $limit
+WITH *, [(other)-[:ABOUT]->(object) | object][0] AS object
+RETURN similarity, object.name AS object, [(other)-[:PARTNER]->(partner) | partner.name][0] AS partner,
+       [(home:Affkg)-[:HAS_ENTITY]->(object) | home.name][0] AS video,
        other.start_s AS start_s, other.end_s AS end_s, near.summary AS what, other.id AS graphlet
 ORDER BY similarity DESC, graphlet

@@ -1,13 +1,15 @@
 // A video's episodes in order of time
-// @param video: text - a video's name or id
+// @param video: video - a video's name or id
 // @param gaps: boolean = false - also show NI, DC and DR, which say that nothing holds
 // @empty `affkg query videos` lists the videos.
-MATCH (video:Affkg:Video)
-WHERE video.id = $video OR video.name = $video
-MATCH (video)-[:HAS_ENTITY]->(subject:Affkg)-[:SUBJECT_OF]->(episode:Affkg)
-WHERE $gaps OR NOT episode.relation IN ['NI', 'DC', 'DR']
-OPTIONAL MATCH (episode)-[:HAS_OBJECT]->(object:Affkg)
+MATCH (video:Affkg)
+USING INDEX SEEK video:Affkg(id) USING INDEX SEEK video:Affkg(name)
+WHERE (video.id = $video OR video.name = $video) AND 'Video' IN labels(video)
+UNWIND [(video)-[:HAS_ENTITY]->(subject:Affkg) | subject] AS subject
+UNWIND [(subject)-[:SUBJECT_OF]->(episode:Affkg) WHERE $gaps OR NOT episode.relation IN ['NI', 'DC', 'DR'] | episode]
+  AS episode
 RETURN episode.start_s AS start_s, episode.end_s AS end_s, subject.name AS subject,
-       episode.relation AS relation, object.name AS object, episode.calculus AS calculus,
-       episode.start_frame AS start_frame, episode.end_frame AS end_frame, video.id AS video_id
+       episode.relation AS relation, [(episode)-[:HAS_OBJECT]->(object:Affkg) | object.name][0] AS object,
+       episode.calculus AS calculus, episode.start_frame AS start_frame, episode.end_frame AS end_frame,
+       video.id AS video_id
 ORDER BY video_id, start_frame, end_frame, subject, relation, object

@@ -1,0 +1,69 @@
+// What usually happens before, during and after an interaction?
+// The interactions are the evidence for an affordance: `it` has the affordance, and `partner` is the other party.
+// `when` is the Allen relation of an episode of either to the interaction, and `start_s` the median time from
+// the interaction's start to its own.
+// @param affordance: affordance - such as can-contain
+// @param object: object = null - only this object's interactions, in all videos of it
+// @param video: video = null - only in this video; with an object, the video that it is in
+// @param within: seconds = 5 - the longest pause between the two
+// @param sample: count = 200 - the most interactions to count, taken in order of id, which is as good as at random
+// @param limit: count = 15 - how many of the commonest to show
+// @empty No stored video shows this affordance with anything near it in time.
+MATCH (affordance:Affkg {id: 'affordance:' + $affordance})
+USING INDEX SEEK affordance:Affkg(id)
+CALL {
+  MATCH (named:Affkg)
+  USING INDEX SEEK named:Affkg(id) USING INDEX SEEK named:Affkg(name)
+  WHERE (named.id = coalesce($video, $object) OR named.name = coalesce($video, $object))
+    AND (named:Video XOR $video IS NULL)
+  UNWIND [(named)-[:HAS_ENTITY]->(entity:Affkg) | entity] + named AS object
+  WITH object
+  WHERE 'Entity' IN labels(object) AND $object IN [object.id, object.name]
+  MATCH (object)-[:SAME_AS*0..]-(it)
+  RETURN DISTINCT it
+  UNION ALL
+  MATCH (video:Affkg)
+  USING INDEX SEEK video:Affkg(id) USING INDEX SEEK video:Affkg(name)
+  WHERE (video.id = $video OR video.name = $video) AND 'Video' IN labels(video) AND $object IS NULL
+  UNWIND [(video)-[:HAS_ENTITY]->(it:Affkg) | it] AS it
+  RETURN it
+  UNION ALL
+  WITH affordance
+  WITH affordance WHERE coalesce($video, $object) IS NULL
+  MATCH (affordance)<-[:AFFORDS {source: 'observed'}]-(it)
+  RETURN it
+}
+WITH affordance, it ORDER BY it.id LIMIT $sample + 1000
+UNWIND [(it)-[link:AFFORDS {source: 'observed'}]->(to) WHERE to = affordance | link.evidence][0] AS id
+WITH it, id LIMIT $sample
+MATCH (anchor:Affkg {id: id})
+USING INDEX SEEK anchor:Affkg(id)
+WITH collect({
+  it: it, anchor: anchor,
+  partner: [end IN [(subject)-[:SUBJECT_OF]->(anchor) | subject] + [(anchor)-[:HAS_OBJECT]->(target) | target]
+            WHERE end <> it][0]
+}) AS interactions
+UNWIND interactions AS interaction
+WITH size(interactions) AS total, interaction.it AS it, interaction.partner AS partner, interaction.anchor AS anchor
+// What else a table or a hand does meanwhile is no part of this interaction.
+UNWIND [party IN [it, partner] WHERE party.kind = 'object'] AS party
+WITH *, anchor.start_s - $within AS earliest, anchor.end_s + $within AS latest
+MATCH (party)-[:SUBJECT_OF|HAS_OBJECT]-(episode)
+WHERE NOT episode.relation IN ['NI', 'DC', 'DR'] AND episode.end_s >= earliest AND episode.start_s <= latest
+  AND episode <> anchor
+WITH total, [it, anchor] AS interaction, episode.relation AS relation, episode.start_s - anchor.start_s AS offset,
+     [end IN [[(subject)-[:SUBJECT_OF]->(episode) | subject][0], [(episode)-[:HAS_OBJECT]->(target) | target][0]] |
+      CASE end WHEN it THEN 'it' WHEN partner THEN 'partner' ELSE end.kind END] AS roles,
+     CASE
+       WHEN episode.end_frame + 1 < anchor.start_frame THEN 'before'
+       WHEN episode.end_frame + 1 = anchor.start_frame THEN 'meets'
+       WHEN anchor.end_frame + 1 < episode.start_frame THEN 'after'
+       WHEN anchor.end_frame + 1 = episode.start_frame THEN 'met-by'
+       ELSE [['overlaps', 'finished-by', 'contains'], ['starts', 'equals', 'started-by'], ['during', 'finishes', 'overlapped-by']]
+            [sign(episode.start_frame - anchor.start_frame) + 1][sign(episode.end_frame - anchor.end_frame) + 1]
+     END AS allen
+WITH total, roles, relation, allen, interaction, min(offset) AS offset
+WITH total, roles[0] AS subject, relation, roles[1] AS object, allen, count(*) AS times, percentileCont(offset, 0.5) AS start_s
+ORDER BY times DESC, start_s, subject, relation, object, allen LIMIT $limit
+RETURN allen AS when, subject, relation, object, times, total AS of, round(1.0 * times / total, 2) AS share,
+       round(start_s, 2) AS start_s

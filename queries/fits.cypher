@@ -1,0 +1,59 @@
+// Which containers would this object fit in?
+// First those that it was seen inside. Then those whose opening its two shorter sides pass through: the same
+// video's, then the tightest. `sticks_out` says that, whichever way it goes in, it is taller than the container.
+// @param object: object - an object's name or id
+// @param video: video = null - the video that it is in, by name or id
+// @param limit: count = 10 - how many to show
+// @empty It was seen inside nothing, and either it has no measured size or no measured opening is wide enough.
+MATCH (named:Affkg)
+USING INDEX SEEK named:Affkg(id) USING INDEX SEEK named:Affkg(name)
+WHERE (named.id = coalesce($video, $object) OR named.name = coalesce($video, $object))
+  AND (named:Video XOR $video IS NULL)
+UNWIND [(named)-[:HAS_ENTITY]->(entity:Affkg) | entity] + named AS object
+WITH object
+WHERE 'Entity' IN labels(object) AND $object IN [object.id, object.name]
+WITH object ORDER BY object.id
+CALL {
+  WITH object
+  WITH [(home:Affkg)-[:HAS_ENTITY]->(object) | home][0] AS home,
+       COLLECT {
+         MATCH (object)-[:SAME_AS*0..]-(same)
+         WITH DISTINCT object, same RETURN same ORDER BY same <> object, same.id
+       } AS sightings
+  WITH *, COLLECT { UNWIND [same IN sightings WHERE same.size IS NOT NULL][0].size AS side RETURN side ORDER BY side } AS sides
+  CALL {
+    WITH sightings
+    UNWIND sightings AS same
+    UNWIND [(same)<-[:HAS_OBJECT]-(episode)<-[:SUBJECT_OF]-(container) WHERE episode.relation = 'Cont' | container] AS container
+    RETURN container, true AS seen
+    UNION ALL
+    WITH home, sides
+    UNWIND [(home)-[:HAS_ENTITY]->(entity) WHERE entity.opening[0] >= sides[1] AND entity.opening[1] >= sides[0] | entity]
+      AS container
+    RETURN container, false AS seen
+    UNION ALL
+    WITH sides
+    WITH sides WHERE sides <> []
+    MATCH (container:Affkg)
+    USING INDEX SEEK container:Affkg(opening)
+    WHERE container.opening >= [sides[1], sides[0]] AND container.opening[1] >= sides[0]
+    // More than will be shown, since several may be one physical container.
+    RETURN container, false AS seen ORDER BY container.opening LIMIT $limit + 40
+  }
+  WITH home, sightings, sides, container, max(seen) AS seen
+  WHERE NOT container IN sightings
+  WITH *, [(video:Affkg)-[:HAS_ENTITY]->(container) | video][0] AS video,
+       COLLECT { MATCH (container)-[:SAME_AS*0..]-(same) WITH DISTINCT same RETURN same ORDER BY same.id } AS twins
+  WHERE none(same IN twins WHERE 'can-contain' IN [(same)-[:DOES_NOT_AFFORD]->(denied) | denied.name])
+  WITH * ORDER BY video <> home, seen DESC, container.opening, container.id
+  WITH home, sides, twins[0] AS physical, max(seen) AS seen, collect(container)[0] AS container, collect(video)[0] AS video
+  WITH *, container.opening AS opening
+  // The side that is upright when it goes in: the shortest that leaves the other two room to pass.
+  WITH *, [way IN [[0, 1, 2], [1, 0, 2], [2, 0, 1]]
+           WHERE sides[way[1]] <= opening[1] AND sides[way[2]] <= opening[0] | sides[way[0]]][0] AS upright
+  RETURN container, video, seen, opening, upright > container.size[2] AS sticks_out
+  ORDER BY seen DESC, video <> home, opening, container.id
+}
+RETURN container.name AS container, video.name AS video, CASE WHEN seen THEN 'seen inside' ELSE 'by size' END AS evidence,
+       opening, sticks_out, container.id AS id, object.id AS for_id
+LIMIT $limit

@@ -1,0 +1,3 @@
+MATCH (affordance:Affkg)
+WHERE affordance.id STARTS WITH 'affordance:'
+RETURN affordance.name AS name

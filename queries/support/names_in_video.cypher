@@ -1,0 +1,5 @@
+// The entities and graphlets of the videos with this name or id.
+MATCH (video:Affkg)
+WHERE video.id = $video OR video.name = $video
+MATCH (video)-[:HAS_ENTITY]->()<-[:ABOUT*0..1]-(node:Affkg)
+RETURN node.name AS name, node.id AS id

@@ -1,0 +1,41 @@
+// Where was this object at a time, or where was it last seen?
+// With no time, it gives the last moment that anything is known, in each video of the same physical object.
+// `box` is from `seen_s`, the last time up to then that it was in view.
+// @param object: object - an object's name or id
+// @param video: video = null - the video that it is in, by name or id
+// @param time: seconds = null - from the start of the recording
+// @param limit: count = 100 - how many videos to show
+// @empty Nothing is known of it at that time.
+MATCH (named:Affkg)
+USING INDEX SEEK named:Affkg(id) USING INDEX SEEK named:Affkg(name)
+WHERE (named.id = coalesce($video, $object) OR named.name = coalesce($video, $object))
+  AND (named:Video XOR $video IS NULL)
+UNWIND [(named)-[:HAS_ENTITY]->(entity:Affkg) | entity] + named AS object
+WITH object
+WHERE 'Entity' IN labels(object) AND $object IN [object.id, object.name]
+UNWIND CASE WHEN $time IS NULL THEN COLLECT { MATCH (object)-[:SAME_AS*0..]-(same) RETURN DISTINCT same } ELSE [object] END
+  AS same
+WITH same, min(same <> object) AS same_as
+WITH same, same_as, [(home:Affkg)-[:HAS_ENTITY]->(same) | home][0] AS video
+ORDER BY same_as, video.name, same.id LIMIT $limit
+WITH *, [(same)-[link:HAS_OBJECT|SUBJECT_OF]-(episode)-[:SUBJECT_OF|HAS_OBJECT]-(other)
+         WHERE (episode.relation = 'Adj' OR episode.relation IN ['Cont', 'Sup', 'C'] AND type(link) = 'HAS_OBJECT')
+           AND other.kind IS NOT NULL | episode {.relation, .start_frame, .end_frame, other: other.name}] AS episodes
+WITH *, CASE
+  WHEN $time IS NULL THEN reduce(last = coalesce(same.last_frame, -1), one IN episodes |
+                                 CASE WHEN one.end_frame > last THEN one.end_frame ELSE last END)
+  ELSE toInteger($time * video.fps + 1e-6)
+END AS frame, [(same)-[:HAS_TRACK]->(track) | track][0] AS track
+WHERE 0 <= frame < video.frames
+WITH *, size([seen IN track.frames WHERE seen <= frame]) - 1 AS place,
+     COLLECT { UNWIND episodes AS one WITH one WHERE one.start_frame <= frame <= one.end_frame RETURN one ORDER BY one.other }
+       AS holding
+WHERE place >= 0 OR holding <> []
+RETURN same.name AS object, video.name AS video, frame / video.fps AS time_s,
+       [one IN holding WHERE one.relation = 'Cont' | one.other] AS inside,
+       [one IN holding WHERE one.relation = 'Sup' | one.other] AS on,
+       [one IN holding WHERE one.relation = 'C' | one.other] AS touched_by,
+       [one IN holding WHERE one.relation = 'Adj' | one.other] AS next_to,
+       CASE WHEN place >= 0 THEN track.frames[place] / video.fps END AS seen_s,
+       CASE WHEN place >= 0 THEN track.boxes[4 * place..4 * place + 4] END AS box, same.id AS id, same_as
+ORDER BY same_as, video, id
