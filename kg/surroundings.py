@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from affkg.activity import Activity
-from affkg.calculi import MOTION, MOTIONS
+from affkg.calculi import DYNAMIC, MOTION, MOTIONS
 from affkg.kg.spatial import Relation
 
 MOST_MOTIONS = 3
@@ -57,7 +57,8 @@ class Surroundings:
     def _motions(self, thing: str, bout: list[Relation]) -> list[Relation]:
         """Return the most telling kinds of motion, each by its episode that has most to do with the bout."""
         found = self._during(thing, MOTION, bout, self._pause)
-        best = {own.relation: own for own in sorted(found, key=lambda own: max(map(own.overlap, bout)))}
+        gist = [own for own in bout if own.calculus in DYNAMIC] or bout
+        best = {own.relation: own for own in sorted(found, key=lambda own: max(map(own.overlap, gist)))}
         if len(best) > 1:
             best.pop("moving", None)
         order = sorted(best, key=lambda name: (MOTIONS.index(name) if name in MOTIONS else -1, name))

@@ -11,7 +11,9 @@ _MANNERS = {
     ("C", "hand", "carried"): 2,
     ("above", "subject", "tilted"): 2,
     ("near", "head", "tilted"): 2,
+    ("Sup", "object", "rolling"): 0.5,
     ("Cont", "object", "circling"): 3,
+    ("C", "hand", "flying"): 3,
 }
 """A relation is another use, of this strength, while a body part's object, or the named end, so moves."""
 
@@ -20,13 +22,16 @@ def use(shape: Shape) -> tuple[str, ...]:
     """Return the strongest relations between the object and its partner, with the manner if that matters."""
     pair = [own for strand in shape.strands if strand.is_partner for own in strand.relations]
     motions = [own for strand in shape.strands for own in strand.relations if own.calculus == MOTION]
-    strength = {}
+    strength: dict[str, float] = {}
     for own in pair:
         if own.object and not own.is_gap:
             name = f"{own.relation}({own.subject},{own.object})"
             strength[name] = _STRENGTH.get(own.relation, 0)
             for motion in motions:
-                if own.overlap(motion) > 0 and (manner := _manner(own, motion)) in _MANNERS:
+                if (
+                    own.overlap(motion) >= (motion.relation != "flying")
+                    and (manner := _manner(own, motion)) in _MANNERS
+                ):
                     strength[f"{name} {motion.relation}"] = _MANNERS[manner]
     return tuple(sorted(name for name in strength if strength[name] == max(strength.values())))
 

@@ -1,0 +1,40 @@
+"""An activity's support, containment and contact, frame by frame."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from affkg.activity import Activity, Episode
+from affkg.ingest.episodes import Timeline
+from affkg.ingest.geometry.arrays import Mask
+
+
+class States:
+    """Looks up what the relations decided."""
+
+    def __init__(self, activity: Activity, timeline: Timeline) -> None:
+        self.entities = {entity.id: entity for entity in activity.entities}
+        self._indices = timeline.indices
+        self._episodes: dict[tuple[str, str | None], list[Episode]] = defaultdict(list)
+        for episode in activity.episodes:
+            self._episodes[episode.relation, episode.object].append(episode)
+
+    def of(self, thing: str, relation: str) -> dict[str, Mask]:
+        """Return the frames in which each subject has a relation to a thing."""
+        found: dict[str, Mask] = defaultdict(self.never)
+        for episode in self._episodes[relation, thing]:
+            first, stop = np.searchsorted(self._indices, [episode.start_frame, episode.end_frame + 1])
+            found[episode.subject][first:stop] = True
+        return dict(found)
+
+    def ever(self, thing: str, relation: str, kind: str | None = None) -> Mask:
+        """Return the frames in which any subject, or any of one kind, has a relation to a thing."""
+        subjects = self.of(thing, relation).items()
+        chosen = [frames for name, frames in subjects if kind in (None, self.entities[name].kind)]
+        return np.asarray(np.any([self.never(), *chosen], axis=0))
+
+    def seen(self, thing: str) -> Mask:
+        return np.isin(self._indices, [row[0] for row in self.entities[thing].track])
+
+    def never(self) -> Mask:
+        return np.zeros(len(self._indices), np.bool_)

@@ -1,0 +1,6 @@
+// A hand slid it away, on whatever it stood on.
+MATCH (video:Affkg {id: $video})
+USING INDEX SEEK video:Affkg(id)
+WITH video LIMIT 1
+MATCH (video)-[:HAS_ENTITY]->(object)<-[:HAS_OBJECT]-(evidence {relation: 'pushes'})
+RETURN object.id AS entity, evidence.id AS evidence

@@ -1,0 +1,9 @@
+// It flew as a hand let go of it.
+MATCH (video:Affkg {id: $video})
+USING INDEX SEEK video:Affkg(id)
+WITH video LIMIT 1
+MATCH (video)-[:HAS_ENTITY]->(object)-[:SUBJECT_OF]->(flight {relation: 'flying', calculus: 'motion'})
+UNWIND [(flight)<-[:INCLUDES]-()-[:INCLUDES]->(grip {relation: 'C'})-[:HAS_OBJECT]->(object)
+        WHERE grip.start_s < flight.start_s AND flight.start_s - 0.5 <= grip.end_s <= flight.end_s
+          AND [(part)-[:SUBJECT_OF]->(grip) | part.kind] = ['hand'] | grip] AS evidence
+RETURN object.id AS entity, evidence.id AS evidence
