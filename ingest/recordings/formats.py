@@ -57,6 +57,14 @@ def read_source(path: Path, options: ReadOptions) -> Source:
     )
 
 
+def files_of(path: Path) -> list[Path]:
+    """Return the files and folders that a recording is read from, without opening any."""
+    path = path.resolve()
+    if path.name.endswith(cad120.TEXT_ENDING) or (path.is_dir() and cad120.matches(path)):
+        return [path, *cad120.files_of(path)]
+    return [path.parent if path.name == "metadata.yaml" else path]
+
+
 def find_recordings(path: Path) -> list[Path]:
     """Return a recording itself, or those at any depth under a folder, in natural order.
 

@@ -14,15 +14,15 @@ from affkg.ingest.recordings.lens import Floats, Lens, inverse, lens_with_model,
 
 def info_lens(info: Any, rectified: bool = False) -> Lens | None:
     """Return the lens of a `CameraInfo`, or None for a camera that was never calibrated."""
-    fields = {name.lower(): value for name, value in vars(info).items()}  # ROS 1 has K, ROS 2 has k
-    k, p = fields["k"].tolist(), fields["p"].tolist()
+    names = "kpd" if hasattr(info, "k") else "KPD"  # ROS 2 and ROS 1
+    k, p, distortion = (list(map(float, getattr(info, name))) for name in names)
     fx, fy, cx, cy = (p[0], p[5], p[2], p[6]) if rectified and p[0] else (k[0], k[4], k[2], k[5])
     if not fx:
         return None
     camera, roi = Camera(info.width, info.height, fx, fy, cx, cy), info.roi
     if roi.width and roi.height:
         camera = Camera(roi.width, roi.height, fx, fy, cx - roi.x_offset, cy - roi.y_offset)
-    return Lens(camera) if rectified else lens_with_model(camera, info.distortion_model, fields["d"])
+    return Lens(camera) if rectified else lens_with_model(camera, info.distortion_model, distortion)
 
 
 def transform_matrix(transform: Any) -> Floats:

@@ -27,13 +27,13 @@ def color_of(message: Any, shrink: int) -> Color:
     image = getattr(message, "rgb", message)
     encoding = encoding_of(image)
     if encoding in ("mjpeg", "mjpg"):
-        return decode_color(image.data.data, shrink)
+        return decode_color(memoryview(image.data), shrink)
     if pixels := _pixels(image):
         return pixels.color()
     if encoding.startswith("bayer") and encoding in COLOR_ENCODINGS:
-        mosaic = decode_color(image.data.data)[..., 0]
+        mosaic = decode_color(memoryview(image.data))[..., 0]
         return Pixels(encoding, mosaic.shape[1], mosaic.shape[0], mosaic.tobytes()).color()
-    color = decode_color(image.data.data, shrink)
+    color = decode_color(memoryview(image.data), shrink)
     # The transport hands its buffer to an encoder that expects BGR, and names the order that it was in.
     return color[..., ::-1] if re.search(r"compressed rgba?8", image.format) else color
 
@@ -44,7 +44,7 @@ def depth_of(message: Any) -> Depth:
     if pixels := _pixels(image):
         unit = getattr(image, "depth_unit", 0)
         return Depth(pixels.depth(), unit if 0 < unit <= 1 else None)
-    data = image.data.data
+    data = memoryview(image.data)
     if "compressedDepth" not in image.format or data[:4] == _PNG_MAGIC:
         return Depth(decode_depth(data))
     if len(data) < _TRANSPORT_HEADER.size:
@@ -65,9 +65,14 @@ def depth_of(message: Any) -> Depth:
 def _pixels(image: Any) -> Pixels | None:
     if hasattr(image, "encoding"):
         return Pixels(
-            encoding_of(image), image.width, image.height, image.data.data, image.step, image.is_bigendian
+            encoding_of(image),
+            image.width,
+            image.height,
+            memoryview(image.data),
+            image.step,
+            image.is_bigendian,
         )
     if match := _SDK_ZSTD.match(image.format):
         width, height, step = map(int, match.groups()[1:])
-        return Pixels(encoding_of(image), width, height, unpack(image.data.data, "zstd"), step)
+        return Pixels(encoding_of(image), width, height, unpack(memoryview(image.data), "zstd"), step)
     return None

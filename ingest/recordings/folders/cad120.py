@@ -41,10 +41,8 @@ def image_folder(text: Path) -> Path:
 def read(path: Path, options: ReadOptions) -> Source:
     """Index a video. The text is preferred for its depth, whose unit is documented."""
     video = path.name.removesuffix(TEXT_ENDING)
-    places = [_branch(path.parent, "annotations"), path.parent, path]
-    notes = next((place for place in places if place.is_dir() and any(place.glob(f"{video}[._][to]*"))), None)
+    notes, text = _companions(path, video)
     skeletons = read_skeletons(notes, video) if notes else {}
-    text = path if path.is_file() else _branch(path.parent, "rgbd_rawtext") / f"{video}{TEXT_ENDING}"
     source, numbers = _from_text(text) if text.is_file() else _from_images(path, skeletons, options)
     if notes:
         annotations = read_annotations(notes, video, {number: index for index, number in enumerate(numbers)})
@@ -53,6 +51,21 @@ def read(path: Path, options: ReadOptions) -> Source:
         people = [{0: skeletons[number]} if skeletons.get(number) else {} for number in numbers]
         source = replace(source, skeletons=people.__getitem__)
     return replace(source, fps=_FPS, color_lens=Lens(CAMERA))
+
+
+def files_of(path: Path) -> list[Path]:
+    """Return what reading a video may open beside its own path."""
+    video = path.name.removesuffix(TEXT_ENDING)
+    notes, text = _companions(path, video)
+    patterns = (f"{video}.txt", f"{video}_obj*.txt", "activityLabel.txt", "labeling.txt")
+    return [text, *(file for pattern in patterns if notes for file in notes.glob(pattern))]
+
+
+def _companions(path: Path, video: str) -> tuple[Path | None, Path]:
+    """Return the folder of a video's annotations, and where its text file would be."""
+    places = [_branch(path.parent, "annotations"), path.parent, path]
+    notes = next((place for place in places if place.is_dir() and any(place.glob(f"{video}[._][to]*"))), None)
+    return notes, path if path.is_file() else _branch(path.parent, "rgbd_rawtext") / f"{video}{TEXT_ENDING}"
 
 
 def _branch(activity: Path, kind: str) -> Path:
