@@ -1,0 +1,3 @@
+MATCH (source:Affkg)
+WHERE source.id STARTS WITH 'source:' AND source.video = $video
+DELETE source

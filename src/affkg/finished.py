@@ -1,0 +1,82 @@
+"""Which inputs are already stored, told from their files' sizes and times without reading them."""
+
+import os
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from affkg.ingest.options import ExtractOptions
+from affkg.kg import ids
+from affkg.kg.store.graph import BATCH, Graph, Row, statement
+from affkg.kg.store.videos import Stored
+from affkg.workers.task import is_activity_file
+
+_NOTED_EVERY_S = 2.0
+"""Notes are written together, as a transaction for each would slow the storing of activity files."""
+
+
+class Finished:
+    """The graph's notes of which files, with which options, gave which analysis of which video."""
+
+    def __init__(self, graph: Graph, paths: Iterable[Path], options: ExtractOptions) -> None:
+        """Look at the inputs before they are read, so that one that changes meanwhile is read again."""
+        self._graph, self._unwritten, self._written = graph, list[Row](), time.monotonic()
+        self._notes = {path: _note(path, options) for path in paths}
+
+    def stored(self) -> dict[Path, Stored]:
+        """Return the inputs whose video is still stored as it was made from them."""
+        notes, found = list(self._notes.values()), {}
+        for start in range(0, len(notes), BATCH):
+            rows = self._graph.cypher(statement("find_sources"), {"rows": notes[start : start + BATCH]})
+            found |= {row["id"]: Stored(row["video"], row["name"], "unchanged", []) for row in rows}
+        return {path: found[note["id"]] for path, note in self._notes.items() if note["id"] in found}
+
+    def add(self, path: Path, video: str, fingerprint: str) -> None:
+        """Note that an input has been stored."""
+        self._unwritten.append(self._notes[path] | {"video": video, "analysis": fingerprint})
+        if time.monotonic() - self._written > _NOTED_EVERY_S:
+            self.flush()
+
+    def flush(self) -> None:
+        """Write the notes. One that is lost only has its input read again."""
+        if self._unwritten:
+            with self._graph.writing() as tx:
+                tx.run_batches(statement("sources"), self._unwritten)
+        self._unwritten, self._written = [], time.monotonic()
+
+
+def _note(path: Path, options: ExtractOptions) -> Row:
+    chosen, files = {}, [path]
+    if not is_activity_file(path):
+        from affkg.ingest.recordings import files_of
+
+        usual = _choices(ExtractOptions())  # left out, so that a release's new option changes no note
+        chosen = {key: repr(value) for key, value in _choices(options).items() if value != usual[key]}
+        own = (options.masks, options.tracks, options.weights, options.models, options.read.intrinsics)
+        files = [*files_of(path), *(Path(one).expanduser() for one in own if one)]
+        files += options.tracks.parent.glob("labels.txt") if options.tracks else []
+    facts = sorted(fact for file in files for fact in _facts(file.absolute(), set()))
+    return {"id": f"source:{ids.digest(os.path.realpath(path), chosen)}", "files": ids.digest(facts)}
+
+
+def _choices(options: ExtractOptions) -> Row:
+    """Return the options that decide what an analysis holds."""
+    return {
+        key: value
+        for key, value in (vars(options) | vars(options.read)).items()
+        if key not in ("read", "device")
+    }
+
+
+def _facts(path: Path, visited: set[str]) -> Iterator[tuple[str, int, int, int]]:
+    """Yield the size and times of each file at a path. No copying can forge the change time."""
+    with suppress(OSError):
+        if not path.is_dir():
+            status = path.stat()
+            yield path.name, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+        elif (real := os.path.realpath(path)) not in visited:
+            visited.add(real)
+            for child in path.iterdir():
+                if not child.name.startswith("."):
+                    yield from ((f"{path.name}/{name}", *rest) for name, *rest in _facts(child, visited))

@@ -1,0 +1,1 @@
+"""Extracting many recordings at once: in processes of this machine, or on a Ray cluster."""
