@@ -1,0 +1,173 @@
+"""The attribute model on things that it never saw.
+
+python -m benchmarks.prediction shapes --keep DIR                 # simulated shapes left out of training
+python -m benchmarks.prediction across ../shared/data --keep DIR  # simulated videos, then real pictures
+"""
+
+import argparse
+import json
+import tempfile
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+from statistics import fmean
+
+import numpy as np
+
+from affkg.activity import Activity
+from affkg.cli.output import print_rows, say
+from affkg.ingest.attributes.still import read_still
+from affkg.ingest.recordings import ReadOptions, open_recording
+from affkg.kg.predict.answers import entity_evidence
+from affkg.kg.predict.examples import Answer, Example
+from affkg.kg.predict.job import train_graph
+from affkg.kg.predict.options import LIKELY, METHODS, TrainOptions
+from affkg.kg.predict.scores import Score, calibration_error
+from affkg.kg.predict.training import train
+from affkg.kg.server.local import LocalServer
+from affkg.kg.store.graph import connect
+from affkg.kg.store.videos import store
+from affkg.progress import silent
+from benchmarks import still_lifes
+from benchmarks.simulated import judge
+from benchmarks.still_lifes import SHAPES, Sighting, cached, matched
+from simulator.script import run
+
+VIDEOS = {
+    "put-in": 4,
+    "take-out": 2,
+    "fill-cup": 4,
+    "throw": 2,
+    "stack": 4,
+    "unstack": 2,
+    "roll": 2,
+    "push": 2,
+}
+"""How many takes of each scene are trained on."""
+_FLAT = ("appearance", "colour", "aspect_ratio", "box_height")
+_CLIPS = {"bin": ("bin", "toy"), "pour": ("mug", "bowl"), "roll": ("roll",)}
+
+
+def shapes(sightings: list[Sighting], method: str) -> dict[str, object]:
+    """Leave each family of shapes out in turn. A thing that was not found is predicted to afford nothing."""
+    names = sorted(sightings[0].affords)
+    truth = np.array([[own.affords[name] for name in names] for own in sightings])
+    whole, flat = np.zeros(truth.shape), np.zeros(truth.shape)
+    found = {row: entity_evidence(own.entity) for row, own in enumerate(sightings) if own.entity}
+    for shape in SHAPES:
+        held = [row for row in found if sightings[row].shape == shape]
+        examples = [
+            Example(
+                found[row],
+                {name: Answer.YES if yes else Answer.NO for name, yes in sightings[row].affords.items()},
+                sightings[row].shape,
+            )
+            for row in found
+            if row not in held
+        ]
+        model = train(examples, TrainOptions(method)).model
+        whole[held] = model.probabilities([found[row] for row in held])
+        flat[held] = model.probabilities([{name: found[row].get(name) for name in _FLAT} for row in held])
+    answers = np.where(truth, Answer.YES, Answer.NO)
+    each, each_flat = (
+        {name: Score.of(name, chances[:, n], answers[:, n]).f1 for n, name in enumerate(names)}
+        for chances in (whole, flat)
+    )
+    return {"method": method, **each} | {
+        "macro F1": fmean(each.values()),
+        "calibration error": calibration_error(whole, truth),
+        "no depth: F1": fmean(each_flat.values()),
+        "no depth: error": calibration_error(flat, truth),
+    }
+
+
+def clips(folder: Path, depth: bool) -> Iterator[Sighting]:
+    """Yield the labelled things in the first frame of some real clips. Without depth, boxes are given."""
+    for clip, names in _CLIPS.items():
+        truth = json.loads((folder / clip / "truth.json").read_text(encoding="utf-8"))["objects"]
+        recording, boxes = (
+            open_recording(folder / clip, ReadOptions(fps=10)),
+            [truth[own]["box"] for own in names],
+        )
+        (frame,), camera = recording.frames([0]), recording.camera
+        lens = f"{camera.fx},{camera.fy},{camera.cx},{camera.cy}"
+        still = (
+            read_still(frame.color, frame.depth, intrinsics=lens)
+            if depth
+            else read_still(frame.color, boxes=boxes)
+        )
+        for name, entity in zip(names, matched(boxes, still.objects), strict=True):
+            thing = f"{name} of {clip}"
+            yield Sighting(thing, thing, clip, {"can-contain": truth[name]["concave"]}, entity)
+
+
+def real(data: Path, keep: Path, depth: bool = True) -> list[Sighting]:
+    """Return the things of the real clips and tabletops."""
+    kind = "" if depth else "-flat"
+    return cached(keep / f"clips{kind}.json", lambda: clips(data / "clips", depth)) + cached(
+        keep / f"tabletops{kind}.json", lambda: still_lifes.tabletops(data / "tabletops", depth)
+    )
+
+
+def across(data: Path, keep: Path, method: str) -> None:
+    """Learn from what simulated videos show, with no labels, and predict `can-contain` of real things."""
+    with tempfile.TemporaryDirectory() as home:
+        try:
+            with connect(Path(home)) as graph:
+                for scene, seed in (
+                    (scene, seed) for scene, count in VIDEOS.items() for seed in range(count)
+                ):
+                    if not (file := keep / f"{scene}-{seed}.json").exists():
+                        judge(scene, seed, 10, keep, silent)
+                    store(graph, Activity.load(file))
+                trained, _ = train_graph(graph, TrainOptions(method))
+        finally:
+            LocalServer(Path(home)).stop()
+    say(f"Simulated: {sum(VIDEOS.values())} videos with {trained.examples} objects. Held out:")
+    print_rows([asdict(score) for score in trained.scores])
+    for depth in (True, False):
+        found: dict[tuple[str, bool], list[float | None]] = {}
+        for own in real(data, keep, depth):
+            chances = own.entity and trained.model.probabilities([entity_evidence(own.entity)])[0]
+            chance = (
+                None if chances is None else float(chances[trained.model.affordances.index("can-contain")])
+            )
+            sort = own.shape.rpartition(" ")[2] if own.shape.endswith(("box", "tin", "mug")) else own.shape
+            found.setdefault((sort, own.affords["can-contain"]), []).append(chance)
+        say(f"\nReal, {'as found with depth' if depth else 'in given boxes without depth'}:")
+        print_rows(
+            [
+                {"thing": sort, "open": is_open, "shown": len(chances), "found": len(known)}
+                | {"can-contain": sum(own >= LIKELY for own in known)}
+                | {"least": min(known, default=None), "most": max(known, default=None)}
+                for (sort, is_open), chances in sorted(found.items(), key=lambda item: not item[0][1])
+                for known in [[own for own in chances if own is not None]]
+            ]
+        )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("python -m benchmarks.prediction", description=__doc__)
+    parser.add_argument("test", choices=("shapes", "across"))
+    parser.add_argument("data", type=Path, nargs="?", help="for across: the folder of clips/ and tabletops/")
+    parser.add_argument("--keep", type=Path, metavar="DIR", help="keep what is measured here, and reuse it")
+    parser.add_argument("--methods", nargs="+", choices=METHODS, default=METHODS[:1])
+    parser.add_argument("--seed", type=int, default=1, help="of the still lifes; 0 was used in development")
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        keep = args.keep or Path(scratch)
+        if args.test == "shapes":
+            sightings = cached(
+                keep / f"still-lifes-{args.seed}.json", lambda: still_lifes.simulated(args.seed)
+            )
+            say(f"Simulated: {len(sightings)} views, {sum(not own.entity for own in sightings)} not found")
+            print_rows([shapes(sightings, method) for method in args.methods])
+        elif not args.data:
+            parser.error("across needs the folder of real data")
+        else:
+            for method in args.methods:
+                across(args.data, keep, method)
+
+
+if __name__ == "__main__":
+    run(main)
