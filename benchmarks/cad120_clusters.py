@@ -15,9 +15,9 @@ from typing import Any
 
 from affkg.activity import Activity
 from affkg.cli.output import print_rows, say
+from affkg.ingest.relations.pairs import from_boxes
 from affkg.kg.evaluate.labels import Label
 from benchmarks.clusters import table
-from benchmarks.rivals import from_boxes
 from simulator.script import run
 
 _MEANINGS = {

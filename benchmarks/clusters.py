@@ -7,7 +7,7 @@ Labels name videos and entities as the activity files do. Needs no database.
 
 import argparse
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -17,15 +17,16 @@ import numpy as np
 from affkg.activity import Activity
 from affkg.cli.output import print_rows
 from affkg.errors import InputError
+from affkg.ingest.relations.pairs import from_boxes
 from affkg.kg import spatial
 from affkg.kg.evaluate.baselines import SET_EDIT_CUT, average_linkage, set_edit_distances
 from affkg.kg.evaluate.labels import Label, read_labels
 from affkg.kg.evaluate.scores import ClusterScore, Interaction, classify
 from affkg.kg.graphlets import graphlets
-from affkg.kg.learn.documents import use
 from affkg.kg.learn.hierarchy import flat, hierarchy
 from affkg.kg.learn.model import train
 from affkg.kg.learn.options import PRESETS
+from affkg.kg.learn.uses import use
 from affkg.kg.shapes import Shape
 from benchmarks import rivals
 from simulator.script import run
@@ -51,9 +52,8 @@ class Sample:
         for activity in activities:
             kinds = {entity.id: entity.kind for entity in activity.entities}
             for own in graphlets(activity, spatial.relations(activity)):
-                pair = [
-                    one for one in own.relations if one.other(own.about) == own.partner and not one.is_gap
-                ]
+                ends = {own.about, own.partner}
+                pair = [one for one in own.relations if {one.subject, one.object} == ends and not one.is_gap]
                 frames = pair[0].start, max(one.stop for one in pair) - 1
                 sample.interactions.append(Interaction(activity.video.name, own.about, own.partner, *frames))
                 sample.shapes.append(Shape.of(own, kinds))
@@ -73,24 +73,33 @@ def _spread(items: Sequence[Hashable], clusters: Sequence[int]) -> Clusters:
 
 
 def _methods(
-    activities: Sequence[Activity], sample: Sample, flat_sample: Sample
+    activities: Sequence[Activity], by_paper: Sequence[Activity], brief: bool
 ) -> Iterator[tuple[str, Sample, list[Clusters]]]:
     """Yield each run of each method, with its clusters at every cut that it may choose from."""
-    for seed in SEEDS:
-        ours, paper = sample.learned("default", seed), sample.learned("paper", seed)
+    sample, flat_sample = Sample.of(activities), Sample.of(list(map(from_boxes, activities)))
+    theirs = Sample.of(by_paper) if by_paper else sample
+    for seed in SEEDS[: 1 if brief else None]:
+        ours, paper = sample.learned("default", seed), theirs.learned("paper", seed)
         yield "affkg learn", sample, [ours(PRESETS["default"].cut)]
-        yield "affkg learn --cut bic", sample, [ours("bic")]
-        yield "the paper's configuration", sample, [paper(PRESETS["paper"].cut)]
-        yield "the same, cut by BIC", sample, [paper("bic")]
-        yield "the same, cut by AIC", sample, [paper("aic")]
-        yield "the same, best cut", sample, list(map(paper, _CUTS))
+        if not brief:
+            yield "affkg learn --cut bic", sample, [ours("bic")]
+        yield "the paper's configuration", theirs, [paper(PRESETS["paper"].cut)]
+        if brief:
+            return
+        yield "the same, cut by BIC", theirs, [paper("bic")]
+        yield "the same, cut by AIC", theirs, [paper("aic")]
+        yield "the same, best cut", theirs, list(map(paper, _CUTS))
+        if by_paper:
+            paper = sample.learned("paper", seed)
+            yield "the paper's learning, our relations", sample, [paper(PRESETS["paper"].cut)]
+            yield "the same relations, best cut", sample, list(map(paper, _CUTS))
         if flat_sample.shapes and flat_sample != sample:
             yield "RCC5 with On", flat_sample, [flat_sample.learned("paper", seed)(_RCC5_CUT)]
     yield "exact hashing", sample, [sample.shapes]
     yield "the use alone", sample, [list(map(use, sample.shapes))]
-    by_edits = partial(average_linkage, set_edit_distances(list(dict.fromkeys(sample.shapes))))
-    yield "sED", sample, [_spread(sample.shapes, by_edits(SET_EDIT_CUT))]
-    yield "sED, best cut", sample, [_spread(sample.shapes, by_edits(cut / 2)) for cut in range(40)]
+    by_edits = partial(average_linkage, set_edit_distances(list(dict.fromkeys(theirs.shapes))))
+    yield "sED", theirs, [_spread(theirs.shapes, by_edits(SET_EDIT_CUT))]
+    yield "sED, best cut", theirs, [_spread(theirs.shapes, by_edits(cut / 2)) for cut in range(40)]
     videos = {own.video.name: (rivals.boxes(own), own.video.fps) for own in activities}
     chains = [rivals.chain(*videos[own.video], own) for own in sample.interactions]
     for name, measure in ("Sridhar et al.", rivals.sridhar), ("Aksoy et al.", rivals.aksoy):
@@ -98,22 +107,41 @@ def _methods(
         yield f"{name}, best cut", sample, [_spread(chains, average_linkage(distances, cut)) for cut in _CUTS]
 
 
-def table(activities: Sequence[Activity], labels: Sequence[Label]) -> list[dict[str, object]]:
+def table(
+    activities: Sequence[Activity],
+    labels: Sequence[Label],
+    by_paper: Sequence[Activity] = (),
+    parts: Mapping[str, Sequence[Sequence[Label]]] | None = None,
+    *,
+    brief: bool = False,
+) -> list[dict[str, object]]:
     """Return a row for each method, with the mean and the deviation over training seeds.
 
     The first scores are of the labelled graphlets. Those with `_all` take the others in as one more class.
-    A best cut is chosen with the labels, so it flatters its method.
+    A best cut is chosen with the labels, so it flatters its method. `by_paper` are the same entities under
+    the paper's relations. Each of `parts` is a further column: V on each of its subsets of the labels.
     """
-    activities = [own for own in activities if own.video.name in {label.video for label in labels}]
-    sample = Sample.of(activities)
-    if not any(classify(sample.interactions, labels)):
+    named = {label.video for label in labels}
+    activities, by_paper = (
+        [own for own in each if own.video.name in named] for each in (activities, by_paper)
+    )
+    if not any(classify(Sample.of(activities).interactions, labels)):
         raise InputError(
             "No label matches an interaction. Use the activity files' video names and entity ids."
         )
     runs = defaultdict(list)
-    for name, own, cuts in _methods(activities, sample, Sample.of(list(map(rivals.from_boxes, activities)))):
-        classes = [classify(own.interactions, labels, complete=complete) for complete in (False, True)]
-        runs[name].append([_best(name, true, cuts) for true in classes])
+    further: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    for name, own, cuts in _methods(activities, by_paper, brief):
+        true, every = (classify(own.interactions, labels, complete=complete) for complete in (False, True))
+        best = _best(true, cuts)
+        runs[name].append(
+            (ClusterScore.of(name, true, best), ClusterScore.of(name, every, _best(every, cuts)))
+        )
+        for column, subsets in (parts or {}).items():
+            further[name][column] += [
+                ClusterScore.of(name, classify(own.interactions, subset), best).v_measure
+                for subset in subsets
+            ]
     return [
         {
             "method": name,
@@ -121,6 +149,7 @@ def table(activities: Sequence[Activity], labels: Sequence[Label]) -> list[dict[
             "homogeneity": _mean([own.homogeneity for own, _ in scores]),
             "completeness": _mean([own.completeness for own, _ in scores]),
             "clusters": round(np.mean([own.clusters for own, _ in scores])),
+            **{column: _mean(values) for column, values in further[name].items()},
             "v_all": _mean([every.v_measure for _, every in scores]),
             "homogeneity_all": _mean([every.homogeneity for _, every in scores]),
             "graphlets": " of ".join(str(own.graphlets) for own in scores[0]),
@@ -129,8 +158,8 @@ def table(activities: Sequence[Activity], labels: Sequence[Label]) -> list[dict[
     ]
 
 
-def _best(name: str, classes: list[str | None], cuts: list[Clusters]) -> ClusterScore:
-    return max((ClusterScore.of(name, classes, found) for found in cuts), key=lambda own: own.v_measure)
+def _best(classes: list[str | None], cuts: list[Clusters]) -> Clusters:
+    return max(cuts, key=lambda found: ClusterScore.of("", classes, found).v_measure)
 
 
 def _mean(values: list[float]) -> str:
@@ -141,8 +170,12 @@ def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.clusters", description=__doc__)
     parser.add_argument("--labels", type=Path, required=True, help="as for affkg evaluate")
     parser.add_argument("activities", type=Path, nargs="+", help="files from affkg extract")
+    parser.add_argument(
+        "--paper", type=Path, nargs="+", default=[], metavar="FILE", help="the same, with --relations paper"
+    )
     args = parser.parse_args()
-    print_rows(table([Activity.load(path) for path in args.activities], read_labels(args.labels)))
+    ours, by_paper = (list(map(Activity.load, paths)) for paths in (args.activities, args.paper))
+    print_rows(table(ours, read_labels(args.labels), by_paper))
 
 
 if __name__ == "__main__":

@@ -1,47 +1,101 @@
-"""Clusters on simulated videos, from pixels, against the simulator's truth.
+"""Clusters on simulated videos, from pixels, against the kinds of use in the simulator's truth.
 
-python -m benchmarks.simulated --seeds 200 201 --keep clips
-python -m benchmarks.simulated_clusters clips
+python -m benchmarks.simulated_clusters --seeds 100 101 --keep clips
 """
 
 import argparse
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import product
-from pathlib import Path
 
-from affkg.activity import Activity
 from affkg.cli.output import print_rows, say
-from affkg.kg.evaluate.labels import Label
-from benchmarks.clusters import table
-from benchmarks.scoring import Truth, match
+from affkg.kg.evaluate.labels import NONE, Label
+from affkg.kg.evaluate.scores import classify
+from affkg.kg.learn.options import PRESETS
+from benchmarks import takes
+from benchmarks.clusters import Sample, table
+from benchmarks.scoring import match
+from benchmarks.takes import Seen, Truth, Use
 from simulator.script import run
+from simulator.uses import SPECIAL
 
-_MEANINGS = {
-    "supports": ("can-support", "supportable"),
-    "contains": ("can-contain", "containable"),
-    "touches": ("", "touched"),
-}
-"""The classes of a fact's subject and of its object. The truth does not tell holding from touching."""
+_TOUCHED = "touched"
 
 
-def labels(activity: Activity, truth: Truth) -> Iterator[Label]:
-    """Yield the true facts, about the entities that perception found for them."""
-    names = match(activity, truth)
-    for fact in truth.facts:
-        ends = ([id_ for id_ in names if names[id_] == name] for name in (fact.subject, fact.object))
-        for pair, frames in product(product(*ends), fact.holds):
-            for side, affordance in enumerate(_MEANINGS[fact.relation]):
-                if affordance:
-                    yield Label(activity.video.name, pair[side], affordance, pair[1 - side], *frames)
+def classes(truth: Truth) -> Iterator[Use]:
+    """Yield the class of each ordered pair: the most particular affordance that it shows, or being touched.
+
+    It has the frames of all that the pair does. A pair whose use may go either way has no class.
+    """
+    pairs = defaultdict(list)
+    touches = [
+        Use(affordance=_TOUCHED, object=fact.object, partner=fact.subject, frames=fact.holds, sure=True)
+        for fact in truth.facts
+        if fact.relation == "touches"
+    ]
+    for use in truth.uses + touches:
+        pairs[use.object, use.partner].append(use)
+    for uses in pairs.values():
+        best = max(uses, key=lambda use: (use.affordance in SPECIAL, use.affordance != _TOUCHED, use.sure))
+        if best.sure:
+            yield best.model_copy(update={"frames": [frames for use in uses for frames in use.frames]})
+
+
+def labels(seen: Seen) -> Iterator[tuple[Use, list[Label]]]:
+    """Yield each true class, with its labels for the entities that perception found, if any."""
+    names = match(seen.activity, seen.truth)
+    for use in classes(seen.truth):
+        ends = ([id_ for id_ in names if names[id_] == name] for name in (use.object, use.partner))
+        found = product(product(*ends), use.frames)
+        yield use, [Label(seen.name, one, use.affordance, other, *frames) for (one, other), frames in found]
+
+
+def by_class(sample: Sample, uses: list[tuple[Use, list[Label]]]) -> Iterator[dict[str, object]]:
+    """Yield, for each class, how many true pairs have a graphlet, and how the default clusters those."""
+    true = classify(sample.interactions, [label for _, own in uses for label in own], complete=True)
+    clusters = sample.learned("default", 0)(PRESETS["default"].cut)
+    pairs = {
+        (own.video, own.object, own.partner)
+        for own, name in zip(sample.interactions, true, strict=True)
+        if name != NONE
+    }
+    for name in sorted({use.affordance for use, _ in uses} | {NONE}):
+        own = [labels for use, labels in uses if use.affordance == name]
+        spread = Counter(cluster for cluster, other in zip(clusters, true, strict=True) if other == name)
+        yield {
+            "class": name,
+            "true_pairs": len(own),
+            "with_a_graphlet": sum(
+                any((one.video, one.object, one.partner) in pairs for one in found) for found in own
+            ),
+            "graphlets": spread.total(),
+            "by_cluster": " ".join(
+                f"{count} in #{cluster}," for cluster, count in spread.most_common(4)
+            ).rstrip(","),
+        }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.simulated_clusters", description=__doc__)
-    parser.add_argument("folder", type=Path, help="what benchmarks.simulated kept")
-    found = {path: Activity.load(path) for path in sorted(parser.parse_args().folder.glob("*.json"))}
-    truth = [label for path, own in found.items() for label in labels(own, Truth.load(path.with_suffix("")))]
-    say(f"{len(found)} simulated videos")
-    print_rows(table(list(found.values()), truth))
+    takes.add_options(parser, "all")
+    parser.add_argument("--brief", action="store_true", help="only the default and the paper's configuration")
+    args = parser.parse_args()
+    seen = takes.watch_all(args)
+    uses = [(own.seed, use, found) for own in seen for use, found in labels(own)]
+    activities = [own.activity for own in seen]
+    parts = {
+        "v_by_seed": [[one for own, _, found in uses if own == seed for one in found] for seed in args.seeds],
+        "v_not_resting": [[one for _, use, found in uses for one in found if not _rests(use)]],
+    }
+    every = [label for _, _, found in uses for label in found]
+    say(f"Simulated, {len(seen)} videos, {'with exact masks' if args.masks else 'from pixels'}")
+    print_rows(table(activities, every, [own.by_paper for own in seen], parts, brief=args.brief))
+    say("")
+    print_rows(list(by_class(Sample.of(activities), [(use, found) for _, use, found in uses])))
+
+
+def _rests(use: Use) -> bool:
+    return "surface" in (use.object, use.partner) and use.affordance not in SPECIAL
 
 
 if __name__ == "__main__":

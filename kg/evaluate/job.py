@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from affkg.errors import InputError, suggestion
 from affkg.kg.evaluate import baselines
-from affkg.kg.evaluate.labels import NONE, Label, fold
+from affkg.kg.evaluate.labels import NONE, Label
 from affkg.kg.evaluate.scores import AffordanceScore, ClusterScore, Interaction, classify
 from affkg.kg.ids import entity_name
 from affkg.kg.learn.clusters import size
@@ -13,6 +13,7 @@ from affkg.kg.learn.options import PRESETS
 from affkg.kg.shapes import Shape
 from affkg.kg.store.graph import Graph, Reader, Row, statement
 from affkg.queries.catalogue import affordance_patterns
+from affkg.tables import fold
 
 
 @dataclass(frozen=True)
