@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean
-from typing import Literal, get_args
+from typing import Literal, Self, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -67,7 +67,7 @@ class Truth(BaseModel):
     """Every object that supports another is labelled, so an unlabelled one cannot pass for the surface."""
 
     @classmethod
-    def load(cls, clip: Path) -> "Truth":
+    def load(cls, clip: Path) -> Self:
         """Read the `truth.json` of a clip folder."""
         try:
             return cls.model_validate_json((clip / "truth.json").read_bytes())

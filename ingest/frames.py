@@ -10,18 +10,6 @@ from numpy.typing import NDArray
 Skeleton = Mapping[str, tuple[float, float, float]]
 """Joints by name, in metres in the colour camera's optical frame. A joint that is not seen is left out."""
 
-JOINTS = (
-    "head",
-    "neck",
-    "left_shoulder",
-    "left_elbow",
-    "left_hand",
-    "right_shoulder",
-    "right_elbow",
-    "right_hand",
-    "torso",
-)
-
 
 @dataclass(frozen=True)
 class Camera:

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from affkg import settings
+from affkg.attributes import JOINTS
 from affkg.files import replacing
-from affkg.ingest.frames import JOINTS
 from affkg.ingest.networks.pose import POSE, Pose
 from affkg.ingest.recordings import open_recording
 from affkg.ingest.sampling import working_camera

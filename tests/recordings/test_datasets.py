@@ -6,8 +6,9 @@ import cv2
 import numpy as np
 import pytest
 
+from affkg.attributes import JOINTS
 from affkg.errors import RecordingError
-from affkg.ingest.frames import JOINTS, Camera
+from affkg.ingest.frames import Camera
 from affkg.ingest.recordings import ReadOptions, Segment, find_recordings, open_recording
 from tests.recordings.scene import assert_same, clip, real
 from tests.recordings.writers import save, write_cad120_text
