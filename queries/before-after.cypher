@@ -33,9 +33,9 @@ CALL {
   MATCH (affordance)<-[:AFFORDS {source: 'observed'}]-(it)
   RETURN it
 }
-WITH affordance, it ORDER BY it.id LIMIT $sample + 1000
+WITH affordance, it ORDER BY it.id LIMIT toInteger($sample) + 1000
 UNWIND [(it)-[link:AFFORDS {source: 'observed'}]->(to) WHERE to = affordance | link.evidence][0] AS id
-WITH it, id LIMIT $sample
+WITH it, id LIMIT toInteger($sample)
 MATCH (anchor:Affkg {id: id})
 USING INDEX SEEK anchor:Affkg(id)
 WITH collect({
@@ -64,6 +64,6 @@ WITH total, [it, anchor] AS interaction, episode.relation AS relation, episode.s
      END AS allen
 WITH total, roles, relation, allen, interaction, min(offset) AS offset
 WITH total, roles[0] AS subject, relation, roles[1] AS object, allen, count(*) AS times, percentileCont(offset, 0.5) AS start_s
-ORDER BY times DESC, start_s, subject, relation, object, allen LIMIT $limit
+ORDER BY times DESC, start_s, subject, relation, object, allen LIMIT toInteger($limit)
 RETURN allen AS when, subject, relation, object, times, total AS of, round(1.0 * times / total, 2) AS share,
        round(start_s, 2) AS start_s

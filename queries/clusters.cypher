@@ -7,8 +7,8 @@ WHERE cluster.id STARTS WITH 'cluster:' AND cluster.leaf
 RETURN cluster.name AS name, cluster.size AS size, cluster.summary AS typical,
        COLLECT {
          MATCH (cluster)<-[:IN_CLUSTER]-(graphlet)
-         WITH graphlet LIMIT $examples + 200 // any of a large cluster will do
-         WITH graphlet ORDER BY graphlet.id LIMIT $examples
+         WITH graphlet LIMIT toInteger($examples) + 200 // any of a large cluster will do
+         WITH graphlet ORDER BY graphlet.id LIMIT toInteger($examples)
          WITH [(graphlet)-[:ABOUT]->(object) | object][0] AS object, [(graphlet)-[:PARTNER]->(partner) | partner][0] AS partner
          RETURN object.name + ' with ' + partner.name + ' in ' + [(home:Affkg)-[:HAS_ENTITY]->(object) | home.name][0]
            AS example ORDER BY example

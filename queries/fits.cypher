@@ -38,7 +38,7 @@ CALL {
     USING INDEX SEEK container:Affkg(opening)
     WHERE container.opening >= [sides[1], sides[0]] AND container.opening[1] >= sides[0]
     // More than will be shown, since several may be one physical container.
-    RETURN container, false AS seen ORDER BY container.opening LIMIT $limit + 40
+    RETURN container, false AS seen ORDER BY container.opening LIMIT toInteger($limit) + 40
   }
   WITH home, sightings, sides, container, max(seen) AS seen
   WHERE NOT container IN sightings
@@ -56,4 +56,4 @@ CALL {
 }
 RETURN container.name AS container, video.name AS video, CASE WHEN seen THEN 'seen inside' ELSE 'by size' END AS evidence,
        opening, sticks_out, container.id AS id, object.id AS for_id
-LIMIT $limit
+LIMIT toInteger($limit)

@@ -52,7 +52,7 @@ CALL {
   WITH graphlet WHERE (NOT $novel OR graphlet.novel) AND ($cluster IS NULL OR graphlet.cluster IN wanted)
   RETURN graphlet ORDER BY graphlet.start_s, graphlet.id
 }
-WITH video, graphlet LIMIT $limit
+WITH video, graphlet LIMIT toInteger($limit)
 RETURN video.name AS video, [(graphlet)-[:ABOUT]->(object) | object.name][0] AS object,
        [(graphlet)-[:PARTNER]->(partner) | partner.name][0] AS partner,
        graphlet.start_s AS start_s, graphlet.end_s AS end_s, graphlet.name AS name,

@@ -7,7 +7,7 @@ USING INDEX SEEK video:Affkg(id) USING INDEX SEEK video:Affkg(name)
 WHERE (video.id = $video OR video.name = $video) AND 'Video' IN labels(video)
 UNWIND [(video)-[:HAS_ENTITY]->(:Affkg)-[:SUBJECT_OF]->(episode:Affkg) | episode] AS episode
 WITH episode WHERE NOT episode.relation IN ['NI', 'DC', 'DR']
-WITH episode ORDER BY episode.start_frame, episode.id LIMIT $limit
+WITH episode ORDER BY episode.start_frame, episode.id LIMIT toInteger($limit)
 WITH collect(episode) AS episodes
 UNWIND episodes AS episode
 UNWIND [path = (:Affkg)-[:SUBJECT_OF]->(episode) | path] + [path = (episode)-[:HAS_OBJECT]->(:Affkg) | path] +

@@ -30,6 +30,6 @@ CALL {
 WITH object, video, affords, seen_in
 WHERE NOT object IN denied AND ($source IS NULL OR affords.source = $source)
 WITH object, affords, seen_in, video.name AS video, object.id AS id, affords.source AS source
-ORDER BY video, id, source LIMIT coalesce($limit, 1000000000)
+ORDER BY video, id, source LIMIT coalesce(toInteger($limit), 1000000000)
 RETURN object.name AS object, video, affords.start_s AS start_s, affords.end_s AS end_s,
        size(affords.evidence) AS times, source, id, affords.confidence AS confidence, seen_in

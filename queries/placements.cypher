@@ -40,4 +40,4 @@ CALL {
 }
 RETURN object.name AS object, relation, place.name AS place, video.name AS video,
        episode.start_s AS start_s, episode.end_s AS end_s, object.id AS id, place.id AS place_id
-LIMIT $limit
+LIMIT toInteger($limit)

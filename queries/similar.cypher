@@ -31,7 +31,7 @@ CALL {
   } AS passed
   UNWIND shapes AS shape
   // Ask for enough to pass over the skipped shapes, and more, since the search is approximate.
-  CALL db.index.vector.queryNodes('affkg_shapes', $limit + passed + 100, shape.vector)
+  CALL db.index.vector.queryNodes('affkg_shapes', toInteger($limit) + passed + 100, shape.vector)
   YIELD node AS near
   WITH shapes, shape, near WHERE NOT near IN shapes
   WITH near, max(2 * vector.similarity.cosine(shape.vector, near.vector) - 1) AS similarity
@@ -39,7 +39,7 @@ CALL {
 }
 MATCH (near)<-[:HAS_SHAPE]-(other)
 WHERE NOT other IN skipped
-WITH near, other, similarity LIMIT $limit
+WITH near, other, similarity LIMIT toInteger($limit)
 WITH *, [(other)-[:ABOUT]->(object) | object][0] AS object
 RETURN similarity, object.name AS object, [(other)-[:PARTNER]->(partner) | partner.name][0] AS partner,
        [(home:Affkg)-[:HAS_ENTITY]->(object) | home.name][0] AS video,

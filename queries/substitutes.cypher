@@ -49,7 +49,7 @@ CALL {
       MATCH (rarest)<-[:AFFORDS]-(other)
       WHERE NOT other IN sightings
         AND (size(needed) = 1 OR all(one IN needed WHERE one IN [(other)-[:AFFORDS]->(has) | has]))
-      RETURN other LIMIT $limit + 40
+      RETURN other LIMIT toInteger($limit) + 40
     }
     RETURN other
   }
@@ -80,4 +80,4 @@ CALL {
 }
 RETURN other.name AS substitute, video.name AS video, observed, user, predicted, lacks, other.id AS id,
        object.id AS for_id
-LIMIT $limit
+LIMIT toInteger($limit)

@@ -21,7 +21,7 @@ CALL {
   WHERE uses >= $least
   WITH object ORDER BY uses DESC, object.id
   WITH object WHERE COUNT { (object)-[:SAME_AS]-() } + COUNT { (object)-[:DOES_NOT_AFFORD]->() } = 0
-  RETURN object LIMIT $limit
+  RETURN object LIMIT toInteger($limit)
   UNION
   // The others: each chain of sightings from its end, and what the user has corrected.
   UNWIND CASE WHEN $video IS NULL THEN [1] ELSE [] END AS once
@@ -46,6 +46,6 @@ CALL {
          collect(CASE WHEN 'predicted' IN sources THEN name END) AS predicted
 }
 WITH * WHERE uses >= $least
-WITH * ORDER BY uses DESC, object.id LIMIT $limit
+WITH * ORDER BY uses DESC, object.id LIMIT toInteger($limit)
 RETURN object.name AS object, [(home:Affkg)-[:HAS_ENTITY]->(object) | home.name][0] AS video,
        uses AS affordances, observed, user, predicted, size(sightings) AS sightings, object.id AS id

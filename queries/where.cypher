@@ -17,7 +17,7 @@ UNWIND CASE WHEN $time IS NULL THEN COLLECT { MATCH (object)-[:SAME_AS*0..]-(sam
   AS same
 WITH same, min(same <> object) AS same_as
 WITH same, same_as, [(home:Affkg)-[:HAS_ENTITY]->(same) | home][0] AS video
-ORDER BY same_as, video.name, same.id LIMIT $limit
+ORDER BY same_as, video.name, same.id LIMIT toInteger($limit)
 WITH *, [(same)-[link:HAS_OBJECT|SUBJECT_OF]-(episode)-[:SUBJECT_OF|HAS_OBJECT]-(other)
          WHERE (episode.relation = 'Adj' OR episode.relation IN ['Cont', 'Sup', 'C'] AND type(link) = 'HAS_OBJECT')
            AND other.kind IS NOT NULL | episode {.relation, .start_frame, .end_frame, other: other.name}] AS episodes

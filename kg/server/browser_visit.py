@@ -1,0 +1,142 @@
+"""Opening Neo4j Browser, and logging it in with no password in an address or a command line."""
+
+import json
+import os
+import sys
+import threading
+import webbrowser
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from http import HTTPStatus
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from urllib.parse import quote, urlsplit
+
+import psutil
+
+from affkg import settings
+from affkg.errors import DatabaseError
+from affkg.kg.server import browser
+from affkg.kg.server.config import HOST
+from affkg.kg.server.local import USERNAME, LocalServer
+from affkg.kg.store.graph import Graph
+from affkg.queries.files import support
+
+_PATIENCE_S = 20
+
+
+@dataclass(frozen=True)
+class Visit:
+    """What `visit` did."""
+
+    url: str
+    """Browser's address. It holds no secret."""
+    opened: bool
+    """Whether a web browser was started."""
+    logged_in: bool = False
+    files: list[Path] = field(default_factory=list)
+    """For the server of `NEO4J_URI`: the style and the favourites, to be dropped on Browser's window."""
+
+
+def visit(graph: Graph, workspace: Path | None = None, *, launch: bool = True) -> Visit:
+    """Prepare the Browser of a graph's server, and open it if there is a display.
+
+    `workspace` is the one that was given to `connect`, if any.
+    """
+    launch = launch and _has_display()
+    if graph.browser_url is None:
+        url = _external_url(graph)
+        files = browser.write_for_dropping(settings.workspace() / "browser")
+        return Visit(url, launch and _launch(url, lambda: None), files=files)
+    server, url = LocalServer(workspace), graph.browser_url
+    if not (server.home / "web").is_dir():
+        raise DatabaseError("An earlier affkg started this Neo4j. Run `affkg db stop`, and try again.")
+    browser.refresh(server.home)
+    if not launch:
+        return Visit(url, False)
+    with Handover(url, {"host": graph.uri, "username": USERNAME, "password": server.password()}) as handover:
+        opened = _launch(f"{url}#login={handover.server_port}", handover.over.set)
+        threading.Thread(target=handover.serve_forever, args=(0.05,), daemon=True).start()
+        handover.over.wait(_PATIENCE_S if opened else 0)
+        handover.shutdown()
+    return Visit(url, opened and (handover.given or not handover.over.is_set()), handover.given)
+
+
+class Handover(ThreadingHTTPServer):
+    """Gives a login once, and only to Browser's own page in a process of this user."""
+
+    def __init__(self, url: str, login: dict[str, str]) -> None:
+        super().__init__((HOST, 0), _Request)
+        self.origin = f"http://{urlsplit(url).netloc}"
+        self.login = login
+        self.given = False
+        self.over = threading.Event()
+
+
+class _Request(BaseHTTPRequestHandler):
+    server: Handover
+    timeout = 5
+
+    def do_GET(self) -> None:
+        server = self.server
+        if server.given or self.headers["Origin"] != server.origin or not self._is_ours():
+            self.send_error(HTTPStatus.FORBIDDEN)
+            return
+        server.given = True
+        self.send_response(HTTPStatus.OK)
+        self.send_header("Access-Control-Allow-Origin", server.origin)
+        self.send_header("Cache-Control", "no-store")
+        self.end_headers()
+        self.wfile.write(json.dumps(server.login).encode())
+        server.over.set()
+
+    def log_message(self, format: str, *args: object) -> None:
+        """Print nothing."""
+
+    def _is_ours(self) -> bool:
+        """Tell whether the other end of the connection is in a process of this user."""
+        user, ends = psutil.Process().username(), (self.client_address, self.server.server_address)
+        for process in reversed(list(psutil.process_iter())):  # a browser that we started is among the last
+            with suppress(psutil.Error):
+                if process.username() == user and any(
+                    (own.laddr, own.raddr) == ends for own in process.net_connections("tcp4")
+                ):
+                    return True
+        return False
+
+
+def _has_display() -> bool:
+    """Without one, Python would start a text browser, which cannot run Browser."""
+    named = any(os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER"))
+    return named or sys.platform in ("darwin", "win32")
+
+
+def _launch(url: str, failed: Callable[[], None]) -> bool:
+    """Start the user's web browser, which may not return until it is closed. False if it fails at once."""
+    refused = threading.Event()
+
+    def run() -> None:
+        if not webbrowser.open(url):
+            refused.set()
+            failed()
+
+    thread = threading.Thread(target=run, daemon=True)
+    thread.start()
+    thread.join(1)
+    return not refused.is_set()
+
+
+def _external_url(graph: Graph) -> str:
+    """Ask the user's own server on which port it has Browser, and take the usual one if it will not say."""
+    address = urlsplit(graph.uri)
+    given = {"server.http.enabled": "true", "server.http.advertised_address": ":7474"}
+    with suppress(DatabaseError):
+        given |= {row["name"]: row["value"] for row in graph.cypher(support("web_settings"))}
+    schemes = [scheme for scheme in ("https", "http") if given.get(f"server.{scheme}.enabled") == "true"]
+    if not schemes:
+        raise DatabaseError(f"The server at {graph.uri} has no Browser. Set its server.http.enabled=true.")
+    port = given[f"server.{schemes[0]}.advertised_address"].rpartition(":")[2]
+    host = f"[{address.hostname}]" if ":" in str(address.hostname) else address.hostname
+    database = f"&db={quote(name)}" if (name := os.environ.get("NEO4J_DATABASE")) else ""
+    return f"{schemes[0]}://{host}:{port}/browser/?connectURL={address.scheme}://{address.netloc}{database}"
