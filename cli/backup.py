@@ -1,5 +1,49 @@
 """`affkg db backup` and `affkg db restore`."""
 
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
+from affkg.cli.database import open_graph
+from affkg.cli.output import say, show_progress
+
+if TYPE_CHECKING:
+    from affkg.kg.backup.saving import Contents
+
 app = typer.Typer()
+
+
+@app.command()
+def backup(
+    file: Annotated[Path, typer.Argument(help="The file to write, such as graph.backup.")],
+    replace: Annotated[bool, typer.Option("--replace", help="Overwrite the file if it exists.")] = False,
+) -> None:
+    """Write the whole graph to one file, with its models, pictures, and your labels and links."""
+    from affkg.kg.backup import saving
+
+    saving.check_target(file, replace)
+    with open_graph() as graph, show_progress() as progress:
+        contents = saving.backup(graph, file, replace=replace, progress=progress)
+    say(f"Backed up to {file}. {_counts(contents)}")
+
+
+@app.command()
+def restore(
+    file: Annotated[Path, typer.Argument(help="A file that `affkg db backup` wrote.")],
+    replace: Annotated[bool, typer.Option("--replace", help="Overwrite the graph that is there.")] = False,
+) -> None:
+    """Bring back the graph of a backup. If it is interrupted, the earlier graph stays."""
+    from affkg.kg.backup import file as backup_file
+    from affkg.kg.backup import restoring
+
+    next(backup_file.records(file))  # refuse another kind of file before Neo4j is fetched and started
+    with open_graph() as graph, show_progress() as progress:
+        restored = restoring.restore(graph, file, replace=replace, progress=progress)
+    say(f"Restored {file}. {_counts(restored)}")
+    if restored.recreated:
+        say(f"Linked nodes of yours that the database lacked, and now has copies of: {restored.recreated}.")
+
+
+def _counts(contents: "Contents") -> str:
+    return f"Videos: {contents.videos:,}. Nodes: {contents.nodes:,}. Links: {contents.links:,}."

@@ -38,7 +38,7 @@ def store(graph: Graph, activity: Activity) -> Stored:
     Entities that keep their id keep their node, with any links that a user gave it. A user's names pass to
     what is in the same place at the same time. With a stored model, graphlets get their clusters at once.
     """
-    stored = _store(graph, activity)
+    stored = graph.patiently(lambda: _store(graph, activity))
     # After the commit, so that a fault in a user's pattern cannot undo it.
     derived = derive(graph, [stored.video], fresh=stored.change != "unchanged")
     return replace(stored, problems=derived.problems)

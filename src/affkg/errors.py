@@ -28,6 +28,10 @@ class DatabaseError(AffkgError):
     """Neo4j cannot be fetched, started or reached, or refused a statement."""
 
 
+class ServerLostError(DatabaseError):
+    """Neo4j does not answer, or went away in the middle of a statement."""
+
+
 def suggestion(name: str, known: Iterable[str]) -> str:
     """Return " (did you mean 'x'?)" for the known name nearest to a misspelt one, or nothing."""
     return "".join(f" (did you mean {near!r}?)" for near in get_close_matches(name, list(known), n=1))

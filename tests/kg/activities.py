@@ -1,5 +1,6 @@
 """Small activities with known answers, and seeded random ones."""
 
+import hashlib
 import random
 
 from affkg.activity import Activity
@@ -89,6 +90,21 @@ def snapshot(graph):
     )
     return sorted(
         repr((sorted(r["labels"]), r["n"], sorted(map(repr, r["links"])), r["owner"])) for r in rows
+    )
+
+
+def everything(graph):
+    """Return a digest of each node but affkg's bookkeeping, with its bytes, its links and their other ends."""
+    rows = graph.cypher(
+        "MATCH (n) WHERE NOT n:Store RETURN elementId(n) AS at, labels(n) AS labels, properties(n) AS own, "
+        "[(n)-[link]-(other) | [elementId(other), type(link), startNode(link) = n, properties(link)]] AS links"
+    )
+    nodes = {row["at"]: repr((sorted(row["labels"]), sorted(row["own"].items()))) for row in rows}
+    digests = {at: hashlib.sha256(text.encode()).hexdigest()[:8] for at, text in nodes.items()}
+    return sorted(
+        f"{nodes[row['at']][:120]} {digests[row['at']]} "
+        f"{sorted(repr((digests[at], kind, out, sorted(own.items()))) for at, kind, out, own in row['links'])}"
+        for row in rows
     )
 
 

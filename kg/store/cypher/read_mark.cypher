@@ -1,2 +1,2 @@
 MATCH (mark:Affkg {id: 'store:commit'})
-RETURN mark.begun AS begun, mark.ended AS ended
+RETURN mark.begun AS begun, mark.ended AS ended, mark.swap AS swap

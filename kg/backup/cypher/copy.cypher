@@ -1,0 +1,3 @@
+CREATE (other:`Labels`)
+SET other = $properties
+RETURN elementId(other) AS element

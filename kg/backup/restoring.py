@@ -1,0 +1,123 @@
+"""`affkg db restore`: a backup in place of the graph, whole or not at all."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from affkg.errors import DatabaseError, InputError
+from affkg.kg.backup import file, foreign
+from affkg.kg.backup.saving import Contents
+from affkg.kg.store import shelf
+from affkg.kg.store.graph import FORMAT, Graph
+from affkg.kg.store.transaction import Row, filled, statement
+from affkg.progress import Progress, silent
+
+
+@dataclass(frozen=True)
+class Restored(Contents):
+    """What a restore brought back."""
+
+    recreated: int
+    """The user's own nodes that the graph links to and that the database lacked."""
+
+
+def restore(graph: Graph, path: Path, *, replace: bool = False, progress: Progress = silent) -> Restored:
+    """Make the graph that of a backup. Raises `InputError` if there is one already, unless `replace` is set.
+
+    The file is checked whole first. After an interruption, the next command brings back the earlier graph.
+    """
+    contents, others = _check(path)
+    try:
+        with graph.writing() as turn:
+            step = partial(graph.beside, turn)
+            with step() as tx:
+                (held,) = tx.run(statement("count", __package__))
+                if held["nodes"] and not replace:
+                    raise InputError(
+                        f"The database holds a graph already (videos: {held['videos']}). Add --replace to "
+                        "overwrite it, or restore into another AFFKG_HOME."
+                    )
+                found, current = foreign.find(tx, others), foreign.read(tx)
+            shelf.shelve(step)
+            numbers = _load_nodes(step, path, contents, progress)
+            _load_links(step, path, contents, numbers, progress)
+            with step() as tx:
+                recreated = foreign.relink(tx, others, found, current, lambda own: numbers.now([own])[0])
+                shelf.keep_new(tx)
+    except Exception:
+        with suppress(DatabaseError):  # what cannot be undone now, the next command undoes
+            graph.finish()
+        raise
+    graph.finish()
+    return Restored(contents.videos, contents.nodes, contents.links, recreated)
+
+
+def _check(path: Path) -> tuple[Contents, list[Row]]:
+    videos, nodes, links, others = None, 0, 0, []
+    for record in file.records(path):
+        match record:
+            case ["graph", int(version), *_] if version != FORMAT:
+                raise InputError(
+                    f"{path} holds a graph of format {version}, and this affkg reads format {FORMAT}. "
+                    "Upgrade affkg."
+                )
+            case ["graph", int(), int(videos)]:
+                pass
+            case ["nodes", list(labels), list(numbers), list()] if "Affkg" in labels:
+                nodes += len(numbers)
+            case ["links", str(), list(starts), list(), list()]:
+                links += len(starts)
+            case ["foreign", {"element": str(), "labels": list(), "properties": dict(), "links": list(own)}]:
+                others.append(record[1])
+                links += len(own)
+            case _:
+                raise file.damaged(path)
+    if videos is None or not nodes:
+        raise file.damaged(path)
+    return Contents(videos, nodes, links), others
+
+
+class _Numbers:
+    """Which node each number of the backup has become. A dict of millions would take gigabytes."""
+
+    def __init__(self, pairs: list[np.ndarray]) -> None:
+        then, now = np.concatenate(pairs, axis=1)
+        order = np.argsort(then)
+        self._then, self._now = then[order], now[order]
+
+    def now(self, numbers: Sequence[int]) -> list[int]:
+        """Return the nodes' ids, with -1 for one that someone's own Cypher added during the backup."""
+        places = np.searchsorted(self._then, numbers).clip(max=len(self._then) - 1)
+        return list(np.where(self._then[places] == numbers, self._now[places], -1).tolist())
+
+
+def _load_nodes(step: shelf.Step, path: Path, contents: Contents, progress: Progress) -> _Numbers:
+    pairs, done = [], 0
+    for _, labels, numbers, packed in (record for record in file.records(path) if record[0] == "nodes"):
+        with step() as tx:
+            create = filled(statement("create_nodes", __package__), Labels=labels)
+            ((then, now),) = tx.stream(create, numbers=numbers, properties=[*map(file.unpack, packed)])
+        pairs.append(np.array([then, now], np.int64))
+        progress("Restoring nodes", done := done + len(now), contents.nodes)
+    if done != contents.nodes:  # another file has taken its name since the check
+        raise file.damaged(path)
+    return _Numbers(pairs)
+
+
+def _load_links(
+    step: shelf.Step, path: Path, contents: Contents, numbers: _Numbers, progress: Progress
+) -> None:
+    done = 0
+    for _, kind, starts, ends, packed in (record for record in file.records(path) if record[0] == "links"):
+        with step() as tx:
+            tx.run(
+                filled(statement("create_links", __package__), TYPE=kind),
+                starts=numbers.now(starts),
+                ends=numbers.now(ends),
+                properties=[*map(file.unpack, packed)],
+            )
+        progress("Restoring links", done := done + len(starts), contents.links)

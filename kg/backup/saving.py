@@ -1,0 +1,77 @@
+"""`affkg db backup`: every node of affkg, and every link of theirs, into one file."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from affkg.errors import InputError
+from affkg.kg.backup import file, foreign
+from affkg.kg.store.graph import FORMAT, Graph
+from affkg.kg.store.transaction import BATCH, Transaction, statement
+from affkg.progress import Progress, silent
+
+_RECORD_BYTES = 2**22
+_NOTHING = file.pack({})
+
+
+@dataclass(frozen=True)
+class Contents:
+    """What a backup holds."""
+
+    videos: int
+    nodes: int
+    links: int
+
+
+def check_target(path: Path, replace: bool) -> None:
+    """Raise `InputError` if a backup to `path` would overwrite something unasked."""
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Give a file's name, such as {path / 'graph.backup'}.")
+    if path.exists() and not replace:
+        raise InputError(f"{path} exists. Give another name, or add --replace to overwrite it.")
+
+
+def backup(graph: Graph, path: Path, *, replace: bool = False, progress: Progress = silent) -> Contents:
+    """Write the whole graph to a file, whole or not at all. Writers wait meanwhile. Raises `InputError`."""
+    check_target(path, replace)
+    with graph.writing() as tx:
+        (counts,) = tx.run(statement("count", __package__))
+        if not counts["nodes"]:
+            raise InputError("The graph is empty, so there is nothing to back up. Check AFFKG_HOME.")
+        with file.writing(path) as add:
+            add(["graph", FORMAT, counts["videos"]])
+            nodes = links = 0
+            records = tx.stream(statement("nodes", __package__))
+            while (written := _write_some(records, add))[0]:
+                nodes, links = nodes + written[0], links + written[1]
+                progress("Backing up nodes", nodes, counts["nodes"])
+            return Contents(counts["videos"], nodes, links + _write_foreign(tx, add))
+
+
+def _write_some(records: Iterator[Any], add: Callable[[list[Any]], object]) -> tuple[int, int]:
+    """Write a batch of nodes by their labels, and their links by type. Return how many there are of each."""
+    nodes: dict[tuple[str, ...], list[list[object]]] = defaultdict(list)
+    links: dict[str, list[list[object]]] = defaultdict(list)
+    size = 0
+    for number, labels, properties, outgoing in islice(records, BATCH):
+        packed = file.pack(properties)
+        nodes[tuple(labels)].append([number, packed])
+        for kind, end, own in outgoing:
+            links[kind].append([number, end, file.pack(own) if own else _NOTHING])
+        if (size := size + len(packed)) > _RECORD_BYTES:
+            break
+    for labels, rows in nodes.items():
+        add(["nodes", list(labels), *map(list, zip(*rows, strict=True))])
+    for kind, rows in links.items():
+        add(["links", kind, *map(list, zip(*rows, strict=True))])
+    return sum(map(len, nodes.values())), sum(map(len, links.values()))
+
+
+def _write_foreign(tx: Transaction, add: Callable[[list[Any]], object]) -> int:
+    others = foreign.read(tx)
+    for node in others:
+        add(["foreign", node])
+    return sum(len(node["links"]) for node in others)

@@ -1,0 +1,3 @@
+MATCH (node:`Label`)
+WHERE COUNT { (node)--() } > $links
+RETURN elementId(node) AS hub

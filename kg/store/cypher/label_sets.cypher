@@ -1,0 +1,2 @@
+MATCH (node:Affkg)
+RETURN DISTINCT labels(node) AS labels

@@ -1,0 +1,131 @@
+"""What the first release stored opens whole.
+
+The files in `released/` were written by that release from generated activities, and must never be
+regenerated. `graph-1.json.gz` holds every node and link of its database, its answers to some queries, and
+where it placed one more video. `graph-1.backup` is that graph in the first format of backups.
+"""
+
+import base64
+import gzip
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from affkg.activity import Activity
+from affkg.errors import DatabaseError, InputError
+from affkg.kg import ids
+from affkg.kg.backup.restoring import restore
+from affkg.kg.learn.job import learn, recut
+from affkg.kg.store.graph import connect
+from affkg.kg.store.transaction import filled
+from affkg.kg.store.videos import remove, store
+from affkg.queries.catalogue import find_query
+from tests.kg.activities import PUT_IN, WRONG_SIZES, activity, document, snapshot
+
+FOLDER = Path(__file__).with_name("released")
+RELEASED = json.loads(
+    gzip.decompress((FOLDER / "graph-1.json.gz").read_bytes()),
+    object_hook=lambda own: base64.b64decode(own["base64"]) if "base64" in own else own,
+)
+OUTSIDE_LINKS = "MATCH (:!Affkg)-[link]-(e:Affkg) RETURN type(link) AS link, e.name AS name ORDER BY link"
+
+
+@pytest.fixture
+def released(graph):
+    with graph._transaction() as tx:
+        create = "CREATE (n:`Labels`) SET n = $own RETURN elementId(n) AS id"
+        nodes = [tx.run(filled(create, Labels=labels), own=own)[0]["id"] for labels, own in RELEASED["nodes"]]
+        for kind in {link[1] for link in RELEASED["links"]}:
+            tx.run(
+                "UNWIND $rows AS row MATCH (a) WHERE elementId(a) = row[0] "
+                f"MATCH (b) WHERE elementId(b) = row[1] CREATE (a)-[link:{kind}]->(b) SET link = row[2]",
+                rows=[[nodes[a], nodes[b], own] for a, name, b, own in RELEASED["links"] if name == kind],
+            )
+    return graph
+
+
+def test_activity_files_keep_their_content_ids_and_fingerprints():
+    stored = {own["id"]: own["fingerprint"] for labels, own in RELEASED["nodes"] if "Video" in labels}
+    for name, video in RELEASED["videos"].items():
+        loaded = Activity.load(FOLDER / name)
+        assert (ids.video_id(loaded), ids.fingerprint(loaded)) == (video, stored[video])
+    whole = FOLDER / "activity-1.json"
+    assert Activity.load(whole).model_dump_json() == whole.read_text()
+
+
+def test_queries_give_the_answers_that_they_gave(released, workspace):
+    released.cypher("DROP INDEX affkg_videos IF EXISTS", write=True)
+    with connect(workspace) as graph:
+        assert graph.cypher("SHOW INDEXES YIELD name, state WHERE name = 'affkg_videos' RETURN state") == [
+            {"state": "ONLINE"}
+        ]
+        for name, values, then in RELEASED["answers"]:
+            now = find_query(name).run(graph, **values)
+            assert len(now) == len(then), name
+            for old, new in zip(then, now, strict=True):
+                assert {key: new[key] for key in old} == {
+                    key: pytest.approx(value, abs=0.01) if isinstance(value, float) else value
+                    for key, value in old.items()
+                }, name
+
+
+def test_the_same_files_are_already_stored(released):
+    for name, video in RELEASED["videos"].items():
+        stored = store(released, Activity.load(FOLDER / name))
+        assert (stored.video, stored.change) == (video, "unchanged")
+
+
+def test_the_model_places_a_new_video_where_it_did(released):
+    before = snapshot(released)
+    video = store(released, Activity.model_validate(RELEASED["later"]["activity"])).video
+    placed = released.cypher(
+        "MATCH (:Video {id: $video})-->()<-[:ABOUT]-(g)-[:HAS_SHAPE]->(s) "
+        "RETURN s.structure AS structure, g.cluster AS cluster, g.embedding AS embedding ORDER BY g.id",
+        {"video": video},
+    )
+    for old, new in zip(RELEASED["later"]["placed"], placed, strict=True):
+        assert (new["structure"], new["cluster"]) == (old["structure"], old["cluster"])
+        assert np.dot(old["embedding"], new["embedding"]) > 0.999
+    remove(released, video)
+    assert snapshot(released) == before
+
+
+def test_names_and_links_last_through_learning_and_a_new_analysis(released):
+    links = released.cypher(OUTSIDE_LINKS)
+    assert len(links) == 2
+    recut(released)
+    learn(released)
+    earlier = Activity.load(FOLDER / "activity-1.json")
+    stored = store(released, earlier.model_copy(update={"episodes": earlier.episodes[:4]}))
+    assert (stored.change, stored.lost_names) == ("replaced", [])
+    named = find_query("interactions").run(released, cluster="fits-in")
+    assert [(row["object"], row["name"]) for row in named] == [("rubber duck", "tidying")]
+    assert released.cypher(OUTSIDE_LINKS) == links
+    assert released.cypher(WRONG_SIZES) == []
+
+
+def test_the_first_format_of_backups_gives_that_graph(released):
+    expected = snapshot(released)
+    released.cypher("MATCH (n) DETACH DELETE n", write=True)
+    restore(released, FOLDER / "graph-1.backup")
+    assert snapshot(released) == expected
+
+
+def test_a_newer_activity_file_is_refused(tmp_path):
+    (tmp_path / "a.json").write_text(json.dumps(document(PUT_IN) | {"format": "affkg-activity/2"}))
+    with pytest.raises(InputError, match=r"affkg-activity/2.*Upgrade affkg"):
+        Activity.load(tmp_path / "a.json")
+
+
+@pytest.mark.parametrize("label", ["Store", "Model"])
+def test_nothing_is_written_to_a_graph_or_with_a_model_that_is_newer(released, label):
+    released.cypher(f"MATCH (n:{label} {{format: 1}}) SET n.format = 99", write=True)
+    try:
+        before = snapshot(released)
+        with pytest.raises((DatabaseError, InputError), match=r"format 99.*Upgrade affkg"):
+            store(released, activity(PUT_IN))
+        assert snapshot(released) == before
+    finally:
+        released.cypher("MATCH (n:Store) DELETE n", write=True)
