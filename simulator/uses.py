@@ -80,7 +80,7 @@ class _Life:
             ):
                 yield Use("throwable", self.name, HAND, flight)
         for slide in _runs(self._touched & self._grounded):
-            if (way := self._way(slide)) > _SLIGHT:
+            if (way := self._way(slide)) > _SLIGHT or (self.thing.rolls and not gripped):
                 at = slide.argmax()
                 gaps = [np.linalg.norm(links[0].poses[at, :3] - self.place[at]) for links in self._trace.arms]
                 nearer = self._steps[slide].sum(axis=0) @ self._stage.arms[np.argmin(gaps)].side[:2]
