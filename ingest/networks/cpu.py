@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import os
 import shutil
 import subprocess
 import sys
@@ -15,7 +16,7 @@ import numpy as np
 from filelock import FileLock
 
 from affkg import settings
-from affkg.errors import ModelError
+from affkg.errors import InputError, ModelError
 from affkg.ingest.networks.weights import DINO, DINO_SIDE, SAM_SIZE, Checkpoint, first_line
 
 log = logging.getLogger(__name__)
@@ -33,8 +34,12 @@ def openvino() -> Any:
     return openvino
 
 
-UNPINNED = {"ENABLE_CPU_PINNING": False}
-"""OpenVINO's threads share the cores with decoding, so the system must be free to move them."""
+def threads() -> dict[str, object]:
+    """Return how OpenVINO is to use the cores. It shares them with decoding, so its threads are not pinned."""
+    count = os.environ.get("AFFKG_THREADS", "0")
+    if not count.isdecimal():
+        raise InputError(f"AFFKG_THREADS cannot be {count!r}. Give a whole number, or unset it.")
+    return {"ENABLE_CPU_PINNING": False, "INFERENCE_NUM_THREADS": min(int(count), os.cpu_count() or 1)}
 
 
 class CpuRuntime:
@@ -49,7 +54,7 @@ class CpuRuntime:
         folder = self._converted(checkpoint)
         try:
             blob = openvino().Tensor(np.memmap(folder / f"{graph}.blob", mode="c"), shared_memory=True)
-            request = self._core.import_model(blob, "CPU", UNPINNED).create_infer_request()
+            request = self._core.import_model(blob, "CPU", threads()).create_infer_request()
         except (OSError, RuntimeError, ValueError) as error:
             raise ModelError(f"A prepared network is damaged. Delete {folder} and try again.") from error
 

@@ -13,7 +13,7 @@ from affkg import settings
 from affkg.errors import AffkgError, ModelError
 from affkg.files import replacing
 from affkg.ingest.frames import Camera, Frame, Skeleton
-from affkg.ingest.networks.cpu import UNPINNED, openvino
+from affkg.ingest.networks.cpu import openvino, threads
 from affkg.ingest.networks.weights import Checkpoint
 
 log = logging.getLogger(__name__)
@@ -45,7 +45,7 @@ class Pose:
 
     def __init__(self, file: Path) -> None:
         try:
-            options = UNPINNED | {"INFERENCE_PRECISION_HINT": "f32"}
+            options = threads() | {"INFERENCE_PRECISION_HINT": "f32"}
             model = openvino().Core().compile_model(file, "CPU", options)
             outputs = {math.prod(output.shape): output for output in model.outputs}
             self._outputs = outputs[39 * 5], outputs[39 * 3], outputs[1]
