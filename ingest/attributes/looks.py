@@ -82,11 +82,14 @@ def _colour_names(colours: Floats) -> Array:
     hue, saturation, value = cv2.cvtColor(colours, cv2.COLOR_RGB2HSV)[0].T
     names = np.array([*_HUES.values(), "red"])[np.searchsorted(list(_HUES), hue)]
     warm = (hue > 8) & (hue < 55)
+    # Shade and daylight make white things bluish.
+    pale = saturation < np.where((hue > 195) & (hue < 275), 0.32, 0.2)
+    dull = (names == "orange") & (saturation < 0.55) & (value < 0.8)
     rules = {
         "black": (value < 0.13) | ((value < 0.27) & (saturation < 0.45)),
-        "white": (saturation < 0.2) & (value >= 0.66),
-        "grey": saturation < 0.2,
-        "brown": warm & ((value < 0.6 - 0.15 * saturation) | ((names == "orange") & (saturation < 0.55))),
+        "white": pale & (value >= 0.66),
+        "grey": pale,
+        "brown": warm & ((value < 0.6 - 0.15 * saturation) | dull),
         "pink": (names == "red")
         & (saturation < np.where((hue > 180) & (hue < 352), 0.8, 0.45))
         & (value > 0.6),

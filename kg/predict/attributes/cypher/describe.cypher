@@ -1,0 +1,3 @@
+UNWIND $rows AS row
+MATCH (object:Affkg {id: row.id})
+SET object += row.properties

@@ -1,0 +1,3 @@
+UNWIND $rows AS row
+CREATE (classifier:Affkg:Classifier)
+SET classifier = row

@@ -1,0 +1,3 @@
+UNWIND $rows AS row
+CREATE (example:Affkg:Example)
+SET example = row

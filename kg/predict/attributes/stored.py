@@ -1,0 +1,133 @@
+"""The classifiers in the graph, and their answers on its objects."""
+
+import io
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.resources import files
+from typing import Any
+from zipfile import BadZipFile
+
+import numpy as np
+
+from affkg.activity import Attribute, Entity
+from affkg.attributes import GEOMETRY
+from affkg.errors import DatabaseError
+from affkg.kg.predict.attributes.classifier import Classifier
+from affkg.kg.predict.attributes.features import Specimen
+from affkg.kg.predict.attributes.parts import Parts
+from affkg.kg.store.graph import Graph, Row, Transaction
+from affkg.pictures import Picture
+
+FORMAT = 1
+CLASSIFIED = ("material", "shape")
+_PAGE = 500
+
+
+@cache
+def statement(name: str) -> str:
+    """Return the text of `cypher/<name>.cypher`."""
+    return files(__package__).joinpath("cypher", f"{name}.cypher").read_text(encoding="utf-8")
+
+
+@dataclass(frozen=True)
+class Classifiers:
+    """What has been trained. An attribute with no classifier is unknown."""
+
+    by_attribute: Mapping[str, list[Classifier]] = field(default_factory=dict)
+    """An object gets the answer of the first whose features it has."""
+    parts: Parts | None = None
+
+    def describe(self, entity: Entity) -> dict[str, Attribute]:
+        """Return those of an object's material, shape and surest part that can be told."""
+        found = self.properties(Specimen.of(entity))
+        return {
+            name: Attribute(value=found[name], confidence=found[f"{name}_confidence"])
+            for name in (*CLASSIFIED, "part")
+            if found[name]
+        }
+
+    def properties(self, specimen: Specimen, held_out: Mapping[str, float] = {}) -> Row:
+        """Return the learned attributes as an Entity node's properties, null where they are unknown."""
+        found: Row = {}
+        for name in CLASSIFIED:
+            fitting = (one for one in self.by_attribute.get(name, []) if specimen.has(one.kinds))
+            answer = (classifier := next(fitting, None)) and classifier(specimen)
+            found[name], found[f"{name}_source"] = (answer.value, "predicted") if answer else (None, None)
+            found[f"{name}_confidence"] = answer.confidence if answer else None
+        parts = self.parts(specimen, held_out) if self.parts and specimen.picture else []
+        found["part"], found["part_confidence"] = parts[0] if parts else (None, None)
+        found["parts"], found["parts_confidence"] = (
+            map(list, zip(*parts, strict=True)) if parts else (None, None)
+        )
+        return found
+
+    def rows(self) -> list[Row]:
+        """Return a node's properties for each classifier."""
+        arrays = {name: [one.arrays for one in own] for name, own in self.by_attribute.items()}
+        rows = []
+        for name, ranked in (arrays | {"part": [self.parts.arrays] if self.parts else []}).items():
+            for rank, own in enumerate(ranked):
+                np.savez(file := io.BytesIO(), allow_pickle=False, **own)
+                rows.append({"id": f"classifier:{name}:{rank}", "attribute": name, "data": file.getvalue()})
+        return [row | {"format": FORMAT} for row in rows]
+
+
+def load(graph: Graph) -> Classifiers:
+    """Return the graph's classifiers. Raises `DatabaseError` if they are damaged or of a later format."""
+    return _classifiers(graph.cypher(statement("read_classifiers")))
+
+
+def describe_video(tx: Transaction, video: str) -> None:
+    """Give a video's objects their learned attributes, if any are trained."""
+    if rows := tx.run(statement("read_classifiers")):
+        describe_objects(tx, _classifiers(rows), f"{video}/")
+
+
+def describe_objects(
+    tx: Transaction, classifiers: Classifiers, prefix: str, held_out: Mapping[str, Mapping[str, float]] = {}
+) -> None:
+    """Write the learned attributes of the objects whose ids start with `prefix`. A user's word stands."""
+    for page in pages(tx.run, prefix):
+        rows = []
+        for row in page:
+            found = classifiers.properties(specimen_of(row), held_out.get(row["id"], {}))
+            stated = {name for name in CLASSIFIED if row[name]}
+            kept = {key: value for key, value in found.items() if key.partition("_")[0] not in stated}
+            rows.append({"id": row["id"], "properties": kept})
+        tx.run(statement("describe"), rows=rows)
+
+
+def pages(run: Callable[..., list[Row]], prefix: str) -> Iterator[list[Row]]:
+    """Yield the objects whose ids start with `prefix`, with their pictures, some at a time."""
+    ids = [row["id"] for row in run(statement("read_ids"), prefix=prefix)]
+    for start in range(0, len(ids), _PAGE):
+        yield run(statement("read_objects"), ids=ids[start : start + _PAGE], geometry=list(GEOMETRY))
+
+
+def specimen_of(row: Mapping[str, Any]) -> Specimen:
+    """Return the specimen of an object's row, or an example's. Its picture was checked when it was stored."""
+    picture = row["picture"] and Picture.model_construct(**row["picture"])
+    return Specimen(picture, row["appearance"], row["geometry"], row["id"].partition("/")[0])
+
+
+def _classifiers(rows: list[Row]) -> Classifiers:
+    by_attribute: dict[str, list[Classifier]] = {}
+    parts = None
+    for row in rows:
+        if row["format"] != FORMAT:
+            raise DatabaseError(
+                f"The classifier of {row['attribute']} has format {row['format']}, and this affkg reads "
+                f"format {FORMAT}. Upgrade affkg, or run `affkg train` again."
+            )
+        try:
+            arrays = dict(np.load(io.BytesIO(row["data"]), allow_pickle=False))
+        except (ValueError, TypeError, EOFError, BadZipFile) as error:
+            raise DatabaseError(
+                f"The classifier of {row['attribute']} is damaged. Run `affkg train` again."
+            ) from error
+        if row["attribute"] == "part":
+            parts = Parts(arrays)
+        else:
+            by_attribute.setdefault(row["attribute"], []).append(Classifier(arrays))
+    return Classifiers(by_attribute, parts)
