@@ -1,0 +1,73 @@
+// A cluster: examples of it, and its typical graphlet in three layers.
+
+const clusterChip = (cluster) => html("a.chip", { href: clusterAddress(cluster), title: cluster.summary },
+  html("i.key", { style: { background: cluster.colour } }), `${cluster.number}. ${cluster.title}`);
+
+function clusterCard(cluster, whole = false) {
+  const members = [...cluster.members].sort((a, b) => (b.about.picture !== null) - (a.about.picture !== null));
+  const eachObject = [...new Map(members.map((member) => [member.about, member])).values()];
+  const pictured = eachObject.filter((member) => member.about.picture !== null), pool = pictured.length >= 5 ? pictured : eachObject;
+  const few = pool.length <= 5 ? pool : [0, 1, 2, 3, 4].map((n) => pool[Math.floor(n * pool.length / 5)]);
+  const example = (member) => html("a.example", { href: periodAddress(member.video, member),
+    title: `${member.about.name} with ${member.partner.name} in ${member.video.name}, ${period(member.video, member)}` },
+  pictured.length > 0 && thumbnail(member.about), html("b", member.about.name),
+  html("span", `with ${member.partner.name}`), html("span.quiet", member.video.name));
+  const facts = [counted(members.length, "graphlet"), counted(cluster.shapes, "shape"),
+    counted(new Set(members.map((member) => member.video)).size, "video"), cluster.labelled && "named by you"];
+  return html("article.card.cluster", { style: { "border-top-color": cluster.colour } },
+    html("div.heading", html("h2", html("a", { href: clusterAddress(cluster) }, `${cluster.number}. ${cluster.title}`)),
+      html("span.quiet", facts.filter(Boolean).join(" · "))),
+    whole ? gradually(html("div.examples"), members, example, 48) : html("div.examples", few.map(example)),
+    html("section", html("h3", "Typical graphlet"), html("p", cluster.summary), html("div.scrolls", graphlet(cluster))),
+    (whole || !cluster.name) && html("p.quiet", "To name it: ", html("code", `affkg label ${cluster.id} NAME`)));
+}
+
+function graphlet({ roles, spatial, temporal, summary }) {
+  const margin = 56, pitch = 72, width = Math.max(520, margin + pitch * Math.max(spatial.length, roles.length));
+  const spread = (place, count) => margin + (width - margin) * (place + 0.5) / count;
+  const middles = spatial.map((_, place) => ({ x: spread(place, spatial.length), y: 76 }));
+  const centre = (role) => {
+    const own = middles.filter((_, place) => spatial[place].slice(4).includes(role));
+    return own.reduce((sum, middle) => sum + middle.x, 0) / own.length;
+  };
+  const shown = roles.map((_, role) => role).filter((role) => centre(role) > 0).sort((a, b) => centre(a) - centre(b));
+  const ends = roles.map((_, role) => ({ x: spread(shown.indexOf(role), shown.length), y: 146 }));
+  const tops = temporal.map(([subject, , object]) => ({ x: (middles[subject].x + middles[object].x) / 2, y: 14 }));
+  function arrow(from, to) {
+    const [aside, gap] = [clamp((to.x - from.x) / 6, -22, 22), 12 * Math.sign(to.y - from.y)];
+    const [x0, y0, x1, y1] = [from.x + aside, from.y + gap, to.x - aside, to.y - gap];
+    const angle = Math.atan2(y1 - y0, x1 - x0) * 180 / Math.PI;
+    return [svg("path.edge", { d: `M${x0} ${y0}L${x1} ${y1}` }),
+      svg("path.tip", { d: "M0 0l-8 -3v6z", transform: `translate(${x1} ${y1}) rotate(${angle})` })];
+  }
+  const node = (classes, { x, y }, text, round) => svg(`g.node.${classes}`,
+    svg("rect", { x: x - 32, y: y - 11, width: 64, height: 22, rx: round }), svg("text", { x, y: y + 4 }, text));
+  const top = temporal.length ? 0 : 60;
+  return svg("svg.graphlet", { viewBox: `0 ${top} ${width} ${160 - top}`, role: "img", "aria-label": summary,
+    style: { "min-width": `${0.7 * width}px`, "max-width": `${1.15 * width}px` } },
+    [["temporal", 18], ["spatial", 80], ["entities", 150]].map(([name, y]) => svg("text.layer", { x: 0, y }, name)),
+    spatial.map(([, , , , subject, object], place) => [arrow(ends[subject], middles[place]), object >= 0 && arrow(middles[place], ends[object])]),
+    temporal.map(([subject, , object], place) => [arrow(middles[subject], tops[place]), arrow(tops[place], middles[object])]),
+    shown.map((role) => node(role ? "role" : "role.it", ends[role], roles[role], 11)),
+    spatial.map(([, , calculus, relation], place) => node(`relation.${tone(calculus, relation)}`, middles[place], relation, 4)),
+    temporal.map(([, name], place) => node("allen", tops[place], name, 4)));
+}
+
+function figures(lit) {
+  const cut = learned.cut === null ? "" : ` The dashed line is the cut, at ${+learned.cut.toFixed(3)}.`;
+  const unplaced = learned.unplaced ? ` ${counted(learned.unplaced, "graphlet")} in no cluster: grey.` : "";
+  return html("div.pair",
+    html("article.card", html("h2", "Hierarchy"),
+      html("p.quiet", `Cosine distance between clusters, and the graphlets in each.${cut}`), html("div.scrolls.tall", dendrogram(lit))),
+    html("article.card", html("h2", "Embeddings"),
+      html("p.quiet", `A dot for each shape, sized by its graphlets. The axes hold ${percent(learned.variance)} of the variance.${unplaced}`),
+      embeddingPlot(lit)));
+}
+
+const clustersView = {
+  items: ranked,
+  none: ["These videos have no clusters yet. Run ", html("code", "affkg learn"), ", and then ", html("code", "affkg report"), " again."],
+  words: (cluster) => [cluster.title, cluster.id, cluster.summary, ...new Set(cluster.members.map((member) => member.about.name))],
+  list: (found) => [figures(new Set(found)), gradually(html("div.pair"), found, (cluster) => clusterCard(cluster), 12)],
+  one: (cluster) => [clusterCard(cluster, true), figures(new Set([cluster]))],
+};

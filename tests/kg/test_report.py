@@ -1,0 +1,248 @@
+"""The report, from a real Neo4j to a real Chromium with no network."""
+
+import io
+import random
+import shutil
+from contextlib import contextmanager
+
+import pytest
+from PIL import Image
+
+from affkg.activity import Activity
+from affkg.kg.learn.job import learn
+from affkg.kg.report import job
+from affkg.kg.report.moments import MOST_MOMENTS, Event, box_at, key_moments
+from affkg.kg.store.names import label, state
+from affkg.kg.store.videos import store
+from tests.kg.activities import PUT_IN, STACK, activity, chores, document
+from tests.kg.browser import QUIET
+
+MARKUP = '</script><!--<img src=https://example.invalid/x onerror=alert(1)> &amp; "{{7*7}}" #a?b=1&c É'
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    if not (program := shutil.which("chromium") or shutil.which("google-chrome")):
+        pytest.skip("Chromium is not on PATH")
+    from playwright.sync_api import sync_playwright
+
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=program, args=QUIET) as app,
+    ):
+        yield app
+
+
+@contextmanager
+def opened(chromium, path):
+    """Yield the page. Any request, dialog or complaint fails the test."""
+    with chromium.new_context(offline=True) as context:
+        page, faults = context.new_page(), []
+        page.on("request", lambda own: own.url.startswith(("data:", path.as_uri())) or faults.append(own.url))
+        for event in ("console", "pageerror", "dialog", "websocket"):
+            page.on(event, lambda what: faults.append(what))
+        page.goto(path.as_uri())
+        yield page
+        assert faults == []
+
+
+def follow(page, link):
+    """Click a link, and wait for its view."""
+    before = page.query_selector("main")
+    link.first.click()
+    before.wait_for_element_state("hidden")
+
+
+def tab(page, name):
+    follow(page, page.locator("nav a", has_text=name))
+
+
+def texts(page, selector):
+    return page.locator(selector).all_text_contents()
+
+
+def picture(frame, size, kind):
+    file = io.BytesIO()
+    Image.new("RGB", size, "teal").save(file, kind)
+    return {"frame": frame, "box": [0, 0, *size], "media_type": f"image/{kind}", "data": file.getvalue()}
+
+
+def put_in(name="put-in", whole_frames=()):
+    content = document(PUT_IN, name)
+    for place, entity in enumerate(content["entities"]):
+        entity["track"] = [[frame, 90 * place + frame, 200, 90 * place + 120, 300] for frame in range(40)]
+        if entity["kind"] == "object":
+            entity |= {"picture": picture(0, (30, 20), "webp"), "size": [0.25, 0.2, 0.085]}
+            entity["attributes"] = {"colour": {"value": "green", "confidence": 0.8}}
+    content["key_frames"] = [picture(frame, (640, 480), "jpeg") for frame in whole_frames] or None
+    return Activity.model_validate(content)
+
+
+def test_from_an_object_to_its_evidence_and_its_cluster(graph, chromium, tmp_path):
+    for own in (put_in(), activity(STACK, "stack"), chores(0)):
+        store(graph, own)
+    learn(graph)
+    state(graph, "bin", affords=["stackable"], not_affords=["supportable"], material="metal")
+    graph.cypher(
+        "MATCH (e:Entity {name: 'bin'}), (a:Affordance {name: 'holdable'}) "
+        "CREATE (e)-[:AFFORDS {source: 'predicted', confidence: 0.75}]->(a)",
+        write=True,
+    )
+    done = job.report(graph, tmp_path / "report.html")
+    leaves = graph.cypher("MATCH (c:Cluster {leaf: true}) RETURN c.name AS name, c.size AS size")
+    assert (done.videos, done.clusters, done.whole_frames) == (3, len(leaves), 0)
+    with opened(chromium, done.path) as page:
+        assert texts(page, ".film h2") == ["chores-0", "put-in", "stack"]
+        page.get_by_role("searchbox").fill("Metal GREEN")
+        follow(page, page.get_by_role("link", name="1 object"))
+        assert texts(page, ".thing h2") == ["bin"]
+        assert "25 \xd7 20 \xd7 8.5 cm" in page.inner_text(".thing")
+        assert (
+            page.locator(".thing img").evaluate("image => image.decode().then(() => image.naturalWidth)")
+            == 30
+        )
+        assert {
+            own: texts(page, f".from-{own} .chip") for own in ("observed", "predicted", "user", "denied")
+        } == {
+            "observed": ["can-contain", "supportable"],
+            "predicted": ["holdable75%"],
+            "user": ["stackable"],
+            "denied": ["supportable"],
+        }
+        follow(page, page.get_by_role("link", name="bin contains toy, 3.6"))
+        assert page.get_attribute(".asked", "title").endswith("(frames 36\u201339)")
+        bar, lane = (page.locator(own).first.bounding_box() for own in (".asked", ".lane"))
+        assert [bar["x"] - lane["x"], bar["width"]] == pytest.approx(
+            [0.9 * lane["width"], lane["width"] / 10], abs=1
+        )
+        assert [own.split(" s ")[1] for own in texts(page, "figcaption")] == [
+            "at the start",
+            "hand touches toy",
+            "bin contains toy",
+        ]
+        assert page.locator(".scene image").count() == 6
+
+        follow(page, page.locator(".thing a[href*=clusters]", has_text="can-contain"))
+        assert "Cont" in texts(page, ".graphlet .relation")
+        assert page.locator(".example img[alt=bin]").count() > 0
+        drawn = sorted(own.split(" ", 1)[1] for own in texts(page, ".leaf text"))
+        assert drawn == sorted(f"{own['name'] or 'unnamed'} {own['size']}" for own in leaves)
+        assert page.evaluate("learned.points.reduce((sum, own) => sum + own[4], 0)") == sum(
+            o["size"] for o in leaves
+        )
+        dot = page.locator("canvas").evaluate(
+            """canvas => {
+              const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+              const coloured = (n) => data[n + 3] > 180 && Math.abs(data[n] - data[n + 2]) > 45;
+              const at = data.findIndex((_, n) => n % 4 == 0 && coloured(n)) / 4;
+              const zoom = canvas.clientWidth / canvas.width;
+              return { x: zoom * (at % canvas.width), y: zoom * at / canvas.width };
+            }"""
+        )
+        page.locator("canvas").hover(position=dot)
+        assert "of one shape" in page.inner_text(".hint")
+
+        tab(page, "Objects")
+        follow(page, page.locator(".filters .chip", has_text="supportable"))
+        assert "bin" not in texts(page, ".thing h2") != []
+        follow(page, page.locator(".filters .chip[aria-current]"))
+        follow(page, page.locator(".filters .chip", has_text="Predicted"))
+        assert texts(page, ".thing h2") == ["bin"]
+
+
+def test_markup_in_names_stays_text_and_the_page_can_fetch_nothing(graph, chromium, tmp_path):
+    episodes = [
+        (subject, name, target and target.replace("toy", MARKUP), *span)
+        for subject, name, target, *span in PUT_IN
+    ]
+    store(
+        graph, activity([*episodes, ("bin", MARKUP, None, 5, 9), ("bin", "constructor", None, 5, 9)], MARKUP)
+    )
+    learn(graph)
+    label(graph, graph.cypher("MATCH (c:Cluster {leaf: true}) RETURN c.id AS id")[0]["id"], f"c{MARKUP}")
+    path = job.report(graph, tmp_path / "report.html").path
+    with opened(chromium, path) as page:
+        assert texts(page, "h2") == [MARKUP]
+        assert {f"bin contains {MARKUP}", f"bin is {MARKUP}"} <= set(texts(page, ".label"))
+        page.get_by_role("searchbox").fill(MARKUP.replace("É", "e"))
+        tab(page, "Clusters")
+        assert any(own.endswith(f"c{MARKUP}") for own in texts(page, "h2"))
+        tab(page, "Objects")
+        follow(page, page.locator("h2 a", has_text=MARKUP))
+        assert texts(page, ".thing h2") == [MARKUP]
+        assert page.locator("img").count() == 0
+    with chromium.new_context(offline=True) as context:
+        (page := context.new_page()).goto(path.as_uri())
+        refused = """new Promise((done) => {
+          addEventListener("securitypolicyviolation", (event) => done(event.effectiveDirective));
+          new Image().src = "other.png";
+        })"""
+        assert page.evaluate(refused) == "img-src"
+
+
+def test_an_empty_graph_and_an_unlearned_one_say_what_to_do(graph, chromium, affkg, tmp_path):
+    path = tmp_path / "report.html"
+    assert "The graph is empty" in affkg("report", path).stderr
+    with opened(chromium, path) as page:
+        assert "affkg ingest" in page.inner_text("main")
+    store(graph, activity([], "nothing"))
+    store(graph, put_in())
+    job.report(graph, path)
+    with opened(chromium, path) as page:
+        assert "No interaction was seen" in page.locator(".film").first.inner_text()
+        tab(page, "Clusters")
+        assert "affkg learn" in page.inner_text("main")
+
+
+def test_whole_frames_are_shown_unless_left_out(graph, chromium, affkg, tmp_path, monkeypatch):
+    store(graph, put_in(whole_frames=[0, 9, 25, 37]))
+    store(graph, activity(STACK, "stack"))
+    path = tmp_path / "report.html"
+    assert "may show people" in affkg("report", "-o", path, "--video", "put-in").stderr
+    with opened(chromium, path) as page:
+        assert (texts(page, "h2"), page.locator(".photo").count()) == (["put-in"], 3)
+        assert texts(page, "figcaption")[-1] == "33.7 s bin contains toy"
+    full = job.report(graph, path).path.stat().st_size
+    monkeypatch.setattr(job, "FULL_SIZE_VIDEOS", 1)
+    assert job.report(graph, path).path.stat().st_size < full
+    assert job.report(graph, path, key_frames=False).whole_frames == 0
+    assert "image/jpeg" not in path.read_text()
+
+
+def test_a_bad_request_leaves_the_old_file(graph, affkg, tmp_path):
+    store(graph, put_in())
+    for name in ("old.html", "old.json"):
+        (tmp_path / name).write_text("old")
+    assert "End it with .html" in affkg("report", tmp_path / "old.json", status=1).stderr
+    assert "'put-in'" in affkg("report", tmp_path / "old.html", "--video", "put-on", status=1).stderr
+    assert [own.read_text() for own in tmp_path.iterdir()] == ["old", "old"]
+
+
+def test_many_videos_are_shown_a_few_at_a_time_and_all_are_searched(graph, chromium, tmp_path):
+    for seed in range(12):
+        store(graph, chores(seed, moves=1))
+    with opened(chromium, job.report(graph, tmp_path / "report.html").path) as page:
+        assert texts(page, ".film h2") == [f"chores-{seed}" for seed in range(8)]
+        page.get_by_role("button", name="Show more (4 left)").click()
+        assert page.locator(".film").count() == 12
+        page.keyboard.type("/chores-11")
+        assert texts(page, ".film h2") == ["chores-11"]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_key_moment_lies_in_the_episode_that_it_is_captioned_with(seed):
+    rng = random.Random(seed)
+    starts = sorted(rng.choices(range(200), k=rng.randrange(30)))
+    events = [Event(at, rng.randint(at, 199), "DiSR", rng.choice(["Sup", "Cont"]), 0, 1) for at in starts]
+    pictured = sorted(rng.sample(range(200), seed % 2 * rng.randint(1, 24)))
+    moments = key_moments(events, (0, 199), 10, pictured)
+    assert 0 < len(moments) <= MOST_MOMENTS
+    for frame, place in moments:
+        assert frame in (pictured or range(200))
+        assert place is None or events[place].start <= frame <= events[place].end
+
+
+def test_a_box_is_drawn_only_near_a_frame_that_has_it():
+    track = {"frames": [10, 30], "boxes": [1, 2, 3, 4, 5, 6, 7, 8]}
+    found = [box_at(track, frame, 10) for frame in (0, 11, 20, 29, 50)]
+    assert found == [None, [1, 2, 3, 4], None, [5, 6, 7, 8], None]
