@@ -6,6 +6,8 @@ from contextlib import ExitStack
 from typing import NamedTuple
 
 HOST = "127.0.0.1"
+PATIENCE_S = 300
+"""How long a start or a stop may take."""
 
 
 class Ports(NamedTuple):
@@ -45,11 +47,13 @@ def java_options() -> list[str]:
 
 def neo4j_conf(ports: Ports) -> str:
     """Return the text of `neo4j.conf`."""
+    from affkg.kg.server.browser import GUIDE
+
     bolt, http = f"{HOST}:{ports.bolt}", f"{HOST}:{ports.http}"
     # Even with telemetry off, Browser asks other sites for scripts and fonts unless a policy forbids it.
     browser_policy = (
         "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; font-src 'self' data:; "
-        f"connect-src 'self' ws://{bolt} ws://localhost:{ports.bolt}; frame-ancestors 'none'"
+        f"connect-src 'self' http://{HOST}:* ws://{bolt} ws://localhost:{ports.bolt}; frame-ancestors 'none'"
     )
     settings = {
         "server.default_listen_address": HOST,
@@ -66,7 +70,8 @@ def neo4j_conf(ports: Ports) -> str:
         "dbms.usage_report.enabled": "false",
         "client.allow_telemetry": "false",
         "dbms.security.http_static_content_security_policy_header": browser_policy,
-        "browser.remote_content_hostname_whitelist": "localhost",
+        "browser.remote_content_hostname_whitelist": f"localhost,{HOST}",
+        "browser.post_connect_cmd": f"guide http://{http}/{GUIDE}",
         "server.memory.pagecache.size": "512m",
         "db.tx_log.preallocate": "false",
         "db.tx_log.rotation.retention_policy": "keep_none",

@@ -127,6 +127,8 @@ class Connection:
             return DatabaseError(f"Neo4j at {self.uri} refused the login. Correct {place}.")
         if code.endswith("AccessMode"):
             return InputError("This statement would change the graph. Add --write to allow that.")
+        if "TransactionTimedOut" in code:
+            return DatabaseError("The statement took longer than its time limit, and was stopped.")
         if code.endswith("DatabaseNotFound"):
             return DatabaseError(
                 f"Neo4j at {self.uri} has no database {self._database!r}. Correct NEO4J_DATABASE."

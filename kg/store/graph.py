@@ -71,16 +71,17 @@ class Graph(Connection):
             self.finish()
         return self._run(text, parameters, neo4j.WRITE_ACCESS)
 
-    def reading(self, read: Callable[[Reader], _Result]) -> _Result:
+    def reading(self, read: Callable[[Reader], _Result], timeout_s: float | None = None) -> _Result:
         """Return what `read` makes of any number of statements, which all see the same run of learning.
 
         Neo4j lets a read see a commit half applied. So a read that met one is done again, with writers
-        kept out.
+        kept out. The server ends any statement that takes longer than `timeout_s`.
         """
+        run = partial(self._run, timeout_s=timeout_s)
         marks = self.patiently(self._marks)
         if not _unfinished(marks):
             try:
-                result = read(self._run)
+                result = read(run)
             except DatabaseError:  # a node may have been deleted under it
                 if self._marks() == marks:
                     raise
@@ -88,7 +89,7 @@ class Graph(Connection):
                 if self._marks() == marks:
                     return result
         with self.writing():
-            return read(self._run)
+            return read(run)
 
     @contextmanager
     def writing(self, *, isolated: bool = False) -> Iterator[Transaction]:
@@ -153,10 +154,14 @@ class Graph(Connection):
         self._run(statement("mark"), {"mark": mark}, neo4j.WRITE_ACCESS)
 
     def _run(
-        self, text: str, parameters: Mapping[str, Any] | None = None, mode: str = neo4j.READ_ACCESS
+        self,
+        text: str,
+        parameters: Mapping[str, Any] | None = None,
+        mode: str = neo4j.READ_ACCESS,
+        timeout_s: float | None = None,
     ) -> list[Row]:
         with self._session(mode) as session:
-            result = session.run(text, dict(parameters or {}))
+            result = session.run(neo4j.Query(text, timeout=timeout_s), dict(parameters or {}))
             keys = result.keys()
             return [dict(zip(keys, map(plain, record), strict=True)) for record in result]
 

@@ -82,7 +82,8 @@ def remove(graph: Graph, video: str) -> tuple[str, str]:
                 f"{', '.join(row['id'] for row in found)}. `affkg query videos` tells them apart."
             )
         _prune(tx, _clear(tx, found[0]["id"], keep=[]))
-        tx.run(statement("delete_video"), video=found[0]["id"])
+        for step in ("delete_video", "delete_sources"):
+            tx.run(statement(step), video=found[0]["id"])
     return found[0]["id"], found[0]["name"]
 
 

@@ -5,6 +5,7 @@ import json
 from affkg.activity import Activity
 from affkg.kg import ids
 from affkg.kg.learn.placing import place
+from affkg.kg.predict.attributes import describe_video
 from affkg.kg.store.graph import Transaction, statement
 from affkg.kg.store.rows import Layers, layers
 from affkg.queries.derive import built_in_stamp
@@ -28,6 +29,7 @@ def write(tx: Transaction, activity: Activity, video: str, fingerprint: str) -> 
     tx.run(statement("video"), video=video, properties=properties)
     tx.run_batches(statement("entities"), rows.entities, _ENTITIES_A_BATCH, video=video)
     tx.run_batches(statement("pictures"), rows.pictures, _PICTURES_A_BATCH)
+    describe_video(tx, video)
     people = [{"id": row["id"], "person": row["person"]} for row in rows.entities if row["person"]]
     tx.run_batches(statement("people"), people)
     tx.run_batches(statement("shapes"), rows.shapes)

@@ -16,6 +16,8 @@ def replacing(path: Path) -> Iterator[Path]:
         path.parent.mkdir(parents=True, exist_ok=True)
         draft.touch()
         yield draft
+        with draft.open("r+b") as written:
+            os.fsync(written.fileno())  # or a power cut could leave the new name on no content
         draft.replace(path)
     except OSError as error:
         raise InputError(
