@@ -104,7 +104,8 @@ def _entity(node: Node) -> Iterator[Resource]:
             own = [*_is(terms.ROLES[affordance]), ("dul:isDefinedIn", individual(link.target))]
         else:
             facts.append(("soma:hasDisposition", claim))
-            own = _is(terms.DISPOSITIONS.get(affordance, terms.OTHER_DISPOSITION).type)
+            kind = terms.DISPOSITIONS.get(affordance, terms.OTHER_DISPOSITION).type
+            own = _is(*sorted({kind, terms.OTHER_DISPOSITION.type}))
             own += [("dul:isDescribedBy", individual(link.target))]
             own += [(f"soma:affords{part}", role) for part, role, _ in _roles(link.target)]
         others.append((claim, own))

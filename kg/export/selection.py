@@ -3,14 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
-from importlib.resources import files
 from typing import NamedTuple
 
 from affkg.errors import InputError, suggestion
 from affkg.kg import ids
 from affkg.kg.store import links as outside
-from affkg.kg.store.graph import Graph, Row, Transaction
+from affkg.kg.store.graph import Graph, Row, Transaction, statement
 from affkg.progress import Progress, silent
 
 SHARED = ("Shape", "Cluster", "Affordance")
@@ -66,8 +64,9 @@ class Selection:
         done = 0
         for page in self._pages():
             found: dict[str, list[Node]] = defaultdict(list)
-            for row in self._tx.run(_statement("own"), videos=page, labels=["Video", *labels]):
-                video, *rest = row["node"]
+            for ((video, *rest),) in self._tx.stream(
+                _statement("own"), videos=page, labels=["Video", *labels]
+            ):
                 found[video] += self._nodes(*rest)
             for video in page:
                 yield sorted(found.pop(video), key=lambda node: (node.label != "Video", node.label, node.id))
@@ -81,9 +80,8 @@ class Selection:
             seen.update(new)
             for start in range(0, len(new), _SHARED_A_PAGE):
                 page = new[start : start + _SHARED_A_PAGE]
-                for row in self._tx.run(_statement("shared"), ids=page, labels=SHARED):
-                    properties = _present(row["properties"])
-                    yield Node(row["label"], properties["id"], properties, self._links(row["links"]))
+                for label, own, links in self._tx.stream(_statement("shared"), ids=page, labels=SHARED):
+                    yield Node(label, own["id"], _present(own), self._links(links))
 
     def nodes(self) -> Iterator[Node]:
         """Yield every node of `KNOWLEDGE`."""
@@ -146,6 +144,5 @@ def _present(properties: Row) -> Row:
     return {key: value for key, value in sorted(properties.items()) if value is not None}
 
 
-@cache
 def _statement(name: str) -> str:
-    return files(__package__).joinpath("cypher", f"{name}.cypher").read_text(encoding="utf-8")
+    return statement(name, "affkg.kg.export")

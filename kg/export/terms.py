@@ -40,7 +40,9 @@ DISPOSITIONS = {
     "can-support": Disposition("soma:Deposition", "soma:Deposit", "soma:DepositedObject"),
     "can-cover": Disposition("soma:Coverage", "soma:Cover", "soma:CoveredObject"),
     "holdable": Disposition("soma:Graspability"),
+    "sittable": Disposition("soma:CanBeSatOn"),
 }
+"""`pourable` is said of a jug, and so is not `soma:Pourable`, which is said of what is in it."""
 OTHER_DISPOSITION = Disposition("soma:Disposition")
 ROLES = {
     "containable": "soma:IncludedObject",

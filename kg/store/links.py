@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 
 from affkg.errors import InputError
-from affkg.kg.store.graph import Row, Transaction, statement
+from affkg.kg.store.transaction import Row, Transaction, filled, statement
 
 _NODE = re.compile(r"([^:=]+):([^=]+)=(.+)", re.DOTALL)
 
@@ -17,7 +17,7 @@ def refer(tx: Transaction, entity: str, node: str) -> None:
     values: list[object] = [text]
     with suppress(ValueError):
         values.append(int(text))
-    found = tx.run(_named("find_node", Label=label, key=key), values=values)
+    found = tx.run(filled(statement("find_node"), Label=label, key=key), values=values)
     if len(found) != 1:
         raise InputError(
             f"{'More than one node' if found else 'No node'} of yours has the label {label!r} and "
@@ -50,14 +50,4 @@ def in_words(link: Row) -> str:
 
 
 def _create(tx: Transaction, entity: str, link: Row) -> None:
-    tx.run(_named("link", TYPE=link["type"]), entity=entity, link=link)
-
-
-def _named(name: str, **names: str) -> str:
-    """Return a statement with its backticked labels, types and keys filled in, which cannot be bound."""
-
-    def quoted(found: re.Match[str]) -> str:
-        # Cypher reads a Unicode escape of a backtick as one, even between backticks.
-        return "`" + names[found[1]].replace("\\", "\\u005C").replace("`", "``") + "`"
-
-    return re.sub(r"`(\w+)`", quoted, statement(name))
+    tx.run(filled(statement("link"), TYPE=link["type"]), entity=entity, link=link)

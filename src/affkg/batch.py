@@ -1,15 +1,20 @@
 """Ingesting many inputs: where `affkg.ingest`, which sees, meets `affkg.kg`, which stores."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from contextlib import closing
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from affkg.activity import Activity
-from affkg.errors import AffkgError, DatabaseError, InputError, NotAnActivityError
+from affkg.errors import DatabaseError, InputError
+from affkg.finished import Finished
 from affkg.ingest.options import ExtractOptions
+from affkg.kg import ids
 from affkg.kg.store.graph import Graph
 from affkg.kg.store.videos import Stored, store
 from affkg.progress import Progress, silent
+from affkg.queries.derive import derive
+from affkg.workers import reading
+from affkg.workers.task import Read, blame, is_activity_file, read
 
 _DEFAULTS = ExtractOptions()
 
@@ -21,16 +26,13 @@ class Outcome:
     path: Path
     stored: Stored | None = None
     error: str | None = None
+    read: bool = True
+    """False if it was known to be stored, and so was not read."""
 
     @property
     def verdict(self) -> str:
         """One of added, replaced, unchanged, failed and skipped."""
         return self.stored.change if self.stored else "failed" if self.error else "skipped"
-
-
-def is_activity_file(path: Path) -> bool:
-    """Tell whether a path is read as an activity file, and not as a recording."""
-    return path.suffix.lower() == ".json" and not path.is_dir()
 
 
 def find_inputs(path: Path) -> list[Path]:
@@ -61,43 +63,58 @@ def ingest(
     progress: Progress = silent,
     *,
     each: Callable[[Outcome], object] = lambda outcome: None,
+    jobs: int | None = None,
+    ray: str | None = None,
+    again: bool = False,
 ) -> list[Outcome]:
     """Store recordings, activity files, and folders of them. `each` hears every outcome as it comes.
 
+    `jobs` recordings are extracted at once, on the Ray cluster at the address `ray` if that is given.
+    They are stored in order, so the graph is a serial run's. An input that was stored from the same files
+    with the same options is not read, unless `again` is set.
+
     A bad input is an outcome, and the rest go on. A failure of the database raises `DatabaseError`.
     """
+    reading.check(jobs, ray)
     outcomes: list[Outcome] = []
     inputs: dict[Path, bool] = {}  # whether the user named it
     for path in paths:
         try:
             inputs |= {found: found == path for found in find_inputs(path) if not inputs.get(found)}
         except (InputError, OSError) as error:
-            outcomes.append(Outcome(path, error=_blame(path, error)))
+            outcomes.append(Outcome(path, error=blame(path, error)))
             each(outcomes[-1])
-    for done, (path, named) in enumerate(inputs.items()):
-        if len(inputs) > 1:
-            progress("Ingesting", done, len(inputs))
-        try:
-            outcome = Outcome(path, store(graph, _read(path, options, progress)))
-        except DatabaseError:
-            raise
-        except NotAnActivityError as error:
-            outcome = Outcome(path, error=str(error) if named else None)
-        except Exception as error:  # a decoder's own fault must not end a night's batch
-            outcome = Outcome(path, error=_blame(path, error))
-        outcomes.append(outcome)
-        each(outcome)
+    finished = Finished(graph, inputs, options)
+    known = {} if again else finished.stored()
+    problems = (
+        derive(graph, [own.video for own in known.values()], progress=progress).problems if known else []
+    )
+    replaced: set[str] = set()
+    due = [path for path in inputs if path not in known]
+    with finished, closing(reading.reads(due, options, progress, jobs, ray)) as results:
+        for done, (path, named) in enumerate(inputs.items()):
+            if len(inputs) > 1:
+                progress("Ingesting", done, len(inputs))
+            if path in known and known[path].video not in replaced:
+                outcome = Outcome(path, replace(known[path], problems=problems), read=False)
+            else:
+                result = read(path, options, progress) if path in known else next(results)
+                outcome = _stored(graph, path, result, named, finished)
+            if outcome.stored and outcome.verdict == "replaced":
+                replaced.add(outcome.stored.video)
+            outcomes.append(outcome)
+            each(outcome)
     return outcomes
 
 
-def _read(path: Path, options: ExtractOptions, progress: Progress) -> Activity:
-    if is_activity_file(path):
-        return Activity.load(path)
-    from affkg.ingest.pipeline import extract
-
-    return extract(path, options, progress)
-
-
-def _blame(path: Path, error: Exception) -> str:
-    text = str(error) if isinstance(error, AffkgError) else f"{type(error).__name__}: {error}"
-    return text if str(path) in text else f"{path}: {text}"
+def _stored(graph: Graph, path: Path, result: Read, named: bool, finished: Finished) -> Outcome:
+    if not result.activity:
+        return Outcome(path, error=None if result.stray and not named else result.error)
+    try:
+        stored = store(graph, result.activity)
+    except DatabaseError:
+        raise
+    except Exception as error:  # one activity's fault must not end a night's batch
+        return Outcome(path, error=blame(path, error))
+    finished.add(path, stored.video, ids.fingerprint(result.activity))
+    return Outcome(path, stored)

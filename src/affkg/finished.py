@@ -5,10 +5,13 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import Self
 
+from affkg.errors import DatabaseError
 from affkg.ingest.options import ExtractOptions
 from affkg.kg import ids
-from affkg.kg.store.graph import BATCH, Graph, Row, statement
+from affkg.kg.store.graph import Graph
+from affkg.kg.store.transaction import BATCH, Row, statement
 from affkg.kg.store.videos import Stored
 from affkg.workers.task import is_activity_file
 
@@ -24,6 +27,13 @@ class Finished:
         self._graph, self._unwritten, self._written = graph, list[Row](), time.monotonic()
         self._notes = {path: _note(path, options) for path in paths}
 
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *details: object) -> None:
+        if kind is None or not issubclass(kind, DatabaseError):
+            self._flush()
+
     def stored(self) -> dict[Path, Stored]:
         """Return the inputs whose video is still stored as it was made from them."""
         notes, found = list(self._notes.values()), {}
@@ -36,9 +46,9 @@ class Finished:
         """Note that an input has been stored."""
         self._unwritten.append(self._notes[path] | {"video": video, "analysis": fingerprint})
         if time.monotonic() - self._written > _NOTED_EVERY_S:
-            self.flush()
+            self._flush()
 
-    def flush(self) -> None:
+    def _flush(self) -> None:
         """Write the notes. One that is lost only has its input read again."""
         if self._unwritten:
             with self._graph.writing() as tx:

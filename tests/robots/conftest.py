@@ -1,9 +1,12 @@
 import io
+from dataclasses import replace
 
 import pytest
 from PIL import Image
 
 from affkg.activity import APPEARANCE_LENGTH, PALETTE_LENGTH, Activity
+from affkg.ingest.simulated.bag import write_bag
+from affkg.ingest.simulated.motion import STORED, Motion
 from affkg.kg.learn.job import learn
 from affkg.kg.store.names import state
 from affkg.kg.store.videos import store
@@ -62,3 +65,15 @@ def known(graph):
     )
     learn(graph)
     return graph
+
+
+@pytest.fixture(scope="session")
+def recordings(tmp_path_factory):
+    """A folder of three small simulated recordings."""
+    folder = tmp_path_factory.mktemp("recordings")
+    for name, stored in [("a", "put-in"), ("b", "stack"), ("c", "robot-put-in")]:
+        motion = Motion.load(STORED / f"simulated-{stored}.npz")
+        step = round(motion.fps / 5)
+        brief = replace(motion, poses=motion.poses[::step], viewpoints=motion.viewpoints[::step], fps=5.0)
+        write_bag(brief, folder / f"{name}.bag", (240, 180))
+    return folder

@@ -122,7 +122,7 @@ def test_every_term_is_declared_as_what_it_is_used_as(linked, tmp_path):
         pytest.skip("the ontologies of ../shared/data/ontologies are not here")
     rdf = exported(linked, tmp_path / "graph.ttl")
     declared = rdflib.Graph() + rdf
-    for name in ("SOMA.owl", "DUL.owl", "time.ttl"):
+    for name in ("SOMA-HOME.owl", "DUL.owl", "time.ttl"):
         declared.parse(SHARED_DATA / "ontologies" / name)
     built_in = tuple(PREFIXES[own] for own in ("rdf", "rdfs", "owl"))
     for _, predicate, value in rdf:
