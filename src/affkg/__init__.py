@@ -1,1 +1,59 @@
-"""RGB-D recordings of people handling things, as an affordance graph in Neo4j."""
+"""RGB-D recordings of people handling things, as an affordance graph in Neo4j.
+
+    with affkg.connect() as kb:
+        kb.ingest("bin.bag")
+        kb.query("objects", affordance="can-contain")
+
+Each name is loaded when it is first used, so that this import costs nothing.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from affkg.activity import Activity
+    from affkg.api import KnowledgeBase, connect
+    from affkg.errors import AffkgError
+    from affkg.ingest.options import ExtractOptions
+    from affkg.ingest.read_options import ReadOptions
+    from affkg.ingest.recordings import Frames
+    from affkg.kg.server.local import LocalServer
+    from affkg.standalone import extract, inspect, run_demo
+
+__all__ = [
+    "Activity",
+    "AffkgError",
+    "ExtractOptions",
+    "Frames",
+    "KnowledgeBase",
+    "LocalServer",
+    "ReadOptions",
+    "connect",
+    "extract",
+    "inspect",
+    "run_demo",
+]
+
+_MODULES = {
+    "Activity": "activity",
+    "AffkgError": "errors",
+    "ExtractOptions": "ingest.options",
+    "Frames": "ingest.recordings",
+    "KnowledgeBase": "api",
+    "LocalServer": "kg.server.local",
+    "ReadOptions": "ingest.read_options",
+    "connect": "api",
+    "extract": "standalone",
+    "inspect": "standalone",
+    "run_demo": "standalone",
+}
+
+if not TYPE_CHECKING:  # so that a type checker still refuses a misspelt name
+
+    def __getattr__(name: str) -> object:
+        if name not in _MODULES:
+            raise AttributeError(f"module 'affkg' has no attribute {name!r}")
+        return getattr(import_module(f"affkg.{_MODULES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

@@ -1,0 +1,291 @@
+"""The Python API: a method for each command. Each calls what the command calls, and loads it only then."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+from affkg.errors import InputError
+from affkg.ingest.options import Device, ExtractOptions
+from affkg.kg.learn.options import LearnOptions
+from affkg.kg.predict.options import TrainOptions
+from affkg.kg.store import graph as graphs
+from affkg.progress import Progress, silent
+
+if TYPE_CHECKING:
+    import networkx as nx
+    import numpy as np
+    from numpy.typing import NDArray
+
+    from affkg.activity import Activity
+    from affkg.batch import Outcome
+    from affkg.ingest.recordings import Frames, Playback
+    from affkg.kg.backup.restoring import Restored
+    from affkg.kg.backup.saving import Contents
+    from affkg.kg.evaluate.job import Evaluation
+    from affkg.kg.export.job import Exported
+    from affkg.kg.learn.job import Learned
+    from affkg.kg.report.job import Reported
+    from affkg.kg.server.browser_visit import Visit
+    from affkg.kg.store.names import Named
+    from affkg.prediction import Predictions, Training
+    from affkg.queries.catalogue import Query
+    from affkg.queries.derive import Derived
+
+File = str | PathLike[str]
+_DEFAULTS = ExtractOptions()
+
+
+def connect(workspace: File | None = None, progress: Progress = silent) -> KnowledgeBase:
+    """Open the graph of `NEO4J_URI`, or else the workspace's own, starting its Neo4j if need be.
+
+    Given a `workspace`, open that one's, whatever the environment says. `progress` hears of all long work.
+    """
+    return KnowledgeBase(_path(workspace), progress)
+
+
+class KnowledgeBase:
+    """An open graph. Threads may share it. Every method raises `AffkgError` for what a user can put right."""
+
+    def __init__(self, workspace: Path | None = None, progress: Progress = silent) -> None:
+        self.graph = graphs.connect(workspace, progress)
+        """The connection, which the functions under `affkg.kg` take."""
+        self._workspace, self._progress = workspace, progress
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *details: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Close the connection. The server stays up."""
+        self.graph.close()
+
+    def ingest(
+        self,
+        *sources: File | Activity | Frames | Playback,
+        options: ExtractOptions = _DEFAULTS,
+        jobs: int | None = None,
+        ray: str | None = None,
+        again: bool = False,
+        each: Callable[[Outcome], object] = lambda outcome: None,
+        check: bool = True,
+    ) -> list[Outcome]:
+        """Store recordings, activity files and folders of them, and then frames and activities in memory.
+
+        After a bad file the rest go on. Then, unless `check` is False, `InputError` is raised.
+        """
+        from affkg import batch, standalone
+        from affkg.activity import Activity
+        from affkg.kg.store.videos import store
+
+        paths = [Path(own) for own in sources if isinstance(own, str | PathLike)]
+        outcomes = batch.ingest(
+            self.graph, paths, options, self._progress, each=each, jobs=jobs, ray=ray, again=again
+        )
+        for own in sources:
+            if not isinstance(own, str | PathLike):
+                activity = (
+                    own
+                    if isinstance(own, Activity)
+                    else standalone.extract(own, options, progress=self._progress)
+                )
+                outcomes.append(batch.Outcome(Path(activity.video.name), store(self.graph, activity)))
+                each(outcomes[-1])
+        if check and (errors := [own.error for own in outcomes if own.error]):
+            raise InputError(f"{len(errors)} of {len(outcomes)} inputs failed. The first: {errors[0]}")
+        return outcomes
+
+    def story(self, video: str) -> list[str]:
+        """Return what `affkg ingest` says of the video with this id."""
+        from affkg.kg.story import story
+
+        return story(self.graph, video)
+
+    def remove(self, video: str) -> tuple[str, str]:
+        """Delete the video with this name or id, and all that came from it. Return its id and name."""
+        from affkg.kg.store.videos import remove
+
+        return remove(self.graph, video)
+
+    def learn(
+        self, cut: float | str | None = None, *, preset: str = LearnOptions.preset, seed: int = 0
+    ) -> Learned:
+        """Embed every interaction with graph2vec, and cluster them."""
+        from affkg.kg.learn.job import learn
+
+        return learn(self.graph, LearnOptions(cut, seed, preset), self._progress)
+
+    def recut(self, cut: float | str | None = None) -> Learned:
+        """Cluster the stored embeddings again, as `affkg learn --no-train` does."""
+        from affkg.kg.learn.job import recut
+
+        return recut(self.graph, cut)
+
+    def derive(self) -> Derived:
+        """Search the stored videos with the affordance patterns that are new or changed."""
+        from affkg.queries.derive import derive
+
+        return derive(self.graph, progress=self._progress)
+
+    def label(
+        self,
+        target: str,
+        name: str | None = None,
+        *,
+        video: str | None = None,
+        iri: str | None = None,
+        node: str | None = None,
+        affords: Sequence[str] = (),
+        not_affords: Sequence[str] = (),
+        material: str | None = None,
+        shape: str | None = None,
+        forget: Sequence[str] = (),
+    ) -> Named:
+        """Name an object, a graphlet or a cluster, or state facts about an object.
+
+        `forget=["name"]` takes a name back.
+        """
+        from affkg.kg.store.names import state
+
+        return state(
+            self.graph, target, name, video=video, iri=iri, node=node, affords=affords,
+            not_affords=not_affords, material=material, shape=shape, forget=forget
+        )  # fmt: skip
+
+    def queries(self) -> dict[str, Query]:
+        """Return the named queries."""
+        from affkg.queries.catalogue import queries
+
+        return queries()
+
+    def query(self, name: str, /, **parameters: Any) -> list[graphs.Row]:
+        """Return a named query's rows."""
+        from affkg.queries.catalogue import find_query
+
+        return find_query(name).run(self.graph, **parameters)
+
+    def cypher(self, text: str, /, *, write: bool = False, **parameters: Any) -> list[graphs.Row]:
+        """Return a statement's rows. The server refuses changes unless `write` is set."""
+        return self.graph.cypher(text, parameters, write=write)
+
+    def evaluate(self, labels: File, *, complete: bool = False, baselines: bool = False) -> Evaluation:
+        """Score the clusters and the named affordances against a CSV file of labels."""
+        from affkg.kg.evaluate.job import evaluate
+        from affkg.kg.evaluate.labels import read_labels
+
+        return evaluate(self.graph, read_labels(Path(labels)), complete=complete, compare=baselines)
+
+    def train(
+        self,
+        *,
+        table: File | None = None,
+        examples: File | None = None,
+        method: str = TrainOptions.method,
+        folds: int = TrainOptions.folds,
+        only: Sequence[str] = (),
+        hold_out: Literal["object", "video"] = TrainOptions.hold_out,
+        features: str = "default",
+        models: File | None = None,
+        device: Device = "auto",
+    ) -> Training:
+        """Train the attribute model, from the graph or from a labelled `table`, and store it in the graph."""
+        from affkg.prediction import train
+
+        options = TrainOptions(method=method, folds=folds, only=tuple(only), hold_out=hold_out)
+        return train(
+            self.graph, options, table=_path(table), examples=_path(examples), features=features,
+            models=_path(models), device=device, progress=self._progress
+        )  # fmt: skip
+
+    def predict(
+        self,
+        image: File | NDArray[np.uint8],
+        depth: File | NDArray[np.generic] | None = None,
+        *,
+        boxes: Sequence[Sequence[float]] = (),
+        intrinsics: str | Sequence[float] | None = None,
+        depth_scale: float | None = None,
+        output: File | None = None,
+        models: File | None = None,
+        device: Device = "auto",
+    ) -> Predictions:
+        """Say what can be done with the objects in one picture: a file, or an RGB array."""
+        from affkg.prediction import predict
+
+        return predict(
+            self.graph,
+            Path(image) if isinstance(image, str | PathLike) else image,
+            Path(depth) if isinstance(depth, str | PathLike) else depth,
+            boxes=boxes,
+            intrinsics=intrinsics if isinstance(intrinsics, str | None) else ",".join(map(str, intrinsics)),
+            depth_scale=depth_scale,
+            output=_path(output),
+            models=_path(models),
+            device=device,
+        )
+
+    def export(
+        self, path: File, videos: Sequence[str] = (), *, table: str | None = None, base: str | None = None
+    ) -> Exported:
+        """Write the videos with these names or ids, or all, in the format that the path's suffix names."""
+        from affkg.kg.export.job import export
+
+        return export(self.graph, Path(path), videos, table=table, base=base, progress=self._progress)
+
+    def networkx(self, videos: Sequence[str] = ()) -> nx.MultiDiGraph:
+        """Return what a GraphML export holds."""
+        from affkg.kg.export.networks import to_networkx
+        from affkg.kg.export.selection import select
+
+        with select(self.graph, videos, self._progress) as selection:
+            return to_networkx(selection)
+
+    def embeddings(self, videos: Sequence[str] = ()) -> dict[str, NDArray[Any]]:
+        """Return the arrays that an .npz export holds."""
+        from affkg.kg.export.selection import select
+        from affkg.kg.export.tables import Embeddings
+
+        with select(self.graph, videos, self._progress) as selection:
+            return Embeddings(selection).arrays()
+
+    def activities(self, videos: Sequence[str] = ()) -> list[Activity]:
+        """Return stored videos as activities."""
+        from affkg.kg.export.activities import activities
+        from affkg.kg.export.selection import select
+
+        with select(self.graph, videos, self._progress) as selection:
+            return list(activities(selection))
+
+    def report(
+        self, path: File = "affkg-report.html", videos: Sequence[str] = (), *, key_frames: bool = True
+    ) -> Reported:
+        """Write a web page of the videos with these names or ids, or all."""
+        from affkg.kg.report.job import report
+
+        return report(self.graph, Path(path), videos, key_frames=key_frames, progress=self._progress)
+
+    def backup(self, path: File, *, replace: bool = False) -> Contents:
+        """Write the whole graph to one file, over an existing one only with `replace`."""
+        from affkg.kg.backup.saving import backup
+
+        return backup(self.graph, Path(path), replace=replace, progress=self._progress)
+
+    def restore(self, path: File, *, replace: bool = False) -> Restored:
+        """Bring back the graph of a backup, over an existing one only with `replace`."""
+        from affkg.kg.backup.restoring import restore
+
+        return restore(self.graph, Path(path), replace=replace, progress=self._progress)
+
+    def browser(self, *, launch: bool = True) -> Visit:
+        """Open Neo4j Browser, or without `launch` only return its address."""
+        from affkg.kg.server.browser_visit import visit
+
+        return visit(self.graph, self._workspace, launch=launch)
+
+
+def _path(file: File | None) -> Path | None:
+    return None if file is None else Path(file)

@@ -1,0 +1,142 @@
+import inspect
+import json
+import runpy
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import fields
+from operator import attrgetter
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+import typer
+
+import affkg
+from affkg.cli.main import app
+from affkg.ingest.recordings import open_recording
+from tests.kg.activities import PUT_IN, STACK, activity
+from tests.robots.messages import camera_info, image
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+ELSEWHERE = {
+    "demo": "run_demo",
+    "extract": "extract",
+    "inspect": "inspect",
+    "db start": "LocalServer.start",
+    "db stop": "LocalServer.stop",
+    "db status": "LocalServer.status",
+}
+"""The commands that are not methods of the same name."""
+OTHERWISE = {
+    "demo": {"stop"},  # LocalServer.stop
+    "extract": {"output"},  # Activity.save
+    "learn": {"train"},  # recut
+    "label": {"clear"},  # forget=["name"]
+    "query": {"explain"},  # queries
+    "cypher": {"param"},  # keywords
+    "report": {"output"},  # path
+}
+"""The flags that Python has in another form."""
+
+
+def commands(group, prefix=""):
+    for name, command in group.commands.items():
+        yield from (
+            commands(command, f"{name} ") if hasattr(command, "commands") else [(prefix + name, command)]
+        )
+
+
+@pytest.mark.parametrize(("name", "command"), list(commands(typer.main.get_command(app))))
+def test_every_command_and_flag_has_a_counterpart(name, command):
+    function = attrgetter(ELSEWHERE.get(name, f"KnowledgeBase.{name.split()[-1]}"))(affkg)
+    taken = set(inspect.signature(function).parameters)
+    if "options" in taken:
+        taken |= {
+            own.name for options in (affkg.ExtractOptions, affkg.ReadOptions) for own in fields(options)
+        }
+    flags = {own.name for own in command.params if own.param_type_name == "option"} - {"style", "as_json"}
+    missing = {flag for flag in flags if not taken & {flag, f"{flag}s", f"{flag}es"}}
+    assert missing == OTHERWISE.get(name, set())
+
+
+def test_the_import_is_light_and_every_name_is_there():
+    code = "import sys, affkg; print(*sys.modules); affkg.connect; print(*sys.modules)"
+    bare, connecting = (
+        set(line.split())
+        for line in subprocess.check_output([sys.executable, "-c", code], text=True).splitlines()
+    )
+    assert not bare & {"neo4j", "numpy", "pydantic", "typer"}
+    assert not connecting & {"cv2", "torch", "scipy", "openvino", "rdflib", "ray"}
+    assert all(getattr(affkg, name).__name__ == name for name in affkg.__all__)
+    assert not hasattr(affkg, "conect")
+
+
+def test_a_failed_input_is_raised_after_the_rest_are_stored(graph, tmp_path):
+    activity(PUT_IN).save(tmp_path / "good.json")
+    (tmp_path / "labels.csv").write_text("video,object,affordance\nclip,bin,can-contain\n")
+    with affkg.connect() as kb:
+        with pytest.raises(affkg.AffkgError, match=r"1 of 3 inputs failed.*missing"):
+            kb.ingest("missing.bag", str(tmp_path / "good.json"), activity(STACK, "stack"))
+        assert [own.verdict for own in kb.ingest("missing.bag", check=False)] == ["failed"]
+        assert [own.video.name for own in kb.activities(["stack"])] == ["stack"]
+        assert kb.learn().graphlets == kb.recut(2).graphlets > 0
+        assert kb.evaluate(tmp_path / "labels.csv").affordances
+        assert kb.derive().problems == []
+        assert "objects" in kb.queries()
+
+
+def test_threads_share_a_connection(graph):
+    with affkg.connect() as kb, ThreadPoolExecutor(3) as pool:
+
+        def store_and_ask(name):
+            kb.ingest(activity(PUT_IN, name))
+            return len(kb.query("entities", video=name))
+
+        assert list(pool.map(store_and_ask, "abcdef")) == [4] * 6
+
+
+@pytest.fixture
+def example(graph, monkeypatch, capsys, tmp_path):
+    """Run an example as a script, and return what it prints."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(name, *arguments):
+        monkeypatch.setattr(sys, "argv", [name, *map(str, arguments)])
+        runpy.run_path(str(EXAMPLES / name), run_name="__main__")
+        return capsys.readouterr().out
+
+    return run
+
+
+def test_the_examples_on_a_stored_graph(example):
+    assert "bin held something in put-in at 3.6 s" in example("ask.py", EXAMPLES / "put-in.json")
+    assert example("sparql.py") == "http://example.org/kitchen#Bin_1 1.0 3.6\n"
+    assert "bin can-contain" in example("analyse.py")
+    assert "Restored(videos=1" in example("keep.py")
+
+
+def test_py2neo_reads_the_graph(example, graph):
+    affkg.connect().ingest(EXAMPLES / "put-in.json")
+    said = example("with_py2neo.py").splitlines()
+    assert {"bin ['can-contain', 'supportable']", "3.6"} <= set(said)
+
+
+def test_the_examples_on_frames(example, recordings):
+    assert "contains" in example("frames.py", recordings / "a.bag")
+    assert "{'can-contain': 0.9" in example("predict.py", recordings / "a.bag")
+
+
+def test_the_ros_nodes_callbacks(graph, recordings):
+    recording = open_recording(recordings / "b.bag")
+    with affkg.connect() as kb:
+        node = runpy.run_path(str(EXAMPLES / "ros_node.py"))["Memory"](kb)
+        assert not node.on_remember(None, SimpleNamespace()).success
+        for frame in recording.frames():
+            time_ns = frame.time_ns + 10**18
+            pair = image(frame.color, "rgb8", time_ns), image(frame.depth, "32FC1", time_ns)
+            node.on_images(*pair, camera_info(recording.camera))
+        response = node.on_remember(None, SimpleNamespace())
+    assert response.success
+    assert json.loads(response.message)[0]["video"].startswith("camera-")
+    assert len(node.frames) == 0
