@@ -27,23 +27,10 @@ from affkg.kg.predict.training import train
 from affkg.kg.server.local import LocalServer
 from affkg.kg.store.graph import connect
 from affkg.kg.store.videos import store
-from affkg.progress import silent
-from benchmarks import still_lifes
-from benchmarks.simulated import judge
+from benchmarks import still_lifes, takes
 from benchmarks.still_lifes import SHAPES, Sighting, cached, matched
 from simulator.script import run
 
-VIDEOS = {
-    "put-in": 4,
-    "take-out": 2,
-    "fill-cup": 4,
-    "throw": 2,
-    "stack": 4,
-    "unstack": 2,
-    "roll": 2,
-    "push": 2,
-}
-"""How many takes of each scene are trained on."""
 _FLAT = ("appearance", "colour", "aspect_ratio", "box_height")
 _CLIPS = {"bin": ("bin", "toy"), "pour": ("mug", "bowl"), "roll": ("roll",)}
 
@@ -60,7 +47,7 @@ def shapes(sightings: list[Sighting], method: str) -> dict[str, object]:
             Example(
                 found[row],
                 {name: Answer.YES if yes else Answer.NO for name, yes in sightings[row].affords.items()},
-                sightings[row].shape,
+                sightings[row].thing,
             )
             for row in found
             if row not in held
@@ -109,21 +96,17 @@ def real(data: Path, keep: Path, depth: bool = True) -> list[Sighting]:
     )
 
 
-def across(data: Path, keep: Path, method: str) -> None:
+def across(videos: list[Activity], data: Path, keep: Path, method: str) -> None:
     """Learn from what simulated videos show, with no labels, and predict `can-contain` of real things."""
     with tempfile.TemporaryDirectory() as home:
         try:
             with connect(Path(home)) as graph:
-                for scene, seed in (
-                    (scene, seed) for scene, count in VIDEOS.items() for seed in range(count)
-                ):
-                    if not (file := keep / f"{scene}-{seed}.json").exists():
-                        judge(scene, seed, 10, keep, silent)
-                    store(graph, Activity.load(file))
+                for activity in videos:
+                    store(graph, activity)
                 trained, _ = train_graph(graph, TrainOptions(method))
         finally:
             LocalServer(Path(home)).stop()
-    say(f"Simulated: {sum(VIDEOS.values())} videos with {trained.examples} objects. Held out:")
+    say(f"Simulated: {len(videos)} videos with {trained.examples} objects. Held out:")
     print_rows([asdict(score) for score in trained.scores])
     for depth in (True, False):
         found: dict[tuple[str, bool], list[float | None]] = {}
@@ -150,23 +133,24 @@ def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.prediction", description=__doc__)
     parser.add_argument("test", choices=("shapes", "across"))
     parser.add_argument("data", type=Path, nargs="?", help="for across: the folder of clips/ and tabletops/")
-    parser.add_argument("--keep", type=Path, metavar="DIR", help="keep what is measured here, and reuse it")
+    takes.add_options(parser, "all")
     parser.add_argument("--methods", nargs="+", choices=METHODS, default=METHODS[:1])
-    parser.add_argument("--seed", type=int, default=1, help="of the still lifes; 0 was used in development")
+    parser.add_argument("--stills", type=int, default=1, help="their seed; 0 was used in development")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         keep = args.keep or Path(scratch)
         if args.test == "shapes":
             sightings = cached(
-                keep / f"still-lifes-{args.seed}.json", lambda: still_lifes.simulated(args.seed)
+                keep / f"still-lifes-{args.stills}.json", lambda: still_lifes.simulated(args.stills)
             )
             say(f"Simulated: {len(sightings)} views, {sum(not own.entity for own in sightings)} not found")
             print_rows([shapes(sightings, method) for method in args.methods])
         elif not args.data:
             parser.error("across needs the folder of real data")
         else:
+            videos = [seen.activity for seen in takes.watch_all(args)]
             for method in args.methods:
-                across(args.data, keep, method)
+                across(videos, args.data, keep, method)
 
 
 if __name__ == "__main__":

@@ -30,9 +30,11 @@ class Calibration(Record):
     shift: float = 0.0
     seen: float = 1.0
     """The estimated share, of the objects that afford a use, that are seen or said to."""
+    doubt: float = 0.0
+    """No probability comes nearer than this to 0 or 1."""
 
     def __call__(self, scores: Floats) -> Floats:
-        return chance(self.slope * scores + self.shift)
+        return chance(self.slope * scores + self.shift).clip(self.doubt, 1 - self.doubt)
 
     @classmethod
     def fit(cls, scores: Floats, answers: Integers) -> Self:
@@ -58,4 +60,6 @@ class Calibration(Record):
             )
 
         best = minimize(surprise, prior, method="L-BFGS-B", bounds=[np.log(_SLOPES), (-20, 20), (-15, 15)]).x
-        return cls(slope=np.exp(best[0]), shift=best[1], seen=expit(best[2]) if len(unseen) else 1.0)
+        doubt = 1 / (len(yes) + len(no) + len(unseen) + 2)  # Laplace's rule of succession
+        seen = expit(best[2]) if len(unseen) else 1.0
+        return cls(slope=np.exp(best[0]), shift=best[1], seen=seen, doubt=doubt)

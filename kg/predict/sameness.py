@@ -16,9 +16,16 @@ SURE = 0.95
 """The least confidence of a link."""
 CANDIDATES = 20
 LEAST_COSINE = 0.6
-_WEIGHTS = (-3.0, -5.0, -20.0)
-_BIAS = -3.0
+_WEIGHTS = (-2.4, -3.6, -38.1)
+_BIAS = -9.0
 """A logistic regression on `differences`, fitted by `python -m benchmarks.same_object --fit`."""
+_FITTED_VIDEOS = 60
+"""Among more videos than the fit had, a chance likeness is that much likelier."""
+_PLAIN = ("white", "grey", "black")
+_PLAIN_ODDS = 3.0
+"""Far more real things than simulated ones have these colours, so sharing them proves less."""
+_FARTHEST = (math.inf, math.log(0.25), 0.12)
+"""Past any of these differences, no likeness in the others makes up for it."""
 _SIZE_NOISE_M = 0.02
 
 
@@ -29,16 +36,19 @@ def differences(cosine: float, one: Mapping[str, Any], other: Mapping[str, Any])
     overlap = sum(math.sqrt(a * b) for a, b in zip(one["palette"], other["palette"], strict=True))
     sides = (
         abs(math.log((a + _SIZE_NOISE_M) / (b + _SIZE_NOISE_M)))
-        for a, b in zip(one["size"], other["size"], strict=True)
+        for a, b in zip(sorted(one["size"]), sorted(other["size"]), strict=True)  # it may lie on another side
     )
     return math.log(max(1.02 - cosine, 0.02)), math.log(max(1.02 - overlap, 0.02)), sum(sides) / 3
 
 
-def confidence(cosine: float, one: Mapping[str, Any], other: Mapping[str, Any]) -> float:
+def confidence(cosine: float, one: Mapping[str, Any], other: Mapping[str, Any], videos: int) -> float:
     """Return how sure it is that two objects, whose appearances have this cosine, are one."""
-    if (apart := differences(cosine, one, other)) is None:
+    apart = differences(cosine, one, other)
+    if apart is None or any(own > most for own, most in zip(apart, _FARTHEST, strict=True)):
         return 0.0
     odds = _BIAS + sum(weight * own for weight, own in zip(_WEIGHTS, apart, strict=True))
+    odds -= math.log(max(videos / _FITTED_VIDEOS, 1))
+    odds -= _PLAIN_ODDS * any(own.get("colour") in _PLAIN for own in (one, other))
     return (1 + math.tanh(odds / 2)) / 2
 
 
@@ -50,7 +60,7 @@ def chosen(candidates: Sequence[Row]) -> list[Row]:
     matches = [
         (sure, row["own"]["id"], row["other"]["id"], row["first"])
         for row in candidates
-        if (sure := confidence(row["cosine"], row["own"], row["other"])) >= SURE
+        if (sure := confidence(row["cosine"], row["own"], row["other"], row["videos"])) >= SURE
     ]
     in_video = Counter((own, other.partition("/")[0]) for _, own, other, _ in matches)
     torn = {own for (own, _), count in in_video.items() if count > 1}

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from affkg.kg.predict.model import AttributeModel
 
 _AT_ONCE = 5000
+_PART_BYTES = 2**14
+"""One large value would slow all of Neo4j's later reads of arrays."""
 _loaded: dict[str, "AttributeModel"] = {}
 """The last model that was read, by its digest."""
 
@@ -37,7 +39,10 @@ def save_model(tx: Transaction, model: "AttributeModel") -> None:
     described = {"format": FORMAT, "method": model.method, "affordances": model.affordances}
     tx.run(
         statement("write_model"),
-        properties=described | {"digest": hashlib.sha256(data).hexdigest(), "data": data},
+        properties=described | {"digest": hashlib.sha256(data).hexdigest()},
+        parts=[
+            {"offset": at, "bytes": data[at : at + _PART_BYTES]} for at in range(0, len(data), _PART_BYTES)
+        ],
     )
 
 
@@ -50,7 +55,7 @@ def load_model(run: Callable[[str, dict[str, Any]], list[Row]]) -> "AttributeMod
             return known[row["digest"]]
         from affkg.kg.predict.model import AttributeModel
 
-        model = AttributeModel.from_bytes(row["data"])
+        model = AttributeModel.from_bytes(b"".join(part for _, part in sorted(row["parts"])))
         _loaded.clear()
         _loaded[row["digest"]] = model
         return model

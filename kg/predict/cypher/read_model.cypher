@@ -1,4 +1,6 @@
-// The data comes only if it differs from the caller's copy.
+// The parts come only if the model differs from the caller's copy.
 MATCH (model:Affkg {id: 'attribute-model'})
+USING INDEX SEEK model:Affkg(id)
 RETURN model.format AS format, model.digest AS digest,
-       CASE WHEN model.digest = $known THEN null ELSE model.data END AS data
+       CASE WHEN model.digest = $known THEN []
+            ELSE [(model)-[:HAS_WEIGHTS]->(part) | [part.offset, part.bytes]] END AS parts
