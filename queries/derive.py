@@ -11,6 +11,8 @@ from affkg.progress import Progress, silent
 from affkg.queries.files import blame, support
 from affkg.queries.patterns import Pattern, built_in_patterns, own_patterns, patterns
 
+LONGEST_SEARCH_S = 60
+"""For one pattern in one video."""
 _VIDEOS_A_BATCH = 100
 
 
@@ -80,7 +82,7 @@ def _search(graph: Graph, pattern: Pattern, videos: list[str], done: Derived) ->
     """Replace what a pattern found in some videos, or return what is wrong with it."""
     with graph.writing() as tx:  # from before the read, so that no video is replaced in between
         try:
-            rows = graph.reading(partial(_evidence, pattern, videos))
+            rows = graph.reading(partial(_evidence, pattern, videos), timeout_s=LONGEST_SEARCH_S)
         except AffkgError as error:
             tx.run("RETURN 1")  # raises if the server, and not the file, is at fault
             return str(blame(pattern.path, error))

@@ -126,8 +126,8 @@ def _favourites(pages: list[Page]) -> list[str]:
     texts = []
     for query, setting in pages:
         if setting:
-            texts.append(f"// {query.name}: first set the parameters\n{setting}")
-        texts.append(f"// {query.name}: {query.title}\n{query.cypher}")
+            texts.append(f"// {query.name} 1: set the parameters\n{setting}")
+        texts.append(f"// {query.name}{' 2' if setting else ''}: {query.title}\n{query.cypher}")
     return texts
 
 

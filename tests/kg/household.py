@@ -1,7 +1,10 @@
 """Three videos whose answers can be worked out by eye. One mug is in all three, under three names."""
 
+import pytest
+
 from affkg.activity import Activity
 from affkg.kg.learn.job import learn
+from affkg.kg.store.graph import connect
 from affkg.kg.store.videos import store
 from tests.kg.activities import document
 
@@ -61,3 +64,12 @@ def furnish(graph):
         store(graph, Activity.model_validate(content))
     learn(graph)
     graph.cypher(LINKS, write=True)
+
+
+@pytest.fixture(scope="module")
+def household(server, workspace):
+    """A connection to the furnished graph, for a module whose tests only read."""
+    with connect(workspace) as graph:
+        graph.cypher("MATCH (n) DETACH DELETE n", write=True)
+        furnish(graph)
+        yield graph

@@ -39,7 +39,9 @@ def assert_three_layers(colours):
 
 
 def run_favourite(page, title):
-    page.locator(f"[data-testid^='scriptTitle-{title}']").locator("..").get_by_title("Run").click()
+    page.locator(f"[data-testid^='scriptTitle-{title}']").locator("..").get_by_test_id(
+        "savedScriptsButton-Run"
+    ).click()
 
 
 def test_it_opens_logged_in_and_runs_the_catalogue_without_calling_out(graph, server, workspace, tmp_path):
@@ -74,9 +76,9 @@ def test_it_opens_logged_in_and_runs_the_catalogue_without_calling_out(graph, se
 
         page.get_by_test_id("navigationFavorites").click()
         page.get_by_test_id("expandFolder-affkg").click()
-        run_favourite(page, "layers: first")
+        run_favourite(page, "layers 1")
         frame.get_by_text('"clip"').wait_for()
-        run_favourite(page, "layers: A video")
+        run_favourite(page, "layers 2")
         assert_three_layers(drawn(frame))
         page.screenshot(path=tmp_path / "browser.png")
         assert not [text for text in [*seen, page.url] if server.password() in text]

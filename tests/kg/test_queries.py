@@ -1,13 +1,17 @@
+import random
+from collections import Counter
+
 import numpy as np
 import pytest
 
 from affkg.errors import DatabaseError, InputError
+from affkg.kg.allen import allen
 from affkg.kg.learn.job import learn
 from affkg.kg.store.videos import store
 from affkg.queries.catalogue import find_query, queries
 from tests.kg.activities import PUT_IN, STACK, activity, chores
 
-EXAMPLES = {"video": "bin", "object": "toy", "affordance": "holdable"}
+EXAMPLES = {"video": "bin", "object": "toy", "affordance": "holdable", "other": "stack"}
 
 
 @pytest.fixture
@@ -80,11 +84,43 @@ def test_similar_interactions_are_those_of_an_exact_search(ask, graph):
         )
 
 
+def test_before_after_names_all_thirteen_allen_relations_as_the_temporal_layer_does(graph):
+    inverses = {"before": "after", "meets": "met-by", "overlaps": "overlapped-by", "starts": "started-by"}
+    inverses |= {"during": "contains", "finishes": "finished-by"}
+    spans = [(start, stop) for start in range(9) for stop in range(start + 1, 10)]
+    episodes = [("toy", f"{span}", None, span[0], span[1] - 1) for span in spans]
+    store(graph, activity([("bin", "Cont", "toy", 3, 5), *episodes]))
+    rows = find_query("before-after").run(graph, affordance="containable", limit=100)
+    expected = {f"{span}": allen(span, (3, 6)) or inverses[allen((3, 6), span)] for span in spans}
+    assert {row["relation"]: row["when"] for row in rows} == expected
+    assert len(set(expected.values())) == 13
+
+
+def test_links_in_every_direction_and_a_denial_anywhere_hold_for_the_whole_object(graph):
+    rng = random.Random(0)
+    for n in range(12):
+        store(graph, activity(rng.choice([PUT_IN, PUT_IN[:3]]) if n else PUT_IN, f"day-{n:02}"))
+    graph.cypher(
+        "MATCH (a:Entity {name: 'toy'}), (b:Entity {name: 'toy'}) WHERE a.id < b.id "
+        "CREATE (a)-[:SAME_AS]->(b)",
+        write=True,
+    )
+    rows = find_query("affordances").run(graph, object="toy", video="day-05")
+    assert Counter(row["affordance"] for row in rows)["holdable"] == 12
+    graph.cypher(
+        "MATCH (:Video {name: 'day-07'})-->(toy {name: 'toy'})-[:AFFORDS]->(a {name: 'holdable'}) "
+        "CREATE (toy)-[:DOES_NOT_AFFORD]->(a)",
+        write=True,
+    )
+    assert find_query("objects").run(graph, affordance="holdable") == []
+    (toy,) = (row for row in find_query("versatile").run(graph) if row["object"] == "toy")
+    assert (toy["observed"], toy["sightings"]) == (["containable", "supportable"], 12)
+
+
 @pytest.mark.parametrize("query", queries().values(), ids=list(queries()))
 def test_every_query_has_advice_for_an_empty_graph(graph, query):
-    assert (
-        query.run(graph, **{own.name: EXAMPLES[own.name] for own in query.parameters if own.required}) == []
-    )
+    values = {own.name: EXAMPLES[own.name] for own in query.parameters if own.required}
+    assert query.answer(graph, **values).rows == []
     assert query.title
     assert query.if_empty
 
@@ -98,6 +134,9 @@ def test_every_query_has_advice_for_an_empty_graph(graph, query):
         ("timeline", {"video": "x", "gaps": "maybe"}, "true or false"),
         ("objects", {"affordance": "can_contain"}, "did you mean 'can-contain'"),
         ("clusters", {"examples": "-1"}, "whole number from 1"),
+        ("where", {"object": "x", "time": "-1"}, "seconds from 0"),
+        ("where", {"object": "x", "time": "nan"}, "seconds from 0"),
+        ("placements", {"relation": "insde"}, "did you mean 'inside'"),
     ],
 )
 def test_a_bad_question_is_explained(name, values, message):

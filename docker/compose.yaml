@@ -1,0 +1,57 @@
+# Neo4j, and affkg as a command to run beside it. See docs/docker.md.
+name: affkg
+
+services:
+  neo4j:
+    image: neo4j:5.26-community
+    restart: unless-stopped
+    ports:
+      - 127.0.0.1:${AFFKG_HTTP_PORT:-7474}:7474
+      - 127.0.0.1:${AFFKG_BOLT_PORT:-7687}:7687
+    volumes:
+      - graph:/data
+    environment:
+      NEO4J_AUTH: neo4j/${NEO4J_PASSWORD:?set it to a password of 8 or more characters, with no slash}
+      # The image reads each of these as a setting, with . for _ and _ for __.
+      NEO4J_server_bolt_advertised__address: 127.0.0.1:${AFFKG_BOLT_PORT:-7687}
+      NEO4J_server_http_advertised__address: 127.0.0.1:${AFFKG_HTTP_PORT:-7474}
+      NEO4J_server_memory_heap_max__size: ${AFFKG_NEO4J_HEAP:-2g}
+      NEO4J_dbms_usage__report_enabled: "false"
+      NEO4J_client_allow__telemetry: "false"
+      # Even with telemetry off, Browser asks other sites for scripts and fonts unless a policy forbids it.
+      NEO4J_dbms_security_http__static__content__security__policy__header: >-
+        default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; font-src 'self' data:;
+        connect-src 'self' ws://127.0.0.1:${AFFKG_BOLT_PORT:-7687} ws://localhost:${AFFKG_BOLT_PORT:-7687};
+        frame-ancestors 'none'
+    healthcheck:
+      # Through the environment, the password stays out of the process list.
+      test:
+        - CMD-SHELL
+        - NEO4J_USERNAME=neo4j NEO4J_PASSWORD="$${NEO4J_AUTH#*/}" cypher-shell 'RETURN 1'
+      interval: 15s
+      timeout: 15s
+      retries: 5
+      start_period: 90s
+
+  affkg:
+    profiles: [command] # `up` leaves it out
+    build:
+      context: ..
+      dockerfile: docker/Dockerfile
+    user: ${AFFKG_USER:-1000}
+    depends_on:
+      neo4j:
+        condition: service_healthy
+    environment:
+      NEO4J_URI: bolt://neo4j:7687
+      NEO4J_USERNAME: neo4j
+      NEO4J_PASSWORD: ${NEO4J_PASSWORD}
+    volumes:
+      - ${AFFKG_DATA:-${PWD}}:/data
+      - workspace:/workspace
+      - cache:/cache
+
+volumes:
+  graph:
+  workspace:
+  cache:

@@ -1,0 +1,52 @@
+"""What can be checked of docker/ with no Docker engine."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import tomllib
+from pathlib import Path
+
+import pytest
+import yaml
+
+ROOT = Path(__file__).resolve().parents[2]
+COMPOSE = ROOT / "docker/compose.yaml"
+
+
+def test_the_image_copies_all_that_the_package_is_built_from():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())
+    folders = {Path(folder).parts[0] for folder in project["tool"]["setuptools"]["package-dir"].values()}
+    needed = {*folders, "pyproject.toml", "LICENSE", project["project"]["readme"]}
+    copies = re.findall(r"^COPY (?!--)(.+) \S+$", (ROOT / "docker/Dockerfile").read_text(), re.MULTILINE)
+    let_in = re.findall(r"^!(.+)", (ROOT / "docker/Dockerfile.dockerignore").read_text(), re.MULTILINE)
+    assert set(" ".join(copies).split()) == set(let_in) == needed
+
+
+def test_every_setting_is_one_that_neo4j_has(graph):
+    names = yaml.safe_load(COMPOSE.read_text())["services"]["neo4j"]["environment"].keys() - {"NEO4J_AUTH"}
+    settings = {name.removeprefix("NEO4J_").replace("_", ".").replace("..", "_") for name in names}
+    assert "dbms.usage_report.enabled" in settings
+    assert settings <= {row["name"] for row in graph.cypher("SHOW SETTINGS YIELD name")}
+
+
+def test_ports_are_on_loopback_and_the_password_has_no_default():
+    service = yaml.safe_load(COMPOSE.read_text())["services"]["neo4j"]
+    assert [port.partition(":")[0] for port in service["ports"]] == ["127.0.0.1", "127.0.0.1"]
+    assert service["environment"]["NEO4J_AUTH"].startswith("neo4j/${NEO4J_PASSWORD:?")
+
+
+@pytest.mark.skipif(not shutil.which("docker-compose"), reason="docker-compose is not on PATH")
+def test_compose_accepts_the_file_only_with_a_password():
+    def config(**variables):
+        command = ["docker-compose", "-f", COMPOSE, "--profile", "command", "config", "--format", "json"]
+        variables = os.environ | {"PWD": str(ROOT)} | variables
+        return subprocess.run(command, env=variables, capture_output=True, text=True, check=False)
+
+    refused = config(NEO4J_PASSWORD="")
+    assert (refused.returncode != 0, "NEO4J_PASSWORD" in refused.stderr) == (True, True)
+    services = json.loads(config(NEO4J_PASSWORD="long enough").stdout)["services"]
+    assert services["neo4j"]["environment"]["NEO4J_AUTH"] == "neo4j/long enough"
+    assert "long enough" not in str(services["neo4j"]["healthcheck"])
+    assert services["affkg"]["build"]["context"] == str(ROOT)
