@@ -26,7 +26,7 @@ COMMANDS = {
     "learn": ["learn"],
     "backup": ["db", "backup", "graph.backup", "--replace"],
     "restore": ["db", "restore", "graph.backup", "--replace"],
-    "export": ["export", "graph.nt"],
+    "export": ["export", "graph.ttl"],
     "report": ["report", "-o", "report.html"],
 }
 STEPS = ["store", "learn", "remove", "place", "backup", "restore", "export", "report"]

@@ -6,8 +6,6 @@ from contextlib import ExitStack
 from typing import NamedTuple
 
 HOST = "127.0.0.1"
-PATIENCE_S = 300
-"""How long a start or a stop may take."""
 
 
 class Ports(NamedTuple):

@@ -3,6 +3,7 @@
 import os
 import re
 import secrets
+import shutil
 import subprocess
 import time
 from collections.abc import Iterator
@@ -12,20 +13,15 @@ from typing import TYPE_CHECKING
 from affkg.errors import DatabaseError
 from affkg.files import replacing
 from affkg.kg.server import browser, jars
-from affkg.kg.server.config import (
-    ANY_PORTS,
-    PATIENCE_S,
-    USUAL_PORTS,
-    Ports,
-    free_ports,
-    java_options,
-    neo4j_conf,
-)
+from affkg.kg.server.config import ANY_PORTS, USUAL_PORTS, Ports, free_ports, java_options, neo4j_conf
 from affkg.kg.server.java import find_java
 from affkg.progress import Progress
 
 if TYPE_CHECKING:
     from affkg.kg.server.local import LocalServer
+
+_PATIENCE_S = 300
+_LEAST_FREE = 32 * 2**20
 
 
 class Launch:
@@ -33,6 +29,10 @@ class Launch:
 
     def __init__(self, server: "LocalServer", progress: Progress) -> None:
         self._server, self._home = server, server.home
+        if shutil.disk_usage(self._home).free < _LEAST_FREE:  # Neo4j could not even log why it fails
+            raise DatabaseError(
+                f"The disk of {self._home} is full. Free some space and try again; finished work is kept."
+            )
         self._unborn = self._home / "first-start"
         """Exists from before a database is created until it has answered for the first time."""
         self._java = [str(find_java(progress)), *java_options()]
@@ -86,12 +86,12 @@ class Launch:
     def _serve(self) -> int | None:
         """Return the server's process id once it answers, or None if it ends first."""
         with self._running([*self._server.arguments, f"--config-dir={self._home / 'conf'}"]) as process:
-            deadline = time.monotonic() + PATIENCE_S
+            deadline = time.monotonic() + _PATIENCE_S
             while process.poll() is None:
                 if " Started." in self._log():
                     return process.pid
                 if time.monotonic() > deadline:
-                    raise self._failure(f"it did not answer within {PATIENCE_S} s")
+                    raise self._failure(f"it did not answer within {_PATIENCE_S} s")
                 time.sleep(0.1)
         return None
 

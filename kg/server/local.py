@@ -12,10 +12,12 @@ import psutil
 from affkg import settings
 from affkg.errors import DatabaseError
 from affkg.files import replacing
-from affkg.kg.server.config import HOST, PATIENCE_S, Ports
+from affkg.kg.server.config import HOST, Ports
 from affkg.progress import Progress, silent
 
 USERNAME = "neo4j"
+_STOPPING_S = 60
+"""After this it is killed, which loses nothing: the next start replays its log."""
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,12 @@ class LocalServer:
         with self._exclusive():
             return self._stop()
 
+    def kill(self, running: Running) -> None:
+        """End a server that can no longer stop in good order, unless another has taken its place."""
+        with self._exclusive():
+            if self.status() == running:
+                self._stop(patience_s=0)
+
     @contextmanager
     def _exclusive(self) -> Iterator[None]:
         from filelock import FileLock
@@ -87,7 +95,7 @@ class LocalServer:
                 yield
         except OSError as error:
             raise DatabaseError(
-                f"Cannot run Neo4j in {self.home}: {error}. Set AFFKG_HOME to a writable folder."
+                f"Cannot run Neo4j in {self.home}: {error}. Set AFFKG_HOME to a writable place with room."
             ) from error
 
     def _process(self) -> psutil.Process | None:
@@ -99,7 +107,7 @@ class LocalServer:
                     return process
         return None
 
-    def _stop(self) -> bool:
+    def _stop(self, patience_s: float = _STOPPING_S) -> bool:
         process = self._process()
         with suppress(FileNotFoundError, NotADirectoryError):
             self._ports_file.unlink()
@@ -107,7 +115,7 @@ class LocalServer:
             return False
         with suppress(psutil.NoSuchProcess):
             process.terminate()
-            deadline = time.monotonic() + PATIENCE_S
+            deadline = time.monotonic() + patience_s
             while process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1:
                 if time.monotonic() > deadline:
                     process.kill()

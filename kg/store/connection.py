@@ -14,6 +14,8 @@ from affkg.kg.server.local import LocalServer
 
 PATIENCE_S = 60.0
 """How long a server that has gone away is waited for."""
+_HALTED = "needs to be restarted"
+"""What a database says from the moment that a write to its disk has failed."""
 _Result = TypeVar("_Result")
 
 
@@ -73,8 +75,8 @@ class Connection:
     def _await_server(self) -> None:
         deadline = time.monotonic() + PATIENCE_S
         while True:
-            if self._server:
-                self.uri = self._server.start().uri
+            running = self._server and self._server.start()
+            self.uri = running.uri if running else self.uri
             self._hang_up()
             try:
                 with self._session(neo4j.READ_ACCESS) as session:
@@ -83,6 +85,8 @@ class Connection:
             except ServerLostError as error:
                 if time.monotonic() > deadline:
                     raise DatabaseError(str(error)) from error
+                if self._server and running and _HALTED in str(error.__cause__):
+                    self._server.kill(running)
                 time.sleep(0.5)
 
     def _new_driver(self) -> neo4j.Driver:
@@ -122,6 +126,12 @@ class Connection:
         if isinstance(error, exceptions.DriverError) or code.endswith("DatabaseUnavailable"):
             remedy = "Try again" if self._server else "Check that it is running and that NEO4J_URI is right"
             return ServerLostError(f"Cannot reach Neo4j at {self.uri}: {text.splitlines()[0]} {remedy}.")
+        if _HALTED in text or code.endswith(("TransactionLogError", "TransactionCommitFailed")):
+            remedy = f"Free some space for {self._server.home}" if self._server else "Free some, restart it,"
+            return (ServerLostError if self._server and _HALTED in text else DatabaseError)(
+                f"Neo4j at {self.uri} cannot write to its disk, most likely for lack of space. {remedy} "
+                "and try again; finished work is kept."
+            )
         if isinstance(error, exceptions.AuthError) or code.endswith("AuthenticationRateLimit"):
             place = "neo4j/password in the workspace" if self._server else "NEO4J_USERNAME and NEO4J_PASSWORD"
             return DatabaseError(f"Neo4j at {self.uri} refused the login. Correct {place}.")
