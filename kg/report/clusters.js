@@ -6,8 +6,8 @@ const clusterChip = (cluster) => html("a.chip", { href: clusterAddress(cluster),
 function clusterCard(cluster, whole = false) {
   const members = [...cluster.members].sort((a, b) => (b.about.picture !== null) - (a.about.picture !== null));
   const eachObject = [...new Map(members.map((member) => [member.about, member])).values()];
-  const pictured = eachObject.filter((member) => member.about.picture !== null), pool = pictured.length >= 5 ? pictured : eachObject;
-  const few = pool.length <= 5 ? pool : [0, 1, 2, 3, 4].map((n) => pool[Math.floor(n * pool.length / 5)]);
+  const pictured = eachObject.filter((member) => member.about.picture !== null), pool = pictured.length ? pictured : eachObject;
+  const few = pool.length <= 5 ? eachObject.slice(0, 5) : [0, 1, 2, 3, 4].map((n) => pool[Math.floor(n * pool.length / 5)]);
   const example = (member) => html("a.example", { href: periodAddress(member.video, member),
     title: `${member.about.name} with ${member.partner.name} in ${member.video.name}, ${period(member.video, member)}` },
   pictured.length > 0 && thumbnail(member.about), html("b", member.about.name),

@@ -22,11 +22,10 @@ class Census:
         self._numbers: dict[str, int] = {}
         self._counts = Counter[tuple[str, int | None]]()
 
-    def count(self, graphlet: Node) -> int | None:
-        """Return the place of the graphlet's cluster in the summary, or None if it is in none."""
-        id_ = graphlet.target("IN_CLUSTER")
-        number = self._numbers.setdefault(id_, len(self._numbers)) if id_ else None
-        self._counts[graphlet.target("HAS_SHAPE") or "", number] += 1
+    def count(self, shape: str, cluster: str | None) -> int | None:
+        """Count a graphlet. Return the place of its cluster in the summary, or None if it is in none."""
+        number = self._numbers.setdefault(cluster, len(self._numbers)) if cluster else None
+        self._counts[shape, number] += 1
         return number
 
     def summary(self, shared: Iterable[Node]) -> Row:
@@ -38,7 +37,7 @@ class Census:
                 if "embedding" in node.properties:
                     vectors[node.id] = np.array(node.properties["embedding"], np.float32)
             elif node.label == "Cluster":
-                branches[node.id] = node._replace(properties=node.properties | {"centre": None})
+                branches[node.id] = node
         members = defaultdict(list)
         for (shape, number), count in self._counts.items():
             members[number].append((-count, len(structures[shape]), structures[shape]))
@@ -74,11 +73,8 @@ def _principal_components(vectors: list[NDArray[np.float32]]) -> tuple[list[list
 
 def _typical(shape: Shape) -> Row:
     """Return a shape's three layers: without gaps, and with Allen's relation of each episode to the next."""
-    roles, spatial = [IT], []
-    for strand in shape.strands:
-        roles += [strand.role] * bool(strand.role)
-    known = {role: roles.index(role) for role in roles}
-    place = 0
+    roles = [IT, *(strand.role for strand in shape.strands if strand.role)]
+    known, spatial, place = {role: roles.index(role) for role in roles}, [], 0
     for strand in shape.strands:
         place += bool(strand.role)
         ends = known | {strand.role: place, IT: 0}  # two hands have one role, and a strand each

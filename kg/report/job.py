@@ -3,17 +3,15 @@
 import base64
 import hashlib
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass
-from importlib.resources import files
 from pathlib import Path
 
 import jinja2
 
 from affkg.errors import InputError
 from affkg.files import replacing
-from affkg.kg.export.selection import SHARED, select
 from affkg.kg.report.clusters import Census
+from affkg.kg.report.reading import Reading, text
 from affkg.kg.report.videos import Chapter, chapter
 from affkg.kg.store.graph import Graph
 from affkg.progress import Progress, silent
@@ -21,7 +19,6 @@ from affkg.progress import Progress, silent
 DEFAULT_FILE = Path("affkg-report.html")
 FULL_SIZE_VIDEOS = 50
 """In a report of more videos than this, whole frames are made smaller."""
-_LABELS = ("Entity", "SpatialRelation", "Graphlet", "Track", "Picture", *SHARED)
 _SCRIPTS = ("page", "videos", "objects", "plots", "clusters", "main")
 
 
@@ -60,29 +57,29 @@ def report(
     """
     done, census = Reported(Path(path)), Census()
     check(done.path)
-    with ExitStack() as stack:
-        selection = None
-        if videos or graph.cypher(_text("overview.cypher"))[0]["videos"]:
-            selection = stack.enter_context(
-                select(graph, videos, lambda _, *counts: progress("Writing the report", *counts))
-            )
-        (model,) = graph.cypher(_text("overview.cypher"))
+    with graph.writing() as tx:  # affkg's writers wait, so that all pages are of one state
+        (model,) = tx.run(text("overview.cypher"))
+        reading = (
+            Reading(tx, [videos] if isinstance(videos, str) else videos, progress)
+            if videos or model["videos"]
+            else None
+        )
 
         def chapters() -> Iterator[Chapter]:
-            for nodes in selection.each(_LABELS) if selection else ():
-                small = selection is not None and len(selection.videos) > FULL_SIZE_VIDEOS
-                own = chapter(nodes, census, key_frames=key_frames, small=small)
+            small = reading is not None and len(reading.videos) > FULL_SIZE_VIDEOS
+            for video, entities in reading.owners(key_frames) if reading else ():
+                own = chapter(video, entities, census, small=small)
                 done.videos += 1
                 done.objects += own.objects
                 done.whole_frames += own.whole_frames
                 yield own
 
         def learned() -> dict[str, object]:
-            found = census.summary(selection.shared() if selection else ())
+            found = census.summary(reading.shared() if reading else ())
             done.clusters = len(found["clusters"])
             return found | {"preset": model["preset"], "cut": model["cut"]}
 
-        style, script = _text("report.css"), "\n".join(_text(f"{name}.js") for name in _SCRIPTS)
+        style, script = text("report.css"), "\n".join(text(f"{name}.js") for name in _SCRIPTS)
         page = _template().generate(
             style=style, script=script, fingerprint=_fingerprint, chapters=chapters(), learned=learned
         )
@@ -94,11 +91,7 @@ def report(
 def _template() -> jinja2.Template:
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "default": str}
-    return environment.from_string(_text("report.html"))
-
-
-def _text(name: str) -> str:
-    return files(__package__).joinpath(name).read_text(encoding="utf-8")
+    return environment.from_string(text("report.html"))
 
 
 def _fingerprint(code: str) -> str:

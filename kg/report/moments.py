@@ -12,7 +12,17 @@ _SETTLED_S = 0.3
 """A relation shows best this long after it begins."""
 _SEEN_S = 0.25
 """A box stands for the frames this near to its own."""
-_DULLNESS = {"Cont": 0, "Sup": 2, "C": 2, "carried": 3, "above": 3, "Adj": 4, "PO": 4, "moving": 4}
+_DULLNESS = {
+    "Cont": 0,
+    "Sup": 2,
+    "C": 2,
+    "sliding": 2,
+    "carried": 3,
+    "above": 3,
+    "Adj": 4,
+    "PO": 4,
+    "moving": 4,
+}
 """How late a relation is chosen. The others, such as tilted and covers, have 1."""
 
 

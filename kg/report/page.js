@@ -18,7 +18,7 @@ ranked.forEach((cluster, rank) => {
   cluster.colour = `hsl(${(210 + rank * 137.5) % 360} 58% ${[50, 54, 40][rank % 3]}%)`;
 });
 for (const entity of objects) {
-  for (const id of entity.same) {
+  for (const id of entity.same.filter((own) => byId.has(own))) {
     entity.twins.add(byId.get(id));
     byId.get(id).twins.add(entity);
   }

@@ -4,13 +4,16 @@ const clusterAddress = (cluster) => address("clusters", { id: cluster.id });
 
 // The clusters come first in `learned.tree`. Each is a wedge, from the distance at which it formed down to 0.
 function dendrogram(lit) {
-  const nodes = learned.tree.map(([distance], place) => ({ distance, cluster: clusters[place], parts: [] }));
+  const nodes = learned.tree.map(([distance], place) => ({ distance, cluster: clusters[place], parts: [], size: 0 }));
   const pending = [], order = [], leaves = [];
   learned.tree.forEach(([, whole], place) => (nodes[whole]?.parts ?? pending).push(nodes[place]));
+  clusters.forEach((cluster, leaf) => {
+    for (let place = leaf; place !== null; place = learned.tree[place][1]) nodes[place].size += cluster.members.length;
+  });
   while (pending.length) {
     const node = pending.pop();
     order.push(node);
-    pending.push(...node.parts);
+    pending.push(...node.parts.sort((a, b) => a.size - b.size));
     if (node.cluster) leaves.push(node);
   }
   const [width, right, pitch] = [560, 370, clamp(360 / leaves.length, 20, 64)], height = pitch * leaves.length + 26;

@@ -7,6 +7,9 @@ function videoCard(video, { whole = false, at = null } = {}) {
   const facts = [period(video, { start: first, end: last }), counted(things.length, "object"),
     counted(video.episodes.length, "episode")];
   const frame = framing(video);
+  for (const own of video.episodes.filter(({ start, end }) => start > first || end < last)) {
+    for (const entity of [own.subject, own.object ?? own.subject]) entity.isUsed = true;
+  }
   return html("article.card.film",
     html("div.heading", html("h2", videoLink(video)), html("span.quiet", facts.join(" · "))),
     video.moments.length > 0 && html("div.moments", { style: { "max-width": `${310 * video.moments.length}px` } },
@@ -14,15 +17,13 @@ function videoCard(video, { whole = false, at = null } = {}) {
     video.episodes.length ? timeline(video, whole, at) : html("p.quiet", "No interaction was seen."));
 }
 
-// The part of the image in which the objects are, in the proportions of the whole.
+// The part of the image in which the objects are, at 4:3.
 function framing(video) {
   const boxes = video.moments.flatMap((own) => own.boxes).filter(([at]) => video.entities[at].kind === "object");
   if (!boxes.length) return [0, 0, video.width, video.height];
   const [x0, y0, x1, y1] = [1, 2, 3, 4].map((side) => Math[side < 3 ? "min" : "max"](...boxes.map((box) => box[side])));
-  const scale = clamp(Math.max(1.15 * (x1 - x0) / video.width, 1.3 * (y1 - y0) / video.height), 0.25, 1);
-  const [width, height] = [scale * video.width, scale * video.height];
-  const within = (centre, size, limit) => clamp(centre - size / 2, 0, limit - size);
-  return [within((x0 + x1) / 2, width, video.width), within((y0 + y1) / 2, height, video.height), width, height];
+  const width = Math.max(1.15 * (x1 - x0), 1.7 * (y1 - y0), video.width / 4), height = 0.75 * width;
+  return [(x0 + x1 - width) / 2, (y0 + y1 - height) / 2, width, height];
 }
 
 function moment(video, own, place, frame) {
@@ -39,7 +40,7 @@ function moment(video, own, place, frame) {
     else if (photo ? acts && entity.kind !== "surface" : entity.kind !== "body") {
       shapes.push(svg(`rect.${photo ? "outline" : entity.kind}`, box, { rx: 3 * unit }, title));
     }
-    if (entity.kind !== "surface" && (acts || (!episode && entity.kind === "object"))) {
+    if (entity.kind !== "surface" && (acts || (!episode && entity.kind === "object" && entity.isUsed))) {
       const [above, below] = [y0 - 3 * unit, y1 + 9 * unit];
       wanted.push({ text: entity.name, x: (x0 + x1) / 2, heights: isThing(entity) ? [below, above] : [above, below] });
     }
@@ -85,7 +86,7 @@ function timeline(video, whole, at) {
     html("i.mark", { style: { left: along(own.frame + 0.5 - first) } }, html("b.number", place + 1)))));
   const axis = html("div.lane.axis"), sheet = html("div.sheet", marks, list, html("div.row", html("span.label"), axis));
   function zoom(times) {
-    const tick = roundSteps(length / video.fps, 8 * times), ticks = [];
+    const tick = roundSteps(length / video.fps, Math.min(8, innerWidth / 130) * times), ticks = [];
     for (let n = Math.ceil(first / video.fps / tick); n * tick * video.fps < first + length * (1 - 0.04 / times); n++) {
       ticks.push(html("span", { style: { left: along(n * tick * video.fps - first) } }, `${+(n * tick).toFixed(3)} s`));
     }

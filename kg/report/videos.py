@@ -2,19 +2,18 @@
 
 import base64
 import io
-from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 from affkg.attributes import LEARNED, MEASURED
-from affkg.calculi import BODY_PARTS, CALCULI, sentence
-from affkg.kg.export.selection import Node
+from affkg.calculi import BODY_PARTS, sentence
 from affkg.kg.report.clusters import Census
 from affkg.kg.report.moments import Event, box_at, key_moments
+from affkg.kg.report.reading import Owner
 from affkg.kg.store.graph import Row
 
 _SMALL_FRAME = (320, 320)
-_SHOWN = ("name", "kind", "convexity", "size", "opening", "iri")
+_SHOWN = ("id", "name", "kind", "convexity", "size", "opening", "iri")
 
 
 @dataclass(frozen=True)
@@ -28,20 +27,12 @@ class Chapter:
     whole_frames: int
 
 
-def chapter(nodes: list[Node], census: Census, *, key_frames: bool, small: bool) -> Chapter:
-    """Describe a video from its nodes, and count its graphlets in the census."""
-    video, by_label = nodes[0], defaultdict(list)
-    for node in nodes:
-        by_label[node.label].append(node)
-    entities = sorted(by_label["Entity"], key=lambda own: (own.properties["kind"] != "object", own.id))
-    place = {entity.id: at for at, entity in enumerate(entities)}
-    events = _events(by_label["SpatialRelation"], place)
-    crops = {own.owner: own.properties for own in by_label["Picture"] if own.owner in place}
-    frames = {
-        own.properties["frame"]: own.properties
-        for own in by_label["Picture"]
-        if key_frames and own.owner == video.id
-    }
+def chapter(video: Owner, entities: list[Owner], census: Census, *, small: bool) -> Chapter:
+    """Describe a video, and count its graphlets in the census."""
+    entities = sorted(entities, key=lambda own: own.properties["id"])
+    place = {own.properties["id"]: at for at, own in enumerate(entities)}
+    events = _events(entities, place)
+    frames = {own["frame"]: own for own in video.pictures}
     pictures: list[str] = []
 
     def picture(stored: Row | None, shrink: bool = False) -> int | None:
@@ -51,8 +42,10 @@ def chapter(nodes: list[Node], census: Census, *, key_frames: bool, small: bool)
         return len(pictures) - 1
 
     numbers = {id_: at for at, id_ in enumerate(events)}
-    described = [_entity(own, numbers) | {"picture": picture(crops.get(own.id))} for own in entities]
-    tracks = {place[own.owner]: own.properties for own in by_label["Track"] if own.properties.get("frames")}
+    described = [
+        _entity(own, numbers) | {"picture": picture(next(iter(own.pictures), None))} for own in entities
+    ]
+    tracks = {at: own.track for at, own in enumerate(entities) if own.track and own.track["frames"]}
     fps, listed, names = video.properties["fps"], list(events.values()), [own["name"] for own in described]
     ends = [own["frames"][end] for own in tracks.values() for end in (0, -1)]
     ends += [frame for event in listed for frame in (event.start, event.end)]
@@ -72,25 +65,24 @@ def chapter(nodes: list[Node], census: Census, *, key_frames: bool, small: bool)
         "episodes": [[*event, _in_words(event, names)] for event in listed],
         "moments": [own for own in moments if own["boxes"] or own["picture"] is not None],
         "graphlets": [
-            [place[own.owner], place[own.target("PARTNER") or ""], cluster]
-            + [own.properties[key] for key in ("start_frame", "end_frame")]
-            for own in by_label["Graphlet"]
-            if (cluster := census.count(own)) is not None
+            [at, place[partner], number, start, end]
+            for at, own in enumerate(entities)
+            for start, end, partner, shape, cluster in sorted(own.graphlets, key=lambda row: row[:4])
+            if (number := census.count(shape, cluster)) is not None
         ],
     }
     objects = sum(own["kind"] not in BODY_PARTS for own in described)
-    return Chapter(content, pictures, objects, len(pictures) - len(crops))
+    return Chapter(content, pictures, objects, sum(own["picture"] is not None for own in moments))
 
 
-def _events(relations: list[Node], place: Mapping[str, int]) -> dict[str, Event]:
-    """Return the episodes by id, in order of time, without those that only fill gaps."""
-    found = {}
-    for node in relations:
-        own, target = node.properties, place.get(node.target("HAS_OBJECT") or "")
-        if target is None or own["relation"] != CALCULI[own["calculus"]].gap:
-            times = own["start_frame"], own["end_frame"]
-            found[node.id] = Event(*times, own["calculus"], own["relation"], place[node.owner], target)
-    return dict(sorted(found.items(), key=lambda item: item[1][:5]))
+def _events(entities: list[Owner], place: Mapping[str, int]) -> dict[str, Event]:
+    """Return the episodes by id, in order of time."""
+    found = sorted(
+        (start, end, calculus, relation, subject, id_, place.get(target or ""))
+        for subject, entity in enumerate(entities)
+        for start, end, calculus, relation, id_, target in entity.episodes
+    )
+    return {row[5]: Event(*row[:5], row[6]) for row in found}
 
 
 def _in_words(event: Event, names: list[str]) -> str:
@@ -98,19 +90,13 @@ def _in_words(event: Event, names: list[str]) -> str:
     return sentence(event.calculus, event.relation, names[event.subject], target)
 
 
-def _entity(node: Node, episodes: Mapping[str, int]) -> Row:
-    own = node.properties
+def _entity(entity: Owner, episodes: Mapping[str, int]) -> Row:
+    own = entity.properties
     affordances = [
-        {
-            "name": link.target.removeprefix("affordance:"),
-            "source": link.properties.get("source") if link.type == "AFFORDS" else "denied",
-            "confidence": _rounded(link.properties.get("confidence")),
-            "evidence": sorted(
-                episodes[id_] for id_ in link.properties.get("evidence", ()) if id_ in episodes
-            ),
-        }
-        for link in node.links
-        if link.type in ("AFFORDS", "DOES_NOT_AFFORD")
+        claim
+        | {"confidence": _rounded(claim["confidence"])}
+        | {"evidence": sorted(episodes[id_] for id_ in claim["evidence"] or () if id_ in episodes)}
+        for claim in sorted(entity.affordances, key=lambda claim: (claim["name"], str(claim["source"])))
     ]
     attributes = [
         [name, _rounded(own[name]), _rounded(own.get(f"{name}_confidence")), own.get(f"{name}_source")]
@@ -118,10 +104,9 @@ def _entity(node: Node, episodes: Mapping[str, int]) -> Row:
         if name in own
     ]
     return {key: own[key] for key in _SHOWN if key in own} | {
-        "id": node.id,
         "affordances": affordances,
         "attributes": attributes,
-        "same": [link.target for link in node.links if link.type == "SAME_AS"],
+        "same": sorted(entity.same),
     }
 
 
