@@ -12,8 +12,13 @@ WITH affordance,
 CALL {
   WITH affordance
   WITH affordance WHERE $video IS NULL
-  MATCH (affordance)<-[affords:AFFORDS]-(object)<-[:HAS_ENTITY]-(video:Affkg)
-  RETURN object, video, affords, null AS seen_in
+  MATCH (affordance)<-[affords:AFFORDS]-(object)
+  // An entity's id starts with its video's, which is quicker to seek once than to reach from each entity.
+  WITH split(object.id, '/')[0] AS home, collect(affords) AS links
+  MATCH (video:Affkg {id: home})
+  USING INDEX SEEK video:Affkg(id)
+  UNWIND links AS affords
+  RETURN startNode(affords) AS object, video, affords, null AS seen_in
   UNION ALL
   WITH affordance
   MATCH (video:Affkg)

@@ -14,7 +14,7 @@ import pytest
 
 from affkg.kg.server.browser_visit import Handover
 from affkg.kg.store.videos import store
-from affkg.queries.catalogue import queries
+from affkg.queries.catalogue import built_in_queries, queries
 from tests.kg.activities import PUT_IN, activity
 from tests.kg.browser import chromium, drawn
 
@@ -73,6 +73,10 @@ def test_it_opens_logged_in_and_runs_the_catalogue_without_calling_out(graph, se
         frame.get_by_text("Successfully set your parameters").wait_for()
         page.locator("pre.runnable i").last.click()
         frame.get_by_role("cell", name='"supportable"').first.wait_for()
+        for name, query in list(built_in_queries().items())[1:]:
+            page.get_by_text("Next", exact=True).dispatch_event("click")
+            page.get_by_role("heading", name=name, exact=True).wait_for()
+            assert page.locator("pre.runnable").last.text_content() == query.cypher
 
         page.get_by_test_id("navigationFavorites").click()
         page.get_by_test_id("expandFolder-affkg").click()
