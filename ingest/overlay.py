@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from affkg.activity import Activity
-from affkg.calculi import CALCULI, sentence
+from affkg.calculi import CALCULI, needless, sentence
 from affkg.errors import InputError
 from affkg.files import replacing
 from affkg.ingest.frames import Recording
@@ -124,10 +124,10 @@ class _Painter:
                     relation, pair = calculus.inverses[relation], (episode.object, episode.subject)
                 if relation == calculus.gap:
                     continue
-            self._episodes.append(
-                (episode.start_frame, episode.end_frame, sentence(episode.calculus, relation, *pair))
-            )
-        self._episodes.sort(reverse=True)  # The newest first, so a full panel drops what has long been so.
+            text = sentence(episode.calculus, relation, *pair)
+            self._episodes.append((episode.start_frame, episode.end_frame, text, (relation, *pair)))
+        # The newest first, so a full panel drops what has long been so.
+        self._episodes.sort(key=lambda row: row[:3], reverse=True)
 
     def paint(self, index: int, color: Image, masks: _Masks | None) -> Image:
         picture = color.copy()
@@ -172,7 +172,9 @@ class _Painter:
         return tags
 
     def _panel(self, index: int, height: int) -> Image:
-        lines = [text for start, end, text in self._episodes if start <= index <= end]
+        now = {fact: text for start, end, text, fact in self._episodes if start <= index <= end}
+        implied = needless(now)
+        lines = [text for fact, text in now.items() if fact not in implied]
         room = max(1, height // _LINE - 2)
         if len(lines) > room:
             lines[room - 1 :] = [f"and {len(lines) - room + 1} more"]

@@ -2,11 +2,14 @@
 
 from collections import Counter
 
-from affkg.calculi import sentence
-from affkg.kg.store.graph import Graph, statement
+from affkg.calculi import needless, sentence
+from affkg.kg.store.graph import Graph, Row, statement
 from affkg.queries.catalogue import find_query
 
-_MOST_LINES = 12
+_MOST_LINES = 16
+_MINOR = ("above", "Adj", "moving", "sliding", "carried", "Sup")
+"""What a long story leaves out first, after whatever never changes."""
+_USUAL = {"supportable", "can-support"}
 
 
 def story(graph: Graph, video: str) -> list[str]:
@@ -18,18 +21,40 @@ def story(graph: Graph, video: str) -> list[str]:
     counted = (
         f"{n} {kind if n == 1 else 'bodies' if kind == 'body' else kind + 's'}" for kind, n in kinds.items()
     )
+    timeline = find_query("timeline").run(graph, video=video)
     events = [
         f"{row['start_s']:.1f}-{row['end_s']:.1f} s: "
         + sentence(row["calculus"], row["relation"], row["subject"], row["object"])
-        for row in find_query("timeline").run(graph, video=video)
+        for row in _telling(timeline)
     ]
-    uses = [f"{row['entity']}: {', '.join(row['affordances'])}" for row in entities if row["affordances"]]
+    used = sorted(
+        (row for row in entities if row["affordances"]), key=lambda row: {*row["affordances"]} <= _USUAL
+    )
+    uses = [f"{row['entity']}: {', '.join(row['affordances'])}" for row in used]
     return [
         f"Saw {', '.join(counted)}{'.' if events else ', but no interaction.'}",
         *_shortened(events, f"affkg query timeline --video {video}"),
         *_shortened(uses, f"affkg query entities --video {video}"),
         *_placement(graph, video),
     ]
+
+
+def _telling(timeline: list[Row]) -> list[Row]:
+    """Return the episodes worth telling: the most eventful first, in order of time, and then the rest."""
+    implied = needless((row["relation"], row["subject"], row["object"]) for row in timeline)
+    rows = [row for row in timeline if (row["relation"], row["subject"], row["object"]) not in implied]
+    if len(rows) <= _MOST_LINES + 1:
+        return rows
+    whole = min(row["start_s"] for row in rows), max(row["end_s"] for row in rows)
+
+    def dullness(place: int) -> tuple[bool, int]:
+        row = rows[place]
+        minor = len(_MINOR) - _MINOR.index(row["relation"]) if row["relation"] in _MINOR else 0
+        # Of a long recording, every contact would crowd out the one pour.
+        return (row["start_s"], row["end_s"]) == whole, minor or -(row["relation"] != "C")
+
+    ranked = sorted(range(len(rows)), key=dullness)
+    return [rows[place] for place in sorted(ranked[:_MOST_LINES]) + ranked[_MOST_LINES:]]
 
 
 def _placement(graph: Graph, video: str) -> list[str]:

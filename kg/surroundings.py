@@ -18,7 +18,8 @@ class Surroundings:
     """An activity's motions, contacts and contents, by object and time."""
 
     def __init__(self, activity: Activity, held: list[Relation], pause: int) -> None:
-        self._pause = pause
+        self._pause, self._has_motion = pause, any(own.calculus in DYNAMIC for own in held)
+        """An activity of states alone, such as the paper's relations give, has only the paper's graphlets."""
         self._objects = {entity.id for entity in activity.entities if entity.kind == "object"}
         self._series: dict[tuple[str, str], dict[str, list[Relation]]] = defaultdict(
             lambda: defaultdict(list)
@@ -39,10 +40,11 @@ class Surroundings:
         if about not in self._objects or partner not in self._objects:
             return None, added
         added += self._motions(partner, bout)
+        if not self._has_motion:
+            return None, added
         for links in (self._passing(about, partner, bout), self._changing(bout)):
             if link := min(links, default=None):
                 return link[0].other(about if about in link[0][4:] else partner), added + list(link)
-        # A hand that is there while nothing moves, such as in a file with no motion, plays no part.
         moves = {own.subject: own for own in reversed(added)}
         grips = [
             (-touch.overlap(move), touch)

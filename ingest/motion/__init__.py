@@ -9,10 +9,11 @@ from affkg.activity import Activity, Episode
 from affkg.calculi import MOTION
 from affkg.ingest.episodes import Timeline, episodes
 from affkg.ingest.geometry.surfaces import Surface
-from affkg.ingest.motion.actions import actions, sittings
+from affkg.ingest.motion.actions import actions
 from affkg.ingest.motion.courses import Course, Stance
 from affkg.ingest.motion.figures import Figures
 from affkg.ingest.motion.manners import Manners
+from affkg.ingest.motion.seats import sittings
 from affkg.ingest.motion.sizes import measured
 from affkg.ingest.motion.states import States
 from affkg.ingest.motion.transits import transits

@@ -1,14 +1,13 @@
 """What a body part does to an object, beyond touching it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 import numpy as np
 
-from affkg.ingest.geometry.arrays import Floats, Mask
-from affkg.ingest.geometry.surfaces import Outline, Surface
-from affkg.ingest.motion.courses import Course, around, bridged, duration
-from affkg.ingest.motion.figures import Figures, Person, gap, level
+from affkg.ingest.geometry.arrays import Mask
+from affkg.ingest.motion.courses import Course, around
+from affkg.ingest.motion.figures import Figures, gap, level
 from affkg.ingest.motion.manners import Manners
 from affkg.ingest.motion.states import States
 from affkg.ingest.relations.history import runs
@@ -22,12 +21,6 @@ OUT_OF_REACH_M = 1.25
 """With the head this far above a thing, no hand gets down to it."""
 MOUTH_M, FACE_M = 0.17, 0.17
 """The mouth is this far below the crown, and an object is near the head within this of that point."""
-SEAT_M = 0.2, 0.7
-SEATED_M = 0.5, 1.1
-"""The least and the most height of a seat, and of a seated person's crown above it."""
-SIT_S = 0.5
-TRUNK_M = 0.09
-"""The middle of a trunk is this far behind what shows of it."""
 
 _Found = dict[tuple[str, str], Mask]
 
@@ -74,16 +67,13 @@ def _kicker(mover: Manners, run: slice, figures: Figures) -> str | None:
     for place in range(start.start, start.stop):
         for name, person in figures.people.get(place, {}).items():
             heights = person.points[:, 2] - floor
-            is_upright = heights.max() > OUT_OF_REACH_M
-            only_legs = person.crown is None and np.ptp(person.points[:, :2], axis=0).max() < 0.8
-            if is_upright or (
-                only_legs and heights.min() > -0.1 and mover.is_free(place) and not mover.touched[start].any()
-            ):
-                if (
-                    gap(person.points[np.abs(heights) < 0.3], course.at(place).points)
-                    < STRIKE_M + 2 * course.slack
-                ):
-                    return name
+            shins = person.points[np.abs(heights) < 0.3]
+            if gap(shins, course.at(place).points) > STRIKE_M + 2 * course.slack:
+                continue
+            is_legs = person.crown is None and np.ptp(person.points[:, :2], axis=0).max() < 0.8
+            is_legs &= heights.min() > -0.1 and not mover.touched[start].any() and mover.is_free(place)
+            if is_legs or heights.max() > OUT_OF_REACH_M:
+                return name
     return None
 
 
@@ -106,57 +96,3 @@ def _way(course: Course, slide: slice, name: str, figures: Figures) -> str:
             ahead = (hand.points.mean(axis=0) - course.path[place])[:2] @ heading
             votes.append(hand.arm @ heading + 0.5 * np.clip(ahead / 0.05, -1, 1))
     return "pulls" if sum(votes) > 0 else "pushes"
-
-
-def sittings(
-    courses: Mapping[str, Course], surfaces: Mapping[str, Surface], figures: Figures, seconds: Floats
-) -> _Found:
-    """Return the frames in which each person sits on each object or surface."""
-    found: _Found = defaultdict(lambda: np.zeros(len(seconds), np.bool_))
-    fixed = list(_benches(surfaces))
-    large = [
-        course
-        for course in courses.values()
-        if any(_is_seat(own.top - own.bottom, own.outline) for own in course.stances)
-    ]
-    for place, people in figures.people.items() if fixed or large else ():
-        stances = [(course.name, course.at(place)) for course in large]
-        seats = [
-            (name, own.top, own.outline)
-            for name, own in stances
-            if _is_seat(own.top - own.bottom, own.outline)
-        ]
-        for body, person in people.items():
-            if seat := next((name for name, *seat in seats + fixed if _sits(person, *seat)), None):
-                found[body, seat][place] = True
-    for frames in found.values():
-        frames[:] = bridged(frames, seconds, SIT_S)
-        for run in list(runs(frames)):
-            frames[run] = duration(run, seconds) > SIT_S
-    return found
-
-
-def _is_seat(height: float, outline: Outline) -> bool:
-    return SEAT_M[0] < height < SEAT_M[1] and outline.area > 0.04
-
-
-def _benches(surfaces: Mapping[str, Surface]) -> Iterator[tuple[str, float, Outline]]:
-    """Yield the surfaces that are as high above the lowest one as a seat is."""
-    tops = {
-        name: -float(own.plane.height(np.r_[own.outline.corners.mean(axis=0), 0]))
-        for name, own in surfaces.items()
-    }
-    for name, top in tops.items():
-        if SEAT_M[0] < top - min(tops.values()) < SEAT_M[1] - 0.1:
-            yield name, top, surfaces[name].outline
-
-
-def _sits(person: Person, top: float, outline: Outline) -> bool:
-    """The hips are over the seat and down on it, and the legs go on below."""
-    heights = person.points[:, 2] - top
-    if not SEATED_M[0] < heights.max() < SEATED_M[1] or np.count_nonzero(heights < -0.1) < 5:
-        return False
-    waist = person.points[(heights > 0.15) & (heights < 0.35), :2]
-    if len(waist) < 10:
-        return False
-    return bool(outline.distance(np.median(waist, axis=0) + TRUNK_M * person.sight) < 0.03)

@@ -14,7 +14,7 @@ from affkg.ingest.geometry.regions import pieces
 from affkg.ingest.geometry.view import rays
 from affkg.ingest.scene import Scene
 
-FOREARM_M = 0.4
+FOREARM_M, HEAD_M = 0.4, 0.18
 _SPARSE = np.s_[::2, ::2]
 
 
@@ -29,7 +29,7 @@ class Hand:
 class Person:
     points: Floats
     crown: Floats | None
-    """The top of the head, unless the picture cuts the person off above."""
+    """The top of the head, unless the picture's upper edge cuts through something wider."""
     sight: Floats
     """The level direction in which the camera looks at them."""
 
@@ -62,7 +62,8 @@ class Figures:
         for name, parts in owned.items():
             if name:
                 points = np.vstack([points for points, _ in parts])
-                is_cut = any(mask[: len(mask) // 40 + 1].any() for _, mask in parts)
+                edge = len(labels) // 40
+                is_cut = sum(2 * depth[edge, mask[edge]].sum() for _, mask in parts) / view.camera.fx > HEAD_M
                 top = points[points[:, 2] > np.percentile(points[:, 2], 99.5) - 0.06]
                 crown = None if is_cut else np.r_[np.median(top[:, :2], axis=0), np.percentile(top[:, 2], 90)]
                 sight = level(points.mean(axis=0) - view.pose[:3, 3])

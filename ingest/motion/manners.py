@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 import numpy as np
-from scipy.ndimage import median_filter, uniform_filter1d
+from scipy.ndimage import median_filter
 
 from affkg.ingest.geometry.arrays import Floats, Mask
 from affkg.ingest.motion.courses import SHIFT_M, Course, around, bridged, duration, onset
@@ -27,8 +27,8 @@ DRIFT = 0.5
 ROLL_M, ROLL_S, FRICTION_M_S2 = 0.06, 0.35, 1.1
 """What rolls keeps going: sliding friction takes 2 m/s from the speed in a second, or more."""
 SLIDE_M = 0.035
-TURNS, CIRCLE_M, CIRCLE_S = 1.25, 0.006, 2.0
-"""Circling takes so many turns, of at least this radius, about its mean place over so many seconds."""
+TURNS, CIRCLE_M = 1.25, 0.012
+"""Circling takes so many turns, at least this wide."""
 
 
 class Manners:
@@ -164,19 +164,17 @@ class Manners:
         return sliding
 
     def _circles(self, moving: Mask) -> Mask:
-        circling = np.zeros_like(moving)
-        for run in runs(moving):
-            if (length := duration(run, self._seconds)) < 1:
-                continue
-            steps = self.course.velocity[run, 0] + 1j * self.course.velocity[run, 1]
-            turn = np.angle(steps * np.conj(np.r_[steps[:1], steps[:-1]])) / (2 * np.pi)
-            path, window = self.course.path[run, :2], max(3, round(CIRCLE_S / length * len(steps)))
-            radius = np.linalg.norm(path - uniform_filter1d(path, window, axis=0, mode="nearest"), axis=1)
+        course, circling = self.course, np.zeros_like(moving)
+        for run in (run for run in runs(moving) if run.stop - run.start > 5):
+            steps = np.diff(course.path[run, :2], axis=0, prepend=course.path[onset(run)][:1, :2]) @ [1, 1j]
+            turn = np.angle(steps * np.conj(np.roll(steps, 1))) / (2 * np.pi)
+            # A sharp turn is a reversal, and a short step points anywhere.
+            counts = (np.abs(turn) < 0.4) & (np.abs(steps) > 0.002 + 0.5 * course.slack)
             for sense in (1, -1):
-                bends = (median_filter(sense * turn, 3) > 0.02) & (np.abs(turn) < 0.4)
+                bends = (median_filter(sense * turn, 3) > 0.02) & counts
                 for part in runs(bridged(bends, self._seconds[run], 0.35)):
-                    is_wide = np.median(radius[part]) > CIRCLE_M + 0.5 * self.course.slack
-                    circling[run][part] |= is_wide and sense * turn[part].sum() > TURNS
+                    is_wide = np.ptp(course.path[run][part, :2], axis=0).min() > CIRCLE_M + course.slack
+                    circling[run][part] |= is_wide and sense * turn[part][bends[part]].sum() > TURNS
         return circling
 
     def _bearing(self, rests: Mask) -> tuple[Floats, Floats]:

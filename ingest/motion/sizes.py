@@ -8,7 +8,7 @@ import numpy as np
 from affkg.activity import Entity
 from affkg.ingest.geometry.arrays import Floats
 from affkg.ingest.geometry.surfaces import Surface
-from affkg.ingest.motion.courses import Course, Stance
+from affkg.ingest.motion.courses import Course
 from affkg.ingest.motion.states import States
 
 WALL_M = 0.004
@@ -31,8 +31,8 @@ def measured(entity: Entity, course: Course, states: States, surfaces: Mapping[s
     height = stance.top - stance.bottom + max([0.0, *map(float, hidden)]) - stance.pitch / 2
     points = stance.points
     sides = _sides(points, stance.pitch)
-    if ball := _diameter(points, 0.04 * height + 0.3 * stance.slack):
-        sides = (ball, ball) if abs(ball - height) < 0.2 * height else sides
+    if (ball := _diameter(points, 0.05 * height)) and 0.8 < ball / height < 1.1 and sides[0] < 1.1 * height:
+        sides = height, height
     found: dict[str, tuple[float, ...]] = {}
     if entity.convexity == "concave":
         rim = points[points[:, 2] > stance.top - max(0.012, 0.2 * height)]

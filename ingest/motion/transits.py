@@ -22,7 +22,7 @@ def transits(mover: Manners, courses: Mapping[str, Course], states: States) -> d
     found: dict[tuple[str, str], Mask] = defaultdict(states.never)
     course, tilted = mover.course, mover.frames["tilted"]
     aloft = np.flatnonzero((mover.frames["carried"] | mover.frames["falling"] | tilted) & course.known)
-    stays = [run for run in runs(course.known & ~course.moving & ~mover.frames["carried"])]
+    stays = list(runs(course.known & ~course.moving & ~mover.frames["carried"]))
     stays = [stay for stay in stays if duration(stay, course.seconds) > 0.25]
     middles = np.array([(stay.start + stay.stop) // 2 for stay in stays], int)
     for name, other in courses.items():

@@ -6,7 +6,6 @@ from functools import lru_cache
 
 from affkg.kg import allen
 from affkg.kg.learn.options import Preset
-from affkg.kg.learn.uses import use as use
 from affkg.kg.shapes import IT, PARTNER, Shape
 
 

@@ -3,8 +3,10 @@
 Heavy libraries load only when the video has a shape that the graph has not seen.
 """
 
+import hashlib
 from typing import TYPE_CHECKING
 
+from affkg.errors import DatabaseError
 from affkg.kg.learn.options import MODEL_FORMAT
 from affkg.kg.shapes import Shape
 from affkg.kg.store.graph import Row, Transaction, statement
@@ -18,6 +20,8 @@ _SHAPES_A_BATCH = 200
 _ROUNDING = 1e-5
 _PART_BYTES = 2**14
 """After Neo4j has read one large value, it reads every array of numbers as slowly as that one."""
+_loaded: dict[tuple[str, str, int], "Model"] = {}
+"""The last model that was read, by its digest, preset and format: a folder of videos reads it once."""
 
 
 def store_model(tx: Transaction, model: "Model", seed: int) -> None:
@@ -27,13 +31,19 @@ def store_model(tx: Transaction, model: "Model", seed: int) -> None:
         {"offset": at, "bytes": weights[at : at + _PART_BYTES]} for at in range(0, len(weights), _PART_BYTES)
     ]
     tx.run(statement("weights"), rows=parts)
-    tx.run(statement("learned"), properties={"format": MODEL_FORMAT, "preset": model.preset, "seed": seed})
+    properties = {"format": MODEL_FORMAT, "preset": model.preset, "seed": seed}
+    tx.run(statement("learned"), properties=properties | {"digest": hashlib.sha256(weights).hexdigest()})
 
 
 def stored_model(tx: Transaction) -> Row | None:
-    """Return the stored model's properties, unless there is none of a known format."""
-    rows = tx.run(statement("read_model"))
-    return next((row for row in rows if row["format"] in range(1, MODEL_FORMAT + 1)), None)
+    """Return the stored model's properties, if there is one. Raises `DatabaseError` if it is too new."""
+    model = next(iter(tx.run(statement("read_model"))), None)
+    if model and model["format"] > MODEL_FORMAT:
+        raise DatabaseError(
+            f"The learned model has format {model['format']}, and this affkg reads up to {MODEL_FORMAT}. "
+            "Upgrade affkg, or replace the model with `affkg learn`."
+        )
+    return model
 
 
 def store_embeddings(
@@ -63,16 +73,24 @@ def place(tx: Transaction, video: str, shapes: list[str]) -> bool:
     return True
 
 
+def _load(tx: Transaction, stored: Row) -> "Model":
+    from affkg.kg.learn.graph2vec import Graph2Vec
+    from affkg.kg.learn.model import Model
+
+    key = stored.get("digest") or "", stored["preset"], stored["format"]
+    if not (model := _loaded.get(key)):
+        weights = b"".join(row["bytes"] for row in tx.run(statement("read_weights")))
+        model = Model(stored["preset"], Graph2Vec.from_bytes(weights), stored["format"])
+        _loaded.clear()
+        _loaded.update({key: model} if key[0] else {})
+    return model
+
+
 def _place_shapes(tx: Transaction, shapes: list[Row], stored: Row) -> None:
     """A shape joins the nearest cluster that it is within the cut of, or as near to as some member is."""
     import numpy as np
 
-    from affkg.kg.learn.graph2vec import Graph2Vec
-    from affkg.kg.learn.model import Model
-
-    weights = b"".join(row["bytes"] for row in tx.run(statement("read_weights")))
-    model = Model(stored["preset"], Graph2Vec.from_bytes(weights), stored["format"])
-    vectors = model.embed([Shape.parse(shape["structure"]) for shape in shapes])
+    vectors = _load(tx, stored).embed([Shape.parse(shape["structure"]) for shape in shapes])
     clusters = tx.run(statement("read_clusters"))
     centres = np.array([cluster["centre"] for cluster in clusters]).reshape(-1, vectors.shape[1])
     reach = np.maximum([cluster["radius"] for cluster in clusters], stored["cut"]) + _ROUNDING

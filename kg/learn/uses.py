@@ -4,18 +4,17 @@ from affkg.calculi import MOTION
 from affkg.kg.shapes import IT, Shape
 from affkg.kg.spatial import Relation
 
-_STRENGTH = {"above": -2, "near": -2, "Adj": -1, "PO": -1, "Cont": 1, "PP": 1, "pushes": 1, "pulls": 1}
-_STRENGTH |= {"covers": 4, "kicks": 4, "sits": 4}
+_STRENGTH = {"above": -2, "Adj": -1, "PO": -1, "Cont": 1, "PP": 1, "pushes": 1, "pulls": 1}
+_STRENGTH |= {"covers": 4, "near": 4, "kicks": 4, "sits": 4}
 """On its way into a container, a thing is above it, next to it, and may rest on its rim. Others count 0."""
 _MANNERS = {
     ("C", "hand", "carried"): 2,
     ("above", "subject", "tilted"): 2,
-    ("near", "head", "tilted"): 2,
     ("Sup", "object", "rolling"): 0.5,
     ("Cont", "object", "circling"): 3,
     ("C", "hand", "flying"): 3,
 }
-"""A relation is another use, of this strength, while a body part's object, or the named end, so moves."""
+"""A relation is another use, of this strength, while a hand's object, or the named end, so moves."""
 
 
 def use(shape: Shape) -> tuple[str, ...]:
@@ -37,6 +36,6 @@ def use(shape: Shape) -> tuple[str, ...]:
 
 
 def _manner(relation: Relation, motion: Relation) -> tuple[str, str, str]:
-    if relation.subject in ("hand", "head") and motion.subject == IT:
+    if relation.subject == "hand" and motion.subject == IT:
         return relation.relation, relation.subject, motion.relation
     return relation.relation, "subject" if motion.subject == relation.subject else "object", motion.relation

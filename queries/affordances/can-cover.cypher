@@ -1,4 +1,5 @@
 // It was set over something, or over an opening.
+// @needs covers
 MATCH (video:Affkg {id: $video})
 USING INDEX SEEK video:Affkg(id)
 WITH video LIMIT 1

@@ -1,4 +1,5 @@
 // A vessel was tilted with its mouth above its opening, and not put into it.
+// @needs tilted
 MATCH (video:Affkg {id: $video})
 USING INDEX SEEK video:Affkg(id)
 WITH video LIMIT 1

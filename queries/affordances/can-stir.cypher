@@ -1,4 +1,5 @@
 // It went round and round inside a container.
+// @needs circling
 MATCH (video:Affkg {id: $video})
 USING INDEX SEEK video:Affkg(id)
 WITH video LIMIT 1

@@ -1,4 +1,5 @@
 // Something was set over it, or over its opening.
+// @needs covers
 MATCH (video:Affkg {id: $video})
 USING INDEX SEEK video:Affkg(id)
 WITH video LIMIT 1

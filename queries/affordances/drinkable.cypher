@@ -1,4 +1,5 @@
-// A vessel was tilted at a head.
+// A vessel was tilted at a head, or an open one stayed there: the hand often hides the tilt of a sip.
+// @needs near
 MATCH (video:Affkg {id: $video})
 USING INDEX SEEK video:Affkg(id)
 WITH video LIMIT 1
@@ -6,5 +7,6 @@ MATCH (video)-[:HAS_ENTITY]->(vessel)<-[:HAS_OBJECT]-(evidence {relation: 'near'
 // At head height no camera sees into a cup, so whatever stands tall and is no stick may be a vessel.
 WHERE (vessel.convexity = 'concave' OR (vessel.size[2] > vessel.size[0] AND vessel.size[1] > 0.04))
 WITH vessel, evidence, [(evidence)<-[:INCLUDES]-()-[:INCLUDES]->(tilt {relation: 'tilted'}) | tilt] AS tilts
-WHERE any(tilt IN tilts WHERE tilt.start_s + 0.25 < evidence.end_s AND evidence.start_s + 0.25 < tilt.end_s)
+WHERE (vessel.convexity = 'concave' AND evidence.end_s - evidence.start_s > 1)
+   OR any(tilt IN tilts WHERE tilt.start_s + 0.25 < evidence.end_s AND evidence.start_s + 0.25 < tilt.end_s)
 RETURN vessel.id AS entity, evidence.id AS evidence

@@ -1,4 +1,5 @@
 // A foot sent it off along the floor.
+// @needs kicks
 MATCH (video:Affkg {id: $video})
 USING INDEX SEEK video:Affkg(id)
 WITH video LIMIT 1

@@ -1,4 +1,5 @@
 // It was tilted with its mouth above an open container, and not put into that.
+// @needs tilted
 MATCH (video:Affkg {id: $video})
 USING INDEX SEEK video:Affkg(id)
 WITH video LIMIT 1

@@ -1,4 +1,5 @@
 // A hand slid it nearer, on whatever it stood on.
+// @needs pulls
 MATCH (video:Affkg {id: $video})
 USING INDEX SEEK video:Affkg(id)
 WITH video LIMIT 1

@@ -1,4 +1,5 @@
 // A hand slid it away, on whatever it stood on.
+// @needs pushes
 MATCH (video:Affkg {id: $video})
 USING INDEX SEEK video:Affkg(id)
 WITH video LIMIT 1

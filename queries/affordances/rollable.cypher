@@ -1,4 +1,5 @@
 // It rolled on by itself. The evidence is its support meanwhile, if that was seen.
+// @needs rolling
 MATCH (video:Affkg {id: $video})
 USING INDEX SEEK video:Affkg(id)
 WITH video LIMIT 1

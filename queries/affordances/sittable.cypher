@@ -1,4 +1,5 @@
 // Someone sat on it.
+// @needs sits
 MATCH (video:Affkg {id: $video})
 USING INDEX SEEK video:Affkg(id)
 WITH video LIMIT 1

@@ -1,4 +1,5 @@
 // Something went round and round inside it.
+// @needs circling
 MATCH (video:Affkg {id: $video})
 USING INDEX SEEK video:Affkg(id)
 WITH video LIMIT 1

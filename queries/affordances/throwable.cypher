@@ -1,4 +1,5 @@
 // It flew as a hand let go of it.
+// @needs flying
 MATCH (video:Affkg {id: $video})
 USING INDEX SEEK video:Affkg(id)
 WITH video LIMIT 1

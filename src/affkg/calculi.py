@@ -1,5 +1,6 @@
 """The vocabulary of relations between two entities."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 BODY_PARTS = frozenset({"hand", "head", "body"})
@@ -69,6 +70,21 @@ MOTIONS = ("tilted", "circling", "flying", "rolling", "carried", "falling", "sli
 """Its relations that affkg finds, the most telling first."""
 DYNAMIC = frozenset({MOTION, *(name for name, calculus in CALCULI.items() if calculus.gap is None)})
 """The calculi that Toumpa and Cohn's method lacks."""
+_IMPLIED_BY = {
+    "moving": {"carried", "sliding", "rolling", "falling", "flying", "circling"},
+    "sliding": {"pushes", "pulls", "kicks"},
+    "falling": {"flying"},
+}
+
+
+def needless(facts: Iterable[tuple[str, str, str | None]]) -> set[tuple[str, str, None]]:
+    """Of `(relation, subject, object)`, return the motions that others of the same object say better."""
+    known = {(relation, target or subject) for relation, subject, target in facts}
+    return {
+        (relation, thing, None)
+        for relation, thing in known
+        if any((other, thing) in known for other in _IMPLIED_BY.get(relation, ()))
+    }
 
 
 def sentence(calculus: str, relation: str, subject: str, target: str | None) -> str:

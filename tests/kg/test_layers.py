@@ -6,11 +6,13 @@ from itertools import product
 import pytest
 
 from affkg.activity import Activity
+from affkg.calculi import CALCULI, MOTIONS
 from affkg.kg import allen, ids, spatial
 from affkg.kg.graphlets import LONGEST_BOUT, PAUSE_S, graphlets
+from affkg.kg.learn.uses import use
 from affkg.kg.shapes import Shape
 from affkg.kg.store.rows import layers
-from tests.kg.activities import PUT_IN, activity, chores
+from tests.kg.activities import PUT_IN, activity, chores, document
 
 
 def cut_up(own):
@@ -137,3 +139,61 @@ def test_a_video_is_known_by_its_digest_and_cut_or_else_by_its_content():
     assert video() == video(PUT_IN[::-1])
     others = [video(digest="b"), video(digest="a", settings={"start": 1}), video(PUT_IN[:2]), video(name="x")]
     assert len({video(digest="a"), video(), *others}) == 6
+
+
+def with_motion(states, *events):
+    content = document(states)
+    for subject, relation, target, first, last in events:
+        calculus = next((name for name, own in CALCULI.items() if relation in own.verbs), "motion")
+        ends = {"subject": subject, "object": target, "start_frame": first, "end_frame": last}
+        content["episodes"].append({"calculus": calculus, "relation": relation} | ends)
+    return Activity.model_validate(content)
+
+
+DECANT = [("hand", "C", "mug", 2, 35), ("mug", "Cont", "pea", 0, 19), ("bowl", "Cont", "pea", 22, 39)]
+TIPPING = [("mug", "carried", None, 5, 30), ("mug", "above", "bowl", 12, 26), ("mug", "tilted", None, 15, 24)]
+
+
+def test_what_passes_between_two_containers_is_their_third():
+    own = with_motion(DECANT, *TIPPING)
+    thirds = {(found.about, found.partner): found.third for found in cut_up(own)}
+    assert (thirds["mug", "bowl"], thirds["bowl", "mug"]) == ("pea", "pea")
+    assert (thirds["pea", "bowl"], thirds["mug", "pea"], thirds["mug", "hand"]) == ("mug", "bowl", None)
+    assert shapes(own)["bowl", "mug"].summary == (
+        "partner contains third, partner is carried, partner is above it, "
+        "partner is tilted, it contains third"
+    )
+
+
+def test_a_file_with_no_motion_keeps_the_graphlets_of_the_paper():
+    assert all(shape == shape.static for seed in range(10) for shape in shapes(chores(seed)).values())
+
+
+def test_the_paper_sees_the_same_shapes_with_motion_and_without():
+    plain, moving = shapes(activity(DECANT)), shapes(with_motion(DECANT, *TIPPING))
+    assert {pair: moving[pair].static for pair in plain} == plain
+    assert moving["mug", "hand"] != plain["mug", "hand"]
+
+
+def test_a_hold_is_one_use_however_often_the_hand_regrips_and_a_touch_another():
+    def use_of(grips, *events):
+        return use(
+            shapes(with_motion([("hand", "C", "toy", *grip) for grip in grips], *events))["toy", "hand"]
+        )
+
+    carried = ("toy", "carried", None, 10, 30)
+    assert use_of([(5, 35)], carried) == use_of(
+        [(0, 3), (6, 18), (22, 35)], carried, ("toy", "tilted", None, 12, 15)
+    )
+    assert (
+        len({use_of([(5, 35)], *events) for events in ([], [carried], [("hand", "pushes", "toy", 9, 20)])})
+        == 3
+    )
+
+
+def test_restless_motion_leaves_graphlets_bounded():
+    events = [
+        (thing, name, None, n, n) for thing in ("mug", "pea") for name in MOTIONS for n in range(0, 40, 2)
+    ]
+    events += [("mug", "above", "bowl", n, n) for n in range(0, 40, 2)]
+    assert max(len(found.relations) for found in cut_up(with_motion(DECANT, *events))) <= 16

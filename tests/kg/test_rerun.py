@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from affkg.activity import Activity
-from affkg.errors import InputError
+from affkg.errors import DatabaseError, InputError
 from affkg.kg.learn import job
 from affkg.kg.learn.job import learn, recut
 from affkg.kg.learn.options import LearnOptions
@@ -61,12 +61,13 @@ def test_a_new_use_is_marked_until_it_is_learned(learned):
     assert interactions(learned, novel=True) == []
 
 
-def test_a_model_of_another_format_is_not_used(learned):
+def test_a_model_of_a_newer_format_is_refused_until_it_is_replaced(learned):
     learned.cypher("MATCH (model:Model) SET model.format = 99", write=True)
-    assert not store(learned, activity(PUT_IN)).placed
-    with pytest.raises(InputError, match="Run `affkg learn`"):
-        recut(learned)
+    for job in (lambda: store(learned, activity(PUT_IN)), lambda: recut(learned)):
+        with pytest.raises(DatabaseError, match=r"format 99.*Upgrade affkg"):
+            job()
     learn(learned)
+    assert store(learned, activity(PUT_IN)).placed
     assert learned.cypher(WRONG_SIZES) == []
 
 
