@@ -1,13 +1,17 @@
 """One frame, with the camera's place in the world."""
 
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 
 import cv2
 import numpy as np
 
 from affkg.ingest.frames import Camera, Frame
 from affkg.ingest.geometry.arrays import Array, Floats, Mask, compiled, moved
+from affkg.ingest.geometry.regions import grown, opened, pieces, share
+
+BLIND_M = 0.6
+"""Depth sensors begin to read at this distance, or nearer."""
 
 
 @dataclass(eq=False)
@@ -35,6 +39,16 @@ class View:
         """fx, fy, cx, cy, and the noise, for compiled loops."""
         camera = self.camera
         return np.array([camera.fx, camera.fy, camera.cx, camera.cy, self.noise])
+
+    @cached_property
+    def blind(self) -> Mask:
+        """Return where something is too near to be read: a hole that the nearest readings lead up to."""
+        depth, blind = self.depth, np.zeros(self.depth.shape, np.bool_)
+        nearest = np.min(depth[::2, ::2], where=depth[::2, ::2] > 0, initial=np.inf)
+        for hole in pieces(opened(depth == 0, 4), depth, 200) if nearest < BLIND_M else []:
+            if share(depth < 1.15 * nearest, grown(hole, 3) & (depth > 0)) > 0.3:
+                blind |= grown(hole, 3)
+        return blind
 
     def tolerance(self, depth: float) -> float:
         """Return how far a reading may stray from a surface at this depth."""

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from affkg.ingest.geometry.arrays import Floats, Mask, compiled
+from affkg.ingest.geometry.arrays import Floats, Mask, compiled, thinned
 from affkg.ingest.geometry.regions import bounds, depth_step, grown, opened, pieces
 from affkg.ingest.geometry.view import View
 from affkg.ingest.perception.anatomy import HAND_M, LEAST_HAND_M2, Actor, Anatomy, area
@@ -57,7 +57,7 @@ def find_actors(
     shot: Shot, rim: Mask, carried: set[int], complexion: Complexion
 ) -> tuple[list[Actor], Floats]:
     """Return the actors in a shot, and their depth. `carried` are the objects off their rest."""
-    view = shot.view
+    view, rim = shot.view, rim | shot.view.blind
     parts, depth = loose_pieces(shot)
     found, scraps = [], []
     for piece in parts:
@@ -70,11 +70,38 @@ def find_actors(
     # Beside a person, what does not look like them and is no arm from outside is something that they moved.
     least = min(0.6, max((looks for _, looks in found), default=0))
     actors = [one for one, looks in found if looks >= least or (not one.has_trunk and (one.mask & rim).any())]
+    for person in [actor for actor in actors if actor.has_trunk]:
+        actors, scraps = _reunited(person, actors, scraps, view, depth, complexion)
     for scrap in scraps if actors else []:
         _attach(scrap, actors, shot, depth, carried, complexion)
     for actor in actors:
         actor.hands = _distinct(actor.hands, view, depth)
     return actors, depth
+
+
+def _reunited(
+    person: Actor, actors: list[Actor], scraps: list[Mask], view: View, depth: Floats, complexion: Complexion
+) -> tuple[list[Actor], list[Mask]]:
+    """Give a person the head or the leg that something in front has cut off. Return what is left."""
+    points = thinned(view.points(person.mask, depth), 500)
+    top, spot = np.percentile(points[:, 2], 90), np.median(points[:, :2], axis=0)
+    limbs, taken = [actor for actor in actors if not actor.has_trunk], set()
+    for piece in [*(limb.mask for limb in limbs), *scraps]:
+        own = view.points(piece, depth)
+        centre, (across, along, _) = own.mean(axis=0), np.ptp(thinned(own, 100), axis=0)
+        aside, is_bare = np.linalg.norm(centre[:2] - spot), complexion.skin_share(view.tone[piece]) > 0.3
+        is_head = aside < 0.15 and 0.1 < centre[2] - top < 0.4 and max(across, along) < 0.3
+        is_leg = aside < 0.45 and own[:, 2].max() < top - 0.6 and complexion.is_known and not is_bare
+        if is_head and area(piece, view, depth) > 2 * LEAST_HAND_M2:
+            heights = view.cloud(depth)[..., 2]
+            person.head = piece | (person.mask & (heights > own[:, 2].max() - 0.22))
+        elif not is_leg:
+            continue
+        person.mask = person.mask | piece
+        taken.add(id(piece))
+    return [one for one in actors if id(one.mask) not in taken], [
+        one for one in scraps if id(one) not in taken
+    ]
 
 
 def _attach(

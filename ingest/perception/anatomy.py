@@ -17,6 +17,8 @@ HAND_M = 0.17
 TRUNK_M = 0.085
 """The least half-width of a trunk. Limbs and heads are thinner."""
 LEAST_HAND_M2 = 0.0025
+FINGER_M = 0.016
+"""The most half-width of a finger."""
 LIMB_M = 0.09
 """How far a limb sticks out at the least."""
 
@@ -85,6 +87,17 @@ class Anatomy:
             [self._whole(hand) for hand in hands],
             self._whole(head) if head.any() else None,
         )
+
+    def burden(self) -> Mask | None:
+        """Return what an arm has between its fingers: a thick lump at its end, beyond something thin."""
+        way, thick = self._way, self._thickness > FINGER_M
+        for lump in [] if self._trunk.any() else pieces(thick, self._depth, 12):
+            behind = thick & (way >= 0) & (way < way[lump].min() - FINGER_M)
+            is_last = way[lump].max() > way.max() - 0.05 and way[lump].min() > HAND_M
+            if is_last and behind.any() and not (grown(lump, 1) & thick & ~lump).any():
+                margin = FINGER_M * self._shot.view.camera.fx / np.median(self._depth[lump])
+                return self._whole(grown(lump, round(margin)) & self._mask)
+        return None
 
     def _ends(self, limbs: Mask, start: float) -> list[Mask]:
         way = self._way

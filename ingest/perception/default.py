@@ -3,16 +3,14 @@
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-import numpy as np
-
 from affkg.ingest.frames import Camera, Frame
-from affkg.ingest.geometry.regions import grown
 from affkg.ingest.geometry.room import Room
-from affkg.ingest.perception.actors import entrance, find_actors
+from affkg.ingest.perception.actors import find_actors
 from affkg.ingest.perception.cast import Cast
-from affkg.ingest.perception.colours import Complexion
+from affkg.ingest.perception.company import Company
 from affkg.ingest.perception.discovery import Discovery
 from affkg.ingest.perception.foreground import Backdrop
+from affkg.ingest.perception.hindsight import strays
 from affkg.ingest.perception.lookout import Lookout
 from affkg.ingest.perception.masks import Identity, MaskedFrame
 from affkg.ingest.perception.people import find_people
@@ -26,15 +24,16 @@ def perceive(frames: Iterable[Frame], camera: Camera, lookout: Lookout) -> Itera
     backdrop, discovery = Backdrop(room.surfaces), Discovery(lookout, things, room.surfaces)
     for views in room.windows(frames):
         shots, people = backdrop.shots(views, partial(find_people, lookout))
-        rim = entrance(views)
+        company = Company(shots, people)
         things.advance(shots)
-        complexion = Complexion(np.vstack([shot.view.tone[grown(mask, -1)] for shot, mask in people.items()]))
-        discovery.search(shots, people, rim, complexion)
+        discovery.search(shots, company)
+        for thing in things.all:
+            things.misplace(thing, strays(thing, shots))
         objects = {thing.label: Identity(f"object-{thing.label}", "object") for thing in things.all}
         for shot in shots:
             view, labels = shot.view, shot.owner.copy()
             surfaces, names = paint_surfaces(labels, view, room.surfaces)
-            actors, depth = find_actors(shot, rim, things.carried(shot), complexion)
+            actors, depth = find_actors(shot, company.rim, things.carried(shot), company.complexion)
             cast.paint(labels, view, actors, depth)
             masked = MaskedFrame(view.frame, labels, objects | names | cast.identities)
             yield Scene(view, masked, things.solids(shot), surfaces, depth)

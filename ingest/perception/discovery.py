@@ -1,21 +1,23 @@
 """Choosing the few shots on which SAM looks for objects."""
 
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
-from affkg.ingest.geometry.arrays import Floats, Mask, thinned
+from affkg.ingest.geometry.arrays import Mask
 from affkg.ingest.geometry.regions import bounds, grown, opened, pieces, share
 from affkg.ingest.geometry.shapes import span
 from affkg.ingest.geometry.surfaces import Outline, Surface, find_walls
 from affkg.ingest.geometry.view import View
-from affkg.ingest.perception.actors import length, loose_pieces
-from affkg.ingest.perception.colours import Complexion, likeness, palette
+from affkg.ingest.perception.actors import loose_pieces
+from affkg.ingest.perception.anatomy import Anatomy
+from affkg.ingest.perception.company import Company, shows, unclaimed
 from affkg.ingest.perception.foreground import FIXED, MOBILE, Shot
-from affkg.ingest.perception.hindsight import inseparable, is_false
+from affkg.ingest.perception.hindsight import are_twins, inseparable, is_false
 from affkg.ingest.perception.lookout import Lookout
 from affkg.ingest.perception.people import find_people
-from affkg.ingest.perception.proposals import LARGEST_M, propose
+from affkg.ingest.perception.proposals import propose
 from affkg.ingest.perception.relief import LEAST_PIXELS, Relief
 from affkg.ingest.perception.template import Template
 from affkg.ingest.perception.things import Things
@@ -23,7 +25,6 @@ from affkg.ingest.sampling import spaced
 
 CHECK_S = 0.5
 """Shots this far apart are checked for something new."""
-STILL_S = 0.3
 FOOT_M = 0.06
 """A thing stands on a surface if it can be seen to come this near."""
 
@@ -36,6 +37,8 @@ class _Lead:
     seeds: Mask
     foreign: Mask
     worth: float
+    by_shape: bool = False
+    """Its shape says that it is no part of the arm, so that colour need not."""
 
 
 class Discovery:
@@ -45,14 +48,12 @@ class Discovery:
         self._lookout, self._things, self._surfaces = lookout, things, surfaces
         self._tried: list[tuple[View, Mask]] = []
 
-    def search(self, shots: list[Shot], people: dict[Shot, Mask], rim: Mask, complexion: Complexion) -> None:
+    def search(self, shots: list[Shot], company: Company) -> None:
         """Find the objects in a window: first those that stand free, then those that people hold."""
-        self._shots, self._rim, self._people = shots, rim, people
-        self._times = np.array([shot.view.seconds for shot in shots])
-        duration = self._times[-1] - self._times[0]
-        checked = spaced(shots, 2 + int(duration / CHECK_S))
-        self._others = self._actor_palette(checked)
-        self._complexion = complexion
+        self._company, people = company, company.people
+        duration = shots[-1].view.seconds - shots[0].view.seconds
+        checked = watched = spaced(shots, 2 + int(duration / CHECK_S))
+        self._others = self._company.palette_in(checked)
         walls = [wall for shot in spaced(shots, 2) for wall in find_walls(shot.view, shot.state == FIXED)]
         self._reliefs = {shot: Relief(shot.view, self._surfaces, walls) for shot in {*checked, *people}}
         for shot in spaced(checked, 5):
@@ -67,36 +68,22 @@ class Discovery:
             checked = [lead.shot for lead in leads if lead is not best]
             for part in self._parted(best):
                 self._look(part, held=False)
-        people = dict(people)
         while leads := [lead for shot, mask in people.items() if (lead := self._held(shot, mask))]:
             best = max(leads, key=lambda lead: lead.worth)
             people = {lead.shot: people[lead.shot] for lead in leads if lead is not best}
             self._look(best, held=True)
+        pinches = [lead for shot in spaced(watched, 8) if (lead := self._pinched(shot))]
+        if len(pinches) > 2:
+            self._look(max(pinches, key=lambda lead: lead.worth), held=True)
         del self._tried[:-12]
         self._reliefs.clear()
-
-    def _actor_palette(self, shots: list[Shot]) -> Floats:
-        tones = [np.empty((0, 3), np.uint8)]
-        for shot in shots:
-            parts, depth = loose_pieces(shot)
-            tones += [shot.view.tone[part][::3] for part in parts if self._acts(shot, part, depth)]
-        return palette(np.vstack(tones))
-
-    def _acts(self, shot: Shot, piece: Mask, depth: Floats) -> bool:
-        """Say whether a mobile piece reaches in or moves, as opposed to having been put down."""
-        if (piece & self._rim).any() or length(shot.view, piece, depth) > LARGEST_M:
-            return True
-        points = thinned(shot.view.points(piece, depth), 200)
-        near = np.searchsorted(self._times, shot.view.seconds + np.array([-STILL_S, STILL_S]))
-        others = {self._shots[min(place, len(self._shots) - 1)] for place in near} - {shot}
-        return bool(others) and not any(_shows(other.view, points).mean() > 0.7 for other in others)
 
     def _standing(self, shot: Shot) -> _Lead | None:
         relief, view = self._reliefs[shot], shot.view
         parts, depth = loose_pieces(shot)
-        actors = np.zeros_like(self._rim)
+        actors = np.zeros_like(self._company.rim)
         for part in parts:
-            if self._acts(shot, part, depth):
+            if self._company.acts(shot, part, depth):
                 actors |= part
         # Fingertips that show beyond a held object look like things put down.
         near_actors = grown(actors, 3) | (grown(actors, view.camera.height // 16) & (shot.state == MOBILE))
@@ -132,8 +119,8 @@ class Discovery:
 
     def _held(self, shot: Shot, people: Mask) -> _Lead | None:
         # A sleeve comes in from outside, and a glove is against what it carries.
-        clothes = self._rim | grown(np.isin(shot.owner, list(self._things.carried(shot))), 4)
-        lumps = [lump for lump in self._in_hands(shot, people) if not (lump & clothes).any()]
+        clothes = self._company.rim | grown(np.isin(shot.owner, list(self._things.carried(shot))), 4)
+        lumps = [lump for lump in self._company.in_hands(shot, people) if not (lump & clothes).any()]
         if not lumps:
             return None
         # An object that is put down is gripped less, and is upright.
@@ -141,19 +128,16 @@ class Discovery:
         worth = sum(lump.sum() * (5 if heights[lump].min() < FOOT_M else 1) for lump in lumps)
         return _Lead(shot, np.any(lumps, axis=0), people, float(worth))
 
-    def _in_hands(self, shot: Shot, people: Mask) -> list[Mask]:
-        """Return the mobile lumps that bare skin is against, and whose colours nobody wears."""
-        view = shot.view
-        lumps = []
-        for lump in pieces(_unclaimed(shot, people), view.depth, 2 * LEAST_PIXELS):
-            depths = view.depth[lump & (view.depth > 0)]
-            if len(depths) < 0.3 * lump.sum() or not grown(lump, -2).any():
-                continue
-            against = grown(lump, 5) & grown(people, -1) & (np.abs(view.depth - np.median(depths)) < 0.12)
-            is_gripped = against.sum() > 8 and self._complexion.skin_share(view.tone[against]) > 0.5
-            if is_gripped and length(view, lump & (view.depth > 0), view.depth) < LARGEST_M:
-                lumps += [lump] if self._complexion.worn_share(view.tone[lump]) < 0.55 else []
-        return lumps
+    def _pinched(self, shot: Shot) -> _Lead | None:
+        """Find by shape what an arm holds, which colour cannot tell if it is a robot's or wears a glove."""
+        parts, depth = loose_pieces(shot)
+        rim, known = self._company.rim | shot.view.blind, grown(shot.owner > 0, 3)
+        for arm in (part for part in parts if (part & rim).any() and not (part & known).any()):
+            if (lump := Anatomy(shot, arm, depth, rim, self._company.complexion).burden()) is not None:
+                return _Lead(
+                    shot, lump, arm & ~grown(lump, shot.view.camera.height // 24), lump.sum(), by_shape=True
+                )
+        return None
 
     def _untried(self, relief: Relief, seeds: Mask) -> Mask:
         view = relief.view
@@ -163,7 +147,7 @@ class Discovery:
             depth = np.where(depth > 0, depth, relief.ground_depth)
         for earlier, tried in self._tried:
             seeds &= depth > 0
-            seeds[seeds] = ~_shows(earlier, view.points(seeds, depth), tried, slack=3)
+            seeds[seeds] = ~shows(earlier, view.points(seeds, depth), tried, slack=3)
         return opened(seeds) & grown(opened(seeds, 2), 4 if self._tried else 40)
 
     def _look(self, lead: _Lead, held: bool) -> None:
@@ -175,10 +159,10 @@ class Discovery:
             if (put_down & _hands_breadth(view, foreign)).any():
                 # Motion lumps a person with what they hold. The networks can tell them apart.
                 people = find_people(self._lookout, shot)
-                loose = _unclaimed(shot, people)
+                loose = unclaimed(shot, people)
                 lumps = pieces(loose, np.ones_like(view.depth), LEAST_PIXELS) if people.any() else []
                 gripped = [lump for lump in lumps if share(put_down, lump) > 0.2]
-                gripped += [lump for lump in self._in_hands(shot, people) if (lump & put_down).any()]
+                gripped += [lump for lump in self._company.in_hands(shot, people) if (lump & put_down).any()]
                 seeds = np.any([seeds & ~people, *gripped], axis=0)
                 foreign = (foreign & ~grown(seeds, 2)) | people
         if not seeds.any():
@@ -187,45 +171,57 @@ class Discovery:
         masks = [
             mask & ~foreign for mask in masks if np.count_nonzero(mask & grown(seeds, 2)) > 0.15 * mask.sum()
         ]
-        masks = [mask for mask in masks if self._could_be_new(shot, mask, foreign, held)]
+        fit = [self._could_be_new(lead, mask, foreign, held) for mask in masks]
+        for mask in (mask for mask, is_fit in zip(masks, fit, strict=True) if not is_fit and not held):
+            if (mask & _hands_breadth(view, foreign)).any():  # it gets another chance with no hand near
+                self._tried[-1][1][grown(mask, 4)] = False
+        masks = list(compress(masks, fit))
         found = [(mask, Template(relief, mask, self._others, stands=not held)) for mask in masks]
         new = self._things.add(
             shot, found if held else self._grounded(shot, relief, found, grown(foreign, 4))
         )
-        for thing in [thing for thing in new if is_false(thing, shot, self._people, held)]:
+        people = {when: mask & (not lead.by_shape) for when, mask in self._company.people.items()}
+        for thing in [thing for thing in new if is_false(thing, shot, people, held)]:
             self._things.discard(thing)
             del new[thing]
+        for thing in list(new):
+            if twin := next(
+                (old for old in self._things.all if old not in new and are_twins(old, thing)), None
+            ):
+                self._things.merge(twin, thing)
+                del new[thing]
         for group in inseparable(new, shot):
             for thing in group:
                 self._things.discard(thing)
             whole = np.any([new[thing] for thing in group], axis=0)
             self._things.add(shot, [(whole, Template(relief, whole, self._others, stands=not held))])
 
-    def _could_be_new(self, shot: Shot, mask: Mask, foreign: Mask, held: bool) -> bool:
+    def _could_be_new(self, lead: _Lead, mask: Mask, foreign: Mask, held: bool) -> bool:
         """Refuse what the picture cuts off, scraps near a hand, parts of people, and false bumps."""
-        view, area = shot.view, np.count_nonzero(mask)
+        shot, view, area = lead.shot, lead.shot.view, np.count_nonzero(mask)
+        if lead.by_shape:
+            fingers = (shot.state == MOBILE) & ~grown(mask, 2)
+            return share(mask, lead.seeds) > 0.6 and not self._company.is_limb(shot, mask, fingers)
         rim = mask & ~grown(np.pad(mask, 1), -1)[1:-1, 1:-1]
         if area < LEAST_PIXELS or np.count_nonzero(rim[1:-1, 1:-1]) < 0.8 * np.count_nonzero(rim):
             return False
         busy = foreign | np.isin(shot.owner, list(self._things.carried(shot)))
-        is_slight = area < 7 * LEAST_PIXELS or share(self._reliefs[shot].clearance < 0.025, mask) > 0.5
+        height = self._reliefs[shot].clearance
+        is_low = share(height < 0.025, mask) > 0.5 and share(height < 0.04, mask) > 0.8  # a tray has walls
+        is_slight = area < 7 * LEAST_PIXELS or is_low
         if is_slight and (mask & _hands_breadth(view, busy)).any():
             return False
-        if share(shot.state == MOBILE, mask) > 0.3 and self._is_limb(shot, mask, foreign):
+        if share(shot.state == MOBILE, mask) > 0.3 and self._company.is_limb(shot, mask, foreign):
+            return False
+        looks = (
+            self._company.complexion.skin_share(view.tone[mask]),
+            self._company.complexion.worn_share(view.tone[mask]),
+        )
+        if min(looks) > 0.8 and (grown(mask, 2) & foreign).any():
             return False
         if held:
-            return self._complexion.worn_share(view.tone[mask]) < 0.55
+            return looks[1] < 0.55
         return not self._reliefs[shot].is_bump(mask, busy)
-
-    def _is_limb(self, shot: Shot, mask: Mask, actors: Mask) -> bool:
-        """Say whether a mask has the colour of the arm beside it, or is skin that goes on beyond it."""
-        tone, skin = shot.view.tone, self._complexion
-        arm = grown(actors, -1) & grown(mask, 12)
-        if np.count_nonzero(arm) > 20 and likeness(palette(tone[arm]), palette(tone[mask])) > 0.7:
-            return True
-        beyond = grown(mask, 4) & ~grown(mask, 2) & ((shot.state == MOBILE) | (shot.view.depth == 0))
-        goes_on = np.count_nonzero(skin.is_skin(tone[beyond])) >= 10
-        return bool(skin.is_known and goes_on and skin.skin_share(tone[mask]) > 0.7)
 
     def _grounded(
         self, shot: Shot, relief: Relief, found: list[tuple[Mask, Template]], actors: Mask
@@ -244,20 +240,5 @@ class Discovery:
         return kept
 
 
-def _unclaimed(shot: Shot, people: Mask) -> Mask:
-    """Return what is mobile, and neither a known object nor a person."""
-    return opened((shot.state == MOBILE) & ~grown(shot.owner > 0, 2) & ~grown(people, 1))
-
-
 def _hands_breadth(view: View, actors: Mask) -> Mask:
     return grown(actors, view.camera.height // 12)
-
-
-def _shows(view: View, points: Floats, within: Mask | None = None, slack: float = 1.5) -> Mask:
-    """Return for each world point whether a view has it too, or has no reading there."""
-    inside, pixels = view.pixels(points)
-    depth, ahead = view.depth[pixels], view.project(points)[:, 2]
-    same = (depth == 0) | (
-        np.abs(depth - ahead) < slack * view.tolerance(float(np.median(ahead)) if len(ahead) else 0)
-    )
-    return np.asarray(inside & same & (True if within is None else within[pixels]))

@@ -46,6 +46,7 @@ class _Witness:
         # The nearest reading around each pixel: an edge that wavers is no free space.
         self.free = cv2.erode(np.where(holes, np.float32(1e3), view.depth), np.ones((5, 5), np.uint8))
         self.free[(cv2.blur(holes.view(np.uint8) * 100, (5, 5)) > 25) & (self.free < 1e3)] = 0
+        self.free[view.blind] = 0
         self.people = np.zeros_like(holes)
         """Pixels known to show a person, who is mobile even where they never move."""
 
@@ -140,7 +141,7 @@ def _vote(
         for u in range(width):
             z, row, column = depth[v, u], v, u
             if z == 0:
-                if fixed and tone_distance(tone[v, u], other_tone[v, u]) > 14:
+                if fixed and (people[v, u] or tone_distance(tone[v, u], other_tone[v, u]) > 14):
                     votes[v, u] = 1
                 elif fixed and tone_distance(tone[v, u], other_tone[v, u]) < 6:
                     behind[v, u] = max(behind[v, u], other_depth[v, u])

@@ -1,19 +1,25 @@
 """What following a new object through time tells about whether it is one."""
 
+from collections.abc import Iterable
 from itertools import combinations
 
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
-from affkg.ingest.geometry.arrays import Mask
+from affkg.ingest.geometry.arrays import Floats, Mask
 from affkg.ingest.geometry.regions import grown, share
 from affkg.ingest.geometry.shapes import HOLLOW
 from affkg.ingest.geometry.surfaces import Outline
+from affkg.ingest.perception.colours import likeness
+from affkg.ingest.perception.following import FOUND, SLIPS_AWAY_S
 from affkg.ingest.perception.foreground import Shot
 from affkg.ingest.perception.template import Template
 from affkg.ingest.perception.things import Thing
+from affkg.ingest.stretches import neighbours, runs
 
 LASTS_S = 0.5
+GLIMPSED_S = 4.0
+"""Faint sightings are believed between two clear ones that are no further apart than this."""
 
 
 def is_false(thing: Thing, found_in: Shot, people: dict[Shot, Mask], held: bool) -> bool:
@@ -25,12 +31,61 @@ def is_false(thing: Thing, found_in: Shot, people: dict[Shot, Mask], held: bool)
     if worn and np.mean(worn) > (0.45 if held else 0.8) and (held or len(worn) > 2):
         return True
     times = [shot.view.seconds for shot in people]
-    clear = {
-        shot.view.seconds: at.fit.pose[:3, 3] for shot, at in thing.placements.items() if at.fit.score > 0.55
-    }
-    if held and np.linalg.norm(np.ptp(list(clear.values()), axis=0)) < 0.06:
+    clear, likely = (
+        {
+            shot.view.seconds: at.fit.pose[:3, 3]
+            for shot, at in thing.placements.items()
+            if at.fit.score > least
+        }
+        for least in (0.55, FOUND)
+    )
+    if held and _spread(likely.values()) > 0.15 and len(likely) > 0.6 * len(thing.placements):
+        clear = likely  # a soft thing is never a close fit
+    if held and _spread(clear.values()) < 0.06:
         return True
     return bool(np.ptp(list(clear)) < min(LASTS_S, 0.25 * np.ptp(times)))
+
+
+def strays(thing: Thing, shots: list[Shot]) -> list[Shot]:
+    """Return the shots in which a thing has wandered off on faint evidence, long after it was last clear.
+
+    What is lost behind something tends to settle on a patch of the same colour, such as a sleeve.
+    """
+    fits = [at.fit if (at := thing.placements.get(shot)) else None for shot in shots]
+    faint = np.array([fit is None or (fit.is_moving and fit.score < FOUND - 0.05) for fit in fits])
+    times, found = np.array([shot.view.seconds for shot in shots]), []
+    for run in runs(faint):
+        ends, places = neighbours(run, len(shots)), range(run.start, run.stop)
+        if not ends or (len(ends) == 2 and np.ptp(times[ends]) < GLIMPSED_S):
+            continue
+        doubted = {place for place in places if fits[place]}
+        for end in ends:
+            anchor = fits[end]
+            for place in places if end < run.start else places[::-1]:
+                if not (anchor and (fit := fits[place])):
+                    break
+                if abs(times[place] - times[end]) <= SLIPS_AWAY_S:
+                    anchor = fit
+                elif np.linalg.norm((fit.pose - anchor.pose)[:3, 3]) > 0.06:
+                    break
+                doubted.discard(place)
+        found += [shots[place] for place in doubted]
+    return found
+
+
+def are_twins(first: Thing, second: Thing) -> bool:
+    """Say whether two things are one that was found twice: they look alike, and lay claim to one place."""
+    one, other = first.follower.template, second.follower.template
+    if likeness(one.palette, other.palette) < 0.65 or not 0.55 < one.radius / other.radius < 1 / 0.55:
+        return False
+    shared = []
+    for shot, placement in first.placements.items():
+        if (rival := second.placements.get(shot)) and min(placement.fit.score, rival.fit.score) > FOUND:
+            here, there = shot.view.project(np.array([placement.fit.pose[:3, 3], rival.fit.pose[:3, 3]]))
+            shared.append(
+                np.linalg.norm((here - there)[:2]) * here[2] / shot.view.camera.fx < 0.7 * one.radius
+            )
+    return len(shared) > 2 and bool(np.mean(shared) > 0.8)
 
 
 def inseparable(things: dict[Thing, Mask], shot: Shot) -> list[set[Thing]]:
@@ -56,6 +111,10 @@ def inseparable(things: dict[Thing, Mask], shot: Shot) -> list[set[Thing]]:
         if travelled > 0.08 and np.mean(np.abs(apart - np.median(apart)) < 0.03) > 0.85:
             groups.merge(first, second)
     return [group for group in groups.subsets() if len(group) > 1]
+
+
+def _spread(places: Iterable[Floats]) -> float:
+    return float(np.linalg.norm(np.ptp(list(places), axis=0)))
 
 
 def _holds(vessel: Template, content: Template) -> bool:

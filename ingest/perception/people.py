@@ -5,6 +5,7 @@ import numpy as np
 from affkg.ingest.geometry.arrays import Mask, thinned
 from affkg.ingest.geometry.planes import Plane
 from affkg.ingest.geometry.regions import bounds, grown, innermost, pieces, share
+from affkg.ingest.perception.colours import could_be_skin
 from affkg.ingest.perception.foreground import GROUND, MOBILE, Shot
 from affkg.ingest.perception.lookout import Lookout
 
@@ -45,6 +46,12 @@ def _is_real(shot: Shot, mask: Mask) -> bool:
     plane = Plane.through(inside, view.pose[:3, 3] - inside[0])
     distance = float(np.median(view.project(inside)[:, 2]))
     is_flat = np.mean(np.abs(plane.height(inside)) < view.tolerance(distance)) > 0.6
-    around = view.depth[grown(mask, 6) & ~grown(mask, 3)]
+    is_cut = np.count_nonzero(mask) > np.count_nonzero(mask[2:-2, 2:-2]) + 10
+    ring = grown(mask, 6) & ~grown(mask, 3)
+    in_plane = np.abs(plane.height(view.points(ring))) < view.tolerance(distance)
+    is_picture = is_flat and in_plane.sum() >= 0.5 * len(in_plane)
+    if is_cut and not is_picture and could_be_skin(view.tone[mask]).mean() > 0.5:
+        return True  # an arm that reaches in and keeps still, as one that steadies a box does
+    around = view.depth[ring]
     stands_out = np.mean((around == 0) | (around > distance + 0.15)) > 0.4
     return bool(stands_out and not is_flat and np.linalg.norm(np.ptp(inside, axis=0)) > 0.6)

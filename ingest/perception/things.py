@@ -24,6 +24,10 @@ class Placement:
     pixels: tuple[tuple[slice, slice], Array] | None
     """A crop, and how surely each of its pixels is the object's. None if it is hidden."""
 
+    @property
+    def area(self) -> int:
+        return np.count_nonzero(self.pixels[1]) if self.pixels else 0
+
 
 @dataclass(eq=False)
 class Thing:
@@ -67,6 +71,20 @@ class Things:
         del self._by_label[thing.label]
         for shot in thing.placements:
             self._repaint(shot)
+
+    def misplace(self, thing: Thing, shots: list[Shot]) -> None:
+        """Take back where a thing was thought to be in some shots."""
+        for shot in shots:
+            del thing.placements[shot]
+            self._repaint(shot)
+
+    def merge(self, thing: Thing, twin: Thing) -> None:
+        """Give a thing the placements in which more shows of its twin, which was found in this window."""
+        for shot, placement in twin.placements.items():
+            if shot not in thing.placements or placement.area > thing.placements[shot].area:
+                thing.placements[shot] = placement
+                thing.follower = twin.follower if shot is self._shots[-1] else thing.follower
+        self.discard(twin)
 
     def release(self) -> None:
         """Let go of the window's shots."""

@@ -51,9 +51,13 @@ class Chronicle:
         tracks = self._tracks.finish(timeline)
         histories = {label: History(log, np.array(self._seconds)) for label, log in self._logs.items()}
         open_tops = {label for label, history in histories.items() if history.open_top}
-        places = {}
+        places, never = {}, np.zeros(len(self._indices), np.bool_)
+        visits = {
+            label: np.any([never, *(grasp < 0.03 for grasp in history.grasp.values())], axis=0)
+            for label, history in histories.items()
+        }
         for label, history in histories.items():
-            inside = containers(history, open_tops)
+            inside = containers(history, open_tops, visits)
             places[label] = {"Sup": supporters(history, inside, open_tops), "Cont": inside}
         found = [*self._contacts(histories, places, timeline), *self._placings(histories, places, timeline)]
         entities = self._entities(tracks, open_tops, found)
@@ -72,6 +76,11 @@ class Chronicle:
                 rides |= (bearer == other) & histories[other].moves
             hands = [part for part in history.reach if self._identities[part].kind == "hand"]
             gripped[label] = grips(history, hands, borne=bearer > 0, rides=rides)
+        for label, history in histories.items():
+            # A hand that has a vessel does not also have what is in it.
+            for vessel in gripped.keys() & set(history.over.tolist()):
+                for hand in gripped[label].keys() & gripped[vessel].keys():
+                    gripped[label][hand] &= ~(gripped[vessel][hand] & (history.over == vessel))
         for label, history in histories.items():
             for part in history.reach:
                 frames = touches(history, part)

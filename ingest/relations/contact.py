@@ -1,20 +1,28 @@
-"""Contact between a body part and an object (RCC2), decided in metres and over time."""
+"""Contact between a body part and an object (RCC2), decided in metres and over time.
+
+Fingers are small and often hidden, but a hand's speed is plain to see. So a contact grows from the frames in
+which it is certain, for as long as the hand stays where it is, less the time that fingers take to close.
+"""
 
 import numpy as np
+from scipy.ndimage import median_filter
 
 from affkg.ingest.geometry.arrays import Floats, Mask
-from affkg.ingest.relations.history import History, neighbours, runs
+from affkg.ingest.relations.history import History
+from affkg.ingest.stretches import neighbours, runs
 
 TOUCH_M = 0.014
 """Visible surfaces that touch are this far apart at most, beyond the sensor's slack."""
 GRIP_M = 0.06
 """The same for a hand that moves an object or holds it up, whose fingers may be hidden."""
-CLOSING_M, CLOSING_S = 0.003, 0.65
-"""Fingers that are this much farther than in their grip, for no longer than this, are not on it yet."""
-ARRIVAL_S = 0.09
-"""A hand is at an object this long before it has hold of it, and after it lets go."""
-FLICK_S = 0.6
-"""A push shorter than this has no wait before or after it."""
+STEADY_M = 0.003
+AS_NEAR_M = 0.018
+SLOW = 0.12
+"""Metres a second below which a hand has arrived."""
+CLOSING_S = 0.25
+"""Fingers take this long to close once the hand has arrived, and to open before it leaves."""
+UNNOTICED_S = 0.45
+"""An object may be under way for this long before that shows."""
 DWELL_S = 1.0
 """A hand does not hover within a finger's length of an object for this long."""
 HIDDEN_S = 1.0
@@ -40,64 +48,111 @@ def grips(history: History, hands: list[int], borne: Mask, rides: Mask) -> dict[
 
 def hand_contact(history: History, hand: int, grip: Mask, busy: Mask) -> Mask:
     """Return the frames in which a hand is on the object. `busy` is where it grips another."""
-    reach, held = history.reach[hand], touches(history, hand)
+    reach, grasp = history.reach[hand], history.grasp[hand]
+    near, seconds = touches(history, hand), history.seconds
     for run in runs(reach < 2 * TOUCH_M + history.slack):
-        steady = np.abs(reach[run] - np.median(reach[run])) < CLOSING_M
+        steady = np.abs(grasp[run] - np.median(grasp[run])) < STEADY_M
         if history.duration(run) * steady.mean() > DWELL_S and not grip[run].any():
-            held[run] |= steady
-    for run in runs(held):
+            near[run] |= steady
+    certain = grip.copy()
+    for run in runs(near):
+        inner = np.minimum(seconds[run] - seconds[run.start], seconds[run.stop - 1] - seconds[run])
         if grip[run].any():
-            held[run] = _inner(run, grip, history.seconds)
-        elif busy[run].mean() > 0.5:
-            held[run] = False
-    return np.asarray(held | grip)
+            certain[run] |= inner > UNNOTICED_S
+        elif busy[run].mean() <= 0.5:
+            certain[run] = (inner > UNNOTICED_S) | (inner.max() <= UNNOTICED_S)
+    return _grown(history, hand, certain, near | certain)
 
 
 def _grip(history: History, hand: int, handled: Mask, borne: Mask) -> Mask:
-    held, touching = np.zeros_like(borne), touches(history, hand)
-    for near in runs(history.grasp[hand] < GRIP_M):
-        seconds, working = history.seconds[near], handled[near]
-        if not working.any() or np.ptp(seconds[working]) < 0.25:
+    seconds, grasp, touching = history.seconds, history.grasp[hand], touches(history, hand)
+    hidden = _hidden(history, hand, borne)
+    working, certain, possible = handled | hidden, np.zeros_like(borne), np.zeros_like(borne)
+    for near in runs((grasp < GRIP_M) | hidden):
+        if not working[near].any() or np.ptp(seconds[near][working[near]]) < 0.25:
             continue
-        shows = touching[near][working].mean() > 0.5
-        reach = (history.reach if shows else history.grasp)[hand][near]
-        if not shows and (_recedes(reach[working]) or not history.travels[near].any()):
+        shown = handled[near] if handled[near].any() else history.known[near]
+        gaps = grasp[near][shown]
+        is_unseen = touching[near][shown].mean() <= 0.5 and not hidden[near].any()
+        if is_unseen and (_recedes(gaps) or not history.travels[near].any()):
             continue
-        # While it works on the object the hand shows how near its grip looks. Any farther is no grip.
-        usual = float(np.percentile(reach[working], 70))
-        aloft = working & ~borne[near] & (reach < usual + 0.04)
-        begins, ends = seconds[working][[0, -1]]
-        about = touching[near] & (seconds > begins - 0.35) & (seconds < ends + 0.25)
-        for run in runs(aloft | about | (reach < usual + max(CLOSING_M, 0.2 * usual))):
-            if working[run].any():
-                held[near][run] = _settled(
-                    seconds[run], working[run], bool(aloft[run].any()), history.seconds
-                )
+        # While it works on the object the hand shows how near its grip looks. Much farther is no grip.
+        usual = float(np.percentile(gaps, 70))
+        aloft = (handled & ~borne & (grasp < usual + 0.03)) | hidden
+        for part in runs((aloft | (grasp < usual + max(0.012, 0.3 * usual)))[near]):
+            run = slice(near.start + part.start, near.start + part.stop)
+            if len(places := np.flatnonzero(working[run]) + run.start):
+                certain[places[0] : places[-1] + 1] = True
+                possible[run] = True
+                if not aloft[run].any():
+                    # A hand can wait a moment behind what it pushes, and seem to be on it.
+                    for move in runs((history.moves | certain)[run]):
+                        certain[run][move] = certain[run][move].any()
+                    for wait in runs(~certain[run]):
+                        possible[run][wait] = np.ptp(seconds[run][wait]) > DWELL_S
+    held = _grown(history, hand, certain, possible | certain)
     for run in runs(~history.known & ~borne):
         ends = [end for end in neighbours(run, len(held)) if held[end]]
         limit = 5 * HIDDEN_S if len(ends) == 2 else HIDDEN_S / 2
         for end in ends:
-            held[run] |= np.abs(history.seconds[run] - history.seconds[end]) <= limit
+            held[run] |= np.abs(seconds[run] - seconds[end]) <= limit
     return held
 
 
-def _settled(seconds: Floats, working: Mask, lifts: bool, whole: Floats) -> Mask:
-    """Return the part of a hand's stay at an object in which it has hold of it."""
-    first, last = seconds[working][[0, -1]]
-    is_flick = last - first < FLICK_S and not lifts
-    if not is_flick:
-        first = min(first, seconds[0] + ARRIVAL_S * (seconds[0] > whole[0]))
-        last = max(last, seconds[-1] - ARRIVAL_S * (seconds[-1] < whole[-1]))
-    return np.asarray((seconds >= first) & (seconds <= last))
+def _hidden(history: History, hand: int, borne: Mask) -> Mask:
+    """Return where the object is lost from sight at a hand, which takes it to another place."""
+    hidden, at_hand = np.zeros_like(borne), history.grasp[hand] < GRIP_M
+    for run in runs(~history.known & ~borne):
+        ends = neighbours(run, len(hidden))
+        known = [end for end in ends if history.known[end]]
+        if len(ends) == 2 and known and at_hand[known].all() and history.duration(run) < 10 * HIDDEN_S:
+            hidden[run] = len(known) == 1 or np.linalg.norm(np.subtract(*history.centres[ends])) > 0.08
+    return hidden
 
 
-def _inner(run: slice, gripped: Mask, seconds: Floats) -> Mask:
-    """Return a stretch of touching without its ends, if they are only the fingers closing and opening."""
-    times, grip = seconds[run], seconds[run][gripped[run]]
-    return np.asarray(
-        ((times >= grip[0]) | (grip[0] - times[0] > CLOSING_S))
-        & ((times <= grip[-1]) | (times[-1] - grip[-1] > CLOSING_S))
+def _grown(history: History, hand: int, certain: Mask, possible: Mask) -> Mask:
+    """Extend each stretch of certain contact, both ways, through the hand's stay there."""
+    seconds, slow = history.seconds, _slow(history, hand)
+    earlier = _from_arrival(seconds, slow, certain, possible)
+    later = _from_arrival(-seconds[::-1], slow[::-1], certain[::-1], possible[::-1])
+    return np.asarray(earlier | later[::-1])
+
+
+def _from_arrival(seconds: Floats, slow: Mask, certain: Mask, possible: Mask) -> Mask:
+    contact = certain.copy()
+    for run in runs(certain):
+        first = run.start
+        while first > 0 and not slow[first] and seconds[run.start] - seconds[first] < UNNOTICED_S:
+            first -= 1
+        if not slow[first] and first > 0:
+            continue
+        while first > 0 and slow[first - 1]:
+            first -= 1
+        closed = seconds[first] + (CLOSING_S if first > 0 else 0)
+        for place in range(run.start - 1, first - 1, -1):
+            if not possible[place] or seconds[place] < closed:
+                break
+            contact[place] = True
+    return contact
+
+
+def _slow(history: History, hand: int) -> Mask:
+    """Return the frames in which a hand has nearly stopped. A jump that gets it nowhere is noise."""
+    intervals = np.diff(history.seconds)
+    speeds = np.nan_to_num(
+        np.linalg.norm(np.diff(history.parts[hand], axis=0), axis=1) / intervals, nan=np.inf
     )
+    speeds = np.where(intervals < 0.15, np.minimum(speeds, median_filter(speeds, 3)), speeds)
+    slow: Mask = np.minimum(np.r_[np.inf, speeds], np.r_[speeds, np.inf]) < SLOW
+    grasp = history.grasp[hand]
+    for run in runs(~slow):
+        ends = neighbours(run, len(slow))
+        if len(ends) == 2 and history.duration(run) < DWELL_S:
+            slow[run] = np.ptp(grasp[ends[0] : ends[1] + 1].clip(max=1)) < AS_NEAR_M
+    for run in runs((grasp < GRIP_M) & ~history.travels):
+        for stay in runs(np.abs(grasp[run] - np.median(grasp[run])) < AS_NEAR_M):
+            slow[run][stay] |= np.ptp(history.seconds[run][stay]) > 1.4 * DWELL_S
+    return slow
 
 
 def _recedes(reach: Floats) -> bool:

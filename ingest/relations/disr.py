@@ -1,9 +1,13 @@
 """Support and containment (the paper's DiSR), decided in metres and over time."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
-from affkg.ingest.geometry.arrays import Array
-from affkg.ingest.relations.history import History, neighbours, runs
+from affkg.ingest.geometry.arrays import Array, Mask
+from affkg.ingest.relations.contact import GRIP_M
+from affkg.ingest.relations.history import History
+from affkg.ingest.stretches import neighbours, runs
 
 RESTING_M = 0.009
 """An object on the move is supported while it is this near to what is below, beyond the sensor's slack."""
@@ -16,16 +20,19 @@ ALONE_M = 0.15
 PAUSE_S = 0.35
 
 
-def containers(history: History, open_tops: set[int]) -> Array:
+def containers(history: History, open_tops: set[int], visits: Mapping[int, Mask]) -> Array:
     """Return the label of what contains the object in each frame, or 0.
 
     What goes out of sight in a container, or over its opening, stays in it wherever that is carried.
+    `visits` has, for each object, the frames in which a hand is at it.
     """
     inside = history.inside.copy()
     for run in runs(inside):
         # With no opening in view, only what is seen to go in or come out was inside.
-        around = history.travels[max(run.start - 3, 0) : run.stop + 3]
-        if inside[run.start] not in open_tops and not around.any():
+        first, last = history.seconds[[run.start, run.stop - 1]]
+        around = history.known & (history.seconds > first - 1.5) & (history.seconds < last + 1.5)
+        has_moved = np.ptp(history.centres[around], axis=0).max() > 0.025 + history.slack[run.start]
+        if inside[run.start] not in open_tops and not has_moved:
             inside[run] = 0
     for run in runs(~history.seen):
         ends = neighbours(run, len(inside))
@@ -36,6 +43,12 @@ def containers(history: History, open_tops: set[int]) -> Array:
             (holder,) = holders
             stays_over = (history.over[run] == holder) & bool(entered)
             inside[run][~history.known[run] | stays_over] = holder
+            for end in (end for end in ends if holder and holder not in (inside[end], history.over[end])):
+                # Lost in a hand elsewhere, it is in the container only once a hand has been there.
+                away = np.abs(history.seconds[run] - history.seconds[end])
+                visited = away[visits[holder][run] & (away > 0.5)]
+                arrives = visited.min() + 0.3 if len(visited) else 0
+                inside[run][~history.known[run] & (away < arrives)] = 0
     return inside
 
 
@@ -51,14 +64,19 @@ def supporters(history: History, inside: Array, open_tops: set[int]) -> Array:
     for stay in stays:
         alone[stay] = np.count_nonzero((history.seen & ~near_hand)[stay]) >= min(2, len(inside))
     # The underside of a round object is never seen. Its gap while it is left alone says by how much.
-    is_low = np.abs(history.gap) < (PAUSED_M if alone.any() else 3 * PAUSED_M)
-    standing = history.gap[(alone if alone.any() else history.stands) & (inside == 0) & is_low]
+    is_low = np.abs(history.gap) < 3 * PAUSED_M
+    standing = history.gap[(alone | history.stands) & (inside == 0) & is_low]
     gap = history.gap - (np.median(standing) if len(standing) and history.measured else 0.004)
     rests = gap < RESTING_M + 0.5 * history.slack
     for stay in (stay for stay in stays if history.seen[stay].mean() > 0.6 or alone[stay.start]):
         rests[stay] |= gap[stay] < (HIDDEN_FOOT_M if alone[stay.start] else PAUSED_M + history.slack[stay])
+    # With no hand on it, what neither rises nor falls is rolling or sliding.
+    in_reach = np.any([~history.known, *(grasp < GRIP_M for grasp in history.grasp.values())], axis=0)
+    for run in runs(~in_reach & (gap < PAUSED_M + 2 * history.slack)):
+        if history.duration(run) >= PAUSE_S:
+            rests[run] |= np.abs(gap[run] - np.median(gap[run])) < 0.015 + history.slack[run]
     # A place well below the surface is a bad guess, as for a thing mostly hidden in the hands.
-    rests &= alone | (gap > -PAUSED_M)
+    rests &= alone | history.stands | (np.maximum(gap - 0.01, history.gap - 0.004) > -PAUSED_M)
     afloat = np.isin(inside, list(open_tops))
     under = np.where(rests, history.under, 0)
     for stay in runs(history.stay * history.known):

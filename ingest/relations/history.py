@@ -2,15 +2,16 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Iterator
-from itertools import pairwise
 
 import numpy as np
 
 from affkg.ingest.geometry.arrays import Array, Floats, Mask
 from affkg.ingest.geometry.shapes import HOLLOW
 from affkg.ingest.relations.readings import Reading
+from affkg.ingest.stretches import neighbours, runs
 
+BLINK_S = 1.05
+"""A body part that is at an object, and is back there within this time, was only overlooked."""
 _COLUMNS = ("known", "seen", "moved", "stands", "under", "gap", "inside", "over", "slack", "x", "y", "z")
 
 
@@ -70,15 +71,24 @@ class History:
         self.moves: Mask = column["moved"] > 0
         self.stay: Array = np.cumsum((column["moved"] > 0) | ~self.known)
         """A number that changes whenever the object moves."""
-        self.travels = self._travels(table[:, -3:])
+        self.centres: Floats = table[:, -3:]
+        self.travels = self._travels(self.centres)
         """Where it is getting somewhere, as opposed to standing or shaking."""
         self.reach: dict[int, Floats] = {}
         self.grasp: dict[int, Floats] = {}
         """As `reach`, if the hand goes on behind what shows of it."""
+        self.parts: dict[int, Floats] = {}
+        """Where each body part is while it is near, and else NaN."""
         for part, values in log.reach.items():
-            rows, both = np.reshape(values, (-1, 3)), np.full((2, len(seconds)), np.inf)
-            both[:, rows[:, 0].astype(int)] = rows[:, 1:].T
-            self.reach[part], self.grasp[part] = both
+            rows, full = np.reshape(values, (-1, 6)), np.full((len(seconds), 5), np.inf)
+            full[:, 2:] = np.nan
+            full[rows[:, 0].astype(int)] = rows[:, 1:]
+            for run in runs((full[:, 1] > 0.06) & self.known):
+                ends = neighbours(run, len(seconds))
+                longest = BLINK_S if np.isinf(full[run, 1]).all() else BLINK_S / 3
+                if len(ends) == 2 and np.ptp(seconds[ends]) < longest and full[ends, 1].max() < 0.03:
+                    full[run] = full[ends[full[ends, 1].argmax()]]
+            self.reach[part], self.grasp[part], self.parts[part] = full[:, 0], full[:, 1], full[:, 2:]
         self.beside = {
             other: np.isin(np.arange(len(seconds)), places) for other, places in log.beside.items()
         }
@@ -94,14 +104,3 @@ class History:
 
     def duration(self, run: slice) -> float:
         return float(self.seconds[run.stop - 1] - self.seconds[run.start])
-
-
-def runs(values: Array) -> Iterator[slice]:
-    """Yield each longest stretch of equal values that are not 0 or False."""
-    edges = np.r_[0, np.flatnonzero(values[1:] != values[:-1]) + 1, len(values)].tolist()
-    return (slice(start, stop) for start, stop in pairwise(edges) if values[start])
-
-
-def neighbours(run: slice, count: int) -> list[int]:
-    """Return the places just before and just after a stretch, where the recording has them."""
-    return [place for place in (run.start - 1, run.stop) if 0 <= place < count]

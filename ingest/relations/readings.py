@@ -42,8 +42,9 @@ class Reading:
     slack: float
     """How far off, in metres, a distance may be here."""
     centre: Floats
-    reach: dict[int, tuple[float, float]]
-    """For each body part nearby: its distance, and the same with the line of sight counting for little."""
+    reach: dict[int, tuple[float, ...]]
+    """For each body part nearby: its distance, the same with the line of sight counting for little, and
+    the x, y and z of its middle."""
 
 
 class _Shape:
@@ -55,6 +56,15 @@ class _Shape:
         self.centre = (self.low + self.high) / 2
         self.middle = solid.points.mean(axis=0)
         self.hollow = solid.hollowness > HOLLOW
+
+    def outside(self, points: Floats) -> Floats:
+        """Return how far each point is beyond its box."""
+        return np.asarray(np.maximum(points - self.high, self.low - points).max(axis=1))
+
+
+class _Part:
+    def __init__(self, points: Floats) -> None:
+        self.points, self.sample = points, thinned(points, 400)
 
 
 class Gauge:
@@ -75,7 +85,7 @@ class Gauge:
             return {}
         view, labels = scene.view, scene.masked.labels
         parts = {
-            label: thinned(view.points(_inner(labels == label), scene.depth), 800)
+            label: _Part(view.points(_inner(labels == label), scene.depth))
             for label in areas
             if scene.masked.identities[label].kind in BODY_PARTS
         }
@@ -104,19 +114,23 @@ def _inner(mask: Mask) -> Mask:
     return core if np.count_nonzero(core) > 2 * _STRAY else mask
 
 
-def _reach(shape: _Shape, parts: dict[int, Floats], eye: Floats) -> dict[int, tuple[float, float]]:
+def _reach(shape: _Shape, parts: dict[int, _Part], eye: Floats) -> dict[int, tuple[float, ...]]:
     sight = (shape.centre - eye) / np.linalg.norm(shape.centre - eye)
     # Fingers may go on unseen behind what shows of a hand, and a guessed distance may be far out.
     flatten = np.eye(3) - (0.7 if shape.solid.measured else 0.9) * np.outer(sight, sight)
     reach = {}
-    for part, points in parts.items():
-        near = points[np.maximum(points - shape.high, shape.low - points).max(axis=1) < WITHIN_REACH_M]
-        if len(near) > _STRAY:
+    for label, part in parts.items():
+        if (shape.outside(part.sample) < WITHIN_REACH_M).any():
+            # A whole body has many points, and only the nearest few matter.
+            outside = shape.outside(part.points)
+            near = thinned(part.points[outside < min(WITHIN_REACH_M, outside.min() + 0.1)], 800)
+            if len(near) <= _STRAY:
+                continue
             seen, possible = (
                 float(np.partition(distances(near @ warp, shape.points @ warp), _STRAY)[_STRAY])
                 for warp in (np.eye(3), flatten)
             )
-            reach[part] = seen if shape.solid.measured else possible, possible
+            reach[label] = seen if shape.solid.measured else possible, possible, *part.sample.mean(axis=0)
     return reach
 
 
@@ -170,7 +184,7 @@ def _is_inside(shape: _Shape, other: _Shape, within: Mask) -> bool:
     # No opening is in view, so only an object that has gone in where the other should be solid is inside.
     sunk_in = within & (shape.points[:, 2] < other.top + 0.008)
     is_lower = shape.top < other.top + 0.012 and shape.top - shape.bottom < depth + 0.01
-    return bool(is_lower and shape.bottom > other.bottom - 0.05 and depth > 0.02 and sunk_in.mean() > 0.38)
+    return bool(is_lower and shape.centre[2] > other.bottom - 0.05 and depth > 0.02 and sunk_in.mean() > 0.38)
 
 
 def _gap_above(shape: _Shape, other: _Shape) -> float | None:
