@@ -39,6 +39,15 @@ def test_a_person_in_a_kitchen_has_parts_and_the_recorded_skeleton(clips):
     assert len(body.skeleton["head"]) > 100
 
 
+def test_a_toy_that_is_never_put_down_is_found_in_the_hand(clips):
+    activity = extract(clips / "bin.bag", ExtractOptions(ReadOptions(start=2.25, end=3.65)))
+    (touch,) = [e for e in activity.episodes if e.relation == "C" and e.subject.startswith("hand")]
+    assert touch.end_frame - touch.start_frame > 10
+    assert touch.object not in {
+        e.object for e in activity.episodes if e.relation == "Sup" and e.end_frame > 26
+    }
+
+
 def test_a_reflection_is_no_second_person(clips):
     activity = extract(clips / "bin.bag")
     assert all(x0 > 200 for e in activity.entities if e.kind in ("body", "head") for _, x0, *_ in e.track)

@@ -26,6 +26,8 @@ from tests.perception.clips import AT_TEN, bare_table, scored, simulated
         "floor",
         "moving-camera",
         "nobody",
+        "held-throughout",
+        "two-people",
     ],
 )
 def test_a_scene_gives_its_facts_and_no_others(tmp_path, scene):
@@ -40,8 +42,16 @@ def test_what_a_carried_container_holds_stays_in_it_untouched(tmp_path):
     assert result.f1["contains"] == 1
 
 
-def test_an_object_with_no_depth_is_found_and_followed(tmp_path):
-    assert scored(simulated(tmp_path, "black-object")).f1["supports"] > 0.95
+def test_an_object_with_no_depth_is_followed_and_found_only_once(tmp_path):
+    assert scored(simulated(tmp_path, "black-object", 400)).faults == []
+
+
+def test_a_ball_that_a_hand_hides_is_held_until_it_is_in_the_pot(tmp_path):
+    assert scored(simulated(tmp_path, "moving-camera", 401)).faults == []
+
+
+def test_an_arm_too_near_for_the_sensor_is_no_object(tmp_path):
+    assert scored(simulated(tmp_path, "unstack", 501)).faults == []
 
 
 def test_identities_last_from_one_window_to_the_next(tmp_path, monkeypatch):

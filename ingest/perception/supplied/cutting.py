@@ -59,7 +59,7 @@ def track_frames(
     outlines: dict[int, _Outline] = {}
     for frame in recording.frames(indices, camera):
         recorded = {label: track.at([frame.index])[0] for label, track in enumerate(tracks, 1)}
-        placed = {label: _placed(box, recording, camera) for label, box in recorded.items() if box[0] >= 0}
+        placed = {label: placed_box(box, recording, camera) for label, box in recorded.items() if box[0] >= 0}
         boxes = {label: box for label, box in placed.items() if frame.depth[_window(box)].size}
         outlines = {label: outline for label, outline in outlines.items() if label in boxes}
         due = [
@@ -80,7 +80,7 @@ def track_frames(
         yield MaskedFrame(frame, labels, identities)
 
 
-def _placed(box: Boxes, recording: Playback, camera: Camera) -> Boxes:
+def placed_box(box: Boxes, recording: Playback, camera: Camera) -> Boxes:
     """Return a box of the recorded image in the pixels of a frame."""
     x0, y0, x1, y1 = box
     if recording.undistorted:
