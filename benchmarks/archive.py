@@ -1,13 +1,18 @@
 """Generated activities for a large graph, and what work on it costs."""
 
 import random
+import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import NamedTuple
 
 import psutil
 
 from affkg.activity import Activity
+from affkg.kg.server.local import LocalServer
+from affkg.kg.store.graph import Graph, connect
 from tests.kg.activities import chores
 
 MOVES = 24
@@ -29,6 +34,19 @@ def generated(seed: int, moves: int = MOVES, things: int = 3, every: int = 100) 
             entity |= {"convexity": "concave" if hollow else "convex", "size": (length, width, 0.1)}
             entity |= {"opening": (0.9 * length, 0.9 * width)} if hollow else {}
     return Activity.model_validate(content)
+
+
+@contextmanager
+def own_graph(home: Path | None) -> Iterator[tuple[Graph, LocalServer]]:
+    """Yield the graph and the server of `home`, or of a scratch folder that goes afterwards."""
+    with tempfile.TemporaryDirectory() as scratch:
+        server = LocalServer(home or Path(scratch))
+        try:
+            with connect(server.home.parent) as graph:
+                yield graph, server
+        finally:
+            if not home:
+                server.stop()
 
 
 class Cost(NamedTuple):

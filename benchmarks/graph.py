@@ -16,9 +16,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from affkg.kg.server.local import LocalServer
-from affkg.kg.store.graph import Graph, connect
+from affkg.kg.store.graph import Graph
 from affkg.kg.store.videos import remove, store
-from benchmarks.archive import Cost, cost, generated
+from benchmarks.archive import Cost, cost, generated, own_graph
 
 SAMPLE = 100
 FEW = 10
@@ -35,9 +35,9 @@ STEPS = ["store", "learn", "remove", "place", "backup", "restore", "export", "re
 class Archive:
     """A graph of the generated videos 0, 1, 2, ..."""
 
-    def __init__(self, graph: Graph, home: Path, scratch: Path) -> None:
-        self.graph, self.home, self.scratch = graph, home, scratch
-        self.server = LocalServer(home).start().pid
+    def __init__(self, graph: Graph, server: LocalServer, scratch: Path) -> None:
+        self.graph, self.home, self.scratch = graph, server.home.parent, scratch
+        self.server = server.start().pid
 
     def count(self) -> dict[str, int]:
         return self.graph.cypher(
@@ -93,19 +93,14 @@ def main() -> None:
     parser.add_argument("--steps", nargs="+", choices=STEPS, default=STEPS)
     parser.add_argument("--home", type=Path)
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        home = (options.home or Path(scratch)).absolute()
-        try:
-            with connect(home) as graph:
-                archive = Archive(graph, home, Path(scratch))
-                for videos in options.videos:
-                    for step in options.steps:
-                        costs = archive.measure(step, videos)._asdict()
-                        rounded = {name: round(value, 3) for name, value in costs.items()}
-                        print(json.dumps({"step": step, **rounded, **archive.count()}), flush=True)
-        finally:
-            if not options.home:
-                LocalServer(home).stop()
+    with own_graph(options.home) as (graph, server), tempfile.TemporaryDirectory() as scratch:
+        archive = Archive(graph, server, Path(scratch))
+        for videos in options.videos:
+            for step in options.steps:
+                costs = {
+                    name: round(value, 3) for name, value in archive.measure(step, videos)._asdict().items()
+                }
+                print(json.dumps({"step": step, **costs, **archive.count()}), flush=True)
 
 
 if __name__ == "__main__":

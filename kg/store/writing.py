@@ -1,6 +1,9 @@
 """Writing one video's nodes, in a few statements however many they are."""
 
 import json
+import re
+from collections import defaultdict
+from functools import cache
 
 from affkg.activity import Activity
 from affkg.kg import ids
@@ -34,7 +37,7 @@ def write(tx: Transaction, activity: Activity, video: str, fingerprint: str) -> 
     tx.run_batches(statement("people"), people)
     tx.run_batches(statement("shapes"), rows.shapes)
     _write_layers(tx, rows)
-    _find_affordances(tx, video)
+    _find_affordances(tx, video, {row["properties"]["relation"] for row in rows.spatial})
     return place(tx, video, [shape["id"] for shape in rows.shapes])
 
 
@@ -56,16 +59,29 @@ def _write_layers(tx: Transaction, rows: Layers) -> None:
     )
 
 
-def _find_affordances(tx: Transaction, video: str) -> None:
-    """Run all patterns as one statement, since each alone costs less than its trip to the server."""
-    patterns = built_in_patterns()
-    parts = "\nUNION ALL\n".join(
-        f"CALL {{\n{pattern.cypher}\n}} RETURN $names[{at}] AS name, entity, evidence"
-        for at, pattern in enumerate(patterns.values())
-    )
-    (found,) = tx.run(
-        f"CALL {{ {parts} }} RETURN collect({{name: name, entity: entity, evidence: evidence}}) AS rows",
-        video=video,
-        names=list(patterns),
-    )
-    tx.run(statement("affords"), rows=found["rows"], name=None)
+def _find_affordances(tx: Transaction, video: str, present: set[str]) -> None:
+    """Run the patterns but those that need a relation which is not `present` in the video."""
+    rows = [
+        row
+        for needs, (names, search) in _searches().items()
+        if needs <= present
+        for row in tx.run(search, video=video, names=names)[0]["rows"]
+    ]
+    tx.run(statement("affords"), rows=rows, name=None)
+
+
+@cache
+def _searches() -> dict[frozenset[str], tuple[list[str], str]]:
+    """Join patterns with the same needs into one statement: each costs less than its trip to the server."""
+    groups = defaultdict(list)
+    for pattern in built_in_patterns().values():
+        groups[frozenset(re.findall(r"(?m)^// @needs (\S+)", pattern.cypher))].append(pattern)
+    searches = {}
+    for needs, patterns in groups.items():
+        parts = "\nUNION ALL\n".join(
+            f"CALL {{\n{pattern.cypher}\n}}"
+            f" RETURN {{name: $names[{at}], entity: entity, evidence: evidence}} AS row"
+            for at, pattern in enumerate(patterns)
+        )
+        searches[needs] = [own.name for own in patterns], f"CALL {{ {parts} }} RETURN collect(row) AS rows"
+    return searches
