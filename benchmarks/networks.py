@@ -27,3 +27,4 @@ if __name__ == "__main__":
     report("encode", lambda: networks.encode(frame.color))
     embedding = networks.encode(frame.color)
     report("segment", lambda: networks.segment(embedding, [100, 100, 160, 160]))
+    report("describe", lambda: networks.describe(frame.color))

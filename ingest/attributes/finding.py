@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from scipy.ndimage import binary_fill_holes
 
 from affkg.ingest.geometry.arrays import Array, Floats, Mask
-from affkg.ingest.geometry.regions import bounds, grown, opened, share
+from affkg.ingest.geometry.regions import bounds, grown, opened, pieces, share
 from affkg.ingest.networks import Embedding, Networks
 from affkg.ingest.perception.lookout import Box
 from affkg.ingest.perception.supplied.boxes import iou
@@ -19,8 +19,9 @@ from affkg.ingest.perception.supplied.boxes import iou
 MOST_OBJECTS = 12
 _MASK = (128, 128)
 _MOST_LEADS = 40
-_LEAST = 0.002
-_STRIKING = 0.4
+_LEAST = 0.001
+_STRIKING = 0.3
+"""The least salience of an object, as a share of the most salient one's."""
 _GRID = 12
 _CLOSEUPS = 5
 """How many of the smallest objects get a look of their own, at the cost of encoding each."""
@@ -99,7 +100,7 @@ class Finder:
         for one in sorted(ranks, key=lambda one: -ranks[one]):
             is_table = one not in named and one.area > 0.08 and share(taken & ~people, one.hull) > 0.03
             if share(taken, one.mask) < 0.25 and not is_table:
-                kept[one] = self._salience(one)
+                kept[one] = self._salience(one) * (1 + share(ground, grown(one.mask, 3) & ~one.mask) ** 2)
                 taken |= one.filled
         best = sorted(kept, key=lambda one: -kept[one])[:MOST_OBJECTS]
         return [self._enlarged(one) for one in best if kept[one] > _STRIKING * kept[best[0]]]
@@ -109,7 +110,7 @@ class Finder:
         spots = [(0.5, 0.5), (0.5, 0.3), (0.5, 0.7), (0.3, 0.5), (0.7, 0.5)]
         outlines = self._ask(np.multiply([0.04, 0.04, 0.96, 0.96], self._size * 2))
         outlines += [one for spot in spots for one in self._ask(point=np.multiply(spot, self._size))]
-        whole = [one for one in outlines if one.quality > 0.75 and one.area > 0.04 and one.cut < 0.25]
+        whole = [one for one in outlines if one.quality > 0.75 and 0.04 < one.area < 0.85 and one.cut < 0.25]
         if not whole:
             return np.ones(self._color.shape[:2], np.bool_)
         return self._enlarged(max(whole, key=lambda outline: outline.area))
@@ -122,16 +123,20 @@ class Finder:
             if people[y, x] or ground[max(y - 2, 0) : y + 3, max(x - 2, 0) : x + 3].all():
                 continue
             outlines = self._ask(point=np.multiply(spot, self._size))[1:]
-            best = max(outlines, key=lambda one: one.quality)
-            if best.quality > _SURE and best.cut > 0.1 and best.area > 0.04:
-                ground |= best.mask
+            grounds = [one for one in outlines if one.quality > _SURE and one.cut > 0.1 and one.area > 0.04]
+            if grounds:
+                # The larger ones take in what stands on the table.
+                ground |= min(grounds, key=lambda one: one.area).mask
             guesses += [one for one in outlines if one.area > _LEAST and one.cut < 0.05]
         leads: list[Box] = []
         for one in sorted(guesses, key=lambda one: -one.quality - 0.2 * np.log(one.area)):
             box = bounds(opened(one.mask))
             if box[2] and share(ground, one.mask) < 0.6 and not (leads and iou(box, leads).max() > 0.8):
                 leads.append(box)
-        return leads, ground
+        # A thing that falls between the points still leaves a hole in the background.
+        holes = pieces(binary_fill_holes(ground) & ~ground & ~people, np.ones(_MASK, np.float32), 12)
+        missed = [hole for hole in holes if all(share(one.mask, hole) < 0.2 for one in guesses)]
+        return [bounds(grown(hole, 1)) for hole in missed[:MOST_OBJECTS]] + leads, ground
 
     def _salience(self, outline: _Outline) -> float:
         """Grows with size, nearness to the middle, and contrast at the edge."""

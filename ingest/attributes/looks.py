@@ -94,6 +94,7 @@ def _colour_names(colours: Floats) -> Array:
         & (saturation < np.where((hue > 180) & (hue < 352), 0.8, 0.45))
         & (value > 0.6),
         "red": (names == "pink") & (hue > 330) & (value < 0.6),
+        "purple": (names == "pink") & (value < 0.6),
     }
     names = np.select(list(rules.values()), list(rules), names)
     return np.asarray((names[:, None] == np.array(COLOURS)).argmax(axis=1))

@@ -10,9 +10,9 @@ import numpy as np
 
 from affkg.activity import Activity, Entity
 from affkg.attributes import POSE, REACH
-from affkg.errors import InputError
 from affkg.ingest.attributes import SHARPEST, Portraits
 from affkg.ingest.attributes.finding import Finder
+from affkg.ingest.attributes.given import FIRST_BODY, check_labels, checked_boxes
 from affkg.ingest.attributes.photo import as_recording, read_photo
 from affkg.ingest.geometry.arrays import Array, Floats, Mask
 from affkg.ingest.geometry.view import View
@@ -23,7 +23,7 @@ from affkg.ingest.perception.default import perceive
 from affkg.ingest.perception.lifting import lift
 from affkg.ingest.perception.lookout import Lookout
 from affkg.ingest.perception.masks import Identity, MaskedFrame
-from affkg.ingest.perception.supplied.cutting import _placed
+from affkg.ingest.perception.supplied.cutting import placed_box
 from affkg.ingest.pipeline import video_of
 from affkg.ingest.read_options import ReadOptions
 from affkg.ingest.recordings import Playback
@@ -34,9 +34,6 @@ from affkg.ingest.skeletons import Skeletons
 
 log = logging.getLogger(__name__)
 
-MOST_BOXES = 100
-_LEAST_BOX = 4
-_FIRST_BODY = 1000
 _METRIC = {"height", *POSE, *REACH}
 _UNCALIBRATED = (
     "No intrinsics lie beside the picture, so a field of view of 60 degrees is assumed and nothing is "
@@ -88,9 +85,9 @@ def read_still(
         ModelError: A network cannot be fetched or loaded.
     """
     photo, read = read_photo(image), ReadOptions(intrinsics=intrinsics, depth_scale=depth_scale)
-    given = [_checked_box(box, *photo.color.shape[1::-1]) for box in _distinct(boxes)]
+    given = checked_boxes(boxes, *photo.color.shape[1::-1])
     if labels is not None:
-        _check_labels(labels, photo.color.shape[:2], bool(given))
+        check_labels(labels, photo.color.shape[:2], bool(given))
     recording, calibrated = as_recording(photo, image, depth, read)
     options, networks = ExtractOptions(models=models, device=device), loaded(models, device)
     scene = _scene(recording, networks, given, labels)
@@ -121,13 +118,13 @@ def _scene(recording: Playback, networks: Networks, boxes: list[Floats], labels:
     (sharp,), people = recording.frames([0], sharp_camera), []
     if labels is None:
         finder = Finder(sharp.color, networks)
-        masks = finder.within([_placed(box, recording, sharp_camera) for box in boxes]) or finder.objects()
+        masks = finder.within([placed_box(box, recording, sharp_camera) for box in boxes]) or finder.objects()
         people = finder.people() if recording.has_depth or not boxes else []
         labels = _painted(masks, people, sharp.depth.shape)
     identities = {
-        n: Identity(f"object-{n}", "object") for n in np.unique(labels).tolist() if 0 < n < _FIRST_BODY
+        n: Identity(f"object-{n}", "object") for n in np.unique(labels).tolist() if 0 < n < FIRST_BODY
     }
-    bodies = {_FIRST_BODY + n: Identity(f"body-{n + 1}", "body") for n in range(len(people))}
+    bodies = {FIRST_BODY + n: Identity(f"body-{n + 1}", "body") for n in range(len(people))}
     (frame,) = recording.frames([0], camera) if recording.has_depth else (sharp,)
     scaled = cv2.resize(
         labels.astype(np.uint16), frame.depth.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT
@@ -137,7 +134,7 @@ def _scene(recording: Playback, networks: Networks, boxes: list[Floats], labels:
         return Scene(View(frame, sharp_camera), masked, {}, {}, frame.depth)
     # Lifting looks for people by their motion, and a still has none.
     (scene,) = lift([masked], camera)
-    with_people = np.where(masked.labels >= _FIRST_BODY, masked.labels, scene.masked.labels)
+    with_people = np.where(masked.labels >= FIRST_BODY, masked.labels, scene.masked.labels)
     return replace(scene, masked=replace(scene.masked, labels=with_people))
 
 
@@ -145,7 +142,7 @@ def _painted(objects: list[Mask], people: list[Mask], shape: tuple[int, ...]) ->
     """Return a label image. Where masks overlap, the smaller takes the pixel."""
     labels = np.zeros(shape, np.uint16)
     by_size = sorted(enumerate(objects, 1), key=lambda pair: -np.count_nonzero(pair[1]))
-    for label, mask in [*enumerate(people, _FIRST_BODY), *by_size]:
+    for label, mask in [*enumerate(people, FIRST_BODY), *by_size]:
         labels[mask] = label
     return labels
 
@@ -171,44 +168,3 @@ def _unscaled(entity: Entity) -> Entity:
     return entity.model_copy(
         update={"attributes": kept or None, "size": None, "opening": None, "skeleton": None}
     )
-
-
-def _distinct(boxes: Sequence[Sequence[float]]) -> list[tuple[float, ...]]:
-    try:
-        listed = [tuple(map(float, box)) for box in boxes]
-    except (TypeError, ValueError) as error:
-        raise InputError("Boxes are a list in which each box is four numbers: x0,y0,x1,y1.") from error
-    if len(listed) > MOST_BOXES:
-        raise InputError(f"There are {len(listed)} boxes, over the limit of {MOST_BOXES}. Give fewer.")
-    if len(set(listed)) < len(listed):
-        raise InputError("The same box is given twice. Give each object's box once.")
-    return listed
-
-
-def _checked_box(box: tuple[float, ...], width: int, height: int) -> Floats:
-    corners, named = np.array(box), f"The box {','.join(f'{value:g}' for value in box[:8])}"
-    if len(box) != 4 or not np.isfinite(corners).all():
-        raise InputError(f"{named} is not four numbers. Give x0,y0,x1,y1 in pixels.")
-    if (corners[2:] <= corners[:2]).any():
-        raise InputError(f"{named} ends before it starts. Give two corners, x0,y0,x1,y1, and not a size.")
-    inside = corners.clip(0, [width, height] * 2)
-    if np.prod(inside[2:] - inside[:2]) < 0.5 * np.prod(corners[2:] - corners[:2]):
-        raise InputError(
-            f"{named} lies mostly outside the {width}x{height} picture. Give it in those pixels."
-        )
-    if (inside[2:] - inside[:2] < _LEAST_BOX).any():
-        raise InputError(f"{named} is under {_LEAST_BOX} pixels a side. Give pixels, and not fractions.")
-    return np.asarray(inside)
-
-
-def _check_labels(labels: Array, shape: tuple[int, ...], has_boxes: bool) -> None:
-    if has_boxes:
-        raise InputError("Boxes and labels each say where the objects are. Give one.")
-    if (
-        labels.shape != shape
-        or labels.dtype.kind not in "uib"
-        or not 0 <= labels.min() <= labels.max() < _FIRST_BODY
-    ):
-        raise InputError(
-            f"Give labels as whole numbers from 0 to {_FIRST_BODY - 1}, in an array of shape {shape}."
-        )

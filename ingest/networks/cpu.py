@@ -35,7 +35,7 @@ def openvino() -> Any:
 
 
 def threads() -> dict[str, object]:
-    """Return how OpenVINO is to use the cores. It shares them with decoding, so its threads are not pinned."""
+    """Return how OpenVINO is to use the cores. It shares them with decoding, so no thread is pinned."""
     count = os.environ.get("AFFKG_THREADS", "0")
     if not count.isdecimal():
         raise InputError(f"AFFKG_THREADS cannot be {count!r}. Give a whole number, or unset it.")

@@ -39,7 +39,7 @@ class _Normalise(nn.Module):
 
 
 class Detector(nn.Module):
-    """An image of any size to DETR's boxes (centre and size, 0 to 1), and their chances of a person and a thing."""
+    """Any image to DETR's boxes (centre and size, 0 to 1), with the chances of a person and of a thing."""
 
     def __init__(self, detr: Any) -> None:
         super().__init__()

@@ -1,10 +1,14 @@
+import base64
+import io
 import json
 
 import pytest
+from PIL import Image
 
 from affkg import activity as module
 from affkg.activity import Activity
 from affkg.errors import InputError, NotAnActivityError
+from affkg.kg.ids import fingerprint
 from tests.kg.activities import PUT_IN, chores, document
 
 SMALLEST = """{"format": "affkg-activity/1",
@@ -99,3 +103,49 @@ def test_a_file_past_the_limit_is_not_read(tmp_path):
         file.truncate(module.LARGEST_FILE + 1)
     with pytest.raises(InputError, match="limit of 256 MiB"):
         Activity.load(tmp_path / "huge.json")
+
+
+def pictured(size=(8, 8), **changes):
+    Image.new("RGB", size).save(file := io.BytesIO(), "PNG")
+    data = base64.b64encode(file.getvalue()).decode()
+    return {"frame": 0, "box": [0, 0, 8, 8], "media_type": "image/png", "data": data} | changes
+
+
+def with_toy(**keys):
+    content = json.loads(SMALLEST)
+    content["entities"][1] |= keys
+    return content
+
+
+def test_pictures_and_attributes_are_saved_whole_and_in_no_order(load, tmp_path):
+    attributes = {"height": {"value": 0.1}, "colour": {"value": "red", "confidence": 0.5}}
+    activity = load(with_toy(picture=pictured(), attributes=attributes) | {"key_frames": [pictured()]})
+    activity.save(tmp_path / "a.json")
+    assert Activity.load(tmp_path / "a.json") == activity
+    assert activity.key_frames[0].image().size == (8, 8)
+    reordered = with_toy(picture=pictured(), attributes=dict(reversed(attributes.items())))
+    assert fingerprint(load(reordered | {"key_frames": [pictured()]})) == fingerprint(activity)
+    assert fingerprint(load(reordered)) != fingerprint(activity)
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"picture": pictured(media_type="image/svg+xml")}, "media_type"),
+        ({"picture": pictured(media_type="image/jpeg")}, "not a whole image/jpeg"),
+        ({"picture": pictured(data=pictured()["data"][:60])}, "not a whole image/png"),
+        ({"picture": pictured(data="<svg>")}, "base64"),
+        ({"picture": pictured(data="AAAA" * 2**19)}, "at most 1048576 bytes"),
+        ({"picture": pictured((3000, 2))}, "more than 2048 pixels"),
+        ({"picture": pictured(frame=40)}, "the picture of 'toy' has frame 40"),
+        ({"attributes": {"color": {"value": "red"}}}, "did you mean 'colour'"),
+        ({"attributes": {"name": {"value": "x"}}}, "not a measured attribute"),
+        ({"attributes": {"colour": {"value": "mauve"}}}, "one of black"),
+        ({"attributes": {"height": {"value": "tall"}}}, "a number"),
+        ({"attributes": {"height": {"value": 1, "confidence": 2}}}, "confidence"),
+        ({"appearance": [0.0] * 384}, "squares add up to 1"),
+    ],
+)
+def test_bad_pictures_and_attributes_are_refused(load, keys, message):
+    with pytest.raises(InputError, match=message):
+        load(with_toy(**keys))

@@ -5,7 +5,7 @@ import pytest
 from affkg.errors import InputError, ModelError
 from affkg.ingest.networks import Networks
 from affkg.ingest.networks.cuda import TorchRuntime, cuda_present
-from affkg.ingest.networks.weights import DETR, SAM
+from affkg.ingest.networks.weights import DETR, DINO, DINO_SIDE, SAM
 from affkg.ingest.perception.supplied.boxes import iou
 from affkg.ingest.recordings import open_recording
 
@@ -118,6 +118,27 @@ def test_a_model_folder_is_checked_and_then_used(tmp_path, monkeypatch):
     (tmp_path / SAM.name).symlink_to(SAM.locate(None))
     networks = Networks(tmp_path, "cpu")
     assert ((networks.segment(networks.encode(color), box)[0][0] > 0) != disc).mean() < 0.01
+
+
+def test_the_appearance_is_the_original_dinov2s(networks):
+    import torch
+    from transformers import Dinov2Model
+
+    color = np.random.default_rng(0).integers(256, size=(12, 12, 3), dtype=np.uint8)
+    color = color.repeat(DINO_SIDE // 12, axis=0).repeat(DINO_SIDE // 12, axis=1)
+    normal = (color / 255 - [0.485, 0.456, 0.406]) / [0.229, 0.224, 0.225]
+    with torch.inference_mode():
+        pixels = torch.tensor(normal, dtype=torch.float32).permute(2, 0, 1)[None]
+        original = Dinov2Model.from_pretrained(DINO.locate(None))(pixels).pooler_output[0].numpy()
+    assert networks.describe(color) @ original / np.linalg.norm(original) > 0.99
+
+
+def test_an_optional_network_that_fails_to_download_is_not_asked_for_again(closed_hub, tmp_path):
+    code = "from affkg.ingest.networks.weights import DINO; DINO.locate(None)"
+    assert "tried again in a day" in closed_hub(code, AFFKG_CACHE=tmp_path).stderr
+    asked = len(closed_hub.requests)
+    assert "tried again in a day" in closed_hub(code, AFFKG_CACHE=tmp_path).stderr
+    assert len(closed_hub.requests) == asked > 0
 
 
 def test_an_unusable_device_is_refused():

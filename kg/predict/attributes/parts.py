@@ -157,7 +157,7 @@ def _family(
 
 
 def _shared(own: list[Array], others: list[Array]) -> list[Array]:
-    """Return the patches of the clusters that objects of one affordance come nearest, and the others least."""
+    """Return the patches of the clusters that an affordance's objects come nearest, and others least."""
     seeds = centres(_some(own, _MOST_PATCHES), 4 * PARTS_EACH)
     seeds = seeds / (np.linalg.norm(seeds, axis=1, keepdims=True) + 1e-6)
     near, far = (np.array([(patches @ seeds.T).max(axis=0) for patches in side]) for side in (own, others))

@@ -50,8 +50,7 @@ def train(
     given = [_example(place, *example) for place, example in enumerate(examples)]
     renewed = sorted({row["attribute"] for row in given})
     shown = graph.cypher(statement("read_examples"), {"renewed": renewed})
-    shown += [row | {"picture": row} for row in given]
-    shown = sorted(shown, key=lambda row: row["id"])
+    shown = sorted(shown + [row | {"picture": row} for row in given], key=lambda row: row["id"])
     objects = [row for page in pages(lambda text, **own: graph.cypher(text, own), "") for row in page]
     specimens = {row["id"]: specimen_of(row) for row in objects}
 
@@ -80,9 +79,10 @@ def fit(
     if features == "default" and not all(one.appearance for _, one in examples):
         fitted += filter(None, [Classifier.fit(examples, ["paper"])])
     if not fitted:
+        objects = "objects seen with depth" if features == "geometry" else "pictured objects"
         note = (
-            f"Give {LEAST_EXAMPLES} objects of each of two {attribute}s{' with depth' * (features == 'geometry')}"
-            f", with `affkg label OBJECT --{attribute} NAME` or `affkg train --examples FOLDER`."
+            f"Name {LEAST_EXAMPLES} {objects} of each of two {attribute}s, "
+            f"with `affkg label OBJECT --{attribute} NAME` or `affkg train --examples FOLDER`."
         )
         return [], Trained(attribute, examples=len(examples), note=note)
     # One that has seen only the examples with depth must not stand in for one that knows far more.
@@ -111,8 +111,8 @@ def _parts(
     fitted = Parts.fit(uses, examples)
     if fitted is None:
         note = (
-            f"No part tells objects apart yet. That takes at least {LEAST_OBJECTS} objects with an affordance "
-            "and as many without, or pictures of parts with `affkg train --examples FOLDER`."
+            f"No part tells objects apart yet. That takes at least {LEAST_OBJECTS} objects with an "
+            "affordance and as many without, or pictures of parts with `affkg train --examples FOLDER`."
         )
         return None, {}, Trained("part", examples=len(examples), note=note)
     parts, unseen, held_out = fitted
