@@ -36,7 +36,7 @@ class Finished:
 
     def stored(self) -> dict[Path, Stored]:
         """Return the inputs whose video is still stored as it was made from them."""
-        notes, found = list(self._notes.values()), {}
+        notes, found = list(self._notes.values()), dict[str, Stored]()
         for start in range(0, len(notes), BATCH):
             rows = self._graph.cypher(statement("find_sources"), {"rows": notes[start : start + BATCH]})
             found |= {row["id"]: Stored(row["video"], row["name"], "unchanged", []) for row in rows}
@@ -79,14 +79,14 @@ def _choices(options: ExtractOptions) -> Row:
     }
 
 
-def _facts(path: Path, visited: set[str]) -> Iterator[tuple[str, int, int, int]]:
+def _facts(path: Path, visited: set[str]) -> Iterator[str]:
     """Yield the size and times of each file at a path. No copying can forge the change time."""
     with suppress(OSError):
         if not path.is_dir():
             status = path.stat()
-            yield path.name, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+            yield f"{path.name} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
         elif (real := os.path.realpath(path)) not in visited:
             visited.add(real)
             for child in path.iterdir():
                 if not child.name.startswith("."):
-                    yield from ((f"{path.name}/{name}", *rest) for name, *rest in _facts(child, visited))
+                    yield from (f"{path.name}/{fact}" for fact in _facts(child, visited))

@@ -140,6 +140,8 @@ def test_places_follow_cores_memory_and_gpus():
     assert placed("auto", 2) == [("gpu", True)] * 2
     assert placed("cuda") == [("gpu", True)] * 4
     assert placed("cpu", 10) == [("None", False)] + [("gpu", False)] * 6 + [("plain", False)] * 3
+    with pytest.raises(InputError, match="no node with a GPU"):
+        cluster.places(nodes[:1], "cuda", None)
 
 
 def test_workers_that_cannot_be_had_are_refused_at_once(affkg, tmp_path, monkeypatch):

@@ -5,7 +5,7 @@ import os
 import socket
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from importlib.metadata import version
 from importlib.util import find_spec
@@ -46,7 +46,11 @@ def places(nodes: Sequence[Mapping[str, Any]], device: Device, count: int | None
             for rank in range(min(fit, gpus) if device == "cuda" else fit)
         ]
     chosen = [Place(node, not plain) for plain, _, node in sorted(found)]
-    wanted = count or max(1, len(chosen))
+    if not (wanted := count or len(chosen)):
+        raise InputError(
+            f"The cluster has no node with a {'GPU' if device == 'cuda' else 'core'}. Add one, "
+            "or, if it grows on demand, ask for workers with --jobs."
+        )
     return (chosen + [Place(None, device == "cuda")] * wanted)[:wanted]
 
 
@@ -159,4 +163,5 @@ class RayWorker:
         with self._lock:
             actor, self._actor = self._actor, None
             if actor is not None:
-                ray.kill(actor)
+                with suppress(Exception):  # the cluster itself may be gone
+                    ray.kill(actor)

@@ -23,6 +23,7 @@ ATTEMPTS = 3
 _AHEAD = 16
 """How many recordings a worker may finish while an earlier, longer one keeps them from being stored."""
 _PATIENCE_S = 600
+_STOPPING_S = 10
 
 
 class WorkerLostError(AffkgError):
@@ -83,6 +84,9 @@ class Crew:
                 self._waiting.put(_STOP)
             for worker in self._workers:
                 worker.close()
+            deadline = time.monotonic() + _STOPPING_S
+            for thread in filter(threading.Thread.is_alive, self._threads):
+                thread.join(deadline - time.monotonic())
 
     def _result(self, job: _Job) -> Read:
         staffed = time.monotonic()

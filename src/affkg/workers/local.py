@@ -39,7 +39,7 @@ class LocalWorker:
             pickle.dump((function, arguments), process.stdin)
             process.stdin.flush()
             return pickle.load(process.stdout)
-        except (OSError, EOFError, pickle.UnpicklingError) as error:
+        except Exception as error:  # an answer that is cut short fails in many ways
             raise WorkerLostError(self._bury() or str(error)) from error
 
     def adapt(self, options: ExtractOptions) -> ExtractOptions:
