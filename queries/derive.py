@@ -97,6 +97,8 @@ def _search(graph: Graph, pattern: Pattern, videos: list[str], done: Derived) ->
 
 
 def _evidence(pattern: Pattern, videos: list[str], read: Reader) -> list[Row]:
+    if pattern.needs:
+        videos = [row["video"] for row in read(support("having"), {"videos": videos, "needs": pattern.needs})]
     rows = [
         {"video": video, "entity": _id(row, "entity"), "evidence": _id(row, "evidence")}
         for video in videos

@@ -1,6 +1,7 @@
 """Affordance patterns. Given `$video`, each returns the ids of an `entity` and of its `evidence`."""
 
 import hashlib
+import re
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -27,6 +28,11 @@ class Pattern:
                 "Start with `MATCH (video:Affkg {id: $video})`"
             )
         return cls(name, path, cypher)
+
+    @cached_property
+    def needs(self) -> list[str]:
+        """The relations without which it finds nothing: its lines `// @needs RELATION`."""
+        return re.findall(r"(?m)^// @needs (\S+)", self.cypher)
 
     @cached_property
     def stamp(self) -> str:

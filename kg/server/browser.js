@@ -5,22 +5,22 @@
   const write = (key, value) => localStorage.setItem(key, JSON.stringify(value));
 
   // Each part is applied once, so that the user's changes to it last until affkg's own version changes.
-  const once = (name, apply) => {
-    if (localStorage.getItem(`affkg.${name}`) === JSON.stringify(prepared[name])) return;
-    apply(prepared[name]);
-    write(`affkg.${name}`, prepared[name]);
+  const once = (name, value, apply) => {
+    if (localStorage.getItem(`affkg.${name}`) === JSON.stringify(value)) return;
+    apply(value);
+    write(`affkg.${name}`, value);
   };
-  const theirs = (key) => read(key, []).filter((item) => !String(item.id).startsWith("affkg:"));
-  once("style", (rules) => write("neo4j.grass", Object.fromEntries(rules)));
-  once("opening", (initCmd) => write("neo4j.settings", { ...read("neo4j.settings", {}), initCmd }));
-  once("favourites", (texts) => {
-    const folder = "affkg:folder";
-    write("neo4j.folders", [{ id: folder, name: "affkg" }, ...theirs("neo4j.folders")]);
-    const ours = texts.map((content, place) => ({ id: `affkg:${place}`, folder, content }));
-    write("neo4j.documents", [...ours, ...theirs("neo4j.documents")]);
-  });
+  const fill = (folder) => (texts) => {
+    const others = (key) => read(key, []).filter((item) => !String(item.id).startsWith(`${folder}:`));
+    const ours = texts.map((content, place) => ({ id: `${folder}:${place}`, folder: `${folder}:`, content }));
+    write("neo4j.documents", [...ours, ...others("neo4j.documents")]);
+    write("neo4j.folders", [...(ours.length ? [{ id: `${folder}:`, name: folder }] : []), ...others("neo4j.folders")]);
+  };
+  once("style", prepared.style, (rules) => write("neo4j.grass", Object.fromEntries(rules)));
+  once("opening", prepared.opening, (initCmd) => write("neo4j.settings", { ...read("neo4j.settings", {}), initCmd }));
+  once("favourites", prepared.favourites, fill("affkg"));
 
-  // `affkg db browser` hands over the login on the port that the address names.
+  // `affkg db browser` hands over the login, and the user's own queries, on the port that the address names.
   const port = /^#login=(\d{1,5})$/.exec(location.hash)?.[1];
   if (!port) return;
   history.replaceState(null, "", location.pathname + location.search);
@@ -28,8 +28,10 @@
     const request = new XMLHttpRequest();
     request.open("GET", `http://127.0.0.1:${port}/`, false); // Browser must not start before it has the login
     request.send();
+    const { login, favourites } = JSON.parse(request.responseText);
+    once("workspace", favourites, fill("workspace"));
     const id = "$$discovery";
-    const connection = { ...JSON.parse(request.responseText), id, name: id, type: "bolt", authEnabled: true };
+    const connection = { ...login, id, name: id, type: "bolt", authEnabled: true };
     write("neo4j.connections", { allConnectionIds: [id], connectionsById: { [id]: connection } });
   } catch {
     // The command has ended, so Browser shows its login form.

@@ -22,7 +22,7 @@ GUIDE = "browser/affkg.html"
 
 _HERE = Path(__file__).parent
 _VIDEO = "COLLECT {{ MATCH (v:Affkg:Video) RETURN v.name SKIP {} LIMIT 1 }}[0]"
-# The server gives these files to anyone on the machine, so examples are looked up only after the login.
+# Examples are looked up after the login, so that no name from the graph stands in a file.
 _EXAMPLES = {
     "object": "COLLECT { MATCH (e:Affkg:Entity {kind: 'object'})-[:AFFORDS]->() RETURN e.id LIMIT 1 }[0]",
     "cluster": "COLLECT { MATCH (c:Affkg:Cluster {leaf: true}) RETURN c.id LIMIT 1 }[0]",
@@ -57,10 +57,12 @@ def install(home: Path, jars: Sequence[Path]) -> Path:
 
 
 def refresh(home: Path) -> None:
-    """Write the script and the guide, with the queries that there are now."""
+    """Write the script and the guide. The server gives them to anyone, so they hold nothing of the user's."""
     import jinja2
 
-    pages = _pages()
+    from affkg.queries.catalogue import built_in_queries
+
+    pages = _pages(built_in_queries())
     prepared = {
         "style": _rules((_HERE / "browser.grass").read_text(encoding="utf-8")),
         "opening": _opening(),
@@ -73,13 +75,22 @@ def refresh(home: Path) -> None:
             draft.write_text(text, encoding="utf-8")
 
 
+def own_favourites() -> list[str]:
+    """Return the favourites for the user's own queries."""
+    from affkg.queries.catalogue import own_queries
+
+    return _favourites(_pages(own_queries().good))
+
+
 def write_for_dropping(folder: Path) -> list[Path]:
     """Write the style and the favourites as files that can be dropped on any Neo4j Browser."""
+    from affkg.queries.catalogue import queries
+
     style, favourites = folder / "affkg.grass", folder / "affkg-favourites.zip"
     with replacing(style) as draft:
         shutil.copyfile(_HERE / "browser.grass", draft)
     with replacing(favourites) as draft, zipfile.ZipFile(draft, "w") as archive:
-        for place, text in enumerate(_favourites(_pages())):
+        for place, text in enumerate(_favourites(_pages(queries()))):
             archive.writestr(f"affkg/{place:03}.cypher", text)
     return [style, favourites]
 
@@ -96,11 +107,9 @@ def _opening() -> str:
     return f"// The three layers of one video\nWITH {values['video']} AS name\n{body}"
 
 
-def _pages() -> list[Page]:
-    from affkg.queries.catalogue import queries
-
+def _pages(queries: dict[str, "Query"]) -> list[Page]:
     pages = []
-    for query in queries().values():
+    for query in queries.values():
         # This form has the server work out the values. A plain map would turn whole numbers into floats.
         values = _values(query)
         lines = ",\n".join(f"  {value} AS {name}" for name, value in values.items())

@@ -55,7 +55,8 @@ def visit(graph: Graph, workspace: Path | None = None, *, launch: bool = True) -
     browser.refresh(server.home)
     if not launch:
         return Visit(url, False)
-    with Handover(url, {"host": graph.uri, "username": USERNAME, "password": server.password()}) as handover:
+    login = {"host": graph.uri, "username": USERNAME, "password": server.password()}
+    with Handover(url, {"login": login, "favourites": browser.own_favourites()}) as handover:
         opened = _launch(f"{url}#login={handover.server_port}", handover.over.set)
         threading.Thread(target=handover.serve_forever, args=(0.05,), daemon=True).start()
         handover.over.wait(_PATIENCE_S if opened else 0)
@@ -64,12 +65,12 @@ def visit(graph: Graph, workspace: Path | None = None, *, launch: bool = True) -
 
 
 class Handover(ThreadingHTTPServer):
-    """Gives a login once, and only to Browser's own page in a process of this user."""
+    """Gives what is private once, and only to Browser's own page in a process of this user."""
 
-    def __init__(self, url: str, login: dict[str, str]) -> None:
+    def __init__(self, url: str, private: dict[str, object]) -> None:
         super().__init__((HOST, 0), _Request)
         self.origin = f"http://{urlsplit(url).netloc}"
-        self.login = login
+        self.private = private
         self.given = False
         self.over = threading.Event()
 
@@ -88,7 +89,7 @@ class _Request(BaseHTTPRequestHandler):
         self.send_header("Access-Control-Allow-Origin", server.origin)
         self.send_header("Cache-Control", "no-store")
         self.end_headers()
-        self.wfile.write(json.dumps(server.login).encode())
+        self.wfile.write(json.dumps(server.private).encode())
         server.over.set()
 
     def log_message(self, format: str, *args: object) -> None:

@@ -66,7 +66,6 @@ def test_it_opens_logged_in_and_runs_the_catalogue_without_calling_out(graph, se
         assert said == f"Opened {graph.browser_url}\n"
         assert_three_layers(drawn(page))
 
-        page.get_by_text(f"mine: {MARKUP}").wait_for()
         page.get_by_text("Next", exact=True).click()
         frame = page.get_by_test_id("frame").first
         page.locator("pre.runnable i").first.click()
@@ -79,6 +78,9 @@ def test_it_opens_logged_in_and_runs_the_catalogue_without_calling_out(graph, se
             assert page.locator("pre.runnable").last.text_content() == query.cypher
 
         page.get_by_test_id("navigationFavorites").click()
+        page.get_by_test_id("expandFolder-workspace").click()
+        page.get_by_text(f"mine: {MARKUP}").wait_for()
+        assert not [path for path in server.home.glob("web/browser/affkg.*") if "mine" in path.read_text()]
         page.get_by_test_id("expandFolder-affkg").click()
         run_favourite(page, "layers 1")
         frame.get_by_text('"clip"').wait_for()
