@@ -38,7 +38,7 @@ def share_of_extraction(clip: Path) -> None:
         extract(clip)
     whole, own = time.process_time(), sum(spent)
     say(
-        f"{clip.name}: {own:.2f} of {whole:.2f} CPU seconds are attributes, which add {own / (whole - own):.1%}"
+        f"{clip.name}: attributes are {own:.2f} of {whole:.2f} CPU seconds, and add {own / (whole - own):.1%}"
     )
 
 

@@ -1,4 +1,4 @@
-"""Score the attributes, and each kind of feature for the learned ones: python -m benchmarks.attributes DIR."""
+"""Score the learned attributes with each kind of feature: python -m benchmarks.attributes DIR."""
 
 import argparse
 from collections.abc import Iterator, Sequence

@@ -93,7 +93,7 @@ class Portraits:
     def _placed(self, box: Box) -> Box:
         full = self._recording.camera
         zoom = np.tile([full.width / self._camera.width, full.height / self._camera.height], 2)
-        x0, y0, x1, y1 = np.round(self._recording.recorded_box(tuple(box * zoom))).tolist()
+        x0, y0, x1, y1 = map(round, self._recording.recorded_box(tuple(zoom * np.array(box))))
         return x0, y0, max(x1, x0 + 1), max(y1, y0 + 1)
 
     def _place(self, name: str, frame: int) -> Row | None:

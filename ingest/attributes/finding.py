@@ -57,7 +57,7 @@ class _Outline:
     def cut(self) -> float:
         """How much of its edge is the picture's."""
         edge = self.mask & ~grown(np.pad(self.mask, 1), -1)[1:-1, 1:-1]
-        return 1 - np.count_nonzero(edge[1:-1, 1:-1]) / max(np.count_nonzero(edge), 1)
+        return 1 - share(np.pad(edge[1:-1, 1:-1], 1), edge)
 
 
 class Finder:

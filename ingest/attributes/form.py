@@ -68,7 +68,7 @@ def _smoothed(cloud: Floats, mask: Mask) -> Floats:
 
 def _normals(cloud: Floats, eye: Floats) -> Floats:
     """Unlike the room's normals, these take nothing from the background, so small objects have some."""
-    crossed = np.cross(*(cv2.Sobel(cloud, -1, *order) for order in ((0, 1), (1, 0))))
+    crossed = np.cross(np.asarray(cv2.Sobel(cloud, -1, 0, 1), float), cv2.Sobel(cloud, -1, 1, 0))
     crossed *= np.sign(np.sum(crossed * (eye - cloud), axis=2, keepdims=True))
     return np.asarray(crossed / (np.linalg.norm(crossed, axis=2, keepdims=True) + 1e-20))
 

@@ -19,7 +19,7 @@ Place = Callable[[int], context.Point | None]
 
 def nearest(rows: Sequence[Row], frame: int, within: float = 0) -> Row | None:
     """Of ascending rows that start with their frame, return the rest of the one that is nearest in time."""
-    after = bisect_left(rows, frame, key=lambda row: row[0])
+    after = bisect_left(rows, float(frame), key=lambda row: row[0])
     row = min(rows[max(after - 1, 0) : after + 1], key=lambda row: abs(row[0] - frame), default=None)
     return row[1:] if row is not None and abs(row[0] - frame) <= within else None
 

@@ -15,6 +15,7 @@ from affkg.ingest.attributes.finding import Finder
 from affkg.ingest.attributes.given import FIRST_BODY, check_labels, checked_boxes
 from affkg.ingest.attributes.photo import as_recording, read_photo
 from affkg.ingest.geometry.arrays import Array, Floats, Mask
+from affkg.ingest.geometry.regions import share
 from affkg.ingest.geometry.view import View
 from affkg.ingest.motion import Motions
 from affkg.ingest.networks import Networks, loaded
@@ -113,12 +114,16 @@ def _scene(recording: Playback, networks: Networks, boxes: list[Floats], labels:
     camera, sharp_camera = (working_camera(recording.camera, zoom) for zoom in (1, SHARPEST))
     if recording.has_depth and not boxes and labels is None:
         (scene,) = perceive(recording.frames([0], camera), camera, Lookout(networks, recording))
+        scene = _without_limbs(scene, Finder(scene.view.frame.color, networks).people())
         if scene.solids:
             return scene
     (sharp,), people = recording.frames([0], sharp_camera), []
     if labels is None:
         finder = Finder(sharp.color, networks)
-        masks = finder.within([placed_box(box, recording, sharp_camera) for box in boxes]) or finder.objects()
+        masks = (
+            finder.within([placed_box(box.astype(float), recording, sharp_camera) for box in boxes])
+            or finder.objects()
+        )
         people = finder.people() if recording.has_depth or not boxes else []
         labels = _painted(masks, people, sharp.depth.shape)
     identities = {
@@ -136,6 +141,16 @@ def _scene(recording: Playback, networks: Networks, boxes: list[Floats], labels:
     (scene,) = lift([masked], camera)
     with_people = np.where(masked.labels >= FIRST_BODY, masked.labels, scene.masked.labels)
     return replace(scene, masked=replace(scene.masked, labels=with_people))
+
+
+def _without_limbs(scene: Scene, people: list[Mask]) -> Scene:
+    """With no motion to go by, perception can take a bare arm for an object."""
+    labels = scene.masked.labels
+    limbs = [label for label in scene.solids if any(share(one, labels == label) > 0.6 for one in people)]
+    solids = {label: solid for label, solid in scene.solids.items() if label not in limbs}
+    return replace(
+        scene, masked=replace(scene.masked, labels=labels * ~np.isin(labels, limbs)), solids=solids
+    )
 
 
 def _painted(objects: list[Mask], people: list[Mask], shape: tuple[int, ...]) -> Array:

@@ -129,3 +129,10 @@ def test_without_dinov2_the_rest_is_still_measured(tmp_path, table, caplog):
     still = read_still(table.color, labels=table.labels, models=tmp_path)
     assert [(one.appearance, "colour" in one.attributes) for one in still.objects] == [(None, True)] * 5
     assert caplog.text.count("hf download facebook/dinov2-small") == 1
+
+
+def test_a_real_frame_gives_the_bin_and_the_toy_and_not_the_arm(clips):
+    color, depth = (min(next((clips / "bin").glob(name)).iterdir()) for name in ("rgb*", "depth*"))
+    still = read_still(color, depth)
+    assert sorted(one.convexity for one in still.objects) == ["concave", "convex"]
+    assert still.warnings == []

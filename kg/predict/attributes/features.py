@@ -113,8 +113,8 @@ def blocks(specimen: Specimen, kinds: Sequence[str], vocabulary: Mapping[str, Ar
 
 
 def _papers(color: Array, mask: Array, vocabulary: Mapping[str, Array]) -> list[Array]:
+    from scipy.ndimage import prewitt
     from skimage.feature import hog
-    from skimage.filters import prewitt
 
     grey = color.mean(axis=2, dtype=np.float32) / 255
     down, across = (prewitt(grey, axis=axis) for axis in (0, 1))

@@ -73,7 +73,7 @@ class Parts:
             return None
         words = visual_words([own for _, own in [*objects.values(), *(both[1] for both in shown.values())]])
         bags = {one: _patches(*own, words) for one, own in objects.items()}
-        others = _some(list(bags.values()), 300)[:, None] if bags else []
+        others = list(_some(list(bags.values()), 300)[:, None]) if bags else []
         bags |= {
             one: np.array([_bag(nearest(own, words), len(words)) for _, own in both])
             for one, both in shown.items()
