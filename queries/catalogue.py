@@ -21,10 +21,8 @@ from affkg.queries.patterns import built_in_patterns
 if TYPE_CHECKING:
     from affkg.kg.store.graph import Graph, Row
 
-_TAG = re.compile(
-    r"^[ \t]*(?://+|/?\*+)[ \t]*@(param|empty)\b[ \t]*(.*?)[ \t]*$", re.MULTILINE | re.IGNORECASE
-)
-_TITLE = re.compile(r"\s*(?://+|/\*+[\s*]*)[ \t]*([^@\s].*)")
+_TAG = re.compile(r"^[^\S\n]*(?://+|/?\*+)[^\S\n]*@(param|empty)\b(.*)", re.MULTILINE | re.IGNORECASE)
+_TITLE = re.compile(r"\s*(?://+[^\S\n]*|/\*[\s*]*)([^@/*\s].*)")
 
 
 class Answer(NamedTuple):
@@ -50,7 +48,7 @@ class Query:
     def read(cls, path: Path, name: str | None = None) -> "Query":
         """Read a `.cypher` file. Raises `InputError`."""
         text = files.read_statement(path)
-        tags = [(tag.lower(), rest.removesuffix("*/").strip()) for tag, rest in _TAG.findall(text)]
+        tags = [(tag.lower(), rest.strip().removesuffix("*/").strip()) for tag, rest in _TAG.findall(text)]
         parameters = tuple(Parameter.parse(rest) for tag, rest in tags if tag == "param")
         names = [own.name for own in parameters]
         for used in files.variables(text):
