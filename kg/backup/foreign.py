@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable
 
 from affkg.kg.backup.file import pack
+from affkg.kg.store import outside
 from affkg.kg.store.transaction import Row, Transaction, filled, statement
 
 _KEYS = ("id", "uid", "uuid", "iri", "uri", "name")
@@ -51,21 +52,19 @@ def relink(
     `current` is what `read` gave before the restore. Its links into affkg's nodes are their owners', and
     stay wherever the restored graph has a node of that id. `own` maps the backup's numbers to nodes.
     """
-    rows = defaultdict(list)
-    restored = set()
+    rows, restored = [], set()
     for node in nodes:
         if not (element := found.get(node["element"])):
             create = filled(statement("copy", __package__), Labels=node["labels"])
             element = tx.run(create, properties=node["properties"])[0]["element"]
         for link in node["links"]:
-            rows[link["type"]].append(link | {"element": element, "own": own(link["own"])})
+            rows.append(link | {"element": element, "own": own(link["own"])})
             restored.add((element, link["type"], link["id"], link["inward"]))
     for node in current:
         for link in node["links"]:
             if link["inward"] and (node["element"], link["type"], link["id"], True) not in restored:
-                rows[link["type"]].append(link | {"element": node["element"], "own": None})
-    for kind, links in rows.items():
-        tx.run_batches(filled(statement("relink", __package__), TYPE=kind), links)
+                rows.append(link | {"element": node["element"], "own": None})
+    outside.relink(tx, rows)
     return len(nodes) - len(found)
 
 

@@ -94,16 +94,16 @@ def snapshot(graph):
 
 
 def everything(graph):
-    """Return a digest of each node but affkg's bookkeeping, with its bytes, its links and their other ends."""
+    """Digest each node but affkg's bookkeeping, with its bytes, its links and their other ends."""
     rows = graph.cypher(
         "MATCH (n) WHERE NOT n:Store RETURN elementId(n) AS at, labels(n) AS labels, properties(n) AS own, "
-        "[(n)-[link]-(other) | [elementId(other), type(link), startNode(link) = n, properties(link)]] AS links"
+        "[(n)-[r]-(other) | [elementId(other), type(r), startNode(r) = n, properties(r)]] AS links"
     )
     nodes = {row["at"]: repr((sorted(row["labels"]), sorted(row["own"].items()))) for row in rows}
     digests = {at: hashlib.sha256(text.encode()).hexdigest()[:8] for at, text in nodes.items()}
     return sorted(
         f"{nodes[row['at']][:120]} {digests[row['at']]} "
-        f"{sorted(repr((digests[at], kind, out, sorted(own.items()))) for at, kind, out, own in row['links'])}"
+        f"{sorted(repr((digests[at], t, out, sorted(own.items()))) for at, t, out, own in row['links'])}"
         for row in rows
     )
 

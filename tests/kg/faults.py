@@ -74,12 +74,12 @@ def _fetch(jars, variables):
 class Command:
     """The command line, in a process of its own."""
 
-    def __init__(self, bench, words, largest_file=None, **variables):
-        self._log = Path(tempfile.mkdtemp(dir=bench.folder), "log")
-        variables = {"AFFKG_HOME": str(bench.server.home.parent)} | variables
-        self._secrets = {bench.server.password(), variables.get("NEO4J_PASSWORD")} - {None}
+    def __init__(self, server, folder, words, largest_file=None, **variables):
+        self._log = Path(tempfile.mkdtemp(dir=folder), "log")
+        variables = {"AFFKG_HOME": str(server.home.parent)} | variables
+        self._secrets = {server.password(), variables.get("NEO4J_PASSWORD")} - {None}
         self.process = _PROCESSES.Process(
-            target=_main, args=(words, bench.folder, variables, self._log, largest_file)
+            target=_main, args=(words, folder, variables, self._log, largest_file)
         )
         self.process.start()
 
@@ -134,7 +134,7 @@ class Bench:
 
     def _through(self, relay, name, **variables):
         login = {"NEO4J_URI": relay.uri, "NEO4J_PASSWORD": self.server.password()}
-        return Command(self, JOBS[name], **login | variables)
+        return Command(self.server, self.folder, JOBS[name], **login | variables)
 
     def _struck(self, rng, name, strike):
         (done, sends), command = self.reference(name), Future()
@@ -192,7 +192,7 @@ class Bench:
     def backup_disk_fills(self, rng):
         earlier = (self.folder / "other.backup").read_bytes()
         room = rng.randint(1000, (self.folder / "start.backup").stat().st_size // 2)
-        status, said = Command(self, "db backup other.backup --replace", room).end()
+        status, said = Command(self.server, self.folder, "db backup other.backup --replace", room).end()
         assert (status, "free space" in said) == (1, True), said
         assert (self.folder / "other.backup").read_bytes() == earlier
         assert not list(self.folder.glob(".*partial*"))
@@ -204,7 +204,9 @@ class Bench:
         allowed = [self.reference(*order)[0] for order in orders]
         others = []
         at = rng.randint(1, self.reference(first)[1] // 2)
-        with Relay(self.server, at, lambda: others.append(Command(self, JOBS[second]))) as relay:
+        with Relay(
+            self.server, at, lambda: others.append(Command(self.server, self.folder, JOBS[second]))
+        ) as relay:
             ends = [self._through(relay, first).end(), others[0].end()]
         assert [status for status, _ in ends] == [0, 0], ends
         return self.expect(*allowed)
@@ -271,13 +273,16 @@ class Bench:
             ["data/databases/system/neostore", "data/transactions/system", "arguments"]
         )
         try:
-            first = Command(self, "db start", **home)
+            first = Command(self.server, self.folder, "db start", **home)
             while not sign.exists() and first.process.is_alive():
                 time.sleep(0.005)
             starter = psutil.Process(first.process.pid)
             for process in [starter, *starter.children()]:
                 process.kill()
-            ends = [own.end() for own in [Command(self, "ingest new.json", **home) for _ in range(2)]]
+            ends = [
+                own.end()
+                for own in [Command(self.server, self.folder, "ingest new.json", **home) for _ in range(2)]
+            ]
             assert [status for status, _ in ends] == [0, 0], ends
             assert sorted("1 added" in said for _, said in ends) == [False, True], ends
         finally:

@@ -15,10 +15,12 @@ from tests.kg.activities import PUT_IN, STACK, activity, chores, everything
 WIPE = "MATCH (n) DETACH DELETE n"
 ODD = r"""MATCH (toy:Entity {name: 'duck'})
 SET toy:`My ``odd`` \u005Cu0060 label`
-CREATE (toy)-[:`é }) //` {at: datetime('2024-10-27T02:30:00.123456789+01:00[Europe/Berlin]')}]->(:Affkg:Novel {
-  bytes: $bytes, none: [], big: 9223372036854775807, floats: [1.0, 0.1, 1 / 0.0], flag: false, day: date('2020-02-29'),
-  times: [localtime('10:00:00.000000001')], time: time('10:00-03:30'), local: localdatetime('2001-01-01T01:01'),
-  utc: datetime('2020-01-01T00:00Z'), long: duration('P1Y2DT0.000000005S'), back: duration('PT-0.5S'),
+CREATE (toy)-[:`é }) //` {at: datetime('2024-10-27T02:30:00.123456789+01:00[Europe/Berlin]')}]->
+(:Affkg:Novel {
+  bytes: $bytes, none: [], big: 9223372036854775807, floats: [1.0, 0.1, 1 / 0.0], flag: false,
+  day: date('2020-02-29'), times: [localtime('10:00:00.000000001')], time: time('10:00-03:30'),
+  local: localdatetime('2001-01-01T01:01'), utc: datetime('2020-01-01T00:00Z'),
+  long: duration('P1Y2DT0.000000005S'), back: duration('PT-0.5S'),
   places: [point({x: 1, y: 2, z: 3})], home: point({latitude: 53.8, longitude: -1.5})
 })"""
 CUP = "MATCH (c:Cup)<-[:REFERS_TO]-(e) RETURN c, e.name AS name"
@@ -31,7 +33,7 @@ def saved(graph, tmp_path):
     graph.cypher("CREATE (:Cup {serial: 7, x: 1}), (:Cup {serial: 8, x: 1})", write=True)
     state(graph, "toy", "duck", iri="urn:duck", node="Cup:serial=7", affords=["floats"], not_affords=["cuts"])
     graph.cypher(
-        "MATCH (bin:Entity {name: 'bin'}) CREATE (:Entity {id: bin.id})-[:IS {sure: true}]->(bin)<-[:NEAR]-()",
+        "MATCH (e:Entity {name: 'bin'}) CREATE (:Entity {id: e.id})-[:IS {sure: true}]->(e)<-[:NEAR]-()",
         write=True,
     )
     backup(graph, tmp_path / "graph.backup")

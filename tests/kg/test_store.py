@@ -7,9 +7,9 @@ from affkg.activity import Activity
 from affkg.errors import DatabaseError, InputError
 from affkg.kg import store as package
 from affkg.kg.learn.job import learn
-from affkg.kg.store.graph import connect
+from affkg.kg.store.graph import connect, statement
 from affkg.kg.store.videos import remove, store
-from affkg.queries.catalogue import affordance_patterns
+from affkg.kg.store.writing import _searches
 from tests.kg.activities import PUT_IN, STACK, activity, affordances, chores, document, snapshot
 
 
@@ -169,12 +169,21 @@ def test_no_write_scans_the_graph(graph):
     store(graph, chores(0))
     graph.cypher("CALL db.clearQueryCaches()", write=True)
     folder = Path(package.__file__).with_name("cypher")
-    texts = {
-        path.stem: path.read_text()
-        for path in folder.iterdir()
-        if path.stem not in ("schema", "video_names", "read_entities")
-    }
+    whole = [
+        "schema",
+        "indexes",
+        "video_names",
+        "read_entities",
+        "find_node",
+        "label_sets",
+        "relabel",
+        "hubs",
+        "delete_labelled",
+    ]
+    texts = {path.stem: path.read_text() for path in folder.iterdir() if path.stem not in whole}
+    texts["create_links"] = statement("create_links", "affkg.kg.backup")
+    texts |= {names[0]: search for names, search in _searches().values()}
     with graph._driver.session() as session:
-        for name, text in (texts | affordance_patterns()).items():
+        for name, text in texts.items():
             plan = session.run(f"EXPLAIN {text}", video="v", name="n").consume().plan
             assert [operator for operator in operators(plan) if "Scan" in operator] == [], name
