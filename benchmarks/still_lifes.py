@@ -16,7 +16,7 @@ from affkg.activity import Entity
 from affkg.ingest.attributes.still import read_still
 from affkg.ingest.perception.supplied.boxes import iou, matches
 from affkg.ingest.simulated.motion import Form
-from affkg.ingest.simulated.sensor import film
+from affkg.ingest.simulated.sensor import Shot, film
 from simulator import more_things, physics, things
 from simulator.stage import Maker, MisfireError, Stage, Variant
 from simulator.take import Take
@@ -161,7 +161,8 @@ def _boxes(labels: Any) -> dict[int, tuple[int, ...]]:
     return {number: (x.start, y.start, x.stop, y.stop) for number, (y, x) in windows.items()}
 
 
-def _photographed(stage: Stage) -> list[Entity | None]:
+def photograph(stage: Stage) -> tuple[Shot, str, list[tuple[int, ...]]]:
+    """Return a picture of a stage as it starts, the camera's intrinsics, and each thing's box."""
     nothing = np.zeros((1, 0, 0), bool)
     take = Take(
         "still life", 0, stage, physics.Trace(np.array([stage.starts]), [], nothing, nothing), {}, [], []
@@ -170,8 +171,13 @@ def _photographed(stage: Stage) -> list[Entity | None]:
     camera = motion.camera(640, 480)
     (shot,) = film(motion, camera)
     boxes = _boxes(shot.exact.paint(motion.shapes["label"].astype(np.uint8)))
-    still = read_still(shot.color, shot.depth, intrinsics=f"{camera.fx},{camera.fy},{camera.cx},{camera.cy}")
-    return matched([boxes.get(take.labels[own.name], (0, 0, 1, 1)) for own in stage.things], still.objects)
+    intrinsics = f"{camera.fx},{camera.fy},{camera.cx},{camera.cy}"
+    return shot, intrinsics, [boxes.get(take.labels[own.name], (0, 0, 1, 1)) for own in stage.things]
+
+
+def _photographed(stage: Stage) -> list[Entity | None]:
+    shot, intrinsics, boxes = photograph(stage)
+    return matched(boxes, read_still(shot.color, shot.depth, intrinsics=intrinsics).objects)
 
 
 def _repainted(thing: Thing, random: Generator) -> Thing:

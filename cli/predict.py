@@ -17,6 +17,9 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
+_SHOWN = 0.3
+"""In a table, affordances below this probability share one line."""
+
 Models = Annotated[
     Path | None, typer.Option(envvar="AFFKG_MODELS", help="Take the networks from this folder.")
 ]
@@ -154,9 +157,12 @@ def _box(text: str) -> tuple[float, ...]:
 def _show(own: "Prediction", first: bool) -> None:
     say("\n" * (not first) + f"{own.object} at {','.join(f'{side:.0f}' for side in own.box)}")
     width = max(len(chance.affordance) for chance in own.affordances)
-    for chance in own.affordances:
+    shown = [chance for chance in own.affordances if chance.probability >= _SHOWN]
+    for chance in shown:
         reasons = ", ".join(map(_reason, chance.because))
         say(f"  {chance.affordance:{width}}  {chance.probability:.2f}  {reasons}".rstrip())
+    if rest := own.affordances[len(shown) :]:
+        say(f"  unlikely: {', '.join(f'{chance.affordance} {chance.probability:.2f}' for chance in rest)}")
     for other in own.similar:
         uses = f": {', '.join(other.affordances)}" * bool(other.affordances)
         say(f"  like {other.object} in {other.video} ({other.similarity:.2f}){uses}")

@@ -4,7 +4,7 @@ from typing import Self
 
 import numpy as np
 
-from affkg.kg.predict.examples import Answer, Floats, Integers
+from affkg.kg.predict.examples import Answer, Floats, Integers, weights
 from affkg.kg.predict.records import Record
 
 _SUREST = 7.0
@@ -28,8 +28,6 @@ class Calibration(Record):
 
     slope: float = 1.0
     shift: float = 0.0
-    seen: float = 1.0
-    """The estimated share, of the objects that afford a use, that are seen or said to."""
     doubt: float = 0.0
     """No probability comes nearer than this to 0 or 1."""
 
@@ -46,7 +44,8 @@ class Calibration(Record):
         from scipy.optimize import minimize
         from scipy.special import expit
 
-        yes, no, unseen = (scores[answers == own] for own in (Answer.YES, Answer.NO, Answer.UNSEEN))
+        yes, unseen = scores[answers == Answer.YES], scores[answers == Answer.UNSEEN]
+        against = weights(answers) * np.isin(answers, (Answer.NO, Answer.UNTRIED))
         share = np.sqrt((len(yes) + 0.5) / (len(yes) + len(unseen) + 1))
         prior = np.array((0.0, 0.0, np.log(share / (1 - share))))
 
@@ -54,12 +53,11 @@ class Calibration(Record):
             slope, shift, seen = np.exp(values[0]), values[1], expit(values[2])
             return float(
                 (np.logaddexp(0, -slope * yes - shift) - np.log(seen)).sum()
-                + np.logaddexp(0, slope * no + shift).sum()
+                + against @ np.logaddexp(0, slope * scores + shift)
                 - np.log1p(-seen * expit(slope * unseen + shift)).sum()
                 + (((values - prior) / _SPREADS) ** 2).sum() / 2
             )
 
         best = minimize(surprise, prior, method="L-BFGS-B", bounds=[np.log(_SLOPES), (-20, 20), (-15, 15)]).x
-        doubt = 1 / (len(yes) + len(no) + len(unseen) + 2)  # Laplace's rule of succession
-        seen = expit(best[2]) if len(unseen) else 1.0
-        return cls(slope=np.exp(best[0]), shift=best[1], seen=seen, doubt=doubt)
+        doubt = 1 / (np.count_nonzero(answers != Answer.UNKNOWN) + 2)  # Laplace's rule of succession
+        return cls(slope=np.exp(best[0]), shift=best[1], doubt=doubt)

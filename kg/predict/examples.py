@@ -13,8 +13,10 @@ Attributes = Mapping[str, Value | None]
 Floats = NDArray[np.float64]
 Integers = NDArray[np.intp]
 
-UNSEEN_WEIGHT = 0.3
-"""How much not having been seen in a use counts against it, where a stated no counts 1."""
+_WEIGHTS = np.array((0.0, 1.0, 1.0, 0.3, 0.05))
+"""How much each answer counts."""
+_UNTRIED_TOGETHER = 5.0
+"""What the untried count besides, all together. Else two sightings would outweigh a small graph."""
 
 
 class Answer(IntEnum):
@@ -24,7 +26,9 @@ class Answer(IntEnum):
     YES = 1
     NO = 2
     UNSEEN = 3
-    """It was watched, and not used so."""
+    """It was in use while something else was used so, and it was not."""
+    UNTRIED = 4
+    """It only stood by, or nothing in its video was used so."""
 
 
 @dataclass(frozen=True)
@@ -39,8 +43,10 @@ class Example:
 
 
 def weights(answers: Integers) -> Floats:
-    """Return how much each answer counts."""
-    return np.asarray(np.array((0.0, 1.0, 1.0, UNSEEN_WEIGHT))[answers])
+    """Return how much each answer counts. Rows are examples."""
+    untried = answers == Answer.UNTRIED
+    more = _UNTRIED_TOGETHER / np.maximum(untried.sum(axis=0), 1)
+    return np.where(untried, np.minimum(_WEIGHTS[answers] + more, _WEIGHTS[Answer.UNSEEN]), _WEIGHTS[answers])
 
 
 def folds(groups: Integers, wanted: NDArray[np.bool_], count: int) -> Integers:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from scipy.cluster.hierarchy import DisjointSet
 
+from affkg.attributes import SURROUNDINGS
 from affkg.kg.predict.examples import Answer, Example
 from affkg.kg.predict.options import TrainOptions
 from affkg.kg.predict.statements import statement
@@ -15,6 +16,10 @@ from affkg.progress import Progress, silent
 
 _PREFIXES = "0123456789abcdef"
 """A video's id is hexadecimal, and starts the ids of its entities."""
+_STANDING = "supportable"
+"""What an object shows by merely being there."""
+_IMPLIED = dict.fromkeys(("pourable", "can-receive-pour", "drinkable", "stirrable"), "can-contain")
+"""No sensor shows the liquid in a cup, so a cup is seldom seen to contain anything."""
 
 
 def train_graph(
@@ -51,20 +56,31 @@ def examples_of(objects: Sequence[StoredObject], hold_out: str = "object") -> li
         for other in own.same:
             if other in kin:
                 kin.merge(own.id, other)
-    unseen = {name: Answer.UNSEEN for own in objects for name in (*own.observed, *own.stated, *own.denied)}
-    pooled: dict[str, dict[str, Answer]] = defaultdict(lambda: dict(unseen))
+    shown: dict[str, set[str]] = defaultdict(set)
+    known: dict[str, dict[str, Answer]] = defaultdict(dict)
     for own in objects:
-        pooled[kin[own.id]] |= dict.fromkeys(own.observed, Answer.YES)
+        shown[_video(own)] |= _uses(own)
+        known[kin[own.id]] |= dict.fromkeys(_uses(own), Answer.YES)
     for own in objects:
-        pooled[kin[own.id]] |= _statements(own)
-    return [
-        Example(
-            own.attributes,
-            pooled[kin[own.id]] | _statements(own),
-            kin[own.id] if hold_out == "object" else own.id.partition("/")[0],
-        )
-        for own in objects
-    ]
+        known[kin[own.id]] |= _statements(own)
+    untried = dict.fromkeys(set().union(*known.values()), Answer.UNTRIED)
+    examples = []
+    for own in objects:
+        passed_over = shown[_video(own)] if set(own.observed) - {_STANDING} else set()
+        answers = untried | dict.fromkeys(passed_over, Answer.UNSEEN) | known[kin[own.id]] | _statements(own)
+        # Where a thing happens to stand says nothing of it. What a person brings it near does.
+        ignored = () if "reach" in own.attributes else SURROUNDINGS
+        attributes = {name: value for name, value in own.attributes.items() if name not in ignored}
+        examples.append(Example(attributes, answers, kin[own.id] if hold_out == "object" else _video(own)))
+    return examples
+
+
+def _video(own: StoredObject) -> str:
+    return own.id.partition("/")[0]
+
+
+def _uses(own: StoredObject) -> set[str]:
+    return {*own.observed, *(_IMPLIED[name] for name in own.observed if name in _IMPLIED)}
 
 
 def _statements(own: StoredObject) -> dict[str, Answer]:

@@ -25,23 +25,27 @@ class Score:
     recall: float
     f1: float
     accuracy: float
-    calibration_error: float
+    calibration_error: float | None
+    """None if some uses are unseen, as their truth is unknown."""
 
     @classmethod
-    def of(cls, affordance: str, probabilities: Floats, answers: Integers, seen: float = 1.0) -> Self:
-        """Score one column. `seen` is the share of the objects that afford it that are known to."""
+    def of(cls, affordance: str, probabilities: Floats, answers: Integers) -> Self:
+        """Score one column."""
         known = answers != Answer.UNKNOWN
         chances, yes = probabilities[known], answers[known] == Answer.YES
         found = chances >= LIKELY
+        unseen = int(np.isin(answers, (Answer.UNSEEN, Answer.UNTRIED)).sum())
         right = int((found & yes).sum())
         return cls(
             affordance,
-            *(int((answers == own).sum()) for own in (Answer.YES, Answer.NO, Answer.UNSEEN)),
+            yes=int(yes.sum()),
+            no=int((answers == Answer.NO).sum()),
+            unseen=unseen,
             precision=right / int(found.sum()) if found.any() else None,
             recall=right / max(int(yes.sum()), 1),
             f1=2 * right / max(int(found.sum() + yes.sum()), 1),
             accuracy=float((found == yes).mean()),
-            calibration_error=calibration_error(chances * seen, yes),
+            calibration_error=None if unseen else calibration_error(chances, yes),
         )
 
 

@@ -1,10 +1,7 @@
-"""The Cypher of prediction."""
+"""The Cypher of prediction, in `cypher/`."""
 
-from functools import cache
-from importlib.resources import files
+from functools import partial
 
+from affkg.kg.store import transaction
 
-@cache
-def statement(name: str) -> str:
-    """Return the text of `cypher/<name>.cypher`."""
-    return files(__package__).joinpath("cypher", f"{name}.cypher").read_text(encoding="utf-8")
+statement = partial(transaction.statement, package=__package__)

@@ -75,7 +75,7 @@ def train(
     held_out = np.column_stack([line(own) for line, own in zip(lines, raw.T, strict=True)])
     return Trained(
         model,
-        [Score.of(name, held_out[:, n], answers[:, n], lines[n].seen) for n, name in enumerate(names)],
+        [Score.of(name, held_out[:, n], answers[:, n]) for n, name in enumerate(names)],
         len(examples),
         int(groups.max()) + 1,
         rough=[name for name in names if len(showing[name]) < ENOUGH_GROUPS],

@@ -6,8 +6,9 @@ import pytest
 
 from affkg import prediction
 from affkg.errors import InputError, ModelError
+from affkg.kg.predict.job import examples_of
 from affkg.kg.predict.options import TrainOptions
-from affkg.kg.predict.stored import load_model
+from affkg.kg.predict.stored import StoredObject, load_model
 from affkg.kg.store.names import state
 from affkg.kg.store.videos import remove, store
 from tests.predict.things import lessons, video
@@ -119,3 +120,15 @@ def test_sightings_stay_joined_through_any_order_of_storing_and_removing(graph):
             store(graph, video(name, stored[name], view=step))
         true = [sorted(f"{v}/{own}" for v in stored if own in stored[v]) for own in ("mug", "box", "toy")]
         assert kin(graph) == sorted(names for names in true if len(names) > 1)
+
+
+def test_a_cup_that_was_poured_from_can_contain_and_a_bystander_says_little():
+    objects = [
+        StoredObject("a/cup", {}, ["pourable", "holdable"], [], [], []),
+        StoredObject("a/bowl", {}, ["can-receive-pour"], [], [], []),
+        StoredObject("a/idle", {}, ["supportable"], [], [], []),
+        StoredObject("b/toy", {}, ["pushable"], [], [], []),
+    ]
+    answers = [example.answers for example in examples_of(objects)]
+    assert [own["can-contain"].name for own in answers] == ["YES", "YES", "UNTRIED", "UNTRIED"]
+    assert [own["holdable"].name for own in answers] == ["YES", "UNSEEN", "UNTRIED", "UNTRIED"]

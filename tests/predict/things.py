@@ -30,7 +30,7 @@ def examples(count, seed, seen=None):
 
 
 def looks(thing, view=0):
-    """Return an entity's keys for a view of a physical thing. Those whose name starts with bowl are hollow."""
+    """Return an entity's keys for a view of a physical thing. Only bowls are hollow."""
     own, noise = np.random.default_rng(list(thing.encode())), np.random.default_rng(view)
     appearance = own.normal(size=APPEARANCE_LENGTH) + 0.1 * noise.normal(size=APPEARANCE_LENGTH)
     hollow = thing.startswith("bowl")
@@ -44,7 +44,7 @@ def looks(thing, view=0):
 
 
 def video(name, things, contains=(), view=0):
-    """Return an activity of things on a table, by id. Each pair in `contains` is a container and a content."""
+    """Return an activity of things on a table, by id. `contains` pairs containers with contents."""
     things = things if isinstance(things, dict) else {thing: thing for thing in things}
     episodes = [("table", "Sup", id_, 0, 9) for id_ in things]
     content = document([*episodes, *((a, "Cont", b, 20, 39) for a, b in contains)], name, digest=name)
