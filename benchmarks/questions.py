@@ -10,10 +10,13 @@ import argparse
 import random
 import time
 from collections.abc import Iterator
+from functools import cache
 
 import numpy as np
+import psutil
 
 from affkg.cli.output import print_rows
+from affkg.kg.server.local import LocalServer
 from affkg.kg.store.graph import Graph, connect
 from affkg.queries.catalogue import Query, find_query
 
@@ -100,21 +103,36 @@ def draws(graph: Graph, count: int, seed: int) -> list[dict[str, object]]:
     return found
 
 
+@cache
+def _processes() -> list[psutil.Process]:
+    running = LocalServer().status()
+    return [psutil.Process(), *([psutil.Process(running.pid)] if running else [])]
+
+
+def cpu_seconds() -> float:
+    """Return the CPU time of this process and the workspace's server, which other work does not inflate."""
+    return sum(sum(process.cpu_times()[:2]) for process in _processes())
+
+
 def measure(graph: Graph, case: str, drawn: list[dict[str, object]], warm_up: int, target: int) -> dict:
     name, *keys = case.split()
     query = find_query(name)
-    times, most = [], 0
+    times, most, spent = [], 0, 0.0
     for draw in drawn:
+        if len(times) == warm_up:
+            spent = -cpu_seconds()
         values = {"object" if key in ("id", "graphlet") else key: draw[key] for key in keys}
         start = time.perf_counter()
         most = max(most, len(query.answer(graph, **values).rows))
         times.append(1000 * (time.perf_counter() - start))
+    spent += cpu_seconds()
     median, p95 = np.percentile(times[warm_up:], [50, 95])
     return {
         "query": case,
         "most_rows": most,
         "median_ms": round(median),
         "p95_ms": round(p95),
+        "mean_cpu_ms": round(1000 * spent / len(times[warm_up:])),
         "target_ms": target,
         "met": "yes" if p95 <= target else "NO",
         "scans": scans(graph, query, values),

@@ -2,10 +2,14 @@
 
 import shutil
 from contextlib import contextmanager
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 import pytest
 
+THREE_LAYERS = (
+    "MATCH layers = (:Entity)-[:SUBJECT_OF]->(:SpatialRelation)-[:SUBJECT_OF*0..1]->()-[:HAS_OBJECT]->() "
+    "RETURN layers"
+)
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-sync"]
 
 
@@ -41,3 +45,18 @@ def drawn(frame):
     nodes.first.wait_for()
     found = "node => [node.textContent.trim(), node.querySelector('circle.b-outline').getAttribute('fill')]"
     return dict(nodes.evaluate_all(f"nodes => nodes.map({found})"))
+
+
+def draw(server, cypher, screenshot):
+    """Log in with the form and run `cypher`. Return the number of nodes drawn and the hosts contacted."""
+    with chromium() as (page, hosts):
+        page.goto(f"{server.status().browser_url}&cmd=edit&arg={quote(cypher)}")
+        page.get_by_test_id("username").fill("neo4j")
+        page.get_by_test_id("password").fill(server.password())
+        page.get_by_test_id("connect").click()
+        drawn(page)  # the picture that Browser opens with
+        page.get_by_test_id("editor-Run").first.click()
+        nodes = page.get_by_test_id("frame").filter(has_text=cypher[:20]).locator("svg g.node")
+        nodes.first.wait_for()
+        page.screenshot(path=screenshot)
+        return nodes.count(), hosts
