@@ -32,7 +32,7 @@ from benchmarks import rivals
 from simulator.script import run
 
 SEEDS = range(3)
-_CUTS = np.linspace(0.02, 0.98, 25).tolist()
+_CUTS = np.geomspace(0.002, 0.98, 40).tolist()
 _RCC5_CUT = 0.03
 
 Clusters = Sequence[Hashable]
