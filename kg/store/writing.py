@@ -1,7 +1,6 @@
 """Writing one video's nodes, in a few statements however many they are."""
 
 import json
-import re
 from collections import defaultdict
 from functools import cache
 
@@ -75,7 +74,7 @@ def _searches() -> dict[frozenset[str], tuple[list[str], str]]:
     """Join patterns with the same needs into one statement: each costs less than its trip to the server."""
     groups = defaultdict(list)
     for pattern in built_in_patterns().values():
-        groups[frozenset(re.findall(r"(?m)^// @needs (\S+)", pattern.cypher))].append(pattern)
+        groups[frozenset(pattern.needs)].append(pattern)
     searches = {}
     for needs, patterns in groups.items():
         parts = "\nUNION ALL\n".join(
