@@ -10,7 +10,7 @@ WHERE (named.id = coalesce($video, $object) OR named.name = coalesce($video, $ob
 UNWIND [(named)-[:HAS_ENTITY]->(entity:Affkg) | entity] + named AS object
 WITH object
 WHERE 'Entity' IN labels(object) AND $object IN [object.id, object.name]
-WITH object, COLLECT { MATCH (object)-[:SAME_AS*0..]-(same) RETURN DISTINCT same } AS sightings
+WITH object, COLLECT { MATCH (object)-[:SAME_AS*0..]-(same:Affkg) RETURN DISTINCT same } AS sightings
 WITH object, sightings,
      COLLECT { UNWIND sightings AS same MATCH (same)-[:DOES_NOT_AFFORD]->(denied) RETURN denied } AS denied
 UNWIND sightings AS same

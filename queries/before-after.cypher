@@ -19,7 +19,7 @@ CALL {
   UNWIND [(named)-[:HAS_ENTITY]->(entity:Affkg) | entity] + named AS object
   WITH object
   WHERE 'Entity' IN labels(object) AND $object IN [object.id, object.name]
-  MATCH (object)-[:SAME_AS*0..]-(it)
+  MATCH (object)-[:SAME_AS*0..]-(it:Affkg)
   RETURN DISTINCT it
   UNION ALL
   MATCH (video:Affkg)
@@ -30,7 +30,7 @@ CALL {
   UNION ALL
   WITH affordance
   WITH affordance WHERE coalesce($video, $object) IS NULL
-  MATCH (affordance)<-[:AFFORDS {source: 'observed'}]-(it)
+  MATCH (affordance)<-[:AFFORDS {source: 'observed'}]-(it:Affkg)
   RETURN it
 }
 WITH affordance, it ORDER BY it.id LIMIT toInteger($sample) + 1000

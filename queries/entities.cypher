@@ -8,7 +8,7 @@ WHERE (video.id = $video OR video.name = $video) AND 'Video' IN labels(video)
 UNWIND [(video)-[:HAS_ENTITY]->(entity:Affkg) | entity] AS entity
 CALL {
   WITH entity
-  MATCH (entity)-[:SAME_AS*0..]-(same)
+  MATCH (entity)-[:SAME_AS*0..]-(same:Affkg)
   WITH DISTINCT entity, same
   MATCH (same)-[link:AFFORDS|DOES_NOT_AFFORD]->(affordance:Affkg)
   WITH affordance.name AS name, collect(CASE

@@ -17,7 +17,7 @@ CALL {
   WITH object
   WITH [(home:Affkg)-[:HAS_ENTITY]->(object) | home][0] AS home,
        COLLECT {
-         MATCH (object)-[:SAME_AS*0..]-(same)
+         MATCH (object)-[:SAME_AS*0..]-(same:Affkg)
          WITH DISTINCT object, same RETURN same ORDER BY same <> object, same.id
        } AS sightings
   WITH *, COLLECT { UNWIND [same IN sightings WHERE same.size IS NOT NULL][0].size AS side RETURN side ORDER BY side } AS sides
@@ -43,7 +43,7 @@ CALL {
   WITH home, sightings, sides, container, max(seen) AS seen
   WHERE NOT container IN sightings
   WITH *, [(video:Affkg)-[:HAS_ENTITY]->(container) | video][0] AS video,
-       COLLECT { MATCH (container)-[:SAME_AS*0..]-(same) WITH DISTINCT same RETURN same ORDER BY same.id } AS twins
+       COLLECT { MATCH (container)-[:SAME_AS*0..]-(same:Affkg) WITH DISTINCT same RETURN same ORDER BY same.id } AS twins
   WHERE none(same IN twins WHERE 'can-contain' IN [(same)-[:DOES_NOT_AFFORD]->(denied) | denied.name])
   WITH * ORDER BY video <> home, seen DESC, container.opening, container.id
   WITH home, sides, twins[0] AS physical, max(seen) AS seen, collect(container)[0] AS container, collect(video)[0] AS video

@@ -8,11 +8,11 @@
 MATCH (affordance:Affkg {id: 'affordance:' + $affordance})
 USING INDEX SEEK affordance:Affkg(id)
 WITH affordance,
-     COLLECT { MATCH (affordance)<-[:DOES_NOT_AFFORD]-()-[:SAME_AS*0..]-(same) RETURN DISTINCT same } AS denied
+     COLLECT { MATCH (affordance)<-[:DOES_NOT_AFFORD]-()-[:SAME_AS*0..]-(same:Affkg) RETURN DISTINCT same } AS denied
 CALL {
   WITH affordance
   WITH affordance WHERE $video IS NULL
-  MATCH (affordance)<-[affords:AFFORDS]-(object)
+  MATCH (affordance)<-[affords:AFFORDS]-(object:Affkg)
   // An entity's id starts with its video's, which is quicker to seek once than to reach from each entity.
   WITH split(object.id, '/')[0] AS home, collect(affords) AS links
   MATCH (video:Affkg {id: home})
@@ -25,7 +25,7 @@ CALL {
   USING INDEX SEEK video:Affkg(id) USING INDEX SEEK video:Affkg(name)
   WHERE (video.id = $video OR video.name = $video) AND 'Video' IN labels(video)
   UNWIND [(video)-[:HAS_ENTITY]->(object:Affkg) | object] AS object
-  MATCH (object)-[:SAME_AS*0..]-(same)
+  MATCH (object)-[:SAME_AS*0..]-(same:Affkg)
   WITH DISTINCT affordance, video, object, same
   UNWIND [(same)-[link:AFFORDS]->(to) WHERE to = affordance | link] AS link
   WITH video, object, same, link ORDER BY same <> object, link.confidence DESC, same.id

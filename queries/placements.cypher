@@ -12,7 +12,7 @@ CALL {
   UNWIND [(named)-[:HAS_ENTITY]->(entity:Affkg) | entity] + named AS object
   WITH object
   WHERE 'Entity' IN labels(object) AND $object IN [object.id, object.name]
-  MATCH (object)-[:SAME_AS*0..]-(same)
+  MATCH (object)-[:SAME_AS*0..]-(same:Affkg)
   WITH DISTINCT same
   WITH [(home:Affkg)-[:HAS_ENTITY]->(same) | home][0] AS video, collect(same) AS wanted
   RETURN video, wanted ORDER BY video.name, video.id

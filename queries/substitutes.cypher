@@ -18,9 +18,9 @@ WITH object ORDER BY object.id
 CALL {
   WITH object
   WITH object, [(home:Affkg)-[:HAS_ENTITY]->(object) | home][0] AS home,
-       COLLECT { MATCH (object)-[:SAME_AS*0..]-(same) RETURN DISTINCT same } AS sightings,
+       COLLECT { MATCH (object)-[:SAME_AS*0..]-(same:Affkg) RETURN DISTINCT same } AS sightings,
        COLLECT {
-         MATCH (object)-[:SAME_AS*0..]-(same)
+         MATCH (object)-[:SAME_AS*0..]-(same:Affkg)
          WITH DISTINCT same
          MATCH (same)-[link:AFFORDS|DOES_NOT_AFFORD]->(affordance:Affkg)
          WITH affordance, collect(CASE type(link) WHEN 'AFFORDS' THEN link.source ELSE 'denied' END) AS sources
@@ -46,7 +46,7 @@ CALL {
     CALL {
       WITH needed, sightings
       WITH needed, sightings, needed[0] AS rarest
-      MATCH (rarest)<-[:AFFORDS]-(other)
+      MATCH (rarest)<-[:AFFORDS]-(other:Affkg)
       WHERE NOT other IN sightings
         AND (size(needed) = 1 OR all(one IN needed WHERE one IN [(other)-[:AFFORDS]->(has) | has]))
       RETURN other LIMIT toInteger($limit) + 40
@@ -56,7 +56,7 @@ CALL {
   WITH * WHERE NOT other IN sightings
   CALL {
     WITH other, purposes
-    MATCH (other)-[:SAME_AS*0..]-(same)
+    MATCH (other)-[:SAME_AS*0..]-(same:Affkg)
     WITH DISTINCT same, purposes
     MATCH (same)-[link:AFFORDS|DOES_NOT_AFFORD]->(affordance)
     WHERE affordance.name IN purposes

@@ -20,14 +20,16 @@ CALL {
   WITH object, count(DISTINCT affordance) AS uses
   WHERE uses >= $least
   WITH object ORDER BY uses DESC, object.id
-  WITH object WHERE COUNT { (object)-[:SAME_AS]-() } + COUNT { (object)-[:DOES_NOT_AFFORD]->() } = 0
+  WITH object WHERE object:Affkg AND COUNT { (object)-[:SAME_AS]-() } + COUNT { (object)-[:DOES_NOT_AFFORD]->() } = 0
   RETURN object LIMIT toInteger($limit)
   UNION
   // The others: each chain of sightings from its end, and what the user has corrected.
   UNWIND CASE WHEN $video IS NULL THEN [1] ELSE [] END AS once
   MATCH ()-[link:SAME_AS|DOES_NOT_AFFORD]->()
-  WITH DISTINCT CASE type(link) WHEN 'SAME_AS' THEN endNode(link) ELSE startNode(link) END AS object
-  WHERE 'Affkg' IN labels(object) AND COUNT { (object)-[:SAME_AS]->() } = 0
+  UNWIND [startNode(link), endNode(link)] AS object
+  WITH DISTINCT object
+  WHERE 'Entity' IN labels(object) AND 'Affkg' IN labels(object)
+    AND [(object)-[:SAME_AS]->(next) WHERE 'Affkg' IN labels(next) | next] = []
   RETURN object
 }
 WITH object, COLLECT { MATCH (object)-[:SAME_AS*0..]-(same:Affkg) WITH DISTINCT same RETURN same ORDER BY same.id } AS sightings

@@ -13,7 +13,7 @@ WHERE (named.id = coalesce($video, $object) OR named.name = coalesce($video, $ob
 UNWIND [(named)-[:HAS_ENTITY]->(entity:Affkg) | entity] + named AS object
 WITH object
 WHERE 'Entity' IN labels(object) AND $object IN [object.id, object.name]
-UNWIND CASE WHEN $time IS NULL THEN COLLECT { MATCH (object)-[:SAME_AS*0..]-(same) RETURN DISTINCT same } ELSE [object] END
+UNWIND CASE WHEN $time IS NULL THEN COLLECT { MATCH (object)-[:SAME_AS*0..]-(same:Affkg) RETURN DISTINCT same } ELSE [object] END
   AS same
 WITH same, min(same <> object) AS same_as
 WITH same, same_as, [(home:Affkg)-[:HAS_ENTITY]->(same) | home][0] AS video

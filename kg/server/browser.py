@@ -100,7 +100,7 @@ def _opening() -> str:
     from affkg.queries.catalogue import find_query
 
     layers = find_query("layers")
-    values = _values(layers)
+    values = examples(layers)
     body = (
         re.sub(r"(?m)^//.*\n", "", layers.cypher).replace("$video", "name").replace("$limit", values["limit"])
     )
@@ -111,13 +111,13 @@ def _pages(queries: dict[str, "Query"]) -> list[Page]:
     pages = []
     for query in queries.values():
         # This form has the server work out the values. A plain map would turn whole numbers into floats.
-        values = _values(query)
+        values = examples(query)
         lines = ",\n".join(f"  {value} AS {name}" for name, value in values.items())
         pages.append(Page(query, lines and f":param [{{{', '.join(values)}}}] => {{ RETURN\n{lines}\n}}"))
     return pages
 
 
-def _values(query: "Query") -> dict[str, str]:
+def examples(query: "Query") -> dict[str, str]:
     """Return, in Cypher, each parameter's default, or else an example."""
     values, videos = {}, 0
     for own in query.parameters:

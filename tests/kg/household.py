@@ -51,7 +51,11 @@ CREATE (third)-[:SAME_AS {confidence: 0.9}]->(cup)-[:SAME_AS {confidence: 0.8}]-
        (tray)-[:AFFORDS {source: 'user', confidence: 1.0}]->(hold),
        (tray)-[:AFFORDS {source: 'user', confidence: 1.0}]->
          (:Affkg:Affordance {id: 'affordance:washable', name: 'washable'}),
-       (key)-[:DOES_NOT_AFFORD {source: 'user'}]->(hold)
+       (key)-[:DOES_NOT_AFFORD {source: 'user'}]->(hold),
+       // Someone else's nodes, which no answer may show.
+       (mug)-[:SAME_AS]->(theirs:Entity {id: 7, name: 'mug', kind: 'thing'}),
+       (hold)<-[:AFFORDS {source: 'theirs'}]-(:Entity {id: 8})-[:AFFORDS {source: 'theirs'}]->(contain),
+       (theirs)<-[:HAS_ENTITY]-(:Video {name: 'morning'})-[:HAS_ENTITY]->(mug)
 """
 
 

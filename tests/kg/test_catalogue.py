@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from affkg.errors import InputError
+from affkg.kg.server.browser import examples
 from affkg.queries.catalogue import built_in_queries, find_query
 from affkg.queries.names import UnknownNameWarning
 from benchmarks.questions import scans
@@ -225,9 +226,19 @@ def test_the_command_gives_the_same_answers_and_advice(household, affkg):  # noq
 
 @pytest.mark.parametrize("query", built_in_queries().values(), ids=list(built_in_queries()))
 def test_no_plan_scans_a_label_or_an_index(household, query):  # noqa: F811
-    examples = {own.name: "holdable" for own in query.parameters if own.required}
-    assert scans(household, query, examples) == []
+    values = {own.name: "holdable" for own in query.parameters if own.required}
+    assert scans(household, query, values) == []
     assert f"| `{query.name}` |" in (DOCS / "queries.md").read_text()
+
+
+@pytest.mark.parametrize("query", built_in_queries().values(), ids=list(built_in_queries()))
+def test_browsers_examples_give_rows_also_with_its_floats_for_counts(household, query):  # noqa: F811
+    (values,) = household.cypher(
+        "RETURN {" + ", ".join(f"{name}: {value}" for name, value in examples(query).items()) + "} AS map"
+    )
+    typed = {name: float(value) if type(value) is int else value for name, value in values["map"].items()}
+    typed |= {"object": "apple"} if query.name in ("fits", "substitutes") else {}
+    assert household.cypher(query.cypher, typed)
 
 
 def test_the_cookbooks_statements_give_the_answers_that_it_shows(household):  # noqa: F811

@@ -153,6 +153,14 @@ def test_a_bad_affordance_is_reported_and_the_video_stored(graph, save, content,
     assert affordances(graph)["cup"] == {"holdable", "stackable", "supportable"}
 
 
+def test_an_affordance_that_never_ends_is_stopped(graph, save, monkeypatch):
+    monkeypatch.setattr("affkg.queries.derive.LONGEST_SEARCH_S", 0.2)
+    save("affordances/slow.cypher", FIND + "UNWIND range(1, 2000000000) AS n RETURN sum(n % 7) AS entity")
+    (problem,) = store(graph, activity(STACK)).problems
+    assert re.search(r"slow\.cypher.*time limit", problem)
+    assert "holdable" in affordances(graph)["cup"]
+
+
 def test_a_video_of_an_earlier_release_gains_the_affordances_that_its_episodes_allow(graph):
     store(graph, activity(PUT_IN))
     whole = snapshot(graph)

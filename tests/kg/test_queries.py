@@ -84,6 +84,13 @@ def test_similar_interactions_are_those_of_an_exact_search(ask, graph):
         )
 
 
+def test_a_large_cluster_is_listed_in_the_order_of_a_small_one(ask, graph):
+    gathered = ask("interactions", "id", cluster="supportable", limit=4)
+    graph.cypher("MATCH (cluster:Cluster) SET cluster.size = 1000000", write=True)
+    assert ask("interactions", "id", cluster="supportable", limit=4) == gathered
+    assert len(gathered) == 4
+
+
 def test_before_after_names_all_thirteen_allen_relations_as_the_temporal_layer_does(graph):
     inverses = {"before": "after", "meets": "met-by", "overlaps": "overlapped-by", "starts": "started-by"}
     inverses |= {"during": "contains", "finishes": "finished-by"}
