@@ -46,7 +46,11 @@ def chapter(video: Owner, entities: list[Owner], census: Census, *, small: bool)
         _entity(own, numbers) | {"picture": picture(next(iter(own.pictures), None))} for own in entities
     ]
     tracks = {at: own.track for at, own in enumerate(entities) if own.track and own.track["frames"]}
-    fps, listed, names = video.properties["fps"], list(events.values()), [own["name"] for own in described]
+    fps, listed, names = (
+        video.properties["fps"],
+        list(events.values()),
+        [own.properties["name"] for own in entities],
+    )
     ends = [own["frames"][end] for own in tracks.values() for end in (0, -1)]
     ends += [frame for event in listed for frame in (event.start, event.end)]
     span = min(ends, default=0), max(ends, default=video.properties["frames"] - 1)
