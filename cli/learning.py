@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from affkg.cli.completion import complete_affordance
 from affkg.cli.database import open_graph
 from affkg.cli.output import note, print_rows, say, show_progress
 from affkg.errors import InputError
@@ -73,10 +74,18 @@ def label(
         str | None, typer.Option(metavar="LABEL:KEY=VALUE", help="Link the object to this node of yours.")
     ] = None,
     affords: Annotated[
-        list[str] | None, typer.Option(metavar="AFFORDANCE", help="The object affords this. Repeatable.")
+        list[str] | None,
+        typer.Option(
+            metavar="AFFORDANCE",
+            help="The object affords this. Repeatable.",
+            autocompletion=complete_affordance,
+        ),
     ] = None,
     not_affords: Annotated[
-        list[str] | None, typer.Option(metavar="AFFORDANCE", help="The object does not. Repeatable.")
+        list[str] | None,
+        typer.Option(
+            metavar="AFFORDANCE", help="The object does not. Repeatable.", autocompletion=complete_affordance
+        ),
     ] = None,
     material: Annotated[str | None, typer.Option(help="What the object is made of.")] = None,
     shape: Annotated[str | None, typer.Option(help="The object's shape.")] = None,

@@ -1,6 +1,7 @@
 """Links between affkg's entities and other people's nodes in the same database."""
 
 import re
+from collections.abc import Container
 from contextlib import suppress
 
 from affkg.errors import InputError
@@ -29,17 +30,19 @@ def refer(tx: Transaction, entity: str, node: str) -> None:
     _create(tx, entity, link)
 
 
-def move(tx: Transaction, links: list[Row], heirs: dict[str, str]) -> list[Row]:
+def move(tx: Transaction, links: list[Row], heirs: dict[str, str], free: Container[str]) -> list[str]:
     """Pass `links`, as `read_links` gave them before a new analysis, to their entities' heirs.
 
-    Return the references that have no heir. They are deleted, as their entity's id may now be another's.
+    One with no heir is deleted and returned in words, as its entity's id may now be another thing's. But
+    links that are no references stay on the `free` entities: those that kept their id and are nobody's heir.
     """
     moved = [link for link in links if heirs.get(link["entity"], link["entity"]) != link["entity"]]
-    lost = [link for link in links if link["entity"] not in heirs and link["type"] == "REFERS_TO"]
+    orphans = [link for link in links if link["entity"] not in heirs]
+    lost = [link for link in orphans if link["type"] == "REFERS_TO" or link["entity"] not in free]
     tx.run(statement("delete_links"), rows=moved + lost)
     for link in moved:
         _create(tx, heirs[link["entity"]], link)
-    return lost
+    return [f"node {in_words(own)}" if own["type"] == "REFERS_TO" else f"link {own['type']}" for own in lost]
 
 
 def in_words(link: Row) -> str:

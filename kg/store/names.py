@@ -185,7 +185,7 @@ class Names:
             if entity not in heirs
             for word in labels.given(own).values()
         ]
-        lost += [f"node {links.in_words(link)}" for link in links.move(tx, self._links, heirs)]
+        lost += links.move(tx, self._links, heirs, {own["id"] for own in entities} - set(heirs.values()))
         return sorted(lost + self._name_graphlets({own["id"]: own["graphlets"] for own in entities}, heirs))
 
     def _name_graphlets(self, graphlets: dict[str, list[Row]], heirs: dict[str, str]) -> list[str]:

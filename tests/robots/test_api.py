@@ -15,7 +15,7 @@ import typer
 import affkg
 from affkg.cli.main import app
 from affkg.ingest.recordings import open_recording
-from tests.kg.activities import PUT_IN, STACK, activity
+from tests.kg.activities import PUT_IN, STACK, activity, snapshot
 from tests.robots.messages import camera_info, image
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -122,8 +122,14 @@ def test_py2neo_reads_the_graph(example, graph):
     assert {"bin ['can-contain', 'supportable']", "3.6"} <= set(said)
 
 
-def test_the_examples_on_frames(example, recordings):
+def test_the_examples_on_frames_and_what_perception_found_in_an_export(example, graph, recordings):
     assert "contains" in example("frames.py", recordings / "a.bag")
+    before = snapshot(graph)
+    with affkg.connect() as kb:
+        kb.export("live.json")
+        kb.remove("live")
+        kb.ingest("live.json")
+    assert snapshot(graph) == before
     assert "{'can-contain': 0.9" in example("predict.py", recordings / "a.bag")
 
 

@@ -1,5 +1,6 @@
 import csv
 import json
+from pathlib import Path
 
 import networkx as nx
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 from affkg import batch
 from affkg.activity import Activity, Entity, Episode, Labels, Video
 from affkg.errors import InputError
+from affkg.kg.backup.restoring import restore
 from affkg.kg.export import selection
 from affkg.kg.export.job import export
 from affkg.kg.export.networks import to_networkx
@@ -170,3 +172,11 @@ def test_the_command(graph, affkg, tmp_path):
         in affkg("export", tmp_path / "a.csv", "--video", "stack", "--table", "videos").stderr
     )
     assert (tmp_path / "a.csv").read_text().splitlines()[1].startswith("stack,40,10.0,")
+
+
+def test_the_first_releases_graph_exports(graph, tmp_path):
+    restore(graph, Path(__file__).parents[1] / "kg/released/graph-1.backup")
+    for name in ("graph.owl", "graph.npz", "activities"):
+        export(graph, tmp_path / name)
+    outcomes = batch.ingest(graph, [tmp_path / "activities"])
+    assert [own.verdict for own in outcomes] == ["unchanged"] * len(graph.cypher("MATCH (v:Video) RETURN v"))

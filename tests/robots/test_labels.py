@@ -84,6 +84,11 @@ def test_labels_with_no_heir_are_listed_and_not_left_on_another_thing(labelled):
     assert [other[key] for key in ("name", "iri", "nodes", "yes", "no")] == ["object-1", None, [], [], []]
 
 
+def test_a_link_with_no_heir_is_not_left_on_the_thing_that_took_its_id(labelled):
+    assert f"link {ODD_TYPE}" in store(labelled, analysis("object-2", "object-1", bin_left=500)).lost_names
+    assert [row["links"] for row in labelled.cypher(SAID)] == [[], []]
+
+
 def test_the_command_states_changes_and_forgets(graph, affkg):
     store(graph, activity(PUT_IN))
     before = snapshot(graph)
