@@ -43,6 +43,8 @@ class Scene:
     """By label."""
     depth: Floats
     """The view's depth, with what could be filled in for body parts."""
+    faint: frozenset[int] = frozenset()
+    """The objects that have left their rest, and of which so little shows that their place is a guess."""
 
 
 class Witness(Protocol):

@@ -36,6 +36,6 @@ def perceive(frames: Iterable[Frame], camera: Camera, lookout: Lookout) -> Itera
             actors, depth = find_actors(shot, company.rim, things.carried(shot), company.complexion)
             cast.paint(labels, view, actors, depth)
             masked = MaskedFrame(view.frame, labels, objects | names | cast.identities)
-            yield Scene(view, masked, things.solids(shot), surfaces, depth)
+            yield Scene(view, masked, things.solids(shot), surfaces, depth, things.faint(shot))
         things.release()
         shots.clear()

@@ -7,9 +7,11 @@ from itertools import combinations, permutations
 
 import cv2
 import numpy as np
+from scipy.cluster.hierarchy import DisjointSet
+from scipy.ndimage import distance_transform_edt
 
 from affkg.ingest.geometry.arrays import Floats, Mask, thinned
-from affkg.ingest.geometry.regions import grown, opened, share
+from affkg.ingest.geometry.regions import grown, opened, pieces, share
 from affkg.ingest.geometry.shapes import HOLLOW, hollowness, span
 from affkg.ingest.geometry.surfaces import Outline
 from affkg.ingest.geometry.view import View
@@ -39,6 +41,23 @@ class _Part:
     @cached_property
     def palette(self) -> Floats:
         return palette(self.view.tone[self.core])
+
+
+def separated(whole: Mask, relief: Relief) -> list[Mask]:
+    """Take apart a mask of things that stand behind one another, and so meet only in the picture."""
+    view = relief.view
+    least = max(LEAST_PIXELS, np.count_nonzero(whole) // 25)
+    raised = grown(whole, -1) & (view.depth > 0) & (relief.clearance > 0.012)
+    parts = [_Part(view, piece) for piece in pieces(raised, view.depth, least)]
+    groups = DisjointSet(range(len(parts)))
+    for first, second in combinations(range(len(parts)), 2):
+        if not _are_distant(parts[first], parts[second]):
+            groups.merge(first, second)
+    if groups.n_subsets < 2:
+        return [whole]
+    cores = [np.any([parts[place].mask for place in group], axis=0) for group in groups.subsets()]
+    nearest = np.argmin([distance_transform_edt(~core) for core in cores], axis=0)
+    return [whole & (nearest == place) for place in range(len(cores))]
 
 
 def split(
@@ -86,6 +105,23 @@ def rejoin(masks: list[Mask], relief: Relief) -> list[Mask]:
     return [part.mask for part in parts]
 
 
+def _are_distant(first: _Part, second: _Part) -> bool:
+    """Say whether two parts stand well apart, and are not a vessel's walls or one thing's ends."""
+    if not (first.has_shape and second.has_shape):
+        return False
+    gap = min(
+        np.percentile(Outline(one.points).distance(other.points), 5)
+        for one, other in ((first, second), (second, first))
+    )
+    far = float(np.linalg.norm(first.centre - first.view.pose[:3, 3]))
+    if gap < 0.02 + first.view.tolerance(far):
+        return False
+    width = max(_width(first), _width(second))
+    rise, alike = abs(first.top - second.top), likeness(first.palette, second.palette)
+    is_vessel = gap < 1.2 * width and rise < 0.015 + 0.2 * gap and _form_vessel(first, second)
+    return not is_vessel and not (alike > 0.8 and rise < 0.015 + 0.2 * gap)
+
+
 def _are_two(first: _Part, second: _Part, relief: Relief) -> bool:
     if not (first.has_shape and second.has_shape):
         return False
@@ -129,7 +165,7 @@ def _are_one(first: _Part, second: _Part, parts: list[_Part], relief: Relief) ->
         alike = likeness(first.palette, second.palette)
         if not (first.has_shape and second.has_shape):
             return alike > 0.7
-        if _stand_apart(first, second):
+        if _stand_apart(first, second) or _are_distant(first, second):
             return False
         if alike > 0.55 and _form_vessel(first, second):
             return True
@@ -166,6 +202,9 @@ def _are_one(first: _Part, second: _Part, parts: list[_Part], relief: Relief) ->
 def _hides(cover: _Part, first: _Part, second: _Part) -> bool:
     """Say whether a solid part borders on two others, and is in front of whatever lies between them."""
     if min(np.count_nonzero(part.mask & cover.halo) / np.sqrt(part.area) for part in (first, second)) <= 1:
+        return False
+    has_shapes = cover.has_shape and first.has_shape and second.has_shape
+    if has_shapes and Outline(first.points).distance(second.points).min() > 0.06 + 1.5 * _width(cover):
         return False
     between, view = _between(first, second), cover.view
     farther = max(float(np.median(view.depth[part.core])) for part in (first, second))
@@ -210,9 +249,15 @@ def _form_vessel(first: _Part, second: _Part) -> bool:
         crest = part.points[part.points[:, 2] > part.top - 0.01]
         is_wall = part.top > top - 0.012 - 0.3 * (top - bottom) and rim.distance(crest).max() > -0.008
         is_wall &= np.ptp(crest[:, :2], axis=0).max() > 0.55 * np.sqrt(rim.area)
+        edge = Outline(crest)
+        is_wall &= edge.area < 0.003 or np.mean(edge.distance(crest) < -0.15 * np.sqrt(edge.area)) < 0.25
         if not is_wall and part.top > bottom + 0.012:
             return False
     return True
+
+
+def _width(part: _Part) -> float:
+    return float(np.linalg.norm(np.ptp(part.points[:, :2], axis=0)))
 
 
 def _solidity(mask: Mask) -> float:

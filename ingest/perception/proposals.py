@@ -9,7 +9,7 @@ import numpy as np
 from affkg.ingest.geometry.arrays import Mask, thinned
 from affkg.ingest.geometry.regions import bounds, grown, innermost, opened, pieces, share
 from affkg.ingest.geometry.view import View
-from affkg.ingest.perception.grouping import Candidate, rejoin, split
+from affkg.ingest.perception.grouping import Candidate, rejoin, separated, split
 from affkg.ingest.perception.lookout import Box, Closeup, Guess
 from affkg.ingest.perception.relief import LEAST_PIXELS, Relief
 
@@ -38,7 +38,7 @@ def propose(relief: Relief, closeup: Closeup, seeds: Mask, foreign: Mask) -> lis
         ]
         return bool(within) and share(np.any(within, axis=0), mask) > 0.65
 
-    wholes = map(relief.trimmed, _choose(candidates))
+    wholes = [whole for mask in _choose(candidates) for whole in separated(relief.trimmed(mask), relief)]
     parts = [part for whole in wholes for part in split(whole, candidates, relief, confirms)]
     parts = [part for part in parts if relief.stands_out(part) and not relief.is_bump(part, foreign)]
     return rejoin(parts, relief)

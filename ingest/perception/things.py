@@ -56,6 +56,12 @@ class Things:
             thing.label for thing in self.all if (now := thing.placements.get(shot)) and now.fit.is_moving
         }
 
+    def faint(self, shot: Shot) -> frozenset[int]:
+        """Return the labels of the objects whose place is a guess."""
+        return frozenset(
+            label for label in self.carried(shot) if self._by_label[label].placements[shot].fit.score < 0.45
+        )
+
     def solids(self, shot: Shot) -> dict[int, Solid]:
         """Return the objects whose place is known in a shot. Ask for the shots in order."""
         solids = {}

@@ -43,7 +43,14 @@ def grips(history: History, hands: list[int], borne: Mask, rides: Mask) -> dict[
         return {}
     nearest = np.argmin([history.grasp[hand] for hand in hands], axis=0)
     handled = history.known & (~borne | (history.travels & ~rides))
-    return {hand: _grip(history, hand, handled & (nearest == row), borne) for row, hand in enumerate(hands)}
+    held = {hand: _grip(history, hand, handled & (nearest == row), borne) for row, hand in enumerate(hands)}
+    # A hand that is at the face or the chest passes for a part of it, but what it holds stays up.
+    at_someone = np.any([grasp < GRIP_M for grasp in history.grasp.values()], axis=0)
+    for run in runs(history.known & ~borne & at_someone & ~np.any(list(held.values()), axis=0)):
+        ends = neighbours(run, len(borne))
+        for grip in held.values():
+            grip[run] = len(ends) == 2 and grip[ends].all()
+    return held
 
 
 def hand_contact(history: History, hand: int, grip: Mask, busy: Mask) -> Mask:

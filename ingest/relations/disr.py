@@ -77,6 +77,7 @@ def supporters(history: History, inside: Array, open_tops: set[int]) -> Array:
             rests[run] |= np.abs(gap[run] - np.median(gap[run])) < 0.015 + history.slack[run]
     # A place well below the surface is a bad guess, as for a thing mostly hidden in the hands.
     rests &= alone | history.stands | (np.maximum(gap - 0.01, history.gap - 0.004) > -PAUSED_M)
+    rests &= alone | ~(history.faint & in_reach)
     afloat = np.isin(inside, list(open_tops))
     under = np.where(rests, history.under, 0)
     for stay in runs(history.stay * history.known):

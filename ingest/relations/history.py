@@ -12,7 +12,21 @@ from affkg.ingest.stretches import neighbours, runs
 
 BLINK_S = 1.05
 """A body part that is at an object, and is back there within this time, was only overlooked."""
-_COLUMNS = ("known", "seen", "moved", "stands", "under", "gap", "inside", "over", "slack", "x", "y", "z")
+_COLUMNS = (
+    "known",
+    "seen",
+    "faint",
+    "moved",
+    "stands",
+    "under",
+    "gap",
+    "inside",
+    "over",
+    "slack",
+    "x",
+    "y",
+    "z",
+)
 
 
 class Log:
@@ -35,6 +49,7 @@ class Log:
             (
                 1,
                 reading.seen,
+                reading.faint,
                 reading.moved,
                 reading.solid.stands,
                 at.under,
@@ -62,6 +77,7 @@ class History:
         column = dict(zip(_COLUMNS, table.T, strict=True))
         self.known: Mask = column["known"] > 0
         self.seen: Mask = column["seen"] > 0
+        self.faint: Mask = column["faint"] > 0
         self.under, self.inside, self.over = (
             column[name].astype(int) for name in ("under", "inside", "over")
         )

@@ -37,6 +37,7 @@ class Reading:
     solid: Solid
     setting: Setting
     seen: bool
+    faint: bool
     moved: bool
     """Since the scene before."""
     slack: float
@@ -103,7 +104,14 @@ class Gauge:
             reach = _reach(shape, parts, view.pose[:3, 3])
             has_moved = before.get(label) is not shape
             readings[label] = Reading(
-                shape.solid, self._settings[label][1], label in areas, has_moved, slack, shape.middle, reach
+                shape.solid,
+                self._settings[label][1],
+                label in areas,
+                label in scene.faint,
+                has_moved,
+                slack,
+                shape.middle,
+                reach,
             )
         return readings
 
