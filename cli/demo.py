@@ -14,7 +14,7 @@ from affkg.settings import external_uri
 if TYPE_CHECKING:
     from affkg.demo import Answer
 
-_UNSHOWN = {"id", "graphlet", "source", "times", "examples", "what"}
+_UNSHOWN = {"id", "graphlet", "source", "times", "examples", "what", "confidence", "seen_in"}
 
 
 def demo(
@@ -26,7 +26,7 @@ def demo(
     The demo has its own workspace and its own Neo4j. It never touches your graph.
     """
     from affkg.demo import answers, build, record, workspace
-    from affkg.kg.server.local import USERNAME, LocalServer
+    from affkg.kg.server.local import LocalServer
     from affkg.kg.store.graph import connect
 
     home = workspace()
@@ -49,9 +49,8 @@ def demo(
     for answer in found:
         _print(answer)
     variables = f"{'NEO4J_URI= ' if external_uri() else ''}AFFKG_HOME={shlex.quote(str(home))}"
-    say(f"\nSee the graph:  {graph.browser_url}")
-    say(f"Log in:         as {USERNAME}, with the password in {server.password_file}")
-    say("Then run:       MATCH path = (:Video)-->(:Entity)-->() RETURN path")
+    say(f"\nSee the graph:  {variables} affkg db browser")
+    say(f"Read a report:  {variables} affkg report")
     say(f"Ask more:       {variables} affkg query")
     say("When done:      affkg demo --stop")
     say("Your own data:  affkg ingest RECORDING.bag")
