@@ -20,7 +20,7 @@ def test_the_demo_answers_from_a_graph_of_its_own(affkg, graph, server, tmp_path
     try:
         printed = affkg("demo", **own).stdout
         assert "recordings are simulated" in printed
-        assert demo.status().browser_url in printed
+        assert f"AFFKG_HOME={tmp_path / 'demo'} affkg db browser" in printed
         assert re.search(r"What can contain things\?.+(\n.+)+simulated-robot-put-in", printed)
         assert graph.cypher("MATCH (n) RETURN n") == []
         assert not (tmp_path / "neo4j").exists()
