@@ -110,11 +110,11 @@ def _attach(
     """Give a small piece to a hand: fingers show beyond what they grip, and a hand can hide its own arm."""
     view = shot.view
     centre = view.points(scrap, depth).mean(axis=0)
-    for actor in actors:
-        for hand in actor.hands:
-            if np.linalg.norm(view.points(hand, depth).mean(axis=0) - centre) < 0.7 * HAND_M:
-                hand |= scrap
-                return
+    hands = [hand for actor in actors for hand in actor.hands]
+    away = [float(np.linalg.norm(view.points(hand, depth).mean(axis=0) - centre)) for hand in hands]
+    if min(away, default=np.inf) < 0.7 * HAND_M:
+        hands[np.argmin(away)] |= scrap
+        return
     is_skin = area(scrap, view, depth) > LEAST_HAND_M2 / 2 and complexion.skin_share(view.tone[scrap]) > 0.5
     if is_skin and carried & set(shot.owner[grown(scrap, 3)].tolist()):
         for actor in actors:

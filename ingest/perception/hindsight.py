@@ -8,13 +8,13 @@ from scipy.cluster.hierarchy import DisjointSet
 
 from affkg.ingest.geometry.arrays import Floats, Mask
 from affkg.ingest.geometry.regions import grown, share
-from affkg.ingest.geometry.shapes import HOLLOW
+from affkg.ingest.geometry.shapes import HOLLOW, span
 from affkg.ingest.geometry.surfaces import Outline
 from affkg.ingest.perception.colours import likeness
 from affkg.ingest.perception.following import FOUND, SLIPS_AWAY_S
-from affkg.ingest.perception.foreground import Shot
+from affkg.ingest.perception.foreground import GROUND, Shot
 from affkg.ingest.perception.template import Template
-from affkg.ingest.perception.things import Thing
+from affkg.ingest.perception.things import Placement, Thing
 from affkg.ingest.stretches import neighbours, runs
 
 LASTS_S = 0.5
@@ -51,9 +51,10 @@ def strays(thing: Thing, shots: list[Shot]) -> list[Shot]:
 
     What is lost behind something tends to settle on a patch of the same colour, such as a sleeve.
     """
-    fits = [at.fit if (at := thing.placements.get(shot)) else None for shot in shots]
+    found = [shot for shot, placement in thing.placements.items() if _has_sunk(placement, shot)]
+    fits = [at.fit if (at := thing.placements.get(shot)) and shot not in found else None for shot in shots]
     faint = np.array([fit is None or (fit.is_moving and fit.score < FOUND - 0.05) for fit in fits])
-    times, found = np.array([shot.view.seconds for shot in shots]), []
+    times = np.array([shot.view.seconds for shot in shots])
     for run in runs(faint):
         ends, places = neighbours(run, len(shots)), range(run.start, run.stop)
         if not ends or (len(ends) == 2 and np.ptp(times[ends]) < GLIMPSED_S):
@@ -111,6 +112,15 @@ def inseparable(things: dict[Thing, Mask], shot: Shot) -> list[set[Thing]]:
         if travelled > 0.08 and np.mean(np.abs(apart - np.median(apart)) < 0.03) > 0.85:
             groups.merge(first, second)
     return [group for group in groups.subsets() if len(group) > 1]
+
+
+def _has_sunk(placement: Placement, shot: Shot) -> bool:
+    """Say whether a thick thing that was taken away is only imagined in a surface of its colour."""
+    template, fit = placement.template, placement.fit
+    if not (placement.pixels and fit.is_moving and fit.score < 0.45 and np.ptp(span(template.body)) > 0.025):
+        return False
+    crop, sure = placement.pixels
+    return share(shot.state[crop] == GROUND, sure > 0) > 0.85
 
 
 def _spread(places: Iterable[Floats]) -> float:

@@ -41,7 +41,10 @@ def grips(history: History, hands: list[int], borne: Mask, rides: Mask) -> dict[
     """
     if not hands:
         return {}
-    nearest = np.argmin([history.grasp[hand] for hand in hands], axis=0)
+    # Of two hands, the one that keeps up with the object has it, and else the nearer.
+    pace = np.where(history.travels, np.r_[0, _speeds(history.centres, history.seconds)], 0)
+    lags = {hand: np.r_[np.inf, _speeds(history.parts[hand], history.seconds)] < 0.4 * pace for hand in hands}
+    nearest = np.argmin([history.grasp[hand] + GRIP_M * lags[hand] for hand in hands], axis=0)
     handled = history.known & (~borne | (history.travels & ~rides))
     held = {hand: _grip(history, hand, handled & (nearest == row), borne) for row, hand in enumerate(hands)}
     # A hand that is at the face or the chest passes for a part of it, but what it holds stays up.
@@ -113,7 +116,8 @@ def _hidden(history: History, hand: int, borne: Mask) -> Mask:
         ends = neighbours(run, len(hidden))
         known = [end for end in ends if history.known[end]]
         if len(ends) == 2 and known and at_hand[known].all() and history.duration(run) < 10 * HIDDEN_S:
-            hidden[run] = len(known) == 1 or np.linalg.norm(np.subtract(*history.centres[ends])) > 0.08
+            is_away = len(known) == 1 or history.duration(run) > HIDDEN_S
+            hidden[run] = is_away or np.linalg.norm(np.subtract(*history.centres[ends])) > 0.08
     return hidden
 
 
@@ -145,11 +149,7 @@ def _from_arrival(seconds: Floats, slow: Mask, certain: Mask, possible: Mask) ->
 
 def _slow(history: History, hand: int) -> Mask:
     """Return the frames in which a hand has nearly stopped. A jump that gets it nowhere is noise."""
-    intervals = np.diff(history.seconds)
-    speeds = np.nan_to_num(
-        np.linalg.norm(np.diff(history.parts[hand], axis=0), axis=1) / intervals, nan=np.inf
-    )
-    speeds = np.where(intervals < 0.15, np.minimum(speeds, median_filter(speeds, 3)), speeds)
+    speeds = _speeds(history.parts[hand], history.seconds)
     slow: Mask = np.minimum(np.r_[np.inf, speeds], np.r_[speeds, np.inf]) < SLOW
     grasp = history.grasp[hand]
     for run in runs(~slow):
@@ -160,6 +160,15 @@ def _slow(history: History, hand: int) -> Mask:
         for stay in runs(np.abs(grasp[run] - np.median(grasp[run])) < AS_NEAR_M):
             slow[run][stay] |= np.ptp(history.seconds[run][stay]) > 1.4 * DWELL_S
     return slow
+
+
+def _speeds(places: Floats, seconds: Floats) -> Floats:
+    """Return metres a second from each frame to the next, without single spikes where frames are close."""
+    intervals = np.diff(seconds)
+    speeds = np.nan_to_num(
+        np.linalg.norm(np.diff(places, axis=0), axis=1) / intervals, nan=np.inf, posinf=np.inf
+    )
+    return np.where(intervals < 0.15, np.minimum(speeds, median_filter(speeds, 3)), speeds)
 
 
 def _recedes(reach: Floats) -> bool:
