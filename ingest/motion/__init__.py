@@ -7,7 +7,8 @@ import numpy as np
 
 from affkg.activity import Activity, Episode
 from affkg.calculi import MOTION
-from affkg.ingest.episodes import Timeline, episodes
+from affkg.ingest.episodes import FLICKER_S, Timeline, episodes
+from affkg.ingest.geometry.arrays import Mask
 from affkg.ingest.geometry.surfaces import Surface
 from affkg.ingest.motion.actions import actions
 from affkg.ingest.motion.courses import Course, Stance
@@ -53,15 +54,14 @@ class Motions:
         timeline, seconds = Timeline(np.array(self._indices), self._fps), np.array(self._seconds)
         states, ids = States(activity, timeline), {entity.id for entity in activity.entities}
         courses = {name: Course(name, own, seconds) for name, own in self._stances.items() if name in ids}
-        movers = [
-            Manners(course, courses, states, self._figures) for course in courses.values() if course.travels
-        ]
+        movers = (Manners(own, courses, states, self._figures) for own in courses.values() if own.travels)
         found: list[Episode] = []
 
-        def note(calculus: str, relation: str, subject: str, target: str | None, frames: np.ndarray) -> None:
-            if subject in ids and target in (None, *ids) and frames.any():
+        def note(calculus: str, relation: str, subject: str, target: str | None, frames: Mask) -> None:
+            if subject in ids and (target is None or target in ids) and frames.any():
+                runs = episodes(timeline, frames.view(np.int8), (None, relation), calculus, subject, target)
                 found.extend(
-                    episodes(timeline, frames.view(np.int8), (None, relation), calculus, subject, target)
+                    own for own in runs if own.end_frame - own.start_frame + 1 >= FLICKER_S * self._fps
                 )
 
         for mover in movers:

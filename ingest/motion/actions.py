@@ -10,7 +10,7 @@ from affkg.ingest.motion.courses import Course, around
 from affkg.ingest.motion.figures import Figures, gap, level
 from affkg.ingest.motion.manners import Manners
 from affkg.ingest.motion.states import States
-from affkg.ingest.relations.history import runs
+from affkg.ingest.stretches import runs
 
 PUSH_M = 0.05
 """The least way of a push or a pull."""

@@ -5,12 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from affkg.ingest.geometry.arrays import Array, Floats, Mask
+from affkg.ingest.geometry.arrays import Array, Floats, Mask, thinned
 from affkg.ingest.geometry.shapes import span
 from affkg.ingest.geometry.surfaces import Outline
 from affkg.ingest.geometry.view import View
-from affkg.ingest.relations.history import runs
 from affkg.ingest.scene import Solid
+from affkg.ingest.stretches import runs
 
 SHIFT_M = 0.02
 """An object that gets no further than this, beyond the sensor's slack, has only been jostled."""
@@ -26,7 +26,7 @@ class Stance:
         self.centre: Floats = solid.points.mean(axis=0, dtype=float)
         self.bottom, self.top = span(solid.points)
         self.outline = Outline(solid.points)
-        self.model = solid.points.astype(np.float32) if solid.model is None else solid.model
+        self.model = thinned(solid.points, 500).astype(np.float32) if solid.model is None else solid.model
         self.turn, self.measured, self.eye = solid.turn, solid.measured, view.pose[:3, 3]
         distance = float(np.linalg.norm(self.centre - self.eye))
         self.pitch = distance / view.camera.fx

@@ -51,23 +51,24 @@ class Figures:
             if who.kind not in BODY_PARTS or not (mask := (labels == label) & (depth > 0)).any():
                 continue
             points = moved(view.pose, rays(view.camera)[_SPARSE][mask] * depth[mask, None])
-            owned[who.id if who.kind == "body" else who.person].append((points, mask))
-            if who.kind == "head" and who.person:
-                self.heads[who.person][who.id] += 1
+            owner = who.person or who.id
+            if who.kind != "hand" or who.person:
+                owned[owner].append((points, mask))
+            if who.kind == "head":
+                self.heads[owner][who.id] += 1
             elif who.kind == "hand":
                 centre = np.median(points, axis=0)
                 is_at_work = bool(stirred) and distances(centre[None], np.array(stirred))[0] < FOREARM_M
                 arm = _arm(scene, mask, centre) if is_at_work else np.zeros(2)
                 self.hands[place][who.id] = Hand(thinned(points, 60).astype(np.float32), arm)
         for name, parts in owned.items():
-            if name:
-                points = np.vstack([points for points, _ in parts])
-                edge = len(labels) // 40
-                is_cut = sum(2 * depth[edge, mask[edge]].sum() for _, mask in parts) / view.camera.fx > HEAD_M
-                top = points[points[:, 2] > np.percentile(points[:, 2], 99.5) - 0.06]
-                crown = None if is_cut else np.r_[np.median(top[:, :2], axis=0), np.percentile(top[:, 2], 90)]
-                sight = level(points.mean(axis=0) - view.pose[:3, 3])
-                self.people[place][name] = Person(thinned(points, 400).astype(np.float32), crown, sight)
+            points = np.vstack([points for points, _ in parts])
+            edge = len(labels) // 40
+            is_cut = sum(2 * depth[edge, mask[edge]].sum() for _, mask in parts) / view.camera.fx > HEAD_M
+            top = points[points[:, 2] > np.percentile(points[:, 2], 99.5) - 0.06]
+            crown = None if is_cut else np.r_[np.median(top[:, :2], axis=0), np.percentile(top[:, 2], 90)]
+            sight = level(points.mean(axis=0) - view.pose[:3, 3])
+            self.people[place][name] = Person(thinned(points, 400).astype(np.float16), crown, sight)
 
     def nearest_hand(self, place: int, points: Floats) -> tuple[float, str]:
         """Return the metres from some points to the nearest hand, and its id."""

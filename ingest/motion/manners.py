@@ -5,16 +5,17 @@ from collections.abc import Mapping
 import numpy as np
 from scipy.ndimage import median_filter
 
-from affkg.ingest.geometry.arrays import Floats, Mask
+from affkg.ingest.geometry.arrays import Mask
+from affkg.ingest.motion.bearings import UPRIGHT_DEGREES, bearings
 from affkg.ingest.motion.courses import SHIFT_M, Course, around, bridged, duration, onset
 from affkg.ingest.motion.figures import Figures
 from affkg.ingest.motion.states import States
-from affkg.ingest.relations.history import neighbours, runs
+from affkg.ingest.stretches import neighbours, runs
 
 LIFT_M = 0.01
 """An object that stays this near to the height at which it rests, beyond the slack, has not been lifted."""
-TILT_DEGREES, UPRIGHT_DEGREES = 30, 22
-"""An object is tilted from the first until it is back within the second."""
+TILT_DEGREES = 30
+"""An object is tilted from here until it is back within `UPRIGHT_DEGREES`."""
 PLUNGE_M_S = 0.6
 """The speed downwards after falling 2 cm."""
 FLIGHT_M, FLIGHT_M_S = 0.1, 0.5
@@ -50,11 +51,13 @@ class Manners:
         aloft = course.followed & ~self.grounded & ~self._inside & ~falling & ~flying
         attended = bridged(self.touched | moving, self._seconds, UNATTENDED_S)
         carried = self._where(self._where(aloft & attended, self.touched), own)
-        rolling = self._rolls(own & self.grounded & ~self._inside)
-        self.tilt, self.mouth = self._bearing((self.grounded | self._inside) & ~moving & course.known)
-        """Degrees from how it last stood, and (frames, 3) the middle of what was its top then."""
+        # Without depth its distance is a guess, which wanders as if it slid.
+        level = own & self.grounded & course.stances[0].measured
+        rolling = self._rolls(level & ~self._inside)
+        rests = (self.grounded | self._inside) & ~moving & course.known
+        tilt, self.mouth = bearings(course, rests & ~self.touched if (rests & ~self.touched).any() else rests)
         handled = (carried | self.touched) & course.followed
-        tilted = self._where(handled & (self.tilt > UPRIGHT_DEGREES), self.seen & (self.tilt > TILT_DEGREES))
+        tilted = self._where(handled & (tilt > UPRIGHT_DEGREES), self.seen & (tilt > TILT_DEGREES))
         self.frames: dict[str, Mask] = {
             "moving": moving,
             "carried": carried,
@@ -62,7 +65,7 @@ class Manners:
             "falling": falling,
             "flying": flying,
             "rolling": rolling,
-            "sliding": self._slides(own & self.grounded & ~rolling),
+            "sliding": self._slides(level & ~rolling),
             "circling": self._circles(own & handled),
         }
 
@@ -176,24 +179,3 @@ class Manners:
                     is_wide = np.ptp(course.path[run][part, :2], axis=0).min() > CIRCLE_M + course.slack
                     circling[run][part] |= is_wide and sense * turn[part][bends[part]].sum() > TURNS
         return circling
-
-    def _bearing(self, rests: Mask) -> tuple[Floats, Floats]:
-        course, rows = self.course, self.course.rows(np.arange(len(rests)))
-        resting = set(rows[rests & ~self.touched].tolist() or rows[rests].tolist())
-        upright = {}
-        for row in sorted(resting, reverse=True):
-            if (stance := course.stances[row]).turn is not None:
-                upright[id(stance.model)] = stance.turn[2]
-        tilts, mouths = np.zeros(len(course.stances)), course.centres.copy()
-        for row, stance in enumerate(course.stances):
-            if stance.turn is not None and stance.measured:
-                up = (
-                    stance.turn[2] if row in resting else upright.get(id(stance.model), np.array([0.0, 0, 1]))
-                )
-                upright[id(stance.model)] = up
-                tilts[row] = np.degrees(np.arccos(np.clip(stance.turn[2] @ up, -1, 1)))
-                if tilts[row] > UPRIGHT_DEGREES:
-                    about = stance.model - stance.model.mean(axis=0)
-                    heights = about @ up
-                    mouths[row] += stance.turn @ about[heights > np.percentile(heights, 85)].mean(axis=0)
-        return tilts[rows], mouths[rows]

@@ -9,7 +9,7 @@ from affkg.ingest.geometry.arrays import Floats, Mask
 from affkg.ingest.geometry.surfaces import Outline, Surface
 from affkg.ingest.motion.courses import Course, bridged, duration
 from affkg.ingest.motion.figures import Figures, Person
-from affkg.ingest.relations.history import runs
+from affkg.ingest.stretches import runs
 
 SEAT_M = 0.2, 0.7
 SEATED_M = 0.5, 1.1

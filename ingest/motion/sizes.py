@@ -31,7 +31,7 @@ def measured(entity: Entity, course: Course, states: States, surfaces: Mapping[s
     height = stance.top - stance.bottom + max([0.0, *map(float, hidden)]) - stance.pitch / 2
     points = stance.points
     sides = _sides(points, stance.pitch)
-    if (ball := _diameter(points, 0.05 * height)) and 0.8 < ball / height < 1.1 and sides[0] < 1.1 * height:
+    if is_ball(points, height):
         sides = height, height
     found: dict[str, tuple[float, ...]] = {}
     if entity.convexity == "concave":
@@ -46,6 +46,12 @@ def measured(entity: Entity, course: Course, states: States, surfaces: Mapping[s
     return entity.model_copy(
         update={key: tuple(round(max(side, 0.001), 3) for side in own) for key, own in found.items()}
     )
+
+
+def is_ball(points: Floats, height: float) -> bool:
+    """Say whether points are the near side of a sphere that is so high."""
+    diameter = _diameter(points, 0.05 * height)
+    return bool(diameter and 0.8 * height < diameter < 1.1 * height and _sides(points, 0)[0] < 1.1 * height)
 
 
 def _sides(points: Floats, pitch: float) -> tuple[float, float]:

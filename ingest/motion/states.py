@@ -1,6 +1,7 @@
 """An activity's support, containment and contact, frame by frame."""
 
 from collections import defaultdict
+from functools import cache
 
 import numpy as np
 
@@ -15,6 +16,7 @@ class States:
     def __init__(self, activity: Activity, timeline: Timeline) -> None:
         self.entities = {entity.id: entity for entity in activity.entities}
         self._indices = timeline.indices
+        self.ever, self.seen = cache(self._ever), cache(self._seen)
         self._episodes: dict[tuple[str, str | None], list[Episode]] = defaultdict(list)
         for episode in activity.episodes:
             self._episodes[episode.relation, episode.object].append(episode)
@@ -27,13 +29,13 @@ class States:
             found[episode.subject][first:stop] = True
         return dict(found)
 
-    def ever(self, thing: str, relation: str, kind: str | None = None) -> Mask:
+    def _ever(self, thing: str, relation: str, kind: str | None = None) -> Mask:
         """Return the frames in which any subject, or any of one kind, has a relation to a thing."""
         subjects = self.of(thing, relation).items()
         chosen = [frames for name, frames in subjects if kind in (None, self.entities[name].kind)]
         return np.asarray(np.any([self.never(), *chosen], axis=0))
 
-    def seen(self, thing: str) -> Mask:
+    def _seen(self, thing: str) -> Mask:
         return np.isin(self._indices, [row[0] for row in self.entities[thing].track])
 
     def never(self) -> Mask:

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from affkg.ingest.geometry.arrays import Mask
+from affkg.ingest.geometry.arrays import Array, Mask
 from affkg.ingest.motion.courses import Course, Stance, around, duration
 from affkg.ingest.motion.manners import Manners
 from affkg.ingest.motion.states import States
-from affkg.ingest.relations.history import runs
+from affkg.ingest.stretches import runs
 
 ASIDE_M = 0.025
 """How far beside another object's outline something is still above it, beyond the slack."""
@@ -42,7 +42,7 @@ def transits(mover: Manners, courses: Mapping[str, Course], states: States) -> d
     return found
 
 
-def _is_near(course: Course, other: Course, places: np.ndarray) -> Mask:
+def _is_near(course: Course, other: Course, places: Array) -> Mask:
     apart = course.path[places, :2] - other.centres[other.rows(places), :2]
     return np.asarray(np.linalg.norm(apart, axis=1) < _WIDEST_M)
 
@@ -63,7 +63,7 @@ def _covers(mover: Manners, stay: slice, other: Course, states: States) -> bool:
         if other.moving[window].mean() > 0.5 or states.ever(other.name, "C", "hand")[window].mean() > 0.7:
             continue
         if _encloses(upper, lower, other.slack) and (
-            seen[stay].mean() < 0.7 or mover.name in states.of(other.name, "Cont")
+            seen[stay].mean() < 0.7 or states.ever(other.name, "Cont")[stay].any()
         ):
             return True
         is_open = states.entities[other.name].convexity == "concave"

@@ -7,7 +7,7 @@ MATCH (video)-[:HAS_ENTITY]->(source)-[:SUBJECT_OF]->(evidence {relation: 'above
 WITH source, evidence, [(evidence)-[:HAS_OBJECT]->(below) | below][0] AS receiver
 // A bottle's opening does not show, so whatever stands tall and is no stick may be a vessel.
 WHERE receiver.convexity = 'concave'
-  AND (source.convexity = 'concave' OR (source.size[2] > source.size[0] AND source.size[1] > 0.04))
+  AND (source.convexity = 'concave' OR (source.size[2] > 1.15 * source.size[0] AND source.size[1] > 0.04))
 WITH source, receiver, evidence, [(evidence)<-[:INCLUDES]-()-[:INCLUDES]->(other) | other] AS others
 WHERE any(tilt IN others WHERE tilt.relation = 'tilted'
           AND tilt.start_s + 0.25 < evidence.end_s AND evidence.start_s + 0.25 < tilt.end_s

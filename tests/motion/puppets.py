@@ -43,7 +43,8 @@ def play(name, things, states, hollow=(), hand=None, person=None, seed=0):
     who = {label: Identity(thing, "object") for label, thing in enumerate(things, 1)}
     who |= {90: Identity("hand", "hand"), 91: Identity("body", "body"), 92: Identity("head", "head", "body")}
     models, solids = {thing: box(size) for thing, (size, _) in things.items()}, {}
-    for index in range(FRAMES):
+    frames = len(next(iter(things.values()))[1])
+    for index in range(frames):
         for label, (thing, (_, rows)) in enumerate(things.items(), 1):
             if not index or (rows[index] != rows[index - 1]).any():
                 turn = Rotation.from_euler(
@@ -60,14 +61,14 @@ def play(name, things, states, hollow=(), hand=None, person=None, seed=0):
             at = rows[order], columns[order]
             labels[at], depth[at] = label, ahead[order]
         motions.add(Scene(view, MaskedFrame(view.frame, labels, who), dict(solids), {}, depth))
-    content = document(states, name, FRAMES)
+    content = document(states, name, frames)
     kinds = {"table": "surface"} | {one.id: one.kind for one in who.values()}
     content["entities"] = [
         {
             "id": id_,
             "kind": kind,
             "convexity": "concave" if id_ in hollow else None,
-            "track": [[frame, 0, 0, 9, 9] for frame in range(FRAMES)],
+            "track": [[frame, 0, 0, 9, 9] for frame in range(frames)],
         }
         for id_, kind in kinds.items()
     ]

@@ -127,7 +127,7 @@ CASES = {
     "set beside": (set_down(CUP, (0.04, 0.04, 0.04), 0.09, 0.05), {}),
     "lid": (set_down((0.09, 0.09, 0.02), CUP, 0, 0.11, ["other"]), COVERED),
     "stack": (set_down((0.09, 0.09, 0.02), CUP, 0, 0.11), {}),
-    "drink": (raised(CUP, 1.5, 60), {"it": {"drinkable"}}),
+    "drink": (raised((0.08, 0.08, 0.13), 1.5, 60), {"it": {"drinkable"}}),
     "sip": (raised(CUP, 1.5, 10, ["it"]), {"it": {"drinkable"}}),
     "tilted at the chest": (raised(CUP, 1.15, 60, ["it"]), {}),
     "a closed thing at the head": (raised(CUP, 1.5, 0), {}),

@@ -1,0 +1,75 @@
+"""What motion costs: python -m benchmarks.motion [RECORDING].
+
+First on scripted solids, as the recording and the number of objects grow. Then as a share of an extraction.
+"""
+
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+from types import SimpleNamespace
+from unittest.mock import patch
+
+import numpy as np
+
+from affkg.cli.output import print_rows, say
+from affkg.ingest.motion import Motions
+from affkg.ingest.pipeline import extract
+from tests.motion import puppets
+
+
+def timed(job: Callable[[], object]) -> tuple[float, float]:
+    """Return the CPU seconds of a job, and those of them that `Motions` took."""
+    spent = SimpleNamespace(seconds=0.0)
+
+    def metered(method: Callable[..., object]) -> Callable[..., object]:
+        def run(*arguments: object) -> object:
+            start = time.thread_time()
+            result = method(*arguments)
+            spent.seconds += time.thread_time() - start
+            return result
+
+        return run
+
+    start = time.process_time()
+    with patch.multiple(Motions, add=metered(Motions.add), finish=metered(Motions.finish)):
+        job()
+    return time.process_time() - start, spent.seconds
+
+
+def tidying(objects: int, frames: int) -> object:
+    """A hand lifts the objects in turn, for three seconds each, and puts them back."""
+    homes = np.c_[
+        np.arange(objects) % 10 * 0.1 - 0.45, np.arange(objects) // 10 * 0.1, np.full(objects, 0.025)
+    ]
+    rows = np.zeros((objects, frames, 4))
+    rows[..., :3] = homes[:, None]
+    hand, states, since = np.zeros((frames, 4)), [], [0] * objects
+    arc = np.sin(np.linspace(0, np.pi, 20))[:, None] * (0.1, 0, 0.15, 0)
+    for turn, start in enumerate(range(0, frames - 29, 30)):
+        n = turn % objects
+        rows[n, start + 5 : start + 25] += arc
+        hand[start : start + 30] = rows[n, start : start + 30] + (0, 0.06, 0, 0)
+        states += [("hand", "C", f"thing-{n}", start + 2, start + 27)]
+        states += [("table", "Sup", f"thing-{n}", since[n], start + 5)]
+        since[n] = start + 24
+    states += [("table", "Sup", f"thing-{n}", first, frames - 1) for n, first in enumerate(since)]
+    return puppets.play(
+        "tidying", {f"thing-{n}": (puppets.BLOCK, own) for n, own in enumerate(rows)}, states, hand=hand
+    )
+
+
+def main() -> None:
+    tidying(2, 60)  # loads the compiled loops
+    rows = []
+    for objects, frames in (5, 600), (5, 6000), (50, 600), (50, 6000):
+        _, seconds = timed(partial(tidying, objects, frames))
+        rows.append({"objects": objects, "analysed_frames": frames, "ms_a_frame": 1000 * seconds / frames})
+    print_rows(rows)
+    for recording in sys.argv[1:]:
+        whole, own = timed(partial(extract, recording))
+        say(f"{recording}: {own:.3f} of {whole:.1f} CPU seconds, {own / whole:.1%}")
+
+
+if __name__ == "__main__":
+    main()
