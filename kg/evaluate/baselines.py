@@ -27,7 +27,7 @@ def learned(shapes: Sequence[Shape], counts: Sequence[int], preset: str, seed: i
 
 def set_edit_distances(shapes: Sequence[Shape]) -> NDArray[np.float64]:
     """Return sED (Toumpa and Cohn, equations 2 and 3) for every pair, in the order of scipy's `pdist`."""
-    vertices = [_vertices(shape) for shape in shapes]
+    vertices = [_vertices(shape.static) for shape in shapes]
     names = sorted({name for own in vertices for name in own})
     return np.asarray(_WEIGHT * pdist([[own[name] for name in names] for own in vertices], "cityblock"))
 
