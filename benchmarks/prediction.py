@@ -7,6 +7,7 @@ python -m benchmarks.prediction across ../shared/data --keep DIR  # simulated vi
 import argparse
 import json
 import tempfile
+import time
 from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
@@ -25,8 +26,9 @@ from affkg.kg.predict.options import LIKELY, METHODS, TrainOptions
 from affkg.kg.predict.scores import Score, calibration_error
 from affkg.kg.predict.training import train
 from affkg.kg.server.local import LocalServer
-from affkg.kg.store.graph import connect
+from affkg.kg.store.graph import Graph, connect
 from affkg.kg.store.videos import store
+from affkg.prediction import predict
 from benchmarks import still_lifes, takes
 from benchmarks.still_lifes import SHAPES, Sighting, cached, matched
 from simulator.script import run
@@ -96,6 +98,24 @@ def real(data: Path, keep: Path, depth: bool = True) -> list[Sighting]:
     )
 
 
+def speed(graph: Graph, folder: Path) -> Iterator[dict[str, object]]:
+    """Time `predict` on a tabletop, as the better of two runs after a first."""
+    image, depth = (folder / kind / "learn33.png" for kind in ("rgb", "depth"))
+    boxes = [own.box for own in predict(graph, image, depth).objects]
+    for given, with_depth, with_boxes in (
+        ("depth", depth, []),
+        ("boxes", None, boxes),
+        ("neither", None, []),
+    ):
+        runs = []
+        for _ in range(3):
+            wall, used = time.perf_counter(), time.process_time()
+            found = predict(graph, image, with_depth, boxes=with_boxes).objects
+            runs.append((time.perf_counter() - wall, time.process_time() - used))
+        wall, used = np.min(runs[1:], axis=0).tolist()
+        yield {"given": given, "objects": len(found), "wall s": wall, "CPU s": used}
+
+
 def across(videos: list[Activity], data: Path, keep: Path, method: str) -> None:
     """Learn from what simulated videos show, with no labels, and predict `can-contain` of real things."""
     with tempfile.TemporaryDirectory() as home:
@@ -104,10 +124,13 @@ def across(videos: list[Activity], data: Path, keep: Path, method: str) -> None:
                 for activity in videos:
                     store(graph, activity)
                 trained, _ = train_graph(graph, TrainOptions(method))
+                timings = list(speed(graph, data / "tabletops"))
         finally:
             LocalServer(Path(home)).stop()
     say(f"Simulated: {len(videos)} videos with {trained.examples} objects. Held out:")
     print_rows([asdict(score) for score in trained.scores])
+    say("\nA real picture of five objects, with the models loaded:")
+    print_rows(timings)
     for depth in (True, False):
         found: dict[tuple[str, bool], list[float | None]] = {}
         for own in real(data, keep, depth):

@@ -140,7 +140,14 @@ def predict(
 
         with replacing(output) as draft:
             annotate(still.color, found).save(draft)
-    return Predictions(found, list(still.warnings))
+    notes = list(still.warnings)
+    if blank := [own.object for own in found if not any(chance.because for chance in own.affordances)]:
+        remedy = "Give --depth, or train" if depth is None else "Train"
+        notes.append(
+            f"Nothing that the model goes by is known of {', '.join(blank)}, so the probabilities say only "
+            f"how common each affordance is. {remedy} on more objects."
+        )
+    return Predictions(found, notes)
 
 
 def _check_output(output: Path, *inputs: object) -> None:
