@@ -1,12 +1,15 @@
 import pytest
 import rdflib
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from rdflib import OWL, RDF, RDFS, URIRef
 from rdflib.compare import isomorphic
 
 from affkg.errors import InputError
 from affkg.kg.export import terms
 from affkg.kg.export.job import export
-from affkg.kg.export.rdf import PREFIXES
+from affkg.kg.export.ontology import individual
+from affkg.kg.export.rdf import BASE, PREFIXES, json_ld, prefixes, rdf_xml, turtle
 from affkg.kg.store.names import state
 from affkg.kg.store.videos import remove, store
 from tests.conftest import SHARED_DATA
@@ -78,14 +81,14 @@ def linked(known):
 
 
 def test_sparql_and_cypher_agree_in_every_syntax(linked, tmp_path):
-    turtle, *others = (exported(linked, tmp_path / f"graph.{own}") for own in ("ttl", "owl", "jsonld"))
-    assert all(set(turtle) == set(other) for other in others)
+    first, *others = (exported(linked, tmp_path / f"graph.{own}") for own in ("ttl", "owl", "jsonld"))
+    assert all(set(first) == set(other) for other in others)
     for question, (sparql, cypher) in SAME_QUESTIONS.items():
         rows = sorted(tuple(row.values()) for row in linked.cypher(cypher))
         assert rows, question
-        assert answer(turtle, sparql) == rows, question
-    assert (None, OWL.sameAs, URIRef(IRI)) in turtle
-    assert (None, RDFS.label, rdflib.Literal(ODD)) in turtle
+        assert answer(first, sparql) == rows, question
+    assert (None, OWL.sameAs, URIRef(IRI)) in first
+    assert (None, RDFS.label, rdflib.Literal(ODD)) in first
     assert "mine" not in (tmp_path / "graph.ttl").read_text()
 
 
@@ -153,3 +156,22 @@ def test_iris_do_not_depend_on_names_or_other_videos(graph, tmp_path):
     )
     with pytest.raises(InputError, match="ends in # or /"):
         export(graph, tmp_path / "e.ttl", base="http://a/> <b#")
+
+
+@settings(derandomize=True, max_examples=40, deadline=None, database=None)
+@given(
+    st.lists(
+        st.text(
+            st.characters(exclude_categories=["Cs", "Cc", "Cn"]) | st.sampled_from('\n\r\t"\\<&%./_'),
+            min_size=1,
+        ),
+        min_size=1,
+        unique=True,
+    )
+)
+def test_any_names_stay_text_and_give_distinct_iris(names):
+    resources = [(individual(f"0123456789abcdef/{name}"), [("rdfs:label", name)]) for name in names]
+    for writer, syntax in ((turtle, "turtle"), (rdf_xml, "xml"), (json_ld, "json-ld")):
+        rdf = rdflib.Graph().parse(data="".join(writer(resources, prefixes(BASE))), format=syntax)
+        assert sorted(map(str, rdf.objects())) == sorted(names)
+        assert len(set(rdf.subjects())) == len(names)
