@@ -111,9 +111,14 @@ class Finder:
         outlines = self._ask(np.multiply([0.04, 0.04, 0.96, 0.96], self._size * 2))
         outlines += [one for spot in spots for one in self._ask(point=np.multiply(spot, self._size))]
         whole = [one for one in outlines if one.quality > 0.75 and 0.04 < one.area < 0.85 and one.cut < 0.25]
-        if not whole:
-            return np.ones(self._color.shape[:2], np.bool_)
-        return self._enlarged(max(whole, key=lambda outline: outline.area))
+        if whole:
+            mask = self._enlarged(max(whole, key=lambda outline: outline.area))
+            x0, y0, x1, y1 = bounds(mask)
+            # In a texture, SAM hands back the box that it was asked with.
+            alike = np.linalg.norm(self._color[mask].mean(axis=0) - self._color[~mask].mean(axis=0)) < 25
+            if not (alike and (x1 - x0) * (y1 - y0) > 0.8 * mask.size):
+                return mask
+        return np.ones(self._color.shape[:2], np.bool_)
 
     def _survey(self, people: Mask) -> tuple[list[Box], Mask]:
         """Point all over the picture. Return boxes that may hold a thing, best first, and the background."""
