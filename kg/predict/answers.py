@@ -109,6 +109,6 @@ def _similar(graph: Graph, entities: Sequence[Entity]) -> list[list[Similar]]:
     vectors = [entities[place].appearance for place in places]
     similar: list[list[Similar]] = [[] for _ in entities]
     for row in graph.cypher(statement("similar"), {"vectors": vectors, "count": _SIMILAR}):
-        place = places[row.pop("place")]
-        similar[place].append(Similar(**row | {"affordances": sorted(set(row["affordances"]))}))
+        place, row["affordances"] = places[row.pop("place")], sorted(set(row["affordances"]))
+        similar[place].append(Similar(**row))
     return similar

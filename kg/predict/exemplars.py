@@ -40,7 +40,8 @@ class Exemplars(Record):
     def neighbours(cls, examples: Floats, answers: Integers, power: float) -> Self:
         """Keep the examples for k nearest neighbours."""
         votes = weights(answers) * np.where(answers == Answer.YES, 1, -1)
-        return cls(points=np.ma.masked_invalid(examples).filled(_means(examples)), power=power, votes=votes)
+        means = np.ma.masked_invalid(examples).mean(axis=0).filled(0)
+        return cls(points=np.where(np.isnan(examples), means, examples), power=power, votes=votes)
 
     @classmethod
     def machines(cls, examples: Floats, answers: Integers) -> Self:
@@ -91,7 +92,3 @@ class Exemplars(Record):
         yes, counted = self.votes.clip(0), np.abs(self.votes)
         usual = (yes.sum(axis=0) + 1) / (counted.sum(axis=0) + 2)
         return log_odds((near @ yes + usual) / (near @ counted + 1))
-
-
-def _means(examples: Floats) -> Floats:
-    return np.asarray(np.ma.masked_invalid(examples).mean(axis=0).filled(0))

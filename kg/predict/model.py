@@ -45,7 +45,7 @@ class AttributeModel(Record):
             table[name][place * len(objects) : (place + 1) * len(objects)] = np.nan
         chances = self._calibrated(self._scores(table, copies * len(objects)))
         chances = chances.reshape(copies, len(objects), len(self.affordances))
-        return np.moveaxis(chances[-1] - chances[:-1], 0, -1)
+        return np.asarray(np.moveaxis(chances[-1] - chances[:-1], 0, -1))
 
     def calibrated(self, calibrations: list[Calibration]) -> Self:
         """Return this uncalibrated model with a calibration for each affordance."""

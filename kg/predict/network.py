@@ -1,6 +1,7 @@
 """One affordance's Bayesian network, and inference in it with any evidence missing."""
 
 from functools import cached_property
+from threading import Lock
 from typing import Any, Self
 
 import numpy as np
@@ -100,20 +101,25 @@ class _JunctionTree:
     def __init__(self, nodes: list[Node]) -> None:
         import pyagrum
 
-        self._network, self._target = pyagrum.BayesNet(), len(nodes) - 1
+        self._network, self._target = pyagrum.BayesNet(), len(nodes) - 1  # type: ignore[no-untyped-call]
         for place, node in enumerate(nodes):
             self._network.add(f"n{place}", node.table.shape[-1])
         for place, node in enumerate(nodes):
             for parent in reversed(node.parents):  # pyAgrum's first variable varies fastest
                 self._network.addArc(parent, place)
             self._network.cpt(place).fillWith(node.table.ravel().tolist())
-        self._engine: Any = pyagrum.LazyPropagation(self._network)
+        self._engine: Any = pyagrum.LazyPropagation(self._network)  # type: ignore[no-untyped-call]
         self._engine.setNumberOfThreads(1)
         self._engine.addTarget(self._target)
+        self._turn = Lock()
         self._bearing: dict[bytes, list[int]] = {}
         self._answers: dict[tuple[tuple[int, int], ...], float] = {}
 
     def posterior(self, states: Integers) -> float:
+        with self._turn:
+            return self._posterior(states)
+
+    def _posterior(self, states: Integers) -> float:
         if len(self._answers) > self._REMEMBERED:
             self._answers, self._bearing = {}, {}
         known = states != MISSING

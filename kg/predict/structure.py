@@ -56,7 +56,7 @@ def _climb(states: Integers, sizes: list[int], weight: Floats, most: int) -> lis
         return [[] for _ in sizes]
     random = np.random.default_rng(0)
     rows = random.permutation(len(states))[:_CLIMBED_ROWS]
-    sample, template = states[rows], pyagrum.BayesNet()
+    sample, template = states[rows], pyagrum.BayesNet()  # type: ignore[no-untyped-call]
     for place, size in enumerate(sizes):
         template.add(f"n{place}", size)
         # pyAgrum climbs only on whole rows. A random draw adds no arc, and the tables never see it.
@@ -65,7 +65,7 @@ def _climb(states: Integers, sizes: list[int], weight: Floats, most: int) -> lis
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "states.csv"
         np.savetxt(path, sample, "%d", ",", header=",".join(f"n{n}" for n in range(len(sizes))), comments="")
-        learner = pyagrum.BNLearner(str(path), template)
+        learner = pyagrum.BNLearner(str(path), template)  # type: ignore[no-untyped-call]
     for row in np.flatnonzero(weight[rows] != 1):
         learner.setRecordWeight(int(row), float(weight[rows[row]]))
     learner.setNumberOfThreads(1)
