@@ -57,7 +57,8 @@ def restore(graph: Graph, path: Path, *, replace: bool = False, progress: Progre
 
 
 def _check(path: Path) -> tuple[Contents, list[Row]]:
-    videos, nodes, links, others = None, 0, 0, []
+    videos: int | None = None
+    nodes, links, others = 0, 0, []
     for record in file.records(path):
         match record:
             case ["graph", int(version), *_] if version != FORMAT:
@@ -65,8 +66,8 @@ def _check(path: Path) -> tuple[Contents, list[Row]]:
                     f"{path} holds a graph of format {version}, and this affkg reads format {FORMAT}. "
                     "Upgrade affkg."
                 )
-            case ["graph", int(), int(videos)]:
-                pass
+            case ["graph", int(), int(count)]:
+                videos = count
             case ["nodes", list(labels), list(numbers), list()] if "Affkg" in labels:
                 nodes += len(numbers)
             case ["links", str(), list(starts), list(), list()]:

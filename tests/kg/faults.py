@@ -241,6 +241,8 @@ class Bench:
             def do_GET(self):
                 filename = self.path.rpartition("/")[2]
                 content = contents[filename.partition("-")[0]]
+                if filename.endswith(".sha1"):
+                    content = hashlib.sha1(content).hexdigest().encode()
                 with suppress(OSError):
                     self.wfile.write(b"HTTP/1.0 200 OK\r\nContent-Length: %d\r\n\r\n" % len(content))
                     self.wfile.write(content[:30_000])
