@@ -1,5 +1,6 @@
 """The line to a Neo4j server: its sessions, its errors in plain words, and waiting for it to come back."""
 
+import logging
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -17,6 +18,9 @@ PATIENCE_S = 60.0
 _HALTED = "needs to be restarted"
 """What a database says from the moment that a write to its disk has failed."""
 _Result = TypeVar("_Result")
+
+# With no handler, Python would print the driver's log of a lost connection beside our own message.
+logging.getLogger("neo4j").addHandler(logging.NullHandler())
 
 
 class Connection:

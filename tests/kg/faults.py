@@ -90,7 +90,7 @@ class Command:
         self.process.kill()
         assert status is not None, "it hangs"
         said = "".join(path.read_text() for path in sorted(self._log.parent.iterdir()))
-        assert not any(secret in said for secret in ("Traceback", *self._secrets)), said
+        assert not any(secret in said for secret in ("Traceback", "<CONNECTION>", *self._secrets)), said
         assert status <= 0 or said.splitlines()[-1].startswith("Error: "), said
         return status, said
 
