@@ -14,6 +14,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import timeit
 from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
@@ -33,7 +34,6 @@ from affkg.kg.server.local import LocalServer
 from affkg.kg.shapes import Shape
 from affkg.kg.store.graph import connect
 from affkg.kg.store.videos import store
-from benchmarks.graph import seconds
 from tests.kg.activities import chores
 
 PAPER_GRAPHLETS = 18_072
@@ -139,7 +139,9 @@ def database(wanted: int, workspace: Path) -> None:
     run = partial(subprocess.run, env=variables | {"AFFKG_HOME": str(workspace)}, stdout=subprocess.DEVNULL)
     rows = []
     for command in ("learn", "learn --seed 1", "learn --no-train --cut 0.05"):
-        wall = seconds(partial(run, [sys.executable, "-m", "affkg.cli", *command.split()], check=True))
+        wall = timeit.timeit(
+            partial(run, [sys.executable, "-m", "affkg.cli", *command.split()], check=True), number=1
+        )
         peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1024
         rows.append({**sizes, "command": command, "wall_s": wall, "peak_mb_so_far": peak})
     print_rows(rows)

@@ -8,6 +8,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 from affkg.calculi import BODY_PARTS, CALCULI, DYNAMIC, sentence
@@ -18,6 +19,8 @@ IT = "it"
 """The role of the object that a graphlet is about."""
 PARTNER, THIRD = "partner", "third"
 """The roles of other objects. That of a body part is its kind."""
+_shared = lru_cache(2**14)(Relation)
+"""Thousands of shapes are made of the same few relations."""
 
 
 class Strand(NamedTuple):
@@ -72,7 +75,7 @@ class Shape:
         """Return the shape that has this `structure`."""
         return cls(
             tuple(
-                Strand(is_partner, role, tuple(Relation(*row) for row in rows))
+                Strand(is_partner, role, tuple(_shared(*row) for row in rows))
                 for is_partner, role, rows in json.loads(structure)
             )
         )

@@ -38,7 +38,9 @@ def actions(mover: Manners, states: States, figures: Figures) -> _Found:
             found["kicks", body][around(blow, course.seconds, 0.15, 0.25)] = True
             continue
         # A thing often seems to slide a little as it is picked up or set down.
-        for slide in () if frames["carried"][run].any() else runs(frames["sliding"][run]):
+        for slide in (
+            () if (frames["carried"][run] | frames["tilted"][run]).any() else runs(frames["sliding"][run])
+        ):
             slide = slice(run.start + slide.start, run.start + slide.stop)
             if np.linalg.norm(course.shift(slide)) > PUSH_M and (
                 hand := _pusher(mover, slide, touches, figures)

@@ -89,6 +89,8 @@ class Manners:
         """Add the times without support in which it stays at the height that it had with it."""
         grounded, height = supported.copy(), self.course.path[:, 2]
         for run in runs(~supported & ~self._inside & self.course.followed):
+            if self.touched[run].mean() > 0.5 and duration(run, self._seconds) > 1:
+                continue  # A bottle that is tipped in the hand has its middle no higher than it stood.
             for end in (end for end in neighbours(run, len(supported)) if supported[end]):
                 rise = np.percentile(np.abs(height[run] - height[end]), 80)
                 grounded[run] |= rise < LIFT_M + 1.5 * self.course.slack

@@ -30,7 +30,7 @@ class Preset:
 
 
 PRESETS = {
-    "default": Preset(depth=1, repeats=False, use_share=0.75, motion=True, epochs=20, cut=0.4),
+    "default": Preset(depth=1, repeats=False, use_share=0.75, motion=True, epochs=15, cut=0.4),
     "paper": Preset(depth=14, repeats=True, use_share=0, motion=False, epochs=50, cut=0.02),
 }
 

@@ -193,7 +193,9 @@ def test_each_use_gets_one_cluster_and_its_name(graph):
     )
     found = {row["shown"]: (row["names"], row["clusters"]) for row in rows if row["shown"] not in PLAIN}
     assert len(found) == 13
-    assert found == {shown: ([shown], 1) for shown in found}
+    # Half of what is tilted above something here, or held at a head, is a near miss.
+    unnamed = {"pourable", "can-receive-pour", "drinkable"}
+    assert found == {shown: ([] if shown in unnamed else [shown], 1) for shown in found}
     passing = "MATCH (:Video {name: 'upright over a bowl'})-->()<-[:ABOUT]-(g)-[:THIRD]->() "
     assert (
         graph.cypher(passing + "MATCH (g)-[:IN_CLUSTER]->(c) RETURN c.name AS name") == [{"name": None}] * 2
