@@ -7,8 +7,10 @@ from affkg.kg.store.graph import Graph, Row, statement
 from affkg.queries.catalogue import find_query
 
 _MOST_LINES = 16
-_MINOR = ("above", "Adj", "moving", "sliding", "carried", "Sup")
+_MINOR = ("above", "Adj", "moving", "sliding")
 """What a long story leaves out first, after whatever never changes."""
+_COMMON = ("C", "Sup", "carried")
+"""What goes next: in a long recording, these would crowd out the one pour."""
 _USUAL = {"supportable", "can-support"}
 
 
@@ -47,11 +49,11 @@ def _telling(timeline: list[Row]) -> list[Row]:
         return rows
     whole = min(row["start_s"] for row in rows), max(row["end_s"] for row in rows)
 
-    def dullness(place: int) -> tuple[bool, int]:
+    def dullness(place: int) -> tuple[bool, ...]:
         row = rows[place]
-        minor = len(_MINOR) - _MINOR.index(row["relation"]) if row["relation"] in _MINOR else 0
-        # Of a long recording, every contact would crowd out the one pour.
-        return (row["start_s"], row["end_s"]) == whole, minor or -(row["relation"] != "C")
+        is_brush = row["relation"] == "C" and row["end_s"] - row["start_s"] < 1
+        times = row["start_s"], row["end_s"]
+        return times == whole, row["relation"] in _MINOR, is_brush, row["relation"] in _COMMON
 
     ranked = sorted(range(len(rows)), key=dullness)
     return [rows[place] for place in sorted(ranked[:_MOST_LINES]) + ranked[_MOST_LINES:]]

@@ -46,7 +46,7 @@ def actions(mover: Manners, states: States, figures: Figures) -> _Found:
                 hand := _pusher(mover, slide, touches, figures)
             ):
                 found[_way(course, slide, hand, figures), hand][slide] = True
-    for place in np.flatnonzero(frames["carried"] & course.known):
+    for place in np.flatnonzero(frames["carried"] & course.known).tolist():
         for name, person in figures.people.get(place, {}).items():
             if person.crown is not None and figures.heads[name]:
                 face = person.crown + np.r_[0.03 * person.sight, -MOUTH_M]

@@ -19,12 +19,12 @@ def measured(entity: Entity, course: Course, states: States, surfaces: Mapping[s
     """Return the entity with its size as it first stands, unless the sensor gives no depth for it."""
     rests = (states.ever(entity.id, "Sup") | states.ever(entity.id, "Cont")) & course.known
     places = np.flatnonzero(rests if rests.any() else course.known)
-    places = places[np.unique(course.rows(places), return_index=True)[1]]
-    areas = np.array([course.at(place).outline.area * course.at(place).measured for place in places])
+    firsts: list[int] = places[np.unique(course.rows(places), return_index=True)[1]].tolist()
+    areas = np.array([course.at(place).outline.area * course.at(place).measured for place in firsts])
     if not areas.any():
         return entity
     # An early view may be half hidden.
-    place = places[np.argmax(areas > 0.7 * areas.max())]
+    place = firsts[np.argmax(areas > 0.7 * areas.max())]
     stance, grounds = course.at(place), states.of(entity.id, "Sup")
     foot = np.r_[stance.centre[:2], stance.bottom]
     hidden = [surfaces[name].plane.height(foot) for name in grounds.keys() & surfaces if grounds[name][place]]
