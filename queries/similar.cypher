@@ -31,7 +31,7 @@ CALL {
   } AS passed
   UNWIND shapes AS shape
   // Ask for enough to pass over the skipped shapes, and more, since the search is approximate.
-  CALL db.index.vector.queryNodes('affkg_shapes', toInteger($limit) + passed + 100, shape.vector)
+  CALL db.index.vector.queryNodes('affkg_shapes', toInteger($limit) + passed + 300, shape.vector)
   YIELD node AS near
   WITH shapes, shape, near WHERE NOT near IN shapes
   WITH near, max(2 * vector.similarity.cosine(shape.vector, near.vector) - 1) AS similarity
