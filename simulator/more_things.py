@@ -74,7 +74,6 @@ def stool(random: Generator) -> Thing:
 
 CUPS = (things.mug, things.beaker, tumbler, jug)
 VESSELS = (*things.CONTAINERS, tub)
-ROUND_VESSELS = (things.bowl, things.pot, tub)
 STIRRERS = (stick, spatula)
 SEATS = (stool, chest, pouffe)
 KICKED = (football, football, parcel)
