@@ -1,7 +1,8 @@
 """Each person's upper-body skeleton: the recording's own, or else the pose network's."""
 
+import threading
 from collections import defaultdict
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +20,12 @@ POSE_S = 0.19
 Joints = dict[str, list[tuple[int, float, float, float]]]
 
 
+@lru_cache(4)
+def _loaded(models: Path | None, thread: int) -> Pose | None:
+    """Load the network, or say that it is missing, once for a whole batch."""
+    return Pose.load(models)
+
+
 class Skeletons:
     """Collects joints under the id of the body that they lie in."""
 
@@ -29,7 +36,7 @@ class Skeletons:
     @cached_property
     def pose(self) -> Pose | None:
         """Loaded when a person first shows, so that nobody is warned of a model that they do not need."""
-        return None if self._recorded else Pose.load(self._models)
+        return None if self._recorded else _loaded(self._models, threading.get_ident())
 
     def add(self, scene: Scene) -> None:
         view, masked = scene.view, scene.masked

@@ -180,8 +180,9 @@ class Discovery:
         new = self._things.add(
             shot, found if held else self._grounded(shot, relief, found, grown(foreign, 4))
         )
-        people = {when: mask & (not lead.by_shape) for when, mask in self._company.people.items()}
-        for thing in [thing for thing in new if is_false(thing, shot, people, held)]:
+        # The networks may take a robot's arm, with what it holds, for a person.
+        worn = {when: mask & (not lead.by_shape) for when, mask in self._company.people.items()}
+        for thing in [thing for thing in new if is_false(thing, shot, worn, held)]:
             self._things.discard(thing)
             del new[thing]
         for thing in list(new):

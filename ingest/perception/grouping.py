@@ -46,7 +46,7 @@ class _Part:
 def separated(whole: Mask, relief: Relief) -> list[Mask]:
     """Take apart a mask of things that stand behind one another, and so meet only in the picture."""
     view = relief.view
-    least = max(LEAST_PIXELS, np.count_nonzero(whole) // 25)
+    least = max(LEAST_PIXELS, int(np.count_nonzero(whole)) // 25)
     raised = grown(whole, -1) & (view.depth > 0) & (relief.clearance > 0.012)
     parts = [_Part(view, piece) for piece in pieces(raised, view.depth, least)]
     groups = DisjointSet(range(len(parts)))

@@ -26,7 +26,7 @@ class Placement:
 
     @property
     def area(self) -> int:
-        return np.count_nonzero(self.pixels[1]) if self.pixels else 0
+        return int(np.count_nonzero(self.pixels[1])) if self.pixels else 0
 
 
 @dataclass(eq=False)

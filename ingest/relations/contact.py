@@ -168,7 +168,7 @@ def _speeds(places: Floats, seconds: Floats) -> Floats:
     speeds = np.nan_to_num(
         np.linalg.norm(np.diff(places, axis=0), axis=1) / intervals, nan=np.inf, posinf=np.inf
     )
-    return np.where(intervals < 0.15, np.minimum(speeds, median_filter(speeds, 3)), speeds)
+    return np.asarray(np.where(intervals < 0.15, np.minimum(speeds, median_filter(speeds, 3)), speeds))
 
 
 def _recedes(reach: Floats) -> bool:

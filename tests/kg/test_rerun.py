@@ -63,9 +63,9 @@ def test_a_new_use_is_marked_until_it_is_learned(learned):
 
 def test_a_model_of_a_newer_format_is_refused_until_it_is_replaced(learned):
     learned.cypher("MATCH (model:Model) SET model.format = 99", write=True)
-    for job in (lambda: store(learned, activity(PUT_IN)), lambda: recut(learned)):
+    for work in (lambda: store(learned, activity(PUT_IN)), lambda: recut(learned)):
         with pytest.raises(DatabaseError, match=r"format 99.*Upgrade affkg"):
-            job()
+            work()
     learn(learned)
     assert store(learned, activity(PUT_IN)).placed
     assert learned.cypher(WRONG_SIZES) == []
