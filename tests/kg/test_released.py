@@ -3,6 +3,7 @@
 The files in `released/` were written by that release from generated activities, and must never be
 regenerated. `graph-1.json.gz` holds every node and link of its database, its answers to some queries, and
 where it placed one more video. `graph-1.backup` is that graph in the first format of backups.
+`graph-1-model-2.backup` is from version 0.2.0: two simulated recordings, with a model of every kind.
 """
 
 import base64
@@ -17,6 +18,8 @@ from affkg.activity import Activity
 from affkg.errors import DatabaseError, InputError
 from affkg.kg import ids
 from affkg.kg.backup.restoring import restore
+from affkg.kg.export.activities import activities
+from affkg.kg.export.selection import select
 from affkg.kg.learn.job import learn, recut
 from affkg.kg.store.graph import connect
 from affkg.kg.store.transaction import filled
@@ -111,6 +114,24 @@ def test_the_first_format_of_backups_gives_that_graph(released):
     released.cypher("MATCH (n) DETACH DELETE n", write=True)
     restore(released, FOLDER / "graph-1.backup")
     assert snapshot(released) == expected
+
+
+def test_the_second_releases_models_still_place_classify_and_predict(graph):
+    restore(graph, FOLDER / "graph-1-model-2.backup")
+    with select(graph, ["put-in-700"]) as selection:
+        (seen,) = activities(selection)
+    assert ids.fingerprint(seen) == "aa240ef31c7d2ea9"
+    unlabelled = [entity.model_copy(update={"labels": None}) for entity in seen.entities]
+    video = seen.video.model_copy(update={"name": "later", "digest": "later"})
+    later = store(graph, seen.model_copy(update={"video": video, "entities": unlabelled, "episodes": []}))
+    things = graph.cypher(
+        "MATCH (:Video {id: $video})-->(e {kind: 'object'}) RETURN e.shape AS shape, e.convexity AS convexity, "
+        "[(e)-[:AFFORDS {source: 'predicted'}]->(a) | a.name] AS predicted",
+        {"video": later.video},
+    )
+    assert {thing["shape"] for thing in things} <= {"boxy", "round"}
+    assert [thing["convexity"] for thing in things if "can-contain" in thing["predicted"]] == ["concave"]
+    assert store(graph, activity(PUT_IN)).placed
 
 
 def test_a_newer_activity_file_is_refused(tmp_path):
