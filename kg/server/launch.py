@@ -119,7 +119,7 @@ class Launch:
         return self._server.log_file.read_text(encoding="utf-8", errors="replace")
 
     def _failure(self, cause: str | None = None) -> DatabaseError:
-        log = self._log()
+        log = re.sub(r"(?m)^Picked up .*\n", "", self._log())  # Java's note of options in the environment
         causes = (
             re.findall(r"Caused by: (.+)", log)[-1:] or re.findall(r"ERROR +(.+)", log) or log.splitlines()
         )

@@ -2,7 +2,8 @@
 
 from affkg.kg.learn.job import learn
 from affkg.kg.store.videos import store
-from tests.kg.activities import PUT_IN, activity, chores
+from benchmarks.archive import generated
+from tests.kg.activities import PUT_IN, activity
 from tests.kg.faults import Command
 
 TWINS = """MATCH (video:Affkg:Video {name: 'bin'})-->(toy {name: 'toy'})-[:AFFORDS]->(use {name: 'holdable'})
@@ -15,7 +16,7 @@ CREATE (v:Video)-[:HAS_ENTITY]->(e:Entity)-[:SAME_AS {confidence: 0.5}]->(toy), 
 SET v = properties(video), e = properties(toy), a = properties(use)"""
 THEIRS = "MATCH (n:!Affkg) RETURN elementId(n) AS at, labels(n), n ORDER BY at"
 LINKS = """MATCH (n:!Affkg)-[link]-(other) RETURN elementId(n) AS at, link, startNode(link) = n, other.id
-ORDER BY at, link.type, other.id"""
+ORDER BY at, type(link), other.id, startNode(link) = n"""
 COMMANDS = [
     "ingest again.json",
     "learn",
@@ -32,7 +33,7 @@ COMMANDS = [
 
 def test_every_command_leaves_other_peoples_nodes_and_links_alone(graph, server, tmp_path):
     for seed in range(3):
-        store(graph, chores(seed))
+        store(graph, generated(seed, moves=3))
     store(graph, activity(PUT_IN, "bin", digest="d"))
     learn(graph)
     activity(PUT_IN[1:], "bin", digest="d").save(tmp_path / "again.json")
