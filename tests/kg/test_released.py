@@ -125,7 +125,8 @@ def test_the_second_releases_models_still_place_classify_and_predict(graph):
     video = seen.video.model_copy(update={"name": "later", "digest": "later"})
     later = store(graph, seen.model_copy(update={"video": video, "entities": unlabelled, "episodes": []}))
     things = graph.cypher(
-        "MATCH (:Video {id: $video})-->(e {kind: 'object'}) RETURN e.shape AS shape, e.convexity AS convexity, "
+        "MATCH (:Video {id: $video})-->(e {kind: 'object'}) "
+        "RETURN e.shape AS shape, e.convexity AS convexity, "
         "[(e)-[:AFFORDS {source: 'predicted'}]->(a) | a.name] AS predicted",
         {"video": later.video},
     )
