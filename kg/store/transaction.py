@@ -8,6 +8,8 @@ from typing import Any
 
 import neo4j
 
+from affkg.kg.store.values import exact
+
 BATCH = 5000
 Row = dict[str, Any]
 
@@ -43,7 +45,9 @@ class Transaction:
 
     def run(self, cypher: str, /, **parameters: Any) -> list[Row]:
         """Run a statement and return its rows."""
-        return self._transaction.run(cypher, parameters).data()
+        result = self._transaction.run(cypher, parameters)
+        keys = result.keys()  # the driver's own `data` copies bytes one by one: a second for a model
+        return [dict(zip(keys, map(exact, record), strict=True)) for record in result]
 
     def run_batches(self, cypher: str, rows: Sequence[Row], size: int = BATCH, /, **parameters: Any) -> None:
         """Run a statement that unwinds `$rows`, on `size` rows at a time."""

@@ -27,3 +27,12 @@ def plain(value: object) -> object:
         case neo4j.time.Duration() | neo4j.time.Date() | neo4j.time.Time() | neo4j.time.DateTime():
             return value.iso_format()
     return value
+
+
+def exact(value: object) -> object:
+    """Make a node a dict of its properties, and keep every other value as the driver gave it."""
+    if type(value) is list:
+        return [item if type(item) in _PLAIN else exact(item) for item in value]
+    if isinstance(value, dict | neo4j.graph.Node):
+        return {key: exact(item) for key, item in value.items()}
+    return value
