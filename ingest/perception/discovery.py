@@ -14,7 +14,7 @@ from affkg.ingest.perception.actors import loose_pieces
 from affkg.ingest.perception.anatomy import Anatomy
 from affkg.ingest.perception.company import Company, shows, unclaimed
 from affkg.ingest.perception.foreground import FIXED, MOBILE, Shot
-from affkg.ingest.perception.hindsight import are_twins, inseparable, is_false
+from affkg.ingest.perception.hindsight import are_twins, inseparable, is_false, is_wall_of
 from affkg.ingest.perception.lookout import Lookout
 from affkg.ingest.perception.people import find_people
 from affkg.ingest.perception.proposals import propose
@@ -191,6 +191,9 @@ class Discovery:
             ):
                 self._things.merge(twin, thing)
                 del new[thing]
+        for old in [thing for thing in self._things.all if thing not in new and thing.solid is None]:
+            if any(is_wall_of(old, thing, shot) for thing in new):
+                self._things.discard(old)
         for group in inseparable(new, shot):
             for thing in group:
                 self._things.discard(thing)

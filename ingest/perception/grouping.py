@@ -235,14 +235,11 @@ def _form_vessel(first: _Part, second: _Part) -> bool:
     """Say whether two parts are the walls, or the wall and the floor, of one open container."""
     small, large = sorted((first, second), key=lambda part: part.area)
     lines_it = np.percentile(np.abs(Outline(large.points).distance(small.points)), 80) < 0.012
-    if (
-        lines_it
-        and small.top < large.top + 0.01
-        and hollowness(large.points, first.view.pose[:3, 3]) > HOLLOW
-    ):
+    both, eye = np.vstack([thinned(part.points, 800) for part in (first, second)]), first.view.pose[:3, 3]
+    is_open = hollowness(both, eye) >= HOLLOW
+    if lines_it and small.top < large.top + 0.01 and (is_open or hollowness(large.points, eye) > HOLLOW):
         return True
-    both = np.vstack([thinned(part.points, 800) for part in (first, second)])
-    if hollowness(both, first.view.pose[:3, 3]) < HOLLOW:
+    if not is_open:
         return False
     (bottom, top), rim = span(both), Outline(both)
     for part in (first, second):

@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
-from affkg.ingest.geometry.arrays import Floats, Mask
+from affkg.ingest.geometry.arrays import Floats, Mask, moved
 from affkg.ingest.geometry.regions import grown, share
 from affkg.ingest.geometry.shapes import HOLLOW, span
 from affkg.ingest.geometry.surfaces import Outline
@@ -87,6 +87,20 @@ def are_twins(first: Thing, second: Thing) -> bool:
                 np.linalg.norm((here - there)[:2]) * here[2] / shot.view.camera.fx < 0.7 * one.radius
             )
     return len(shared) > 2 and bool(np.mean(shared) > 0.8)
+
+
+def is_wall_of(part: Thing, vessel: Thing, shot: Shot) -> bool:
+    """Say whether a thing is only one wall of a vessel, and was found before the whole."""
+    wall, whole = part.placements.get(shot), vessel.placements[shot]
+    if wall is None or whole.template.hollowness < HOLLOW:
+        return False
+    inset = Outline(moved(whole.fit.pose, whole.template.body)).distance(
+        moved(wall.fit.pose, wall.template.body)
+    )
+    return bool(
+        np.percentile(np.abs(inset), 80) < 0.015
+        and likeness(wall.template.palette, whole.template.palette) > 0.5
+    )
 
 
 def inseparable(things: dict[Thing, Mask], shot: Shot) -> list[set[Thing]]:
