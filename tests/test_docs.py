@@ -93,7 +93,8 @@ def test_a_page_runs_as_it_is_written(page, desk, seen, graph, workspace, tmp_pa
     monkeypatch.chdir(
         shutil.copytree(desk, tmp_path / "desk", copy_function=lambda old, new: Path(new).hardlink_to(old))
     )
-    monkeypatch.setenv("BROWSER", "true")
+    for name in ("BROWSER", "DISPLAY", "WAYLAND_DISPLAY"):
+        monkeypatch.delenv(name, raising=False)
     request.addfinalizer(lambda: shutil.rmtree(workspace / "queries", ignore_errors=True))
     with affkg.connect() as kb:
         kb.ingest(*seen)

@@ -75,8 +75,9 @@ def test_a_card_that_moves_is_an_object_and_a_sticker_is_not(tmp_path):
     assert np.allclose(
         [card.track[0], card.track[-1]], [[0, 120, 260, 210, 320], [31, 300, 260, 390, 320]], atol=8
     )
-    assert [(e.relation, e.object, e.start_frame, e.end_frame) for e in activity.episodes] == [
-        ("Sup", card.id, 0, 31)
+    assert [(e.relation, e.object, e.start_frame, e.end_frame) for e in activity.episodes[:2]] == [
+        ("Sup", card.id, 0, 31),
+        ("moving", None, 11, 22),
     ]
 
 
