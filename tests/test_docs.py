@@ -70,8 +70,6 @@ def desk(tmp_path_factory):
     for seed, name in enumerate(("robot.json", "bin.json", "day-2/monday.json", "archive/tuesday.json")):
         (folder / name).parent.mkdir(exist_ok=True)
         chores(seed).save(folder / name)
-    (labels,) = (text for language, text in blocks(ROOT / "docs/evaluation.md") if language == "csv")
-    (folder / "labels.csv").write_text(labels)
     return folder
 
 
@@ -79,6 +77,9 @@ def desk(tmp_path_factory):
 def seen(desk):
     """The videos that the pages take to be stored."""
     put_in, pour = (affkg.extract(desk / name) for name in ("bin.bag", "pour.bag"))
+    (labels,) = (text for language, text in blocks(ROOT / "docs/evaluation.md") if language == "csv")
+    held = next(episode for episode in put_in.episodes if episode.relation == "Cont")
+    (desk / "labels.csv").write_text(f"{labels}bin,{held.subject},can-contain,{held.object},,\n")
 
     def renamed(activity, name):
         return activity.model_copy(
