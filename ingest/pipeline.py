@@ -11,7 +11,7 @@ from pydantic import JsonValue
 from affkg.activity import Activity, Video
 from affkg.ingest.attributes import Portraits
 from affkg.ingest.motion import Motions
-from affkg.ingest.networks import loaded
+from affkg.ingest.networks import Networks, loaded
 from affkg.ingest.options import ExtractOptions
 from affkg.ingest.overlay import Overlay
 from affkg.ingest.perception.default import perceive
@@ -82,7 +82,7 @@ def _watch(
         Portraits(recording, options, networks),
     ]
     meter = _Meter(progress, f"Watching {recording.name}", indices)
-    for scene in _scenes(recording, options, tracks, indices, meter, skeletons):
+    for scene in _scenes(recording, options, networks, tracks, indices, meter, skeletons):
         for witness in witnesses:
             witness.add(scene)
         if drawing:
@@ -103,12 +103,13 @@ def _watch(
 def _scenes(
     recording: Playback,
     options: ExtractOptions,
+    networks: Networks,
     tracks: list[Track],
     indices: list[int],
     meter: "_Meter",
     skeletons: Skeletons,
 ) -> Iterator[Scene]:
-    camera, networks = working_camera(recording.camera), loaded(options.models, options.device)
+    camera = working_camera(recording.camera)
     if options.masks:
         masked = LabelImages(options.masks, recording).frames(indices, camera)
     elif options.perception == "paper":

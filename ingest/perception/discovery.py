@@ -20,7 +20,7 @@ from affkg.ingest.perception.people import find_people
 from affkg.ingest.perception.proposals import propose
 from affkg.ingest.perception.relief import LEAST_PIXELS, Relief
 from affkg.ingest.perception.template import Template
-from affkg.ingest.perception.things import Things
+from affkg.ingest.perception.things import Thing, Things
 from affkg.ingest.sampling import spaced
 
 CHECK_S = 0.5
@@ -180,6 +180,11 @@ class Discovery:
         new = self._things.add(
             shot, found if held else self._grounded(shot, relief, found, grown(foreign, 4))
         )
+        self._revise(new, lead, held)
+
+    def _revise(self, new: dict[Thing, Mask], lead: _Lead, held: bool) -> None:
+        """Drop or join the things just found, now that they have been followed through time."""
+        shot, relief = lead.shot, self._reliefs[lead.shot]
         # The networks may take a robot's arm, with what it holds, for a person.
         worn = {when: mask & (not lead.by_shape) for when, mask in self._company.people.items()}
         for thing in [thing for thing in new if is_false(thing, shot, worn, held)]:

@@ -3,8 +3,7 @@
 import io
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cache
-from importlib.resources import files
+from functools import partial
 from typing import Any
 from zipfile import BadZipFile
 
@@ -16,6 +15,7 @@ from affkg.errors import DatabaseError
 from affkg.kg.predict.attributes.classifier import Classifier
 from affkg.kg.predict.attributes.features import Specimen
 from affkg.kg.predict.attributes.parts import Parts
+from affkg.kg.store import transaction
 from affkg.kg.store.graph import Graph, Row, Transaction
 from affkg.pictures import Picture
 
@@ -24,10 +24,7 @@ CLASSIFIED = ("material", "shape")
 _PAGE = 500
 
 
-@cache
-def statement(name: str) -> str:
-    """Return the text of `cypher/<name>.cypher`."""
-    return files(__package__).joinpath("cypher", f"{name}.cypher").read_text(encoding="utf-8")
+statement = partial(transaction.statement, package=__package__)
 
 
 @dataclass(frozen=True)
