@@ -1,6 +1,6 @@
 """Allen's interval algebra in seven relations; each inverse is the same relation read backwards."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
 
 Interval = tuple[int, int]
@@ -19,10 +19,12 @@ def allen(one: Interval, other: Interval) -> str | None:
     return "before" if stop < other_start else "meets" if stop == other_start else "overlaps"
 
 
-def relate(intervals: Sequence[Interval]) -> Iterator[tuple[int, str, int]]:
-    """Yield `(subject, relation, object)`, by index, once for each pair of intervals."""
-    for first, second in combinations(range(len(intervals)), 2):
-        for subject, target in ((first, second), (second, first)):
-            if relation := allen(intervals[subject], intervals[target]):
-                yield subject, relation, target
-                break
+def relate(
+    intervals: Sequence[Interval], pairs: Iterable[tuple[int, int]] | None = None
+) -> Iterator[tuple[int, str, int]]:
+    """Yield `(subject, relation, object)`, by index, once for each pair of intervals, or for those given."""
+    for first, second in combinations(range(len(intervals)), 2) if pairs is None else pairs:
+        if relation := allen(intervals[first], intervals[second]):
+            yield first, relation, second
+        elif inverse := allen(intervals[second], intervals[first]):
+            yield second, inverse, first

@@ -5,10 +5,12 @@ import json
 
 from affkg.activity import Activity, Origin, Video
 
+_text = json.JSONEncoder(sort_keys=True, check_circular=False).encode
+
 
 def digest(*content: object) -> str:
     """Return 16 hexadecimal digits that identify JSON-like content."""
-    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
+    return hashlib.sha256(_text(content).encode()).hexdigest()[:16]
 
 
 def cut(video: Video) -> tuple[float, float | None]:

@@ -8,7 +8,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from affkg.calculi import BODY_PARTS, CALCULI, DYNAMIC, sentence
@@ -43,6 +43,7 @@ class Shape:
     def of(cls, graphlet: Graphlet, kinds: Mapping[str, str]) -> "Shape":
         """Return a graphlet's shape, given the kind of each entity."""
         about, partner = graphlet.about, graphlet.partner
+        rank = _ranks(graphlet.relations)
         roles, strands = {"": "", about: IT}, defaultdict(list)
         for start, stop, calculus, name, subject, target in graphlet.relations:
             if subject == about and target and name in CALCULI[calculus].symmetric:
@@ -55,20 +56,10 @@ class Shape:
                     roles[end] = (
                         kinds[end] if kinds[end] in BODY_PARTS else PARTNER if end == partner else THIRD
                     )
-            strands[other].append(Relation(start, stop, calculus, name, roles[subject], roles[target]))
-        return cls._ranked([(other == partner, roles[other], own) for other, own in strands.items()])
-
-    @classmethod
-    def _ranked(cls, strands: list[tuple[bool, str, list[Relation]]]) -> "Shape":
-        edges = sorted({edge for *_, relations in strands for own in relations for edge in own[:2]})
-        rank = {edge: place for place, edge in enumerate(edges)}
-
-        def ranked(relations: Iterable[Relation]) -> tuple[Relation, ...]:
-            return tuple(sorted(Relation(rank[own.start], rank[own.stop], *own[2:]) for own in relations))
-
-        return cls(
-            tuple(sorted(Strand(is_partner, role, ranked(own)) for is_partner, role, own in strands if own))
-        )
+            strands[other].append(
+                _shared(rank[start], rank[stop], calculus, name, roles[subject], roles[target])
+            )
+        return _sorted([(other == partner, roles[other], own) for other, own in strands.items()])
 
     @classmethod
     def parse(cls, structure: str) -> "Shape":
@@ -91,17 +82,42 @@ class Shape:
             for is_partner, role, relations in self.strands
             if role != THIRD
         ]
-        return self._ranked(strands) if any(is_partner and own for is_partner, _, own in strands) else self
+        if not any(is_partner and own for is_partner, _, own in strands):
+            return self
+        rank = _ranks([own for *_, relations in strands for own in relations])
+        return _sorted(
+            (is_partner, role, [_shared(rank[own.start], rank[own.stop], *own[2:]) for own in relations])
+            for is_partner, role, relations in strands
+            if relations
+        )
 
-    @property
+    @cached_property
     def structure(self) -> str:
         """The canonical text, as it is stored."""
         return json.dumps(self.strands, separators=(",", ":"))
 
-    @property
+    @cached_property
     def summary(self) -> str:
         """What happens, in words and in order of time."""
         held = sorted(own for strand in self.strands for own in strand.relations if not own.is_gap)
         return ", ".join(
             sentence(own.calculus, own.relation, own.subject, own.object or None) for own in held
         )
+
+
+def _ranks(relations: Iterable[Relation]) -> dict[int, int]:
+    """Return the place in time of each frame at which one of the relations starts or stops."""
+    edges = sorted({edge for own in relations for edge in own[:2]})
+    return {edge: place for place, edge in enumerate(edges)}
+
+
+def _sorted(strands: Iterable[tuple[bool, str, list[Relation]]]) -> Shape:
+    return _known(
+        tuple(sorted([(is_partner, role, tuple(sorted(own))) for is_partner, role, own in strands]))
+    )
+
+
+@lru_cache(2**12)
+def _known(strands: tuple[tuple[bool, str, tuple[Relation, ...]], ...]) -> Shape:
+    """Return one object for a shape that recurs, so that its texts are written once."""
+    return Shape(tuple(map(Strand._make, strands)))

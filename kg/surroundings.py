@@ -36,12 +36,12 @@ class Surroundings:
 
     def of(self, about: str, partner: str, bout: list[Relation]) -> tuple[str | None, list[Relation]]:
         """Return the third entity of a pair's bout, and the episodes to add to its graphlet."""
+        if not self._has_motion:
+            return None, []
         added = self._motions(about, bout)
         if about not in self._objects or partner not in self._objects:
             return None, added
         added += self._motions(partner, bout)
-        if not self._has_motion:
-            return None, added
         for links in (self._passing(about, partner, bout), self._changing(bout)):
             if link := min(links, default=None):
                 return link[0].other(about if about in link[0][4:] else partner), added + list(link)
