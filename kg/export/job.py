@@ -4,10 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from affkg.errors import InputError, suggestion
-from affkg.files import replacing
+from affkg.files import drafting, replacing
 from affkg.kg import ids
 from affkg.kg.export import rdf
 from affkg.kg.export.activities import activities
@@ -110,13 +109,7 @@ def _write_file(selection: Selection, path: Path, table: str, base: str) -> None
 
 
 def _write_folder(selection: Selection, folder: Path) -> None:
-    try:
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(".partial", ".", folder.parent) as scratch:
-            draft = Path(scratch, "draft")
-            for activity in activities(selection):
-                name = re.sub(r"[^\w-]+", "_", activity.video.name)[:48]
-                activity.save(draft / f"{name}.{ids.video_id(activity)}.json")
-            draft.replace(folder)
-    except OSError as error:
-        raise InputError(f"Cannot write {folder}: {error.strerror}. Choose a writable place.") from error
+    with drafting(folder) as draft:
+        for activity in activities(selection):
+            name = re.sub(r"[^\w-]+", "_", activity.video.name)[:48]
+            activity.save(draft / f"{name}.{ids.video_id(activity)}.json")

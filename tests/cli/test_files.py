@@ -1,0 +1,52 @@
+"""Files that are written whole or not at all."""
+
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+from affkg.files import replacing
+
+WRITER = """
+import sys, pathlib, affkg.files
+with affkg.files.replacing(pathlib.Path(sys.argv[1])) as draft:
+    draft.write_text("theirs")
+    print(flush=True)
+    input()
+"""
+
+
+def writer(path):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    process = subprocess.Popen([sys.executable, "-c", WRITER, path], **pipes)
+    process.stdout.readline()
+    return process
+
+
+def write(path, text="ours"):
+    with replacing(path) as draft:
+        draft.write_text(text)
+
+
+def test_the_next_write_to_a_folder_clears_a_killed_writers_draft(tmp_path):
+    with writer(tmp_path / "monday.backup") as process:
+        process.kill()
+    assert len(list(tmp_path.rglob("*.backup"))) == 1
+    write(tmp_path / "tuesday.backup")
+    assert list(tmp_path.iterdir()) == [tmp_path / "tuesday.backup"]
+
+
+def test_a_living_writers_draft_is_left_alone(tmp_path):
+    path = tmp_path / "graph.ttl"
+    with writer(path) as process:
+        write(path)
+        assert path.read_text() == "ours"
+        process.communicate(b"\n")
+    assert (process.returncode, path.read_text(), list(tmp_path.iterdir())) == (0, "theirs", [path])
+
+
+def test_threads_that_write_one_file_leave_one_of_their_texts(tmp_path):
+    path, texts = tmp_path / "graph.ttl", [str(number) * 1000 for number in range(100)]
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda text: write(path, text), texts))
+    assert path.read_text() in texts
+    assert list(tmp_path.iterdir()) == [path]
