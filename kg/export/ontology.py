@@ -1,7 +1,6 @@
 """The graph as RDF resources: each node under affkg's own terms, and what it is in SOMA, DUL and OWL-Time."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 from urllib.parse import quote
@@ -14,6 +13,8 @@ from affkg.kg.export.text import lexical, plain
 
 Facts = list[tuple[str, Value]]
 _WORD = re.compile(r"[A-Za-z]\w*", re.ASCII)
+_REMEMBERED = 2**16
+"""How many names are kept, as a video's nodes are each named many times."""
 
 
 def resources(selection: Selection, base: str) -> Iterator[Resource]:
@@ -33,7 +34,7 @@ def resources(selection: Selection, base: str) -> Iterator[Resource]:
         yield Term(f"affkg:{label}"), [*_is("owl:Class"), ("rdfs:subClassOf", Term(parent))]
 
 
-@lru_cache(maxsize=2**16)
+@lru_cache(_REMEMBERED)
 def individual(id_: str) -> Term:
     """Return the name of the node with this id, such as `kb:Entity_VIDEO_toy` or `kb:Spatial_DIGEST`."""
     video, _, name = id_.partition("/")
@@ -54,7 +55,7 @@ def _individuals(selection: Selection) -> Iterator[Resource]:
                 yield from _entity(node)
             elif node.label == "Graphlet":
                 yield from _node(node, [])
-        yield from _states(video, states, [node for node in own if node.label == "TemporalRelation"])
+        yield from _states(video, states)
     for calculus, relation in sorted(types):
         kind = terms.STATES.get((calculus, relation), "soma:StateType")
         yield _state_type(calculus, relation), [*_is(kind), ("rdfs:label", relation)]
@@ -72,7 +73,7 @@ def _node(node: Node, more: Facts) -> Iterator[Resource]:
     facts += _literals(node.properties, but=("embedding", "centre"))
     reified: list[Resource] = []
     for link in node.links:
-        if link.type == "SUBJECT_OF" or not _WORD.fullmatch(link.type):
+        if not (predicate := _predicate(link.type)):
             continue
         target = individual(link.target)
         if link.properties:
@@ -83,7 +84,7 @@ def _node(node: Node, more: Facts) -> Iterator[Resource]:
             reified.append((target, own))
         elif link.type in terms.LINKS:
             facts.append((terms.LINKS[link.type], target))
-        facts.append((_predicate(link.type), target))
+        facts.append((predicate, target))
     yield individual(node.id), facts + more
     yield from reified
 
@@ -125,11 +126,8 @@ def _entity(node: Node) -> Iterator[Resource]:
     yield from others
 
 
-def _states(video: Node, states: list[Node], temporal: list[Node]) -> Iterator[Resource]:
+def _states(video: Node, states: list[Node]) -> Iterator[Resource]:
     """An interval lasts to the end of its last frame, so that none is empty and Allen's relations hold."""
-    allen = defaultdict(list)
-    for node in temporal:
-        allen[node.owner].append((*terms.ALLEN[node.properties["relation"]], node.links[0].target))
     fps, clock = video.properties["fps"], Term(f"kb:Clock_{video.id}")
     frames = set()
     for state in states:
@@ -138,14 +136,16 @@ def _states(video: Node, states: list[Node], temporal: list[Node]) -> Iterator[R
         facts += [("dul:hasParticipant", individual(end)) for end in (state.owner, target) if end]
         facts += [("dul:isClassifiedBy", _state_type(properties["calculus"], properties["relation"]))]
         facts += [("dul:hasTimeInterval", _interval(state.id))]
-        yield from _node(state, facts + [(name, individual(other)) for name, _, other in allen[state.id]])
+        facts += [(terms.ALLEN[relation][0], individual(other)) for relation, other in state.later]
+        yield from _node(state, facts)
         start, stop = properties["start_frame"], properties["end_frame"] + 1
         frames |= {start, stop}
         facts = _is("dul:TimeInterval", "time:ProperInterval")
         facts += [("soma:hasIntervalBegin", _float(start / fps)), ("soma:hasIntervalEnd", _float(stop / fps))]
         facts += [("time:hasBeginning", Term(f"kb:Instant_{video.id}_{start}"))]
         facts += [("time:hasEnd", Term(f"kb:Instant_{video.id}_{stop}"))]
-        yield _interval(state.id), facts + [(name, _interval(other)) for _, name, other in allen[state.id]]
+        facts += [(terms.ALLEN[relation][1], _interval(other)) for relation, other in state.later]
+        yield _interval(state.id), facts
     yield clock, [*_is("time:TRS"), ("rdfs:label", "seconds since the video's first frame")]
     for frame in sorted(frames):
         position, seconds = (
@@ -168,14 +168,20 @@ def _roles(affordance: str) -> list[tuple[str, Term, str]]:
 
 def _literals(properties: dict[str, object], but: tuple[str, ...]) -> Facts:
     return [
-        (f"affkg:{key}", plain(value))
-        for key, value in properties.items()
-        if key not in but and _WORD.fullmatch(key)
+        (name, plain(value)) for key, value in properties.items() if key not in but and (name := _own(key))
     ]
 
 
+@lru_cache(_REMEMBERED)
+def _own(word: str) -> str | None:
+    """Return affkg's term for a word, if it can have one."""
+    return f"affkg:{word}" if _WORD.fullmatch(word) else None
+
+
 @lru_cache
-def _predicate(link_type: str) -> str:
+def _predicate(link_type: str) -> str | None:
+    if link_type == "SUBJECT_OF" or not _WORD.fullmatch(link_type):
+        return None
     first, *rest = link_type.lower().split("_")
     return f"affkg:{first}{''.join(map(str.capitalize, rest))}"
 
@@ -192,10 +198,12 @@ def _claim(node: Node, link: Link) -> Term:
     return Term(f"kb:Claim_{ids.digest(node.id, link.type, link.target, link.properties.get('source'))}")
 
 
+@lru_cache(_REMEMBERED)
 def _interval(state: str) -> Term:
     return Term(f"kb:Interval_{state.partition(':')[2]}")
 
 
+@lru_cache
 def _state_type(calculus: str, relation: str) -> Term:
     return Term(f"kb:State_{_local(calculus).replace('_', '%5F')}_{_local(relation)}")
 

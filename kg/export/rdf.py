@@ -4,6 +4,7 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from json.encoder import encode_basestring
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -24,7 +25,7 @@ PREFIXES = {
 }
 _NOT_IN_IRI = re.compile(r'[\x00-\x20\x7f<>"{}|\\^`\ufffe\uffff]')
 _TYPES = {bool: "xsd:boolean", int: "xsd:integer", float: "xsd:double"}
-_quoted = json.JSONEncoder(ensure_ascii=False).encode  # a JSON string is also a Turtle string
+_quoted = json.JSONEncoder(ensure_ascii=False).encode
 
 
 class Term(str):
@@ -65,16 +66,25 @@ def prefixes(base: str) -> dict[str, str]:
 
 def turtle(resources: Iterable[Resource], namespaces: dict[str, str]) -> Iterator[str]:
     """Yield the text of a Turtle file."""
-
-    def spelt(value: Value) -> str:
-        if isinstance(value, str):
-            return value if type(value) is Term else f"<{value}>" if type(value) is Iri else _quoted(value)
-        return '"{}"^^{}'.format(*_typed(value))
-
     yield from (f"@prefix {prefix}: <{namespace}> .\n" for prefix, namespace in namespaces.items())
     for subject, facts in resources:
-        lines = [f"{'a' if name == 'rdf:type' else name} {spelt(value)}" for name, value in facts]
-        yield f"\n{spelt(subject)} " + " ;\n    ".join(lines) + " .\n"
+        lines = [
+            f"{'a' if name == 'rdf:type' else name} {value if type(value) is Term else _in_turtle(value)}"
+            for name, value in facts
+        ]
+        yield (
+            f"\n{subject if type(subject) is Term else _in_turtle(subject)} "
+            + " ;\n    ".join(lines)
+            + " .\n"
+        )
+
+
+def _in_turtle(value: Value) -> str:
+    """Spell any value but a `Term`."""
+    if isinstance(value, str):
+        return f"<{value}>" if type(value) is Iri else encode_basestring(value)  # JSON's strings are Turtle's
+    text, datatype = _typed(value)
+    return f'"{text}"^^{datatype}'
 
 
 def rdf_xml(resources: Iterable[Resource], namespaces: dict[str, str]) -> Iterator[str]:

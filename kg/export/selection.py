@@ -1,8 +1,9 @@
 """Some videos' part of the graph, read a page at a time. Every format is written from this."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 from affkg.errors import InputError, suggestion
@@ -37,6 +38,8 @@ class Node(NamedTuple):
     links: list[Link]
     owner: str = ""
     """The entity that a track, joint, picture, relation or graphlet is of; for a key frame, the video."""
+    later: Sequence[tuple[str, str]] = ()
+    """Of a spatial relation: each temporal one that it is the subject of, as its name and its object."""
 
     def target(self, link_type: str) -> str | None:
         """Return where its link of this type leads, if it has one."""
@@ -60,16 +63,16 @@ class Selection:
             raise InputError("The graph has no video to export. Store one with `affkg ingest`.")
 
     def each(self, labels: Sequence[str] = KNOWLEDGE) -> Iterator[list[Node]]:
-        """Yield each video's own nodes that have one of the labels. The video's node comes first."""
+        """Yield each video's own nodes that have one of the labels. The video's node comes first.
+
+        Temporal relations, which are most of the graph, are only in their subjects' `later`.
+        """
         done = 0
         for page in self._pages():
-            found: dict[str, list[Node]] = defaultdict(list)
-            for ((video, *rest),) in self._tx.stream(
-                _statement("own"), videos=page, labels=["Video", *labels]
-            ):
-                found[video] += self._nodes(*rest)
-            for video in page:
-                yield sorted(found.pop(video), key=lambda node: (node.label != "Video", node.label, node.id))
+            found = self._tx.stream(_statement("own"), videos=page, labels=["Video", *labels])
+            for _, rows in groupby(found, itemgetter("id")):
+                nodes = [self._node(owner, *node) for _, owner, own in rows for node in own]
+                yield sorted(nodes, key=lambda node: (node.label != "Video", node.label, node.id))
             done += len(page)
             self._progress("Exporting", done, len(self.videos))
 
@@ -86,7 +89,14 @@ class Selection:
     def nodes(self) -> Iterator[Node]:
         """Yield every node of `KNOWLEDGE`."""
         for own in self.each():
+            temporal = []
+            for node in own:
+                for relation, other in node.later:
+                    id_, end = f"temporal:{ids.digest(node.id, other)}", Link("HAS_OBJECT", other, {})
+                    node.links.append(Link("SUBJECT_OF", id_, {}))
+                    temporal.append(Node("TemporalRelation", id_, {"relation": relation}, [end], node.id))
             yield from own
+            yield from sorted(temporal, key=lambda node: node.id)
         yield from self.shared()
 
     def _pages(self) -> Iterator[list[str]]:
@@ -100,7 +110,7 @@ class Selection:
             frames += video["frames"]
         yield page
 
-    def _nodes(
+    def _node(
         self,
         owner: str,
         label: str,
@@ -108,28 +118,23 @@ class Selection:
         links: list[tuple[str, str, Row]],
         later: list[tuple[str, str]] | None,
         references: list[Row] | None,
-    ) -> Iterator[Node]:
-        """Yield a node, and for a spatial relation the temporal ones that it is the subject of."""
-        node = Node(label, properties.get("id", ""), _present(properties), self._links(links), owner)
+    ) -> Node:
+        properties = _present(properties)
         if references:
-            node.properties["refers_to"] = " ".join(sorted(map(outside.in_words, references)))
-        for relation, other in sorted(later or []):
-            id_ = f"temporal:{ids.digest(node.id, other)}"
-            node.links.append(Link("SUBJECT_OF", id_, {}))
-            yield Node(
-                "TemporalRelation", id_, {"relation": relation}, [Link("HAS_OBJECT", other, {})], node.id
-            )
-        yield node
+            properties["refers_to"] = " ".join(sorted(map(outside.in_words, references)))
+        return Node(
+            label, properties.get("id", ""), properties, self._links(links), owner, sorted(later or ())
+        )
 
     def _links(self, rows: list[tuple[str, str, Row]]) -> list[Link]:
         """Leave out links to other videos, and note the shared nodes that the rest lead to."""
         links = []
-        for link in map(Link._make, rows):
-            if link.target.startswith(("shape:", "cluster:", "affordance:")):
-                self._wanted.add(link.target)
-            elif ":" not in (video := link.target.partition("/")[0]) and video not in self._ids:
+        for link_type, target, properties in rows:
+            if target.startswith(("shape:", "cluster:", "affordance:")):
+                self._wanted.add(target)
+            elif ":" not in (video := target.partition("/")[0]) and video not in self._ids:
                 continue
-            links.append(link._replace(properties=_present(link.properties)) if link.properties else link)
+            links.append(Link(link_type, target, properties and _present(properties)))
         return sorted(links, key=lambda link: (link.type, link.target, str(link.properties.get("source"))))
 
 
@@ -141,7 +146,7 @@ def select(graph: Graph, videos: Sequence[str] = (), progress: Progress = silent
 
 
 def _present(properties: Row) -> Row:
-    return {key: value for key, value in sorted(properties.items()) if value is not None}
+    return {key: value for key in sorted(properties) if (value := properties[key]) is not None}
 
 
 def _statement(name: str) -> str:

@@ -4,13 +4,15 @@ import json
 
 _XML = {code: f"\\x{code:02x}" for code in range(32)} | {0xFFFE: "\\ufffe", 0xFFFF: "\\uffff"}
 _XML |= {ord(character): f"&#{ord(character)};" for character in '\t\n\r<>&"'}
+_NOT_FINITE = {"inf": "INF", "-inf": "-INF", "nan": "NaN"}
+_json = json.JSONEncoder(ensure_ascii=False, default=str).encode
 
 
 def plain(value: object) -> str | int | float | bool:
     """Return a number, a truth value or text as it is, a list as JSON, and anything else in words."""
-    if isinstance(value, str | int | float):
+    if isinstance(value, (str, int, float)):
         return value
-    return json.dumps(value, ensure_ascii=False, default=str) if isinstance(value, list) else str(value)
+    return _json(value) if isinstance(value, list) else str(value)
 
 
 def lexical(value: str | int | float | bool) -> str:
@@ -18,7 +20,7 @@ def lexical(value: str | int | float | bool) -> str:
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, float):
-        return {"inf": "INF", "-inf": "-INF", "nan": "NaN"}.get(text := repr(value), text)
+        return _NOT_FINITE.get(text := repr(value), text)
     return str(value)
 
 

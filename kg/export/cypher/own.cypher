@@ -1,20 +1,32 @@
 // Those of some videos' own nodes that have one of $labels, with the links that leave them.
+// A row holds all of one video's or entity's, as the driver takes longer over a row than over what is in it.
 UNWIND $videos AS id
-MATCH (video:Affkg {id: id})
-USING INDEX SEEK video:Affkg(id)
-UNWIND [video] + [(video)-[:HAS_ENTITY]->(entity:Affkg) | entity] AS owner
-UNWIND [owner] + [(owner)-[:SUBJECT_OF|HAS_TRACK|HAS_JOINT|HAS_PICTURE]->(own:Affkg) | own]
-       + CASE WHEN 'Graphlet' IN $labels THEN [(owner)<-[:ABOUT]-(own:Affkg) | own] ELSE [] END AS node
-WITH id, owner, node, [label IN labels(node) WHERE label IN $labels][0] AS label
-WHERE label IS NOT NULL
-RETURN [id, owner.id, label,
-        CASE WHEN label = 'Graphlet' THEN node {.*, embedding: null}
-             WHEN label = 'Entity' AND NOT 'Picture' IN $labels THEN node {.*, appearance: null, palette: null}
-             ELSE properties(node) END,
-        [(node)-[link]->(other:Affkg) WHERE other.id IS NOT NULL AND any(own IN labels(other) WHERE own IN $labels) |
-         [type(link), other.id, properties(link)]],
-        CASE WHEN label = 'SpatialRelation' AND 'TemporalRelation' IN $labels
-             THEN [(node)-[:SUBJECT_OF]->(temporal:Affkg)-[:HAS_OBJECT]->(other) | [temporal.relation, other.id]] END,
-        CASE WHEN label = 'Entity'
-             THEN [(node)-[link:REFERS_TO]->(other:!Affkg) | {properties: properties(link), node: elementId(other)}] END
-       ] AS node
+WITH id ORDER BY id
+CALL {
+  WITH id
+  MATCH (video:Affkg {id: id})
+  USING INDEX SEEK video:Affkg(id)
+  UNWIND [video] + [(video)-[:HAS_ENTITY]->(entity:Affkg) | entity] AS owner
+  CALL {
+    WITH owner
+    UNWIND [owner] + [(owner)-[:SUBJECT_OF|HAS_TRACK|HAS_JOINT|HAS_PICTURE]->(own:Affkg) | own]
+           + CASE WHEN 'Graphlet' IN $labels THEN [(owner)<-[:ABOUT]-(own:Affkg) | own] ELSE [] END AS node
+    WITH node, [label IN labels(node) WHERE label IN $labels][0] AS label
+    WHERE label IS NOT NULL
+    RETURN collect([
+      label,
+      CASE WHEN label = 'Graphlet' THEN node {.*, embedding: null}
+           WHEN label = 'Entity' AND NOT 'Picture' IN $labels THEN node {.*, appearance: null, palette: null}
+           ELSE properties(node) END,
+      [(node)-[link]->(other:Affkg) WHERE other.id IS NOT NULL AND any(own IN labels(other) WHERE own IN $labels) |
+       [type(link), other.id, properties(link)]],
+      CASE WHEN label = 'SpatialRelation' AND 'TemporalRelation' IN $labels
+           THEN [(node)-[:SUBJECT_OF]->(temporal:Affkg)-[:HAS_OBJECT]->(other) | [temporal.relation, other.id]] END,
+      CASE WHEN label = 'Entity'
+           THEN [(node)-[link:REFERS_TO]->(other:!Affkg) | {properties: properties(link), node: elementId(other)}] END
+    ]) AS nodes
+  }
+  RETURN owner.id AS owner, nodes
+}
+RETURN id, owner, nodes
+ORDER BY id
