@@ -114,24 +114,24 @@ def built_in_queries() -> dict[str, Query]:
     return {path.stem: Query.read(path) for path in sorted(files.BUILT_IN.glob("*.cypher"))}
 
 
-def own_queries() -> files.Folder[Query]:
+def own_queries(workspace: Path | None = None) -> files.Folder[Query]:
     """Read the user's queries from the workspace."""
     return files.read_folder(
-        files.own_folder(), lambda name, path: Query.read(path, name), built_in_queries()
+        files.own_folder(workspace), lambda name, path: Query.read(path, name), built_in_queries()
     )
 
 
-def queries() -> dict[str, Query]:
+def queries(workspace: Path | None = None) -> dict[str, Query]:
     """Return affkg's queries, then the user's that can be read."""
-    return built_in_queries() | own_queries().good
+    return built_in_queries() | own_queries(workspace).good
 
 
-def find_query(name: str) -> Query:
+def find_query(name: str, workspace: Path | None = None) -> Query:
     """Return the query with this name. Raises `InputError` if there is none, or if its file is at fault."""
     spelt = files.spelling(name)
     if spelt in built_in_queries():
         return built_in_queries()[spelt]
-    own = own_queries()
+    own = own_queries(workspace)
     if spelt in own.good:
         return own.good[spelt]
     near = suggestion(spelt, [*built_in_queries(), *own.good, *own.bad])

@@ -27,9 +27,9 @@ class Folder(Generic[_Read]):
     """What is wrong with each of the others."""
 
 
-def own_folder() -> Path:
-    """Return the folder of the user's queries. Their affordances are in its `affordances` folder."""
-    return settings.workspace() / "queries"
+def own_folder(workspace: Path | None = None) -> Path:
+    """Return the folder of the user's queries, by default in `AFFKG_HOME`. It also holds `affordances`."""
+    return (workspace or settings.workspace()) / "queries"
 
 
 def spelling(name: str) -> str:

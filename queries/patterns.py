@@ -47,11 +47,11 @@ def built_in_patterns() -> dict[str, Pattern]:
     return {path.stem: Pattern(path.stem, path, path.read_text(encoding="utf-8")) for path in paths}
 
 
-def own_patterns() -> files.Folder[Pattern]:
+def own_patterns(workspace: Path | None = None) -> files.Folder[Pattern]:
     """Read the user's patterns from the workspace."""
-    return files.read_folder(files.own_folder() / "affordances", Pattern.read, built_in_patterns())
+    return files.read_folder(files.own_folder(workspace) / "affordances", Pattern.read, built_in_patterns())
 
 
-def patterns() -> dict[str, Pattern]:
+def patterns(workspace: Path | None = None) -> dict[str, Pattern]:
     """Return affkg's patterns, then the user's that can be read."""
-    return built_in_patterns() | own_patterns().good
+    return built_in_patterns() | own_patterns(workspace).good
