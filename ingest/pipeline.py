@@ -72,7 +72,7 @@ def _watch(
     onlooker: Callable[[Scene], None] | None,
 ) -> Activity:
     indices, networks = analysed(recording), loaded(options.models, options.device)
-    skeletons = Skeletons(recording.has_skeletons, options.models)
+    skeletons = Skeletons(recording.has_skeletons, networks)
     witnesses: list[Witness] = [
         Chronicle(recording),
         skeletons,
@@ -115,7 +115,7 @@ def _scenes(
     elif options.perception == "paper":
         from affkg.ingest.perception.paper import paper_frames
 
-        masked = paper_frames(recording, indices, camera, options.weights, options.device, skeletons.pose)
+        masked = paper_frames(recording, indices, camera, options.weights, networks.device, skeletons.pose)
     elif tracks:
         masked = track_frames(recording, indices, camera, tracks, networks)
     else:

@@ -1,9 +1,6 @@
 """Each person's upper-body skeleton: the recording's own, or else the pose network's."""
 
-import threading
 from collections import defaultdict
-from functools import cached_property, lru_cache
-from pathlib import Path
 
 import numpy as np
 
@@ -11,6 +8,7 @@ from affkg.activity import Activity
 from affkg.ingest.frames import Skeleton
 from affkg.ingest.geometry.arrays import moved
 from affkg.ingest.geometry.regions import bounds
+from affkg.ingest.networks import Networks
 from affkg.ingest.networks.pose import Pose
 from affkg.ingest.scene import Scene
 
@@ -20,23 +18,17 @@ POSE_S = 0.19
 Joints = dict[str, list[tuple[int, float, float, float]]]
 
 
-@lru_cache(4)
-def _loaded(models: Path | None, thread: int) -> Pose | None:
-    """Load the network, or say that it is missing, once for a whole batch."""
-    return Pose.load(models)
-
-
 class Skeletons:
     """Collects joints under the id of the body that they lie in."""
 
-    def __init__(self, recorded: bool, models: Path | None) -> None:
-        self._recorded, self._models, self._posed_at = recorded, models, -np.inf
+    def __init__(self, recorded: bool, networks: Networks) -> None:
+        self._recorded, self._networks, self._posed_at = recorded, networks, -np.inf
         self._by_body: dict[str, Joints] = defaultdict(lambda: defaultdict(list))
 
-    @cached_property
+    @property
     def pose(self) -> Pose | None:
         """Loaded when a person first shows, so that nobody is warned of a model that they do not need."""
-        return None if self._recorded else _loaded(self._models, threading.get_ident())
+        return None if self._recorded else self._networks.pose
 
     def add(self, scene: Scene) -> None:
         view, masked = scene.view, scene.masked

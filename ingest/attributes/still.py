@@ -93,7 +93,7 @@ def read_still(
     options, networks = ExtractOptions(models=models, device=device), loaded(models, device)
     scene = _scene(recording, networks, given, labels)
     witnesses: list[Witness] = [Chronicle(recording)]
-    witnesses += [Skeletons(False, models), Motions(recording)] if recording.has_depth else []
+    witnesses += [Skeletons(False, networks), Motions(recording)] if recording.has_depth else []
     activity = Activity(video=video_of(recording), entities=[], episodes=[])
     for witness in witnesses:
         witness.add(scene)

@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 from affkg.errors import InputError, ModelError
 from affkg.ingest.networks.cpu import CpuRuntime
 from affkg.ingest.networks.cuda import TorchRuntime, cuda_present
+from affkg.ingest.networks.pose import Pose
 from affkg.ingest.networks.weights import DETR, DINO, DINO_SIDE, SAM, SAM_SIZE
 
 DETECTOR_PIXELS = 320 * 256
@@ -146,6 +147,11 @@ class Networks:
     def describer(self) -> Callable[..., Sequence[Any]]:
         """DINOv2. Reading this loads it, and so tells whether it can be had."""
         return self._runtime.load(DINO, "describer")
+
+    @cached_property
+    def pose(self) -> Pose | None:
+        """The pose network, or None, after one warning, if it cannot be had."""
+        return Pose.load(self._models)
 
 
 def loaded(models: Path | None = None, device: str = "auto") -> Networks:

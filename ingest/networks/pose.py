@@ -3,6 +3,7 @@
 import logging
 import math
 import shutil
+import threading
 from pathlib import Path
 
 import cv2
@@ -41,7 +42,7 @@ _DEPTH_DOUBT_M = 0.25
 
 
 class Pose:
-    """The pose network. It is small, and always runs on the processor."""
+    """The pose network. It is small, always runs on the processor, and may be shared between threads."""
 
     def __init__(self, file: Path) -> None:
         try:
@@ -55,7 +56,7 @@ class Pose:
             raise ModelError(
                 f"{file} is not MediaPipe's pose network. Delete it and fetch it again."
             ) from error
-        self._request = model.create_infer_request()
+        self._request, self._turn = model.create_infer_request(), threading.Lock()
 
     @classmethod
     def load(cls, folder: Path | None) -> "Pose | None":
@@ -100,7 +101,8 @@ class Pose:
         crop = cv2.warpAffine(
             frame.color, warp, (_SIDE, _SIDE), flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         )
-        result = self._request.infer(crop[None] / np.float32(255))
+        with self._turn:
+            result = self._request.infer(crop[None] / np.float32(255))
         landmarks, body, confidence = (np.array(result[output], np.float64) for output in self._outputs)
         landmarks = landmarks.reshape(-1, 5)
         landmarks[:, :2] = landmarks[:, :2] @ turn.T + warp[:, 2]

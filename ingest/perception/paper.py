@@ -17,11 +17,13 @@ from numpy.typing import NDArray
 
 from affkg.activity import Kind
 from affkg.ingest.frames import Camera, Frame, Recording, Skeleton
-from affkg.ingest.networks import Networks, mask_rcnn
+from affkg.ingest.geometry.arrays import Mask
+from affkg.ingest.geometry.regions import bounds
+from affkg.ingest.networks import mask_rcnn
 from affkg.ingest.networks.mask_rcnn import Instance
 from affkg.ingest.networks.pose import Pose
 from affkg.ingest.perception.masks import Identity, MaskedFrame
-from affkg.ingest.perception.supplied.boxes import Boxes, Mask, Patch, iou, matches
+from affkg.ingest.perception.supplied.boxes import Boxes, Patch, iou, matches
 
 Detect = Callable[[NDArray[np.uint8]], Sequence[Instance]]
 
@@ -81,12 +83,11 @@ def paper_frames(
     recording: Recording,
     indices: list[int],
     camera: Camera,
-    weights: Path | None = None,
-    device: str = "auto",
+    weights: Path | None,
+    device: str,
     pose: Pose | None = None,
 ) -> Iterator[MaskedFrame]:
     """Yield the frames with the paper's masks. `pose` supplies skeletons where the recording has none."""
-    device = Networks(device=device).device
     detect = partial(mask_rcnn.detect, mask_rcnn.load(weights).to(device))
     return detected_frames(recording, indices, camera, detect, pose)
 
@@ -129,5 +130,4 @@ def _person(name: str, mask: Mask, frame: Frame, camera: Camera, pose: Pose | No
 
 
 def _box(mask: Mask) -> Boxes:
-    x, y, width, height = cv2.boundingRect(mask.view(np.uint8))
-    return np.array([x, y, x + width, y + height], np.float64)
+    return np.array(bounds(mask), np.float64)

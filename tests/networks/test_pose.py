@@ -1,6 +1,7 @@
 import subprocess
 import sys
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -60,6 +61,13 @@ def test_a_small_picture_of_a_person_has_no_skeleton(pose, networks, clips):
     assert pose.skeleton(frame, camera, box)
     for depth in (0, 0.6):
         assert pose.skeleton(replace(frame, depth=np.full_like(frame.depth, depth)), camera, box) is None
+
+
+def test_two_threads_can_share_the_network(pose, networks, clips):
+    """The paper's perception reads ahead on one thread, while skeletons are stored on another."""
+    person = next(people(networks, clips / "kitchen", 1))
+    with ThreadPoolExecutor(2) as pool:
+        assert list(pool.map(lambda _: pose.skeleton(*person), range(4))) == [pose.skeleton(*person)] * 4
 
 
 def test_a_missing_or_damaged_file_is_one_warning(tmp_path, caplog):

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.optimize import linear_sum_assignment
 
+from affkg.ingest.geometry.arrays import Mask
+
 Boxes = NDArray[np.float64]
-Mask = NDArray[np.bool_]
 
 
 class Detection(NamedTuple):

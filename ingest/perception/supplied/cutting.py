@@ -7,9 +7,10 @@ import cv2
 import numpy as np
 
 from affkg.ingest.frames import Camera, Frame
+from affkg.ingest.geometry.arrays import Mask
 from affkg.ingest.networks import Embedding, Networks
 from affkg.ingest.perception.masks import MaskedFrame
-from affkg.ingest.perception.supplied.boxes import Boxes, Mask, Patch, iou
+from affkg.ingest.perception.supplied.boxes import Boxes, Patch, iou
 from affkg.ingest.perception.supplied.tracks import Track
 from affkg.ingest.recordings import Playback
 from affkg.ingest.recordings.lens import Lens
