@@ -7,8 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from affkg.calculi import BODY_PARTS
+from affkg.errors import InputError
 from affkg.ingest.frames import Camera, Frame
-from affkg.ingest.geometry.arrays import Floats, distances, thinned
+from affkg.ingest.geometry.arrays import Array, Floats, distances, thinned
 from affkg.ingest.geometry.regions import grown
 from affkg.ingest.geometry.room import Room
 from affkg.ingest.geometry.shapes import hollowness, object_depth
@@ -30,11 +31,16 @@ class _Sighting:
 
 
 def lift(masked: Iterable[MaskedFrame], camera: Camera) -> Iterator[Scene]:
-    """Yield a scene for each masked frame. Surfaces are added, and hands where the masks have none."""
+    """Yield a scene for each masked frame. Surfaces are added, and hands until the masks have one.
+
+    Raises:
+        InputError: Two entities have one id.
+    """
     room, cast, waiting = Room(camera), Cast(), deque[MaskedFrame]()
     backdrop, has_hands = Backdrop(room.surfaces), False
     known: dict[int, _Sighting] = {}
     named: dict[Surface, int] = {}
+    label_of: dict[str, int] = {}
     anybody = Complexion(np.empty((0, 3), np.uint8))
 
     def frames() -> Iterator[Frame]:
@@ -43,10 +49,10 @@ def lift(masked: Iterable[MaskedFrame], camera: Camera) -> Iterator[Scene]:
             yield one.frame
 
     for views in room.windows(frames()):
-        has_hands |= any(who.kind == "hand" for one in tuple(waiting) for who in one.identities.values())
+        window = [waiting.popleft() for _ in views]
+        has_hands = has_hands or any(_labels(given, "hand") for given in window)
         shots, rim = ([] if has_hands else backdrop.shots(views)[0]), entrance(views)
-        for place, view in enumerate(views):
-            given = waiting.popleft()
+        for place, (view, given) in enumerate(zip(views, window, strict=True)):
             labels, depth = given.labels.copy(), view.depth
             _remember(known, view, given)
             if shots:
@@ -62,8 +68,19 @@ def lift(masked: Iterable[MaskedFrame], camera: Camera) -> Iterator[Scene]:
                 surfaces[named.get(surface, label)] = surface
                 labels[labels == label] = named.get(surface, label)
             identities = {**names, **cast.identities, **given.identities}
+            for label in _shown(labels):
+                if label_of.setdefault(name := identities[label].id, label) != label:
+                    raise InputError(
+                        f"Two entities are named {name!r}. affkg gives names like surface-1, hand-1 and "
+                        "object-1 to what has none. Choose another in labels.json or in the tracks."
+                    )
             solids = {label: sighting.solid for label, sighting in known.items()}
             yield Scene(view, MaskedFrame(view.frame, labels, identities), solids, surfaces, depth)
+        window.clear()
+
+
+def _shown(labels: Array) -> set[int]:
+    return set(np.flatnonzero(np.bincount(labels.ravel())).tolist()) - {0}
 
 
 def _labels(masked: MaskedFrame, *kinds: str) -> list[int]:
@@ -84,7 +101,10 @@ def _name_surfaces(
 
 def _remember(known: dict[int, _Sighting], view: View, given: MaskedFrame) -> None:
     """Keep each object's shape for as long as what shows of it is a part of that shape."""
+    shown = _shown(given.labels)
     for label in {*known, *_labels(given, "object")}:
+        if label not in shown and label not in known:
+            continue
         mask, before = given.labels == label, known.get(label)
         if not (grown(mask, -1) & (view.depth > 0)).any():
             if before and not (before.rests and _is_hidden(view, before.solid.points)):

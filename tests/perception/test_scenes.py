@@ -115,6 +115,22 @@ def test_the_users_own_masks_give_the_facts(tmp_path, with_hands):
     assert min(result.f1.values()) > 0.8
 
 
+def test_hands_are_found_until_the_window_in_which_the_users_first_show(tmp_path, monkeypatch):
+    def arm(index, color, depth):
+        depth[200:260, : 150 + 60 * index], color[200:260, : 150 + 60 * index] = 600, (120, 150, 210)
+
+    monkeypatch.setattr(room, "WINDOW", 5)
+    clip, masks = bare_table(tmp_path / "clip", 6, arm), tmp_path / "masks"
+    masks.mkdir()
+    (masks / "labels.json").write_text(json.dumps({"1": "gripper"}))
+    for index in range(6):
+        cv2.imwrite(str(masks / f"{index}.png"), np.full((48, 64), index == 5, np.uint8))
+    scenes = []
+    extract(clip, ExtractOptions(AT_TEN, masks=masks), onlooker=scenes.append)
+    shown = [{one.masked.identities[n].id for n in np.unique(one.masked.labels) if n} for one in scenes[4:]]
+    assert shown == [{"hand-1", "surface-1"}, {"gripper"}]
+
+
 def test_the_users_own_boxes_give_the_facts(tmp_path):
     clip = simulated(tmp_path, "stack")
     truth = json.loads((clip / "truth.json").read_text())

@@ -3,6 +3,7 @@ import pytest
 from PIL import Image
 
 from affkg.errors import InputError
+from affkg.ingest.perception.lifting import lift
 from affkg.ingest.perception.masks import Identity
 from affkg.ingest.perception.supplied.label_images import LabelImages
 from tests.supplied.stage import HEIGHT, WIDTH, pixels, record, save
@@ -87,6 +88,14 @@ def test_a_legend_names_the_labels(folder, recording, legend, expected):
     images = LabelImages(folder, recording)
     (masked,) = images.frames([0], recording.camera)
     assert set(masked.identities.values()) == expected
+
+
+@pytest.mark.parametrize("name", ["object-1", "surface-1"])
+def test_a_name_that_affkg_gives_to_another_entity_is_refused(folder, recording, name):
+    plain(folder / "0100.png", labels(0))
+    save(folder / "labels.json", {"7": {"name": name, "kind": "object"}})
+    with pytest.raises(InputError, match=f"Two entities are named '{name}'"):
+        list(lift(LabelImages(folder, recording).frames([0], recording.camera), recording.camera))
 
 
 def test_colours_are_labels(folder, recording):

@@ -39,9 +39,11 @@ class Track:
     """The most frames between two boxes that are interpolated."""
 
     def at(self, indices: Sequence[int] | NDArray[np.int64]) -> Boxes:
-        """Return the box in each of the frames, NaN where the entity is not seen."""
-        boxes = np.stack([np.interp(indices, self.frames, side, np.nan, np.nan) for side in self.boxes.T], -1)
+        """Return the box in each of some ascending frames, NaN where the entity is not seen."""
         after = np.searchsorted(self.frames, indices).clip(max=len(self.frames) - 1)
+        near = slice(max(after[0] - 1, 0), after[-1] + 1)
+        sides = [np.interp(indices, self.frames[near], side, np.nan, np.nan) for side in self.boxes[near].T]
+        boxes = np.stack(sides, -1)
         steps = self.frames[after] - self.frames[np.maximum(after - 1, 0)]
         boxes[(self.frames[after] != indices) & (steps > self.longest_step)] = np.nan
         return boxes
@@ -86,10 +88,8 @@ def annotated_tracks(recording: Playback) -> list[Track]:
 
 
 def _tracks(detections: list[Detection], recording: Playback) -> list[Track]:
-    if any(row.score for row in detections):
-        detections = [
-            row for row in detections if row.score
-        ]  # MOT's ground truth marks rows to ignore with 0.
+    # MOT's ground truth marks rows to ignore with a score of 0.
+    detections = [row for row in detections if row.score] or detections
     detections = [row._replace(name=row.name.lower()) for row in detections]
     detections = _inside(detections, recording.camera.width, recording.camera.height)
     steps = np.diff(np.unique([row.frame for row in detections]))
