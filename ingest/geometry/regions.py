@@ -40,6 +40,11 @@ def depth_step(depth: Floats | float) -> Floats:
     return np.asarray(0.012 + 0.018 * depth, np.float32)
 
 
+def nearest_around(depth: Floats, among: Mask, side: int) -> Floats:
+    """Return the least depth among some pixels in a square around each pixel: 99 m if there are none."""
+    return np.asarray(cv2.erode(np.where(among, depth, np.float32(99)), np.ones((side, side), np.uint8)))
+
+
 def pieces(mask: Mask, depth: Floats, least: int) -> list[Mask]:
     """Split a mask where depth jumps, and return the parts of `least` pixels or more, largest first.
 
@@ -53,13 +58,13 @@ def pieces(mask: Mask, depth: Floats, least: int) -> list[Mask]:
 def _flood(mask: Mask, depth: Floats, step: Floats) -> tuple[Array, Array]:
     height, width = mask.shape
     labels = np.zeros((height, width), np.int32)
-    sizes = np.zeros(mask.size, np.int32)
-    queue = np.empty(mask.size, np.int32)
+    starts = np.flatnonzero(mask)
+    sizes, queue = np.empty(len(starts), np.int32), np.empty(len(starts), np.int32)
     count = 0
     for without_depth in (False, True):
-        for start in range(mask.size):
+        for start in starts:
             y, x = divmod(start, width)
-            if not mask[y, x] or labels[y, x] or (depth[y, x] == 0) != without_depth:
+            if labels[y, x] or (depth[y, x] == 0) != without_depth:
                 continue
             count += 1
             labels[y, x], queue[0], head, tail = count, start, 0, 1

@@ -62,7 +62,8 @@ class View:
         """Return (n, 3) world points for the pixels of a mask that have depth."""
         depth = self.depth if depth is None else depth
         places = np.flatnonzero(mask & (depth > 0))
-        return moved(self.pose, rays(self.camera).reshape(-1, 3)[places] * depth.ravel()[places, None])
+        directions = rays(self.camera).reshape(-1, 3).take(places, axis=0)
+        return moved(self.pose, directions * depth.take(places)[:, None])
 
     def project(self, points: Floats) -> Floats:
         """Return (n, 3) column, row and depth for world points."""

@@ -1,10 +1,9 @@
 """Whatever reaches into the scene and moves by itself."""
 
-import cv2
 import numpy as np
 
 from affkg.ingest.geometry.arrays import Floats, Mask, compiled, thinned
-from affkg.ingest.geometry.regions import bounds, depth_step, grown, opened, pieces
+from affkg.ingest.geometry.regions import bounds, depth_step, grown, nearest_around, opened, pieces
 from affkg.ingest.geometry.view import View
 from affkg.ingest.perception.anatomy import HAND_M, LEAST_HAND_M2, Actor, Anatomy, area
 from affkg.ingest.perception.colours import Complexion
@@ -34,10 +33,7 @@ def loose_pieces(shot: Shot) -> tuple[list[Mask], Floats]:
     view = shot.view
     loose = (shot.state == MOBILE) & (shot.owner == 0)
     # Sensors fatten things, so the pixels beside an object that have its depth are not someone else's.
-    far = np.float32(99)
-    beside = cv2.erode(
-        np.where((shot.owner > 0) & (view.depth > 0), view.depth, far), np.ones((5, 5), np.uint8)
-    )
+    beside = nearest_around(view.depth, (shot.owner > 0) & (view.depth > 0), 5)
     fringe = np.abs(view.depth - beside) < depth_step(view.depth)
     loose &= grown(opened(loose & ~fringe & (view.depth > 0)), 3) | (view.depth == 0)
     loose = opened(loose)
@@ -99,9 +95,8 @@ def _reunited(
             continue
         person.mask = person.mask | piece
         taken.add(id(piece))
-    return [one for one in actors if id(one.mask) not in taken], [
-        one for one in scraps if id(one) not in taken
-    ]
+    others = [actor for actor in actors if id(actor.mask) not in taken]
+    return others, [scrap for scrap in scraps if id(scrap) not in taken]
 
 
 def _attach(
@@ -141,11 +136,8 @@ def _filled(depth: Floats, mask: Mask) -> Floats:
     """Give each pixel of the mask that has no depth that of the nearest one that has."""
     height, width = depth.shape
     filled = depth.copy()
-    queue, tail = np.empty(depth.size, np.int32), 0
-    for place in range(depth.size):
-        if mask[place // width, place % width] and depth[place // width, place % width] > 0:
-            queue[tail], tail = place, tail + 1
-    head = 0
+    queue, starts = np.empty(depth.size, np.int32), np.flatnonzero(mask & (depth > 0))
+    queue[: len(starts)], head, tail = starts, 0, len(starts)
     while head < tail:
         y, x = divmod(queue[head], width)
         head += 1

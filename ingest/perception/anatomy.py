@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from affkg.ingest.geometry.arrays import Array, Floats, Mask, compiled, distances, thinned
-from affkg.ingest.geometry.regions import bounds, depth_step, grown, opened, pieces, share
+from affkg.ingest.geometry.regions import bounds, depth_step, grown, nearest_around, opened, pieces, share
 from affkg.ingest.geometry.view import View
 from affkg.ingest.perception.colours import Complexion
 from affkg.ingest.perception.foreground import FIXED, Shot
@@ -23,7 +23,7 @@ LIMB_M = 0.09
 """How far a limb sticks out at the least."""
 
 
-@dataclass
+@dataclass(eq=False)
 class Actor:
     """One connected person, arm or robot."""
 
@@ -50,7 +50,7 @@ class Anatomy:
         self._shot, self._piece, self._whole_depth, self._complexion = shot, piece, depth, complexion
         self._mask, self._depth, self._rim = mask, depth, _ = piece[crop], depth[crop], rim[crop]
         square, step, focal = np.ones((3, 3), np.uint8), depth_step(depth), shot.view.camera.fx
-        behind = depth - cv2.erode(np.where(mask, depth, np.float32(99)), square) > step
+        behind = depth - nearest_around(depth, mask, 3) > step
         inset = cv2.distanceTransform(np.pad(mask & ~behind, 1).view(np.uint8), cv2.DIST_L2, 3)[1:-1, 1:-1]
         self._thickness = inset * depth / focal
         self._trunk = self._thickness > TRUNK_M

@@ -40,7 +40,7 @@ class Cast:
             # An arm across the trunk cuts one person into pieces, which stand on the same spot.
             spot = view.points(actor.mask, depth)[:, :2].mean(axis=0)
             near = (k for k, (other, _) in enumerate(people) if np.linalg.norm(spot - other) < SHOULDERS_M)
-            person_of[id(actor)] = place = next(near, len(people))
+            person_of[actor] = place = next(near, len(people))
             if place == len(people):
                 people.append((spot, actor.mask.copy()))
             people[place][1][actor.mask] = True
@@ -52,9 +52,9 @@ class Cast:
         for kind, found in parts.items():
             assigned = self._assign(kind, [mask for _, mask in found], labels, view, depth)
             for (actor, _), label in zip(found, assigned, strict=True):
-                if id(actor) in owners:
+                if actor in owners:
                     votes = self._owners.setdefault(label, Counter())
-                    votes[owners[id(actor)]] += 1
+                    votes[owners[actor]] += 1
                     person = self.identities[votes.most_common(1)[0][0]].id
                     self.identities[label] = Identity(self.identities[label].id, kind, person)
 

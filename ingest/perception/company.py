@@ -12,6 +12,8 @@ from affkg.ingest.perception.proposals import LARGEST_M
 from affkg.ingest.perception.relief import LEAST_PIXELS
 
 STILL_S = 0.3
+WORN = 0.55
+"""What is in a hand is clothing if this share of it has colours that the people wear."""
 
 
 class Company:
@@ -24,23 +26,10 @@ class Company:
             np.vstack([shot.view.tone[grown(mask, -1)] for shot, mask in people.items()])
         )
 
-    def palette_in(self, shots: list[Shot]) -> Floats:
-        tones = [np.empty((0, 3), np.uint8)]
-        for shot in shots:
-            parts, depth = loose_pieces(shot)
-            tones += [shot.view.tone[part][::3] for part in parts if self.acts(shot, part, depth)]
-        return palette(np.vstack(tones))
-
-    def acts(self, shot: Shot, piece: Mask, depth: Floats) -> bool:
-        """Say whether a mobile piece reaches in or moves, as opposed to having been put down."""
-        if (piece & (self.rim | shot.view.blind)).any() or length(shot.view, piece, depth) > LARGEST_M:
-            return True
-        points = thinned(shot.view.points(piece, depth), 200)
-        if self._is_someone(shot.view, piece, points):
-            return True
-        near = np.searchsorted(self._times, shot.view.seconds + np.array([-STILL_S, STILL_S]))
-        others = {self._shots[min(place, len(self._shots) - 1)] for place in near} - {shot}
-        return bool(others) and not any(shows(other.view, points).mean() > 0.7 for other in others)
+    def acting(self, shot: Shot) -> list[Mask]:
+        """Return the pieces of actors in a shot. Each object that is found changes them."""
+        parts, depth = loose_pieces(shot)
+        return [part for part in parts if self._acts(shot, part, depth)]
 
     def in_hands(self, shot: Shot, people: Mask) -> list[Mask]:
         """Return the mobile lumps that bare skin is against, and whose colours nobody wears."""
@@ -53,7 +42,7 @@ class Company:
             against = grown(lump, 5) & grown(people, -1) & (np.abs(view.depth - np.median(depths)) < 0.12)
             is_gripped = against.sum() > 8 and self.complexion.skin_share(view.tone[against]) > 0.5
             if is_gripped and length(view, lump & (view.depth > 0), view.depth) < LARGEST_M:
-                lumps += [lump] if self.complexion.worn_share(view.tone[lump]) < 0.55 else []
+                lumps += [lump] if self.complexion.worn_share(view.tone[lump]) < WORN else []
         return lumps
 
     def is_limb(self, shot: Shot, mask: Mask, actors: Mask) -> bool:
@@ -65,6 +54,17 @@ class Company:
         beyond = grown(mask, 4) & ~grown(mask, 2) & ((shot.state == MOBILE) | (shot.view.depth == 0))
         goes_on = np.count_nonzero(skin.is_skin(tone[beyond])) >= 10
         return bool(skin.is_known and goes_on and skin.skin_share(tone[mask]) > 0.7)
+
+    def _acts(self, shot: Shot, piece: Mask, depth: Floats) -> bool:
+        """Say whether a mobile piece reaches in or moves, as opposed to having been put down."""
+        if (piece & (self.rim | shot.view.blind)).any() or length(shot.view, piece, depth) > LARGEST_M:
+            return True
+        points = thinned(shot.view.points(piece, depth), 200)
+        if self._is_someone(shot.view, piece, points):
+            return True
+        near = np.searchsorted(self._times, shot.view.seconds + np.array([-STILL_S, STILL_S]))
+        others = {self._shots[min(place, len(self._shots) - 1)] for place in near} - {shot}
+        return bool(others) and not any(shows(other.view, points).mean() > 0.7 for other in others)
 
     def _is_someone(self, view: View, mask: Mask, points: Floats) -> bool:
         """Say whether a mask is skin where a person was seen: a hand that keeps still."""

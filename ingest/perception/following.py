@@ -14,6 +14,8 @@ SEEN = 0.12
 """An object is seen if this share of its template is confirmed."""
 FOUND = 0.38
 """The share that it takes to find an object away from where it was."""
+FAINT = 0.45
+"""Below this score, the place of an object that has left its rest is a guess."""
 SLIPS_AWAY_S = 0.45
 """For this long after it was last seen, an object may move on out of sight."""
 SPEED = 1.0
@@ -35,6 +37,10 @@ class Fit:
     @property
     def score(self) -> float:
         return self.confirmed - self.refuted
+
+    @property
+    def is_faint(self) -> bool:
+        return self.is_moving and self.score < FAINT
 
 
 class Follower:

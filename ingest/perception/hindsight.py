@@ -20,6 +20,8 @@ from affkg.ingest.stretches import neighbours, runs
 LASTS_S = 0.5
 GLIMPSED_S = 4.0
 """Faint sightings are believed between two clear ones that are no further apart than this."""
+_DOUBTED = FOUND - 0.05
+"""Below this score, a moving object may have been lost to something else."""
 
 
 def is_false(thing: Thing, found_in: Shot, people: dict[Shot, Mask], held: bool) -> bool:
@@ -53,7 +55,7 @@ def strays(thing: Thing, shots: list[Shot]) -> list[Shot]:
     """
     found = [shot for shot, placement in thing.placements.items() if _has_sunk(placement, shot)]
     fits = [at.fit if (at := thing.placements.get(shot)) and shot not in found else None for shot in shots]
-    faint = np.array([fit is None or (fit.is_moving and fit.score < FOUND - 0.05) for fit in fits])
+    faint = np.array([fit is None or (fit.is_moving and fit.score < _DOUBTED) for fit in fits])
     times = np.array([shot.view.seconds for shot in shots])
     for run in runs(faint):
         ends, places = neighbours(run, len(shots)), range(run.start, run.stop)
@@ -131,7 +133,7 @@ def inseparable(things: dict[Thing, Mask], shot: Shot) -> list[set[Thing]]:
 def _has_sunk(placement: Placement, shot: Shot) -> bool:
     """Say whether a thick thing that was taken away is only imagined in a surface of its colour."""
     template, fit = placement.template, placement.fit
-    if not (placement.pixels and fit.is_moving and fit.score < 0.45 and np.ptp(span(template.body)) > 0.025):
+    if not (placement.pixels and fit.is_faint and np.ptp(span(template.body)) > 0.025):
         return False
     crop, sure = placement.pixels
     return share(shot.state[crop] == GROUND, sure > 0) > 0.85

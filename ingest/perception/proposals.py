@@ -9,9 +9,10 @@ import numpy as np
 from affkg.ingest.geometry.arrays import Mask, thinned
 from affkg.ingest.geometry.regions import bounds, grown, innermost, opened, pieces, share
 from affkg.ingest.geometry.view import View
-from affkg.ingest.perception.grouping import Candidate, rejoin, separated, split
+from affkg.ingest.perception.joining import rejoin
 from affkg.ingest.perception.lookout import Box, Closeup, Guess
 from affkg.ingest.perception.relief import LEAST_PIXELS, Relief
+from affkg.ingest.perception.splitting import Candidate, separated, split
 
 LARGEST_M = 0.75
 """What is longer than this is furniture."""

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from affkg.ingest.geometry.arrays import Floats, Mask, compiled
-from affkg.ingest.geometry.regions import grown, opened, pieces, share
+from affkg.ingest.geometry.regions import grown, nearest_around, opened, pieces, share
 from affkg.ingest.geometry.surfaces import Surface, clearance
 from affkg.ingest.geometry.view import View, rays
 from affkg.ingest.perception.colours import likeness, look_up, palette
@@ -17,6 +17,8 @@ LEAST_PIXELS = 30
 
 
 class Relief:
+    """One view's pixels, sorted by their height over the surfaces."""
+
     def __init__(self, view: View, surfaces: list[Surface], walls: list[Surface]) -> None:
         self.view, self.surfaces = view, surfaces
         self.cloud = view.cloud()
@@ -93,7 +95,7 @@ class Relief:
         light, red, blue = cv2.split(
             cv2.morphologyEx(cv2.blur(view.tone, (2, 2)), cv2.MORPH_GRADIENT, square)
         )
-        nearest = cv2.erode(np.where(view.depth > 0, view.depth, np.float32(99)), square)
+        nearest = nearest_around(view.depth, view.depth > 0, 5)
         step = cv2.dilate(view.depth, square) - nearest > 0.02 + 0.04 * view.depth
         return np.asarray((light > 17) | (cv2.add(red, blue) > 15) | (step & ~self.flat))
 

@@ -1,6 +1,6 @@
 """The objects of a recording, each with one identity however often it is found anew."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
 from itertools import count
 
@@ -52,24 +52,22 @@ class Things:
 
     def carried(self, shot: Shot) -> set[int]:
         """Return the labels of the objects that are not at rest."""
-        return {
-            thing.label for thing in self.all if (now := thing.placements.get(shot)) and now.fit.is_moving
-        }
+        return {thing.label for thing, now in self._placed(shot) if now.fit.is_moving}
+
+    def carried_pixels(self, shot: Shot) -> Mask:
+        return np.isin(shot.owner, list(self.carried(shot)))
 
     def faint(self, shot: Shot) -> frozenset[int]:
         """Return the labels of the objects whose place is a guess."""
-        return frozenset(
-            label for label in self.carried(shot) if self._by_label[label].placements[shot].fit.score < 0.45
-        )
+        return frozenset(thing.label for thing, now in self._placed(shot) if now.fit.is_faint)
 
     def solids(self, shot: Shot) -> dict[int, Solid]:
         """Return the objects whose place is known in a shot. Ask for the shots in order."""
         solids = {}
-        for thing in self.all:
-            if now := thing.placements.get(shot):
-                if thing.solid is None or thing.solid[0] is not now.fit.pose:
-                    thing.solid = now.fit.pose, now.template.solid(now.fit.pose)
-                solids[thing.label] = thing.solid[1]
+        for thing, now in self._placed(shot):
+            if thing.solid is None or thing.solid[0] is not now.fit.pose:
+                thing.solid = now.fit.pose, now.template.solid(now.fit.pose)
+            solids[thing.label] = thing.solid[1]
         return solids
 
     def discard(self, thing: Thing) -> None:
@@ -112,10 +110,10 @@ class Things:
         """Take in the objects found in one shot, and follow each both ways. Return the new ones."""
         new = {}
         place = self._shots.index(shot)
-        started: list[tuple[Thing, Template]] = []
+        started: dict[Thing, Template] = {}
         for mask, template in found:
-            thing = self._recognise(shot, mask, template, [thing for thing, _ in started])
-            if thing is None and self._is_scrap(shot, mask, template, [thing for thing, _ in started]):
+            thing = self._recognise(shot, mask, template, started)
+            if thing is None and self._is_scrap(shot, mask, template, started):
                 continue
             if thing is None:
                 label = next(label for label in count(1) if label not in self._by_label)
@@ -124,15 +122,18 @@ class Things:
                 )
                 new[thing] = mask
             self._place(thing, shot, template, Fit(template.home, 1.0, 0.0))
-            started.append((thing, template))
+            started[thing] = template
         for shots in (self._shots[:place][::-1], self._shots[place + 1 :]):
-            followers = {thing: Follower(t, t.home, shot.view.seconds) for thing, t in started}
+            followers = {thing: Follower(t, t.home, shot.view.seconds) for thing, t in started.items()}
             self._follow(followers, shots)
         for thing, follower in followers.items():
             last = thing.placements.get(self._shots[-1])
             if last is None or last.template is follower.template:
                 thing.follower = follower
         return new
+
+    def _placed(self, shot: Shot) -> list[tuple[Thing, Placement]]:
+        return [(thing, thing.placements[shot]) for thing in self.all if shot in thing.placements]
 
     def _follow(self, followers: dict[Thing, Follower], shots: Iterable[Shot]) -> None:
         """Step the followers through the shots. One that an earlier template does better than is dropped."""
@@ -165,32 +166,31 @@ class Things:
         for thing in self.all:
             _paint(shot, thing)
 
-    def _is_scrap(self, shot: Shot, mask: Mask, template: Template, rivals: list[Thing]) -> bool:
+    def _is_scrap(self, shot: Shot, mask: Mask, template: Template, rivals: Container[Thing]) -> bool:
         """Say whether a mask is a part of a known object that its first mask left out."""
         bordering = np.unique(shot.owner[grown(mask, 3)])
         points = moved(template.home, thinned(template.body, 50))
-        for thing in self.all:
-            known = thing.placements.get(shot)
-            if known and thing not in rivals and template.radius < 0.8 * known.template.radius:
+        for thing, known in self._placed(shot):
+            if thing not in rivals and template.radius < 0.8 * known.template.radius:
                 body = moved(known.fit.pose, known.template.body)
                 is_on = thing.label in bordering or np.median(distances(points, body)) < 0.03
                 if is_on and likeness(template.palette, known.template.palette) > 0.65:
                     return True
         return False
 
-    def _recognise(self, shot: Shot, mask: Mask, template: Template, rivals: list[Thing]) -> Thing | None:
+    def _recognise(
+        self, shot: Shot, mask: Mask, template: Template, rivals: Container[Thing]
+    ) -> Thing | None:
         """Return the known object that a new mask shows: one that it covers, or a missing look-alike."""
         covered, shown = (
             np.bincount(pixels.ravel(), minlength=max(self._by_label, default=0) + 1)
             for pixels in (shot.owner[mask], shot.owner)
         )
         scores = {}
-        for thing in self.all:
+        for thing in (thing for thing in self.all if thing not in rivals):
             known, placement = thing.follower.template, thing.placements.get(shot)
             alike = likeness(template.palette, known.palette)
             ratio = min(template.radius, known.radius) / max(template.radius, known.radius)
-            if thing in rivals:
-                continue
             if covered[thing.label] > 0.5 * shown[thing.label] + 0.1 * mask.sum():
                 scores[thing] = alike + 0.25 + covered[thing.label] / mask.sum()
             elif (
