@@ -37,7 +37,7 @@ def built_in_stamp() -> list[str]:
 
 def behind(graph: Graph) -> int:
     """Count the videos that have not been searched with every pattern as it is now."""
-    stamps = sorted(pattern.stamp for pattern in patterns().values())
+    stamps = sorted(pattern.stamp for pattern in patterns(graph.workspace).values())
     return int(graph.cypher(support("count_behind"), {"stamps": stamps})[0]["videos"])
 
 
@@ -49,7 +49,7 @@ def derive(
     `fresh` says that they have just been stored, so that only the user's patterns are left. Patterns run
     in read transactions, and one that fails is reported while the others go on. An interrupted run resumes.
     """
-    own = own_patterns()
+    own = own_patterns(graph.workspace)
     done = Derived(problems=list(own.bad.values()))
     wanted = own.good if fresh else built_in_patterns() | own.good
     if not wanted:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from affkg.errors import InputError, suggestion
 from affkg.queries.files import support
 from affkg.queries.parameters import Parameter, choose
+from affkg.queries.patterns import own_patterns
 
 if TYPE_CHECKING:
     from affkg.kg.store.graph import Graph
@@ -19,13 +20,15 @@ class UnknownNameWarning(UserWarning):
 
 
 def check_affordances(graph: "Graph", parameters: Iterable[Parameter], values: Mapping[str, object]) -> None:
-    """Raise `InputError` for an affordance that has no pattern and that no object has."""
+    """Raise `InputError` for an affordance that has no usable pattern and that no object has."""
     for own in parameters:
         name = values[own.name]
         if own.type == "affordance" and name is not None and name not in own.choices:
-            stored = [row["name"] for row in graph.cypher(support("affordance_names"))]
-            if name not in stored:
-                known = sorted({*own.choices, *stored})
+            patterns = own_patterns(graph.workspace)
+            if problem := patterns.bad.get(str(name)):
+                raise InputError(f"--{own.name} cannot be {name!r}. {problem}")
+            stored = (row["name"] for row in graph.cypher(support("affordance_names")))
+            if name not in (known := sorted({*own.choices, *patterns.good, *stored})):
                 raise InputError(f"--{own.name} cannot be {name!r}{choose(str(name), known)}")
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from affkg.errors import InputError, suggestion
 from affkg.queries.files import spelling
-from affkg.queries.patterns import own_patterns, patterns
+from affkg.queries.patterns import built_in_patterns
 
 _DECLARATION = re.compile(
     r"""\$?(\w+) \s*:\s* (\w[\w|-]*)
@@ -65,9 +65,9 @@ class Parameter:
 
     @property
     def choices(self) -> list[str]:
-        """The values that can be listed without the graph."""
+        """The values that can be listed without the graph or the user's files."""
         if self.type == "affordance":
-            return list(patterns())
+            return list(built_in_patterns())
         return self.type.split("|") if "|" in self.type else []
 
     def convert(self, value: object) -> object:
@@ -86,16 +86,6 @@ class Parameter:
 def choose(text: str, known: list[str]) -> str:
     """Return the end of the message for a value that is not one of a few."""
     return f"{suggestion(text, known)}. Give one of {', '.join(known)}."
-
-
-def _affordance(text: str) -> str:
-    """Refuse a known name in another spelling. Any other may be one that the user stated of an object."""
-    name, known = spelling(text), list(patterns())
-    if problem := own_patterns().bad.get(name):
-        raise ValueError(f". {problem}")
-    if name not in known and re.sub("[-_]", "", name) in (re.sub("[-_]", "", own) for own in known):
-        raise ValueError(choose(name, known))
-    return name
 
 
 def _boolean(text: str) -> bool:
@@ -138,7 +128,7 @@ _TYPES: dict[str, Callable[[str], object]] = {
     "integer": _integer,
     "number": _number,
     "seconds": _seconds,
-    "affordance": _affordance,
+    "affordance": spelling,
     "object": str,
     "video": str,
     "cluster": str,

@@ -52,7 +52,7 @@ class KnowledgeBase:
     def __init__(self, workspace: Path | None = None, progress: Progress = silent) -> None:
         self.graph = graphs.connect(workspace, progress)
         """The connection, which the functions under `affkg.kg` take."""
-        self._workspace, self._progress = workspace, progress
+        self._progress = progress
 
     def __enter__(self) -> Self:
         return self
@@ -157,16 +157,16 @@ class KnowledgeBase:
         )  # fmt: skip
 
     def queries(self) -> dict[str, Query]:
-        """Return the named queries."""
+        """Return the named queries: affkg's, and those in this workspace."""
         from affkg.queries.catalogue import queries
 
-        return queries()
+        return queries(self.graph.workspace)
 
     def query(self, name: str, /, **parameters: Any) -> list[graphs.Row]:
         """Return a named query's rows."""
         from affkg.queries.catalogue import find_query
 
-        return find_query(name).run(self.graph, **parameters)
+        return find_query(name, self.graph.workspace).run(self.graph, **parameters)
 
     def cypher(self, text: str, /, *, write: bool = False, **parameters: Any) -> list[graphs.Row]:
         """Return a statement's rows. The server refuses changes unless `write` is set."""
@@ -284,7 +284,7 @@ class KnowledgeBase:
         """Open Neo4j Browser, or without `launch` only return its address."""
         from affkg.kg.server.browser_visit import visit
 
-        return visit(self.graph, self._workspace, launch=launch)
+        return visit(self.graph, launch=launch)
 
 
 def _path(file: File | None) -> Path | None:

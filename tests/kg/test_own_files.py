@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from affkg import connect
 from affkg.errors import InputError
 from affkg.kg.store.videos import remove, store
 from affkg.queries.catalogue import find_query, own_queries, queries
@@ -104,6 +105,25 @@ def test_a_users_file_cannot_replace_one_of_affkgs(graph, save):
     save("videos.cypher", "RETURN 1")
     assert find_query("videos").run(graph) == []
     assert "Rename the file" in own_queries().bad["videos"]
+
+
+def test_the_api_reads_the_files_of_the_workspace_that_it_opens(
+    graph, save, workspace, tmp_path, monkeypatch
+):
+    save("long.cypher", LONG)
+    save("affordances/stackable.cypher", STACKABLE)
+    (tmp_path / "queries").mkdir()
+    (tmp_path / "queries/other.cypher").write_text("RETURN 1")
+    monkeypatch.setenv("AFFKG_HOME", str(tmp_path))
+    with connect(workspace) as kb:
+        assert {"long", "other"} & set(kb.queries()) == {"long"}
+        assert kb.query("objects", affordance="stackable") == []
+        kb.ingest(activity(STACK, "stack"))
+        assert kb.derive().dropped == []
+        assert [row["object"] for row in kb.query("objects", affordance="stackable")] == ["cup"]
+        assert kb.query("long", video="stack")
+        with pytest.raises(InputError, match="did you mean 'can-contain'"):
+            kb.query("objects", affordance="can_contain")
 
 
 def test_an_affordance_reaches_stored_videos_and_follows_its_file(graph, save, affkg):

@@ -139,7 +139,6 @@ def test_every_query_has_advice_for_an_empty_graph(graph, query):
         ("timeline", {}, "needs --video"),
         ("timeline", {"vidoe": "x"}, "did you mean 'video'"),
         ("timeline", {"video": "x", "gaps": "maybe"}, "true or false"),
-        ("objects", {"affordance": "can_contain"}, "did you mean 'can-contain'"),
         ("clusters", {"examples": "-1"}, "whole number from 1"),
         ("where", {"object": "x", "time": "-1"}, "seconds from 0"),
         ("where", {"object": "x", "time": "nan"}, "seconds from 0"),
