@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from affkg.activity import Episode
 
@@ -20,6 +20,10 @@ class Timeline:
     indices: NDArray[np.int64]
     """Ascending indices into the whole recording."""
     fps: float
+
+    def at(self, places: NDArray[np.intp]) -> "Timeline":
+        """Return the timeline of some of its frames."""
+        return Timeline(self.indices[places], self.fps)
 
     def spans(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         """Return the first and the last frame that each analysed frame stands for."""
@@ -55,6 +59,21 @@ def episodes(
         for code, first, last in _without_flicker(runs, FLICKER_S * timeline.fps)
         if (name := relations[code]) is not None
     ]
+
+
+def sparse(timeline: Timeline, stretches: ArrayLike) -> tuple[Timeline, NDArray[np.int8]]:
+    """Return a timeline and codes for `episodes` that hold only the frames around each change.
+
+    `stretches` has rows of a code and its first and last place. Where they overlap, the highest code holds.
+    """
+    codes, firsts, lasts = np.transpose(stretches)
+    end = len(timeline.indices) - 1
+    places = np.unique(np.r_[0, firsts - 1, firsts, lasts, lasts + 1, end].clip(0, end))
+    found = np.zeros(len(places), np.int8)
+    for code in np.unique(codes):
+        begun, over = (np.sort(ends[codes == code]) for ends in (firsts, lasts))
+        found[begun.searchsorted(places, "right") > over.searchsorted(places)] = code
+    return timeline.at(places), found
 
 
 def _without_flicker(runs: list[list[int]], shortest: float) -> list[list[int]]:

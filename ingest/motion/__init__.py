@@ -71,6 +71,7 @@ class Motions:
                 note("transit", relation, mover.name, other, frames)
             for (relation, part), frames in actions(mover, states, self._figures).items():
                 note("action", relation, part, mover.name, frames)
+            mover.course.release()
         for (body, seat), frames in sittings(courses, self._surfaces, self._figures, seconds).items():
             note("action", "sits", body, seat, frames)
         entities = [

@@ -47,13 +47,16 @@ class Course:
         self.name, self.seconds, self._changes = name, seconds, stances
         self.stances = [stance for stance in stances.values() if stance]
         self._places = np.array([place for place, stance in stances.items() if stance])
+        first, last = min(stances), max(stances)
+        self.life = slice(first, len(seconds) if stances[last] else last)
+        """From the first frame in which its place is known to the last."""
         self.centres: Floats = np.array([stance.centre for stance in self.stances])
         self.slack = float(np.median([stance.slack for stance in self.stances]))
         self.travels = bool(np.linalg.norm(np.ptp(self.centres, axis=0)) > SHIFT_M + 2 * self.slack)
 
     def rows(self, places: Array | int) -> Array:
         """Return the index into `stances` for each of some places."""
-        return np.asarray(np.maximum(np.searchsorted(self._places, places, "right") - 1, 0))
+        return np.asarray(self._places[1:].searchsorted(places, "right"))
 
     def at(self, place: int) -> Stance:
         return self.stances[int(self.rows(place))]
@@ -90,7 +93,13 @@ class Course:
         if self.travels:
             for run in runs(bridged(np.linalg.norm(self.velocity, axis=1) > CREEP_M_S, self.seconds, 0.45)):
                 moving[run] = np.linalg.norm(np.ptp(self.path[onset(run)], axis=0)) > SHIFT_M + 2 * self.slack
+            self.release()
         return moving
+
+    def release(self) -> None:
+        """Drop the largest arrays, which a long recording has no room for with every object."""
+        for name in ("path", "velocity", "followed"):
+            vars(self).pop(name, None)
 
     def shift(self, run: slice) -> Floats:
         """Return how far it gets on the level in a stretch of frames."""

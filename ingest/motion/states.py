@@ -1,13 +1,16 @@
 """An activity's support, containment and contact, frame by frame."""
 
 from collections import defaultdict
-from functools import cache
+from functools import lru_cache
 
 import numpy as np
 
 from affkg.activity import Activity, Episode
 from affkg.ingest.episodes import Timeline
 from affkg.ingest.geometry.arrays import Mask
+
+_REMEMBERED = 256
+"""Enough answers for the objects of one scene, and not for all that ever come and go."""
 
 
 class States:
@@ -16,7 +19,11 @@ class States:
     def __init__(self, activity: Activity, timeline: Timeline) -> None:
         self.entities = {entity.id: entity for entity in activity.entities}
         self._indices = timeline.indices
-        self.ever, self.seen = cache(self._ever), cache(self._seen)
+        self.shown = {
+            own.id: self._places(own.track[0][0], own.track[-1][0]) for own in activity.entities if own.track
+        }
+        """From the first frame that shows each entity to the last."""
+        self.ever, self.seen = lru_cache(_REMEMBERED)(self._ever), lru_cache(_REMEMBERED)(self._seen)
         self._episodes: dict[tuple[str, str | None], list[Episode]] = defaultdict(list)
         for episode in activity.episodes:
             self._episodes[episode.relation, episode.object].append(episode)
@@ -25,9 +32,11 @@ class States:
         """Return the frames in which each subject has a relation to a thing."""
         found: dict[str, Mask] = defaultdict(self.never)
         for episode in self._episodes[relation, thing]:
-            first, stop = np.searchsorted(self._indices, [episode.start_frame, episode.end_frame + 1])
-            found[episode.subject][first:stop] = True
+            found[episode.subject][self._places(episode.start_frame, episode.end_frame)] = True
         return dict(found)
+
+    def _places(self, first: int, last: int) -> slice:
+        return slice(*np.searchsorted(self._indices, [first, last + 1]).tolist())
 
     def _ever(self, thing: str, relation: str, kind: str | None = None) -> Mask:
         """Return the frames in which any subject, or any of one kind, has a relation to a thing."""

@@ -15,6 +15,8 @@ ASIDE_M = 0.025
 """How far beside another object's outline something is still above it, beyond the slack."""
 OVERHEAD_M = 0.4
 _WIDEST_M = 0.6
+_BEFORE_COVER_S = 1.5
+"""What is covered shows within this time before the cover is set down, or after it is lifted."""
 
 
 def transits(mover: Manners, courses: Mapping[str, Course], states: States) -> dict[tuple[str, str], Mask]:
@@ -25,8 +27,9 @@ def transits(mover: Manners, courses: Mapping[str, Course], states: States) -> d
     stays = list(runs(course.known & ~course.moving & ~mover.frames["carried"]))
     stays = [stay for stay in stays if duration(stay, course.seconds) > 0.25]
     middles = np.array([(stay.start + stay.stop) // 2 for stay in stays], int)
+    time = around(course.life, course.seconds, _BEFORE_COVER_S, _BEFORE_COVER_S)
     for name, other in courses.items():
-        if other is course:
+        if other is course or not (_overlap(time, other.life) or _overlap(time, states.shown[name])):
             continue
         for place in aloft[_is_near(course, other, aloft) & other.known[aloft]]:
             upper, lower = course.at(place), other.at(place)
@@ -42,6 +45,10 @@ def transits(mover: Manners, courses: Mapping[str, Course], states: States) -> d
     return found
 
 
+def _overlap(one: slice, other: slice) -> bool:
+    return bool(one.start < other.stop and other.start < one.stop)
+
+
 def _is_near(course: Course, other: Course, places: Array) -> Mask:
     apart = course.path[places, :2] - other.centres[other.rows(places), :2]
     return np.asarray(np.linalg.norm(apart, axis=1) < _WIDEST_M)
@@ -53,9 +60,10 @@ def _covers(mover: Manners, stay: slice, other: Course, states: States) -> bool:
     if other.at(middle).outline.distance(upper.centre) > 0.1 or not mover.seen[stay].any():
         return False
     seen = states.seen(other.name)
-    # What is covered shows just before the cover is set down, or just after it is lifted.
     for end, step in ((stay.start, 1), (stay.stop - 1, -1)):
-        window = around(slice(end, end + 1), seconds, 1.5 * (step > 0), 1.5 * (step < 0))
+        window = around(
+            slice(end, end + 1), seconds, _BEFORE_COVER_S * (step > 0), _BEFORE_COVER_S * (step < 0)
+        )
         shown = (np.flatnonzero(seen[window]) + window.start)[::step]
         if not len(shown) or not mover.course.moving[window].any():
             continue

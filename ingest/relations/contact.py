@@ -7,14 +7,12 @@ which it is certain, for as long as the hand stays where it is, less the time th
 import numpy as np
 from scipy.ndimage import median_filter
 
-from affkg.ingest.geometry.arrays import Floats, Mask
-from affkg.ingest.relations.history import History
+from affkg.ingest.geometry.arrays import Array, Floats, Mask
+from affkg.ingest.relations.history import GRIP_M, History
 from affkg.ingest.stretches import neighbours, runs
 
 TOUCH_M = 0.014
 """Visible surfaces that touch are this far apart at most, beyond the sensor's slack."""
-GRIP_M = 0.06
-"""The same for a hand that moves an object or holds it up, whose fingers may be hidden."""
 STEADY_M = 0.003
 AS_NEAR_M = 0.018
 SLOW = 0.12
@@ -96,7 +94,7 @@ def _grip(history: History, hand: int, handled: Mask, borne: Mask) -> Mask:
                 possible[run] = True
                 if not aloft[run].any():
                     # A hand can wait a moment behind what it pushes, and seem to be on it.
-                    for move in runs((history.moves | certain)[run]):
+                    for move in runs(history.moves[run] | certain[run]):
                         certain[run][move] = certain[run][move].any()
                     for wait in runs(~certain[run]):
                         possible[run][wait] = np.ptp(seconds[run][wait]) > DWELL_S
@@ -130,21 +128,22 @@ def _grown(history: History, hand: int, certain: Mask, possible: Mask) -> Mask:
 
 
 def _from_arrival(seconds: Floats, slow: Mask, certain: Mask, possible: Mask) -> Mask:
-    contact = certain.copy()
+    contact, arrivals, earliest = certain.copy(), _since(slow), _since(possible)
     for run in runs(certain):
         first = run.start
         while first > 0 and not slow[first] and seconds[run.start] - seconds[first] < UNNOTICED_S:
             first -= 1
         if not slow[first] and first > 0:
             continue
-        while first > 0 and slow[first - 1]:
-            first -= 1
-        closed = seconds[first] + (CLOSING_S if first > 0 else 0)
-        for place in range(run.start - 1, first - 1, -1):
-            if not possible[place] or seconds[place] < closed:
-                break
-            contact[place] = True
+        first = arrivals[first]
+        closed = np.searchsorted(seconds, seconds[first] + (CLOSING_S if first > 0 else 0))
+        contact[max(closed, earliest[run.start]) : run.start] = True
     return contact
+
+
+def _since(frames: Mask) -> Array:
+    """Return for each place where the stretch of `frames` just before it starts, or else the place itself."""
+    return np.maximum.accumulate(np.arange(len(frames)) * np.r_[False, ~frames[:-1]])
 
 
 def _slow(history: History, hand: int) -> Mask:

@@ -4,9 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from affkg.ingest.geometry.arrays import Array, Mask
-from affkg.ingest.relations.contact import GRIP_M
-from affkg.ingest.relations.history import History
+from affkg.ingest.geometry.arrays import Array
+from affkg.ingest.relations.history import GRIP_M, History
 from affkg.ingest.stretches import neighbours, runs
 
 RESTING_M = 0.009
@@ -20,18 +19,20 @@ ALONE_M = 0.15
 PAUSE_S = 0.35
 
 
-def containers(history: History, open_tops: set[int], visits: Mapping[int, Mask]) -> Array:
+def containers(history: History, open_tops: set[int], histories: Mapping[int, History]) -> Array:
     """Return the label of what contains the object in each frame, or 0.
 
     What goes out of sight in a container, or over its opening, stays in it wherever that is carried.
-    `visits` has, for each object, the frames in which a hand is at it.
     """
     inside = history.inside.copy()
     for run in runs(inside):
         # With no opening in view, only what is seen to go in or come out was inside.
         first, last = history.seconds[[run.start, run.stop - 1]]
-        around = history.known & (history.seconds > first - 1.5) & (history.seconds < last + 1.5)
-        has_moved = np.ptp(history.centres[around], axis=0).max() > 0.025 + history.slack[run.start]
+        around = slice(
+            history.seconds.searchsorted(first - 1.5, "right"), history.seconds.searchsorted(last + 1.5)
+        )
+        centres = history.centres[around][history.known[around]]
+        has_moved = np.ptp(centres, axis=0).max() > 0.025 + history.slack[run.start]
         if inside[run.start] not in open_tops and not has_moved:
             inside[run] = 0
     for run in runs(~history.seen):
@@ -46,7 +47,7 @@ def containers(history: History, open_tops: set[int], visits: Mapping[int, Mask]
             for end in (end for end in ends if holder and holder not in (inside[end], history.over[end])):
                 # Lost in a hand elsewhere, it is in the container only once a hand has been there.
                 away = np.abs(history.seconds[run] - history.seconds[end])
-                visited = away[visits[holder][run] & (away > 0.5)]
+                visited = away[histories[holder].visited(history.places[run]) & (away > 0.5)]
                 arrives = visited.min() + 0.3 if len(visited) else 0
                 inside[run][~history.known[run] & (away < arrives)] = 0
     return inside

@@ -10,23 +10,16 @@ from affkg.ingest.geometry.shapes import HOLLOW
 from affkg.ingest.relations.readings import Reading
 from affkg.ingest.stretches import neighbours, runs
 
+GRIP_M = 0.06
+"""A hand that moves an object or holds it up, whose fingers may be hidden, shows this near to it."""
+AT_M = 0.03
+"""A body part this near is at the object."""
 BLINK_S = 1.05
 """A body part that is at an object, and is back there within this time, was only overlooked."""
-_COLUMNS = (
-    "known",
-    "seen",
-    "faint",
-    "moved",
-    "stands",
-    "under",
-    "gap",
-    "inside",
-    "over",
-    "slack",
-    "x",
-    "y",
-    "z",
-)
+_MARGIN_S, _MARGIN_FRAMES = 2.0, 3
+"""No rule reaches this far beyond the time in which an object's place is known."""
+_FLAGS = ("known", "seen", "faint", "moved", "stands")
+_COLUMNS = (*_FLAGS, "under", "gap", "inside", "over", "slack", "x", "y", "z")
 
 
 class Log:
@@ -67,13 +60,17 @@ class Log:
 
 
 class History:
-    """A `Log` with a row for every analysed frame. Where the object's place is unknown, rows are 0."""
+    """A `Log` with a row for each frame of the object's time. Where its place is unknown, rows are 0."""
 
     def __init__(self, log: Log, seconds: Floats) -> None:
-        self.seconds, self.measured = seconds, log.measured
+        readings = np.reshape(log.rows, (-1, len(_COLUMNS)))
+        self.places = _lifetime(np.array(log.places), readings, seconds)
+        """Each row's place among the analysed frames."""
+        self.seconds = seconds = seconds[self.places]
+        self.measured = log.measured
         self.open_top = bool(np.percentile(log.hollowness, 70) > HOLLOW)
         table = np.zeros((len(seconds), len(_COLUMNS)), np.float32)
-        table[log.places] = np.reshape(log.rows, (-1, len(_COLUMNS)))
+        table[self.rows(np.array(log.places))] = readings
         column = dict(zip(_COLUMNS, table.T, strict=True))
         self.known: Mask = column["known"] > 0
         self.seen: Mask = column["seen"] > 0
@@ -85,7 +82,7 @@ class History:
         self.slack: Floats = column["slack"]
         self.stands: Mask = column["stands"] > 0
         self.moves: Mask = column["moved"] > 0
-        self.stay: Array = np.cumsum((column["moved"] > 0) | ~self.known)
+        self.stay: Array = np.cumsum(self.moves | ~self.known)
         """A number that changes whenever the object moves."""
         self.centres: Floats = table[:, -3:]
         self.travels = self._travels(self.centres)
@@ -98,16 +95,23 @@ class History:
         for part, values in log.reach.items():
             rows, full = np.reshape(values, (-1, 6)), np.full((len(seconds), 5), np.inf)
             full[:, 2:] = np.nan
-            full[rows[:, 0].astype(int)] = rows[:, 1:]
-            for run in runs((full[:, 1] > 0.06) & self.known):
+            full[self.rows(rows[:, 0])] = rows[:, 1:]
+            for run in runs((full[:, 1] > GRIP_M) & self.known):
                 ends = neighbours(run, len(seconds))
                 longest = BLINK_S if np.isinf(full[run, 1]).all() else BLINK_S / 3
-                if len(ends) == 2 and np.ptp(seconds[ends]) < longest and full[ends, 1].max() < 0.03:
+                if len(ends) == 2 and np.ptp(seconds[ends]) < longest and full[ends, 1].max() < AT_M:
                     full[run] = full[ends[full[ends, 1].argmax()]]
             self.reach[part], self.grasp[part], self.parts[part] = full[:, 0], full[:, 1], full[:, 2:]
-        self.beside = {
-            other: np.isin(np.arange(len(seconds)), places) for other, places in log.beside.items()
-        }
+
+    def rows(self, places: Array) -> Array:
+        """Return the row that stands for each of some analysed frames."""
+        return self.places.searchsorted(places, "right") - 1
+
+    def visited(self, places: Array) -> Mask:
+        """Say for each of some analysed frames whether a body part is at the object."""
+        rows = self.rows(places)
+        nobody = np.zeros(len(rows), np.bool_)
+        return np.asarray(np.any([nobody, *(grasp[rows] < AT_M for grasp in self.grasp.values())], axis=0))
 
     def _travels(self, centres: Floats) -> Mask:
         places = np.arange(len(centres))
@@ -120,3 +124,17 @@ class History:
 
     def duration(self, run: slice) -> float:
         return float(self.seconds[run.stop - 1] - self.seconds[run.start])
+
+
+def _lifetime(places: Array, readings: Floats, seconds: Floats) -> Array:
+    """Return the places in and around an object's readings, and the recording's first and last.
+
+    Nothing changes for it in the frames left out, so objects that come and go cost only their own time.
+    """
+    start, end = np.searchsorted(seconds, [seconds[places[0]] - _MARGIN_S, seconds[places[-1]] + _MARGIN_S])
+    seen, inside = (readings[:, _COLUMNS.index(name)] > 0 for name in ("seen", "inside"))
+    # What is lost unseen in a container depends on when a hand comes there, however long that takes.
+    before, after = (inside[::way][~np.maximum.accumulate(seen[::way])].any() for way in (1, -1))
+    first = 0 if before else max(start - _MARGIN_FRAMES, 0)
+    stop = len(seconds) if after else min(end + _MARGIN_FRAMES, len(seconds))
+    return np.unique(np.r_[0, first:stop, len(seconds) - 1])

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from affkg.activity import Activity, Episode, Kind
-from affkg.ingest.episodes import Timeline, episodes
+from affkg.ingest.episodes import Timeline, episodes, sparse
 from affkg.ingest.relations.rcc import RCC2, RCC5, RCC5_ON, Codes, rcc2, rcc5, rcc5_on
 
 Rows = NDArray[np.float64]
@@ -56,11 +56,9 @@ def relate(timeline: Timeline, rule: Rule, one: Sightings, other: Sightings) -> 
         return []
     changes = np.flatnonzero(np.diff(codes))
     firsts, lasts = np.r_[0, changes + 1], np.r_[changes, len(codes) - 1]
-    steps = np.zeros(len(timeline.indices) + 1, np.int8)
-    steps[one.places[both[firsts]]] += codes[firsts]
-    steps[one.places[both[lasts]] + 1] -= codes[lasts]
+    stretches = np.c_[codes[firsts], one.places[both[firsts]], one.places[both[lasts]]]
     return episodes(
-        timeline, steps[:-1].cumsum(), (None, *rule.relations[1:]), rule.calculus, one.id, other.id
+        *sparse(timeline, stretches), (None, *rule.relations[1:]), rule.calculus, one.id, other.id
     )
 
 
