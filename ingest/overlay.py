@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from fractions import Fraction
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -25,6 +26,8 @@ from affkg.ingest.sampling import analysed
 Image = NDArray[Any]
 Color = tuple[int, int, int]
 _Masks = tuple[Image, dict[int, str]]
+_Line = tuple[int, int, str, tuple[str, str, str | None]]
+"""An episode's first and last frame, its sentence, and its relation, subject and object."""
 
 _LONG_SIDE = 640
 _PANEL_WIDTH = 320
@@ -110,12 +113,15 @@ class Overlay:
 
 
 class _Painter:
+    """Paints frames in ascending order."""
+
     def __init__(self, activity: Activity) -> None:
         self._video = activity.video
         self._colors = {entity.id: _color(place) for place, entity in enumerate(activity.entities)}
         self._surfaces = {entity.id for entity in activity.entities if entity.kind == "surface"}
-        self._tracks = {entity.id: {row[0]: row[1:] for row in entity.track} for entity in activity.entities}
-        self._episodes = []
+        self._entities = activity.entities
+        self._coming: list[_Line] = []
+        self._holding: list[_Line] = []
         for episode in activity.episodes:
             relation, pair = episode.relation, (episode.subject, episode.object)
             if episode.object is not None:
@@ -125,9 +131,13 @@ class _Painter:
                 if relation == calculus.gap:
                     continue
             text = sentence(episode.calculus, relation, *pair)
-            self._episodes.append((episode.start_frame, episode.end_frame, text, (relation, *pair)))
+            self._coming.append((episode.start_frame, episode.end_frame, text, (relation, *pair)))
         # The newest first, so a full panel drops what has long been so.
-        self._episodes.sort(key=lambda row: row[:3], reverse=True)
+        self._coming.sort(key=lambda row: row[:3], reverse=True)
+
+    @cached_property
+    def _tracks(self) -> dict[str, dict[int, tuple[float, ...]]]:
+        return {entity.id: {row[0]: row[1:] for row in entity.track} for entity in self._entities}
 
     def paint(self, index: int, color: Image, masks: _Masks | None) -> Image:
         picture = color.copy()
@@ -172,7 +182,10 @@ class _Painter:
         return tags
 
     def _panel(self, index: int, height: int) -> Image:
-        now = {fact: text for start, end, text, fact in self._episodes if start <= index <= end}
+        while self._coming and self._coming[-1][0] <= index:
+            self._holding.insert(0, self._coming.pop())
+        self._holding = [line for line in self._holding if index <= line[1]]
+        now = {fact: text for _, _, text, fact in self._holding}
         implied = needless(now)
         lines = [text for fact, text in now.items() if fact not in implied]
         room = max(1, height // _LINE - 2)
