@@ -5,7 +5,6 @@ import math
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
-from tokenize import TokenError
 
 import numpy as np
 from PIL import ExifTags, Image
@@ -88,7 +87,7 @@ def _depth(
         else:
             values = read_depth(_checked(Path(depth))).values
         lens, unit, _ = find_calibration(options, *folders) or (None, None, None)
-    except (OSError, ValueError, EOFError, TokenError) as error:
+    except (OSError, ValueError) as error:
         raise InputError(f"It is unreadable ({error}). Save it again, as 16-bit PNG or .npy.") from error
     # A depth file has no orientation of its own. One of the stored colour's shape lies as that does.
     turned = _upright(values, photo.orientation)

@@ -4,6 +4,8 @@ import io
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
+from tokenize import TokenError
 from typing import Any
 
 import numpy as np
@@ -56,6 +58,14 @@ def decode_color(data: Bytes, shrink: int = 1) -> Color:
         if image.mode.startswith("I;16"):
             return np.dstack([(np.asarray(image) >> 8).astype(np.uint8)] * 3)
         return np.array(image if image.mode == "RGB" else image.convert("RGB"))
+
+
+def mapped_array(path: Path) -> NDArray[Any]:
+    """Return a `.npy` file's array, unread and never unpickled. Raises `ValueError` if it is damaged."""
+    try:
+        return np.asarray(np.lib.format.open_memmap(path, mode="r"))
+    except TokenError as error:
+        raise ValueError("its header is damaged") from error
 
 
 def decode_depth(data: Bytes) -> NDArray[Any]:

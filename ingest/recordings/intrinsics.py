@@ -1,6 +1,7 @@
 """Reading a calibration, from `--intrinsics` or from a file in any of the usual layouts."""
 
 import json
+import os
 import re
 from collections.abc import Iterator
 from itertools import islice
@@ -12,6 +13,7 @@ import numpy as np
 from affkg.errors import RecordingError
 from affkg.ingest.frames import Camera
 from affkg.ingest.read_options import ReadOptions
+from affkg.ingest.recordings.images import mapped_array
 from affkg.ingest.recordings.lens import Lens, lens_with_model
 from affkg.ingest.recordings.number_text import labelled_numbers
 
@@ -52,7 +54,8 @@ class Calibration(NamedTuple):
 def given_calibration(text: str) -> Calibration:
     """Read the value of `--intrinsics`."""
     if not re.fullmatch(r"[-+\d.,;eE\s\[\]()]+", text):
-        return load_calibration(Path(text).expanduser())
+        # `Path.expanduser` raises for an unknown user.
+        return load_calibration(Path(os.path.expanduser(text)))  # noqa: PTH111
     try:
         return calibration_from(labelled_numbers(text))
     except RecordingError as error:
@@ -65,13 +68,13 @@ def load_calibration(path: Path) -> Calibration:
         if path.stat().st_size > MAX_BYTES:
             raise RecordingError(f"It is over {MAX_BYTES // 1024} KiB, too large for a calibration. {_FORMS}")
         if path.suffix.lower() == ".npy":
-            return calibration_from(np.lib.format.open_memmap(path, mode="r").tolist())
+            return calibration_from(mapped_array(path).tolist())
         return parse_calibration(path.read_text("utf-8-sig"), path.suffix.lower())
     except OSError as error:
         raise RecordingError(f"Intrinsics {path}: {error.strerror}. Give a file, or fx,fy,cx,cy.") from error
     except ValueError as error:
         raise RecordingError(
-            f"Intrinsics {path.name} cannot be read ({error}). Save it as UTF-8 text."
+            f"Intrinsics {path.name} cannot be read ({error}). Save it again, as UTF-8 text or .npy."
         ) from error
     except RecordingError as error:
         raise RecordingError(f"Intrinsics {path.name}: {error}") from error
@@ -84,10 +87,8 @@ def parse_calibration(text: str, suffix: str) -> Calibration:
     try:
         if text.lstrip().startswith("{") or suffix == ".json":
             return calibration_from(json.loads(text))
-        if suffix in (
-            ".yaml",
-            ".yml",
-        ):  # the base loader builds only strings, lists and dicts, whatever the tags
+        if suffix in (".yaml", ".yml"):
+            # The base loader builds only strings, lists and dicts, whatever the tags.
             return calibration_from(next(yaml.load_all(text.replace("%YAML:1.0", ""), yaml.BaseLoader), {}))
     except (ValueError, yaml.YAMLError, RecursionError) as error:
         raise RecordingError(
@@ -169,10 +170,8 @@ def _pinhole(values: list[float]) -> tuple[float, float, float, float]:
         return values[0], values[1], values[2], values[3]
     if len(values) in (9, 12, 16):
         matrix = np.reshape(values, (-1, 3 if len(values) == 9 else 4))[:3, :3]
-        for (fx, _, cx), (below, fy, cy), last in (
-            matrix.tolist(),
-            matrix.T.tolist(),
-        ):  # Open3D stores columns
+        # Open3D stores columns.
+        for (fx, _, cx), (below, fy, cy), last in (matrix.tolist(), matrix.T.tolist()):
             if below == 0 and last == [0, 0, 1]:
                 return fx, fy, cx, cy
     raise RecordingError(f"Its {len(values)} numbers are not a camera matrix. {_FORMS}")

@@ -70,7 +70,17 @@ def test_refusals_name_the_cause(tmp_path, name, content, words):
         given_calibration(str(save(tmp_path / name, content)))
 
 
-@pytest.mark.parametrize(("text", "words"), [("525,525,320", "3 numbers"), ("missing.json", "No such file")])
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [("525,525,320", "3 numbers"), ("missing.json", "No such file"), ("~no-such-user/K.txt", "No such file")],
+)
 def test_a_wrong_flag_value(text, words):
     with pytest.raises(RecordingError, match=words):
         given_calibration(text)
+
+
+def test_an_array_with_a_damaged_header(tmp_path):
+    path = save(tmp_path / "a.npy", np.eye(3))
+    path.write_bytes(path.read_bytes().replace(b"}", b" "))
+    with pytest.raises(RecordingError, match="header is damaged"):
+        given_calibration(str(path))

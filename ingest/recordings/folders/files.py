@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from tokenize import TokenError
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from numpy.typing import NDArray
 
 from affkg.errors import RecordingError
 from affkg.ingest.read_options import ReadOptions
-from affkg.ingest.recordings.images import check_size, decode_color, decode_depth
+from affkg.ingest.recordings.images import check_size, decode_color, decode_depth, mapped_array
 from affkg.ingest.recordings.intrinsics import Calibration, given_calibration, load_calibration
 from affkg.ingest.recordings.source import Color, Depth, Fetch
 
@@ -81,7 +80,7 @@ def depth_array(values: NDArray[Any]) -> NDArray[Any]:
 def read_depth(path: Path, unit: float | None = None) -> Depth:
     """Read a depth image or `.npy` array. `unit` applies to integers."""
     if path.suffix.lower() == ".npy":
-        values = depth_array(np.lib.format.open_memmap(path, mode="r"))
+        values = depth_array(mapped_array(path))
     else:
         values = decode_depth(path.read_bytes())
     return Depth(values, None if values.dtype.kind == "f" else unit)
@@ -103,7 +102,7 @@ def opener(
             return color, None if depth_path is None else read(path := depth_path)
         except RecordingError as error:
             raise RecordingError(f"{path.parent.name}/{path.name}: {error}") from error
-        except (OSError, ValueError, TokenError) as error:
+        except (OSError, ValueError) as error:
             raise RecordingError(
                 f"{path.parent.name}/{path.name} is unreadable ({error}). Save it again."
             ) from error
