@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 from rosbags.interfaces import Connection
 from rosbags.rosbag1 import Writer
-from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from affkg.files import replacing
 from affkg.ingest.frames import Camera
+from affkg.ingest.recordings.bags.messages import TYPES, typestore
 from affkg.ingest.simulated.motion import Motion
 from affkg.ingest.simulated.sensor import film
 from affkg.progress import Progress, silent
@@ -20,7 +20,6 @@ _DEVICE = "/device_0"
 _DEPTH_SENSOR, _COLOR_SENSOR = f"{_DEVICE}/sensor_0", f"{_DEVICE}/sensor_1"
 _DEPTH, _COLOR = f"{_DEPTH_SENSOR}/Depth_0", f"{_COLOR_SENSOR}/Color_0"
 _ENCODINGS = {_DEPTH: "mono16", _COLOR: "rgb8"}
-_STREAM_INFO = "realsense_msgs/msg/StreamInfo"
 _KEY_VALUE = "diagnostic_msgs/msg/KeyValue"
 _METRES_PER_STEP = 0.001
 _STATIC_NS, _FIRST_FRAME_NS = 1, 1_000_000
@@ -46,10 +45,7 @@ def write_bag(
 
 class _Recorder:
     def __init__(self, writer: Writer) -> None:
-        self._writer, self._store = writer, get_typestore(Stores.ROS1_NOETIC)
-        self._store.register(
-            get_types_from_msg("uint32 fps\nstring encoding\nbool is_recommended", _STREAM_INFO)
-        )
+        self._writer, self._store = writer, typestore(ros1=True)
         self._connections: dict[str, Connection] = {}
 
     def describe(self, camera: Camera, fps: float) -> None:
@@ -83,7 +79,7 @@ class _Recorder:
             self._new("geometry_msgs/msg/Quaternion", 0, 0, 0, 1),
         )
         for stream, encoding in _ENCODINGS.items():
-            self._put(f"{stream}/info", self._new(_STREAM_INFO, round(fps), encoding, True))
+            self._put(f"{stream}/info", self._new(TYPES["StreamInfo"], round(fps), encoding, True))
             self._put(f"{stream}/info/camera_info", calibration)
             self._put(f"{stream}/tf/0", self._new("geometry_msgs/msg/Transform", shift, turn))
 

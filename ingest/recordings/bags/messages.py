@@ -36,7 +36,8 @@ _NOT_STANDARD = {
 
 
 @cache
-def _typestore(ros1: bool) -> Typestore:
+def typestore(ros1: bool) -> Typestore:
+    """Return the standard definitions, and those of a RealSense."""
     store = get_typestore(Stores.ROS1_NOETIC if ros1 else Stores.ROS2_HUMBLE)
     for name, fields in _NOT_STANDARD.items():
         header = "std_msgs/Header header\n" if ros1 and name == "Extrinsics" else ""
@@ -61,7 +62,7 @@ def stamp_ns(head: bytes | memoryview, channel: Channel) -> int:
 
 def decode(payload: bytes | memoryview, channel: Channel) -> Any:
     """Return a message. An image from a RealSense SDK bag also has its `depth_unit`."""
-    store, name = _typestore(channel.ros1), TYPES[channel.type]
+    store, name = typestore(channel.ros1), TYPES[channel.type]
     try:
         if not channel.ros1:
             return store.deserialize_cdr(plain(payload, channel), name)
