@@ -1,19 +1,22 @@
 """`affkg evaluate`: the stored graph against labels. It changes nothing."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
+from sys import intern
 
-from affkg.errors import InputError, suggestion
+from affkg.errors import InputError
 from affkg.kg.evaluate import baselines
 from affkg.kg.evaluate.labels import NONE, Label
+from affkg.kg.evaluate.names import with_ids
 from affkg.kg.evaluate.scores import AffordanceScore, ClusterScore, Interaction, classify
-from affkg.kg.ids import entity_name
 from affkg.kg.learn.clusters import size
 from affkg.kg.learn.options import PRESETS
 from affkg.kg.shapes import Shape
 from affkg.kg.store.graph import Graph, Reader, Row, statement
 from affkg.queries.catalogue import affordance_patterns
-from affkg.tables import fold
+
+MOST_COMPARED = 10_000
+"""Of distinct shapes. sED's memory is quadratic in them, and the paper's preset takes gigabytes by then."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,21 @@ class Evaluation:
     notes: list[str]
 
 
+@dataclass
+class _Labelled:
+    """The videos that have labels. Of a graphlet it keeps three shared texts, as there may be millions."""
+
+    videos: list[Row]
+    labels: list[Label]
+    notes: list[str]
+    shapes: list[Row]
+    """Of the whole graph, for the baselines."""
+    classes: list[str | None] = field(default_factory=list)
+    clusters: list[str] = field(default_factory=list)
+    shape_ids: list[str] = field(default_factory=list)
+    placed: bool = True
+
+
 def evaluate(
     graph: Graph, labels: Sequence[Label], *, complete: bool = False, compare: bool = False
 ) -> Evaluation:
@@ -33,85 +51,46 @@ def evaluate(
     With `complete`, what the labels leave out of those videos affords nothing; otherwise it is not scored.
     `compare` adds the presets and the baselines. Raises `InputError` if there is nothing to score.
     """
-
-    def read(run: Reader) -> tuple[list[Row], list[Label], list[str], list[Row], list[Row]]:
-        stored = run(statement("read_entities"), None)
-        known, notes = _with_ids(labels, stored)
-        labelled = {label.video for label in known}
-        videos = [video for video in stored if video["id"] in labelled]
-        rows = [row for own in videos for row in run(statement("read_interactions"), {"video": own["id"]})]
-        return (
-            videos,
-            known,
-            notes,
-            rows,
-            run(statement("read_shapes"), {"vectors": False}) if compare else [],
-        )
-
-    videos, known, notes, rows, shapes = graph.reading(read)
-    classes = classify([Interaction(**row["interaction"]) for row in rows], known, complete=complete)
+    read = graph.reading(lambda run: _read(run, labels, complete, compare))
+    classes, notes = read.classes, read.notes
     if not any(classes):
         raise InputError(
             " ".join(["No label matches a stored interaction.", *notes[:3]])
             + " `affkg query interactions` lists the videos, objects and partners."
         )
-    if any(row["novel"] is None for row in rows):
+    if not read.placed:
         raise InputError("Some of the labelled videos have no clusters yet. Run `affkg learn` first.")
     if ties := sum("+" in name for name in classes if name):
         notes.append(
             f"Graphlets that match several affordances, which count as a class: {ties}. Add partners."
         )
-    scores = [ClusterScore.of("stored", classes, [row["cluster"] or row["shape"] for row in rows])]
+    scores = [ClusterScore.of("stored", classes, read.clusters)]
     if compare:
-        scores += _others(shapes, [row["shape"] for row in rows], classes)
-    if others := sorted({label.affordance for label in known} - {*affordance_patterns(), NONE}):
+        scores += _others(read.shapes, read.shape_ids, classes)
+    if others := sorted({label.affordance for label in read.labels} - {*affordance_patterns(), NONE}):
         notes.append(f"These are no named affordances, so they count for the clusters alone: {others}")
-    return Evaluation(scores, _affordances(videos, known, complete), notes)
+    return Evaluation(scores, _affordances(read.videos, read.labels, complete), notes)
 
 
-def _with_ids(labels: Sequence[Label], videos: list[Row]) -> tuple[list[Label], list[str]]:
-    """Put stored ids in place of names. An entity that perception missed gets an id that nothing has."""
-    notes = []
-    by_name = {name: _find(name, videos) for name in dict.fromkeys(label.video for label in labels)}
-    for name in (name for name, video in by_name.items() if not video):
-        near = suggestion(name, (video["name"] for video in videos))
-        notes.append(f"No stored video is named {name!r}{near}: its labels are left out.")
-
-    def entity(name: str, video: Row) -> str:
-        if found := _find(name, video["entities"]):
-            return str(found["id"])
-        near = suggestion(name, (own["name"] for own in video["entities"]))
-        notes.append(f"Video {video['name']!r} has no entity {name!r}{near}.")
-        return f"{video['id']}?{fold(name)}"
-
-    known = [
-        replace(
-            label,
-            video=video["id"],
-            object=entity(label.object, video),
-            partner=label.partner and entity(label.partner, video),
+def _read(run: Reader, labels: Sequence[Label], complete: bool, compare: bool) -> _Labelled:
+    shapes = run(statement("read_shapes"), {"vectors": False}) if compare else []
+    if len(shapes) > MOST_COMPARED:
+        raise InputError(
+            f"The graph has {len(shapes):,} distinct shapes, and the baselines take {MOST_COMPARED:,}. "
+            "Leave out --baselines, or store only the labelled videos in another workspace."
         )
-        for label in labels
-        if (video := by_name[label.video])
-    ]
-    return list(dict.fromkeys(known)), list(dict.fromkeys(notes))
-
-
-def _find(name: str, nodes: list[Row]) -> Row | None:
-    """Return the video or entity with this id or name, in any letter case if none has it exactly."""
-    for spelling in (str, fold):
-        wanted = spelling(name)
-        found = [
-            own for own in nodes if wanted in map(spelling, (own["id"], own["name"], entity_name(own["id"])))
-        ]
-        if len(found) > 1:
-            listed = ", ".join(own["id"] for own in found)
-            raise InputError(
-                f"The labels name {name!r}, which could be any of {listed}. Write one of these ids."
-            )
-        if found:
-            return found[0]
-    return None
+    stored = run(statement("read_entities"), None)
+    by_video, notes = with_ids(labels, stored)
+    videos = [video for video in stored if video["id"] in by_video]
+    read = _Labelled(videos, [label for own in by_video.values() for label in own], notes, shapes)
+    for video in videos:
+        rows = run(statement("read_interactions"), {"video": video["id"]})
+        interactions = [Interaction(**row["interaction"]) for row in rows]
+        read.classes += classify(interactions, by_video[video["id"]], complete=complete)
+        read.clusters += [intern(row["cluster"] or row["shape"]) for row in rows]
+        read.shape_ids += [intern(row["shape"]) for row in rows]
+        read.placed &= all(row["novel"] is not None for row in rows)
+    return read
 
 
 def _affordances(videos: list[Row], labels: list[Label], complete: bool) -> list[AffordanceScore]:

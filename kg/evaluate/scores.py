@@ -5,7 +5,6 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
-import numpy as np
 from sklearn.metrics import homogeneity_completeness_v_measure
 
 from affkg.kg.evaluate.labels import NONE, Label
@@ -39,7 +38,8 @@ class ClusterScore:
         scored = [(name, cluster) for name, cluster in zip(classes, clusters, strict=True) if name]
         numbers: dict[Hashable, int] = {}
         found = [numbers.setdefault(cluster, len(numbers)) for _, cluster in scored]
-        true = np.unique([name for name, _ in scored], return_inverse=True)[1]
+        places = {name: place for place, name in enumerate(sorted({name for name, _ in scored}))}
+        true = [places[name] for name, _ in scored]
         homogeneity, completeness, v_measure = map(float, homogeneity_completeness_v_measure(true, found))
         return cls(method, v_measure, homogeneity, completeness, len(numbers), len(scored))
 
