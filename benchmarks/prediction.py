@@ -25,11 +25,11 @@ from affkg.kg.predict.job import train_graph
 from affkg.kg.predict.options import LIKELY, METHODS, TrainOptions
 from affkg.kg.predict.scores import Score, calibration_error
 from affkg.kg.predict.training import train
-from affkg.kg.server.local import LocalServer
-from affkg.kg.store.graph import Graph, connect
+from affkg.kg.store.graph import Graph
 from affkg.kg.store.videos import store
 from affkg.prediction import predict
 from benchmarks import still_lifes, takes
+from benchmarks.archive import own_graph
 from benchmarks.still_lifes import SHAPES, Sighting, cached, matched
 from simulator.script import run
 
@@ -118,15 +118,12 @@ def speed(graph: Graph, folder: Path) -> Iterator[dict[str, object]]:
 
 def across(videos: list[Activity], data: Path, keep: Path, method: str) -> None:
     """Learn from what simulated videos show, with no labels, and predict `can-contain` of real things."""
-    with tempfile.TemporaryDirectory() as home:
-        try:
-            with connect(Path(home)) as graph:
-                for activity in videos:
-                    store(graph, activity)
-                trained, _ = train_graph(graph, TrainOptions(method))
-                timings = list(speed(graph, data / "tabletops"))
-        finally:
-            LocalServer(Path(home)).stop()
+    with own_graph(None) as (graph, _):
+        for activity in videos:
+            store(graph, activity)
+        with graph.writing() as tx:
+            trained = train_graph(tx, TrainOptions(method))[0]
+        timings = list(speed(graph, data / "tabletops"))
     say(f"Simulated: {len(videos)} videos with {trained.examples} objects. Held out:")
     print_rows([asdict(score) for score in trained.scores])
     say("\nA real picture of five objects, with the models loaded:")

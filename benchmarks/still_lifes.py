@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import cv2
 import numpy as np
 from numpy.random import Generator
 from pydantic import TypeAdapter
@@ -17,6 +16,7 @@ from affkg.ingest.attributes.still import read_still
 from affkg.ingest.perception.supplied.boxes import iou, matches
 from affkg.ingest.simulated.motion import Form
 from affkg.ingest.simulated.sensor import Shot, film
+from benchmarks.attribute_objects import real_frames
 from simulator import more_things, physics, things
 from simulator.stage import Maker, MisfireError, Stage, Variant
 from simulator.take import Take
@@ -133,18 +133,13 @@ def simulated(seed: int, each: int = 10, views: int = 2) -> Iterator[Sighting]:
 def tabletops(folder: Path, depth: bool = True) -> Iterator[Sighting]:
     """Yield the things of the real tabletops. Without depth, their boxes are given."""
     names = {place: name for name, places in TABLETOPS.items() for place in places.split()}
-    for file in sorted((folder / "label").iterdir()):
-        boxes = _boxes(np.asarray(cv2.imread(str(file), cv2.IMREAD_UNCHANGED)) // 10)
-        image = folder / "rgb" / file.name
-        still = (
-            read_still(image, folder / "depth" / file.name)
-            if depth
-            else read_still(image, boxes=[*boxes.values()])
-        )
+    for image, depth_file, labels in real_frames(folder):
+        boxes = _boxes(labels)
+        still = read_still(image, depth_file) if depth else read_still(image, boxes=[*boxes.values()])
         for number, entity in zip(boxes, matched(list(boxes.values()), still.objects), strict=True):
-            name = names[f"{file.stem.removeprefix('learn')}:{number}"]
+            name = names[f"{image.stem.removeprefix('learn')}:{number}"]
             is_open = name.endswith(("pot", "bowl", "mug"))
-            yield Sighting(name.partition(",")[0], name, file.stem, {"can-contain": is_open}, entity)
+            yield Sighting(name.partition(",")[0], name, image.stem, {"can-contain": is_open}, entity)
 
 
 def matched(boxes: Sequence[Sequence[float]], entities: list[Entity]) -> list[Entity | None]:

@@ -10,6 +10,7 @@ from affkg.errors import DatabaseError
 from affkg.kg.learn.options import MODEL_FORMAT
 from affkg.kg.shapes import Shape
 from affkg.kg.store.graph import Row, Transaction, statement
+from affkg.kg.weights import in_parts
 from affkg.progress import Progress, silent
 
 if TYPE_CHECKING:
@@ -18,8 +19,6 @@ if TYPE_CHECKING:
 
 _SHAPES_A_BATCH = 200
 _ROUNDING = 1e-5
-_PART_BYTES = 2**14
-"""After Neo4j has read one large value, it reads every array of numbers as slowly as that one."""
 _loaded: dict[tuple[str, str, int], "Model"] = {}
 """The last model that was read, by its digest, preset and format: a folder of videos reads it once."""
 
@@ -27,10 +26,7 @@ _loaded: dict[tuple[str, str, int], "Model"] = {}
 def store_model(tx: Transaction, model: "Model", seed: int) -> None:
     """Store a model in place of the last."""
     weights = model.network.to_bytes()
-    parts = [
-        {"offset": at, "bytes": weights[at : at + _PART_BYTES]} for at in range(0, len(weights), _PART_BYTES)
-    ]
-    tx.run(statement("weights"), rows=parts)
+    tx.run(statement("weights"), rows=in_parts(weights))
     properties = {"format": MODEL_FORMAT, "preset": model.preset, "seed": seed}
     tx.run(statement("learned"), properties=properties | {"digest": hashlib.sha256(weights).hexdigest()})
 
@@ -62,11 +58,10 @@ def store_embeddings(
 
 def place(tx: Transaction, video: str, shapes: list[str]) -> bool:
     """Place the graphlets of a video, which has these `shapes`. Return whether there was a model."""
-    new = tx.run(statement("unplaced_shapes"), ids=shapes)
     model = stored_model(tx)
     if not model:
         return False
-    if new:
+    if new := tx.run(statement("unplaced_shapes"), ids=shapes):
         _place_shapes(tx, new, model)
     tx.run(statement("inherit"), video=video)
     tx.run(statement("resize_clusters"), video=video, sign=1)

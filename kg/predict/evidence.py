@@ -1,5 +1,6 @@
 """From what is measured of an object to the attributes that the model reads."""
 
+from array import array
 from collections.abc import Mapping
 from typing import Any
 
@@ -33,6 +34,8 @@ def evidence(properties: Mapping[str, Any]) -> dict[str, Value | None]:
     nobody is using affords nothing.
     """
     values = {name: value for name in PROPERTIES if (value := properties.get(name)) is not None}
+    if "appearance" in values:  # a quarter of a list's memory, which counts in an archive
+        values["appearance"] = array("d", values["appearance"])
     if size := values.pop("size", None):
         values = {"length": size[0], "width": size[1], "height": size[2]} | values
     if all(values.get(f"distance_to_{side}_hand", _AT_HAND) >= _AT_HAND for side in ("left", "right")):

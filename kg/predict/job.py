@@ -11,7 +11,7 @@ from affkg.kg.predict.options import TrainOptions
 from affkg.kg.predict.statements import statement
 from affkg.kg.predict.stored import StoredObject, read_objects, save_model, write_predictions
 from affkg.kg.predict.training import Trained, train
-from affkg.kg.store.graph import Graph
+from affkg.kg.store.graph import Transaction
 from affkg.progress import Progress, silent
 
 _PREFIXES = "0123456789abcdef"
@@ -23,27 +23,26 @@ _IMPLIED = dict.fromkeys(("pourable", "can-receive-pour", "drinkable", "stirrabl
 
 
 def train_graph(
-    graph: Graph,
+    tx: Transaction,
     options: TrainOptions,
     examples: Sequence[Example] | None = None,
     progress: Progress = silent,
 ) -> tuple[Trained, int]:
-    """Train on `examples`, or else on the graph's objects. Store the model and its predictions together.
+    """Train on `examples`, or else on the graph's objects, and store the model and its predictions.
 
     Returns the result, and the number of predicted affordances.
     """
-    with graph.writing() as tx:
-        objects: list[StoredObject] = []
-        for done, prefix in enumerate(_PREFIXES, start=1):
-            objects += read_objects(tx, prefix)
-            progress("Reading objects", done, len(_PREFIXES))
-        trained = train(
-            examples_of(objects, options.hold_out) if examples is None else examples, options, progress
-        )
-        progress("Storing predictions", 0, 0)
-        save_model(tx, trained.model)
-        tx.run(statement("delete_predicted"))
-        return trained, write_predictions(tx, trained.model, objects)
+    objects: list[StoredObject] = []
+    for done, prefix in enumerate(_PREFIXES, start=1):
+        objects += read_objects(tx, prefix)
+        progress("Reading objects", done, len(_PREFIXES))
+    trained = train(
+        examples_of(objects, options.hold_out) if examples is None else examples, options, progress
+    )
+    progress("Storing predictions", 0, 0)
+    save_model(tx, trained.model)
+    tx.run(statement("delete_predicted"))
+    return trained, write_predictions(tx, trained.model, objects)
 
 
 def examples_of(objects: Sequence[StoredObject], hold_out: str = "object") -> list[Example]:

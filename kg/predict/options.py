@@ -17,6 +17,7 @@ NETWORKS = ("network", "network-climbed")
 POWERS = {"knn-euclidean": 2.0, "knn-cityblock": 1.0, "knn-minkowski": 3.0}
 METHODS = (*NETWORKS, "svm", *POWERS)
 MOST_FOLDS = 20
+MOST_AFFORDANCES = 200
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,12 @@ class TrainOptions:
             raise InputError(f"There is no method {self.method!r}{near}. Choose from: {', '.join(METHODS)}.")
         if not 2 <= self.folds <= MOST_FOLDS:
             raise InputError(f"Cannot hold out {self.folds} folds. Choose a number from 2 to {MOST_FOLDS}.")
+
+
+def check_affordances(count: int) -> None:
+    """Raise `InputError` if there are too many to learn."""
+    if count > MOST_AFFORDANCES:
+        raise InputError(f"There are {count:,} affordances, and the limit is {MOST_AFFORDANCES}. Merge some.")
 
 
 def check_format(version: object) -> None:

@@ -8,14 +8,13 @@ from typing import TYPE_CHECKING, Any
 from affkg.kg.predict.options import FORMAT, LIKELY, check_format
 from affkg.kg.predict.statements import statement
 from affkg.kg.store.graph import Row, Transaction
+from affkg.kg.weights import in_parts
 
 if TYPE_CHECKING:
     from affkg.kg.predict.examples import Attributes
     from affkg.kg.predict.model import AttributeModel
 
 _AT_ONCE = 5000
-_PART_BYTES = 2**14
-"""One large value would slow all of Neo4j's later reads of arrays."""
 _loaded: dict[str, "AttributeModel"] = {}
 """The last model that was read, by its digest."""
 
@@ -40,9 +39,7 @@ def save_model(tx: Transaction, model: "AttributeModel") -> None:
     tx.run(
         statement("write_model"),
         properties=described | {"digest": hashlib.sha256(data).hexdigest()},
-        parts=[
-            {"offset": at, "bytes": data[at : at + _PART_BYTES]} for at in range(0, len(data), _PART_BYTES)
-        ],
+        parts=in_parts(data),
     )
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from affkg.attributes import CHOICES, LEARNED, MEASURED
 from affkg.errors import InputError
 from affkg.kg.predict.examples import Answer, Example, Value
+from affkg.kg.predict.options import check_affordances
 from affkg.tables import MARKS, Sheet, at_line, read_sheet, term
 
 MOST_ROWS = 100_000
@@ -62,6 +63,7 @@ def read_table(path: Path) -> list[Entry]:
         with at_line(path, line):
             affords[objects[line]] |= _affordances(row)
     every, entries = set().union(*affords.values()), []
+    check_affordances(len(every))  # now, since every row gets an answer for each
     for line, row in sheet.rows.items():
         values = {name: cells[line] for name, cells in columns.items() if line in cells}
         box = tuple(own for name in _BOX if isinstance(own := values.pop(name, None), float))

@@ -12,12 +12,18 @@ from affkg.kg.predict.encoding import encode, fit_attributes
 from affkg.kg.predict.examples import Answer, Attributes, Example, Floats, Integers, folds
 from affkg.kg.predict.exemplars import MOST_EXAMPLES, Exemplars, points
 from affkg.kg.predict.model import AttributeModel, expanded
-from affkg.kg.predict.options import ENOUGH_GROUPS, FEWEST_GROUPS, NETWORKS, POWERS, TrainOptions
+from affkg.kg.predict.options import (
+    ENOUGH_GROUPS,
+    FEWEST_GROUPS,
+    NETWORKS,
+    POWERS,
+    TrainOptions,
+    check_affordances,
+)
 from affkg.kg.predict.scores import Score
 from affkg.kg.predict.structure import fit_network
 from affkg.progress import Progress, silent
 
-MOST_AFFORDANCES = 200
 _DEFAULTS = TrainOptions()
 
 
@@ -108,10 +114,7 @@ def _check(objects: list[Attributes], names: list[str], options: TrainOptions) -
             f"The {len(objects)} examples differ in no attribute. Ingest the recordings again, "
             "so that their objects are measured, or add columns to the table."
         )
-    if len(names) > MOST_AFFORDANCES:
-        raise InputError(
-            f"There are {len(names)} affordances, and the limit is {MOST_AFFORDANCES}. Merge some."
-        )
+    check_affordances(len(names))
     if options.method not in NETWORKS and len(objects) > MOST_EXAMPLES:
         raise InputError(
             f"The method {options.method} takes at most {MOST_EXAMPLES:,} examples, and there are "

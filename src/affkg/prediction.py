@@ -61,7 +61,7 @@ def train(
     device: Device = "auto",
     progress: Progress = silent,
 ) -> Training:
-    """Train the attribute classifiers and then the affordance model, and store them in the graph.
+    """Train the attribute classifiers and then the affordance model, and store both or neither.
 
     The model learns from a labelled `table`, or else from the graph. `examples` is a folder of pictures
     for the classifiers, and `features` says what they look at.
@@ -77,14 +77,18 @@ def train(
         from affkg.ingest.attributes.examples import read_examples
 
         pictures = read_examples(examples, models, device, progress)
-    learned = classifiers.train(graph, pictures, features)
-    rows = _examples(graph, table, entries, models, device, progress) if table else None
-    try:
-        trained, predicted = train_graph(graph, options, rows, progress)
-    except TooLittleError as error:
-        if table or not examples:
-            raise
-        return Training([], 0, 0, 0, learned, [f"Only the attribute classifiers were trained. {error}"])
+    draft = classifiers.train(graph, pictures, features)
+    rows = _examples(draft.classifiers, table, entries, models, device, progress) if table else None
+    with graph.writing() as tx:
+        progress("Describing objects", 0, 0)
+        draft.store(tx)
+        try:
+            trained, predicted = train_graph(tx, options, rows, progress)
+        except TooLittleError as error:
+            if table or not (examples or any(own.classes for own in draft.reports)):
+                raise
+            note = f"Only the attribute classifiers were trained. {error}"
+            return Training([], 0, 0, 0, draft.reports, [note])
     notes = {
         f"Not learned, as fewer than {FEWEST_GROUPS} different objects show each": trained.skipped,
         f"Rough, as fewer than {ENOUGH_GROUPS} different objects show each": trained.rough,
@@ -93,7 +97,7 @@ def train(
         ],
     }
     told = [f"{text}: {', '.join(names)}." for text, names in notes.items() if names]
-    return Training(trained.scores, trained.examples, trained.groups, predicted, learned, told)
+    return Training(trained.scores, trained.examples, trained.groups, predicted, draft.reports, told)
 
 
 def predict(
@@ -167,7 +171,12 @@ def _described(learned: classifiers.Classifiers, entities: Sequence[Entity]) -> 
 
 
 def _examples(
-    graph: Graph, table: Path, entries: list[Entry], models: Path | None, device: Device, progress: Progress
+    learned: classifiers.Classifiers,
+    table: Path,
+    entries: list[Entry],
+    models: Path | None,
+    device: Device,
+    progress: Progress,
 ) -> list[Example]:
     """Return a table's examples, measuring the pictures that it names."""
     examples = {own.line: replace(own.example, attributes=bundled(own.example.attributes)) for own in entries}
@@ -175,11 +184,9 @@ def _examples(
     for entry in entries:
         if entry.image:
             pictures.setdefault((entry.image, entry.depth, entry.box is None), []).append(entry)
-    if pictures:
+    for done, ((image, depth, whole), rows) in enumerate(pictures.items(), start=1):
         from affkg.ingest.attributes.still import read_still
 
-        learned = classifiers.load(graph)
-    for done, ((image, depth, whole), rows) in enumerate(pictures.items(), start=1):
         try:
             still = read_still(
                 image, depth, boxes=[own.box for own in rows if own.box], models=models, device=device

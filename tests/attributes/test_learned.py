@@ -8,7 +8,8 @@ from affkg.activity import Activity, Labels
 from affkg.attributes import SHAPES
 from affkg.errors import DatabaseError, InputError
 from affkg.ingest.attributes.examples import read_examples
-from affkg.kg.predict.attributes import load, train
+from affkg.kg.predict import attributes
+from affkg.kg.predict.attributes import load
 from affkg.kg.predict.attributes.features import Specimen
 from affkg.kg.predict.attributes.parts import Parts
 from affkg.kg.predict.attributes.training import fit
@@ -23,6 +24,13 @@ def activity(name, objects, labelled=False, **more):
     labels = {one.name: Labels(shape=one.shape, affords={"hollow": one.thing.hollow}) for one in objects}
     video = VIDEO | {"name": name, "digest": name}
     return Activity(video=video, entities=entities, episodes=[], labels=labels if labelled else None, **more)
+
+
+def train(graph, examples=()):
+    draft = attributes.train(graph, examples)
+    with graph.writing() as tx:
+        draft.store(tx)
+    return draft.reports
 
 
 def objects_of(graph, video):

@@ -11,6 +11,7 @@ from affkg.kg.predict.options import TrainOptions
 from affkg.kg.predict.stored import StoredObject, load_model
 from affkg.kg.store.names import state
 from affkg.kg.store.videos import remove, store
+from tests.kg.activities import everything
 from tests.predict.things import lessons, video
 
 
@@ -87,6 +88,30 @@ def test_a_failed_training_keeps_the_model_and_a_newer_one_is_refused(taught):
         store(taught, video("later", ["bowl-new"]))
     prediction.train(taught)
     assert load_model(taught.cypher).to_bytes() == model
+
+
+def test_an_interrupted_training_stores_neither_classifiers_nor_a_model(taught):
+    def interrupt(task, done, total):
+        if task == "Storing predictions":
+            raise KeyboardInterrupt
+
+    for number in range(4):
+        state(taught, f"bowl-{number}", material="metal")
+        state(taught, f"box-{number}", material="paper")
+    before = everything(taught)
+    with pytest.raises(KeyboardInterrupt):
+        prediction.train(taught, progress=interrupt)
+    assert everything(taught) == before
+    assert prediction.train(taught).classifiers[0].classes == ("metal", "paper")
+
+
+def test_stated_materials_are_learned_where_no_affordance_can_be(graph):
+    store(graph, video("still", [f"thing-{number}" for number in range(7)]))
+    graph.cypher("MATCH ()-[link:AFFORDS]->() DELETE link", write=True)
+    for number in range(6):
+        state(graph, f"thing-{number}", material=("metal", "paper")[number % 2])
+    assert "Only the attribute classifiers" in prediction.train(graph).notes[0]
+    assert graph.cypher("MATCH (e {material_source: 'predicted'}) RETURN e.name") == [{"e.name": "thing-6"}]
 
 
 def test_twins_in_one_video_are_linked_to_nothing(graph):

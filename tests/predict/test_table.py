@@ -52,6 +52,9 @@ def test_the_rows_of_one_object_share_their_affordances_and_their_group(tmp_path
         (CLEAN.replace("material", "Color"), "two columns"),
         (CLEAN.replace("affordances", "uses"), "no line names the columns"),
         (CLEAN.partition("\n")[0], "0 rows"),
+        pytest.param(
+            "affordances,height\n" + "".join(f"use-{n},1\n" for n in range(201)), "limit is 200", id="many"
+        ),
         ("video,object,affordance\nbin,toy,holdable\n", "affkg label"),
         ("image,affordances,x0,y0,x1,y1\na.png,none,1,2,3,\n", "a part of a box"),
     ],

@@ -1,6 +1,6 @@
 """The learned attributes: material, shape and parts."""
 
 from affkg.kg.predict.attributes.stored import Classifiers, describe_video, load
-from affkg.kg.predict.attributes.training import FEATURES, Trained, train
+from affkg.kg.predict.attributes.training import Trained, train
 
-__all__ = ["FEATURES", "Classifiers", "Trained", "describe_video", "load", "train"]
+__all__ = ["Classifiers", "Trained", "describe_video", "load", "train"]

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,7 @@ from affkg.pictures import Picture
 
 Array = NDArray[Any]
 Arrays = dict[str, Array]
+_Item = TypeVar("_Item")
 
 SIDE = 128
 _STEP = 6
@@ -80,9 +81,9 @@ def nearest(points: Array, among: Array) -> Array:
     return np.asarray((np.sum(among**2, axis=1) - 2 * points @ among.T).argmin(axis=1))
 
 
-def sample(specimens: Sequence[Specimen], most: int) -> list[Specimen]:
-    """Return up to `most` specimens, in their order."""
-    return [specimens[at] for at in sorted(np.random.default_rng(0).permutation(len(specimens))[:most])]
+def sample(items: Sequence[_Item], most: int) -> list[_Item]:
+    """Return up to `most` items, in their order."""
+    return [items[at] for at in np.sort(np.random.default_rng(0).permutation(len(items))[:most])]
 
 
 def visual_words(descriptors: Sequence[Array]) -> Array:

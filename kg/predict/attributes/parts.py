@@ -28,9 +28,8 @@ from affkg.kg.predict.attributes.features import (
 
 NONE = "none"
 PARTS_EACH = 5
-LEAST_OBJECTS = 4
+LEAST_OBJECTS, MOST_OBJECTS = 4, 50
 """With an affordance, and without it."""
-_MOST_OBJECTS = 50
 _MOST_PATCHES = 1200
 _SIZES = (48, 80)
 _WINDOWS = np.array(
@@ -63,7 +62,7 @@ class Parts:
         them. None if no part holds up on held-out objects.
         """
         uses = {
-            name: (sample(yes, _MOST_OBJECTS), sample(no, _MOST_OBJECTS))
+            name: (sample(yes, MOST_OBJECTS), sample(no, MOST_OBJECTS))
             for name, (yes, no) in sorted(uses.items())
             if min(len(yes), len(no)) >= LEAST_OBJECTS
         }

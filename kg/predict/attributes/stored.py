@@ -12,6 +12,7 @@ import numpy as np
 from affkg.activity import Attribute, Entity
 from affkg.attributes import GEOMETRY
 from affkg.errors import DatabaseError
+from affkg.kg.ids import entity_id
 from affkg.kg.predict.attributes.classifier import Classifier
 from affkg.kg.predict.attributes.features import Specimen
 from affkg.kg.predict.attributes.parts import Parts
@@ -22,7 +23,6 @@ from affkg.pictures import Picture
 FORMAT = 1
 CLASSIFIED = ("material", "shape")
 _PAGE = 500
-
 
 statement = partial(transaction.statement, package=__package__)
 
@@ -78,28 +78,31 @@ def load(graph: Graph) -> Classifiers:
 def describe_video(tx: Transaction, video: str) -> None:
     """Give a video's objects their learned attributes, if any are trained."""
     if rows := tx.run(statement("read_classifiers")):
-        describe_objects(tx, _classifiers(rows), f"{video}/")
+        objects = tx.run(statement("read_ids"), prefix=entity_id(video, ""))
+        describe_objects(tx, _classifiers(rows), [row["id"] for row in objects])
 
 
 def describe_objects(
-    tx: Transaction, classifiers: Classifiers, prefix: str, held_out: Mapping[str, Mapping[str, float]] = {}
+    tx: Transaction,
+    classifiers: Classifiers,
+    ids: list[str],
+    held_out: Mapping[str, Mapping[str, float]] = {},
 ) -> None:
-    """Write the learned attributes of the objects whose ids start with `prefix`. A user's word stands."""
-    for page in pages(tx.run, prefix):
+    """Write these objects' learned attributes. A user's word stands."""
+    for page in pages(lambda text, values: tx.run(text, **values), ids):
         rows = []
         for row in page:
             found = classifiers.properties(specimen_of(row), held_out.get(row["id"], {}))
-            stated = {name for name in CLASSIFIED if row[name]}
-            kept = {key: value for key, value in found.items() if key.partition("_")[0] not in stated}
+            kept = {key: value for key, value in found.items() if key.partition("_")[0] not in row["stated"]}
             rows.append({"id": row["id"], "properties": kept})
         tx.run(statement("describe"), rows=rows)
 
 
-def pages(run: Callable[..., list[Row]], prefix: str) -> Iterator[list[Row]]:
-    """Yield the objects whose ids start with `prefix`, with their pictures, some at a time."""
-    ids = [row["id"] for row in run(statement("read_ids"), prefix=prefix)]
+def pages(run: Callable[[str, Row], list[Row]], ids: list[str]) -> Iterator[list[Row]]:
+    """Yield these objects with their pictures, some at a time."""
+    names = {"geometry": list(GEOMETRY), "classified": list(CLASSIFIED)}
     for start in range(0, len(ids), _PAGE):
-        yield run(statement("read_objects"), ids=ids[start : start + _PAGE], geometry=list(GEOMETRY))
+        yield run(statement("read_objects"), names | {"ids": ids[start : start + _PAGE]})
 
 
 def specimen_of(row: Mapping[str, Any]) -> Specimen:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from affkg.activity import Entity
 from affkg.errors import InputError
 from affkg.kg.predict.attributes.classifier import LEAST_EXAMPLES, Classifier, HeldOut
-from affkg.kg.predict.attributes.features import Specimen
-from affkg.kg.predict.attributes.parts import LEAST_OBJECTS, Parts
+from affkg.kg.predict.attributes.features import Specimen, sample
+from affkg.kg.predict.attributes.parts import LEAST_OBJECTS, MOST_OBJECTS, Parts
 from affkg.kg.predict.attributes.stored import (
     CLASSIFIED,
     Classifiers,
@@ -17,11 +17,12 @@ from affkg.kg.predict.attributes.stored import (
     statement,
 )
 from affkg.kg.predict.scores import calibration_error
-from affkg.kg.store.graph import Graph, Row
+from affkg.kg.store.graph import Graph, Row, Transaction
 
 FEATURES = ("default", "paper", "geometry", "dinov2")
 _DEFAULTS = {"material": ["dinov2"], "shape": ["geometry+dinov2", "dinov2"]}
 """Best first, as `benchmarks.attributes` measures them. The paper's serve where these cannot be had."""
+_EXAMPLES_A_BATCH = 200
 
 
 @dataclass(frozen=True)
@@ -38,36 +39,60 @@ class Trained:
     note: str = ""
 
 
-def train(
-    graph: Graph, examples: Sequence[tuple[str, str, Entity]] = (), features: str = "default"
-) -> list[Trained]:
-    """Train and store the classifiers, and give every object their answers; all of that, or nothing.
+@dataclass(frozen=True)
+class Draft:
+    """Classifiers that are trained, and not yet stored."""
 
-    `examples` are (attribute, class, object). They are stored too, in place of that attribute's earlier ones.
-    """
+    classifiers: Classifiers
+    reports: list[Trained]
+    examples: list[Row]
+    """Those that were newly given. They take the place of their attributes' earlier ones."""
+    held_out: dict[str, dict[str, float]]
+    """By id, for the objects that taught the parts: the confidences of detectors that had not seen them."""
+
+    def store(self, tx: Transaction) -> None:
+        """Store the classifiers and the examples, and give every object their answers."""
+        tx.run(statement("delete_trained"), renewed=_attributes(self.examples))
+        tx.run_batches(statement("write_examples"), self.examples, _EXAMPLES_A_BATCH)
+        tx.run_batches(statement("write_classifiers"), self.classifiers.rows())
+        ids = [row["id"] for row in tx.run(statement("read_known"))]
+        describe_objects(tx, self.classifiers, ids, self.held_out)
+
+
+def train(graph: Graph, examples: Sequence[tuple[str, str, Entity]] = (), features: str = "default") -> Draft:
+    """Train on the graph and on `examples`, which are (attribute, class, object). Store nothing."""
     if features not in FEATURES:
         raise InputError(f"There are no features {features!r}. Choose one of {', '.join(FEATURES)}.")
     given = [_example(place, *example) for place, example in enumerate(examples)]
-    renewed = sorted({row["attribute"] for row in given})
-    shown = graph.cypher(statement("read_examples"), {"renewed": renewed})
+    shown = graph.cypher(statement("read_examples"), {"renewed": _attributes(given)})
     shown = sorted(shown + [row | {"picture": row} for row in given], key=lambda row: row["id"])
-    objects = [row for page in pages(lambda text, **own: graph.cypher(text, own), "") for row in page]
-    specimens = {row["id"]: specimen_of(row) for row in objects}
+    objects = graph.cypher(statement("read_known"))
+    uses = _sides([row for row in objects if row["pictured"]])
+    # Only the objects that teach something are read whole: an archive's pictures would fill the memory.
+    wanted = {row["id"] for row in objects if any(row[name] for name in CLASSIFIED)}
+    wanted.update(id_ for sides in uses.values() for side in sides for id_ in side)
+    specimens = {row["id"]: specimen_of(row) for page in pages(graph.cypher, sorted(wanted)) for row in page}
+
+    def looks(ids: list[str]) -> list[Specimen]:
+        return [specimens[id_] for id_ in ids if id_ in specimens]  # its video may have gone meanwhile
 
     def taught(attribute: str) -> list[tuple[str, Specimen]]:
-        stated = [(row[attribute], specimens[row["id"]]) for row in objects if row.get(attribute)]
+        stated = [
+            (row[attribute], one) for row in objects if row.get(attribute) for one in looks([row["id"]])
+        ]
         pictured = (row for row in shown if row["attribute"] == attribute)
         return stated + [(row["value"], specimen_of(row | {"geometry": ()})) for row in pictured]
 
     fitted = {name: fit(name, taught(name), features) for name in CLASSIFIED}
-    parts, held_out, report = _parts(objects, specimens, taught("part"))
-    classifiers = Classifiers({name: own for name, (own, _) in fitted.items()}, parts)
-    with graph.writing() as tx:
-        tx.run(statement("delete_trained"), renewed=renewed)
-        tx.run_batches(statement("write_examples"), given, 200)
-        tx.run_batches(statement("write_classifiers"), classifiers.rows())
-        describe_objects(tx, classifiers, "", held_out)
-    return [*(own for _, own in fitted.values()), report]
+    parts, unseen, report = _parts(
+        {name: (looks(yes), looks(no)) for name, (yes, no) in uses.items()}, taught("part")
+    )
+    return Draft(
+        Classifiers({name: own for name, (own, _) in fitted.items()}, parts),
+        [*(own for _, own in fitted.values()), report],
+        given,
+        {id_: unseen[one] for id_, one in specimens.items() if one in unseen},
+    )
 
 
 def fit(
@@ -97,17 +122,20 @@ def fit(
     return [one for one, _ in fitted], report
 
 
-def _parts(
-    objects: list[Row], specimens: dict[str, Specimen], examples: list[tuple[str, Specimen]]
-) -> tuple[Parts | None, dict[str, dict[str, float]], Trained]:
-    pictured = [(set(row["affords"]), specimens[row["id"]]) for row in objects if row["picture"]]
-    uses = {
-        name: (
-            [one for own, one in pictured if name in own],
-            [one for own, one in pictured if name not in own],
-        )
-        for name in {name for own, _ in pictured for name in own}
+def _sides(objects: list[Row]) -> dict[str, list[list[str]]]:
+    """Return, for each affordance, the ids of some objects that have it, and of some that do not."""
+    return {
+        name: [
+            sample([row["id"] for row in objects if (name in row["affords"]) == side], MOST_OBJECTS)
+            for side in (True, False)
+        ]
+        for name in {name for row in objects for name in row["affords"]}
     }
+
+
+def _parts(
+    uses: dict[str, tuple[list[Specimen], list[Specimen]]], examples: list[tuple[str, Specimen]]
+) -> tuple[Parts | None, dict[Specimen, dict[str, float]], Trained]:
     fitted = Parts.fit(uses, examples)
     if fitted is None:
         note = (
@@ -116,8 +144,7 @@ def _parts(
         )
         return None, {}, Trained("part", examples=len(examples), note=note)
     parts, unseen, held_out = fitted
-    by_id = {id_: unseen[one] for id_, one in specimens.items() if one in unseen}
-    return parts, by_id, _report("part", "paper", parts.names, held_out, len(unseen) + len(examples), "")
+    return parts, unseen, _report("part", "paper", parts.names, held_out, len(unseen) + len(examples), "")
 
 
 def _report(
@@ -125,6 +152,10 @@ def _report(
 ) -> Trained:
     error = calibration_error(held_out.confidence, held_out.right)
     return Trained(attribute, features, classes, count, float(held_out.right.mean()), error, note)
+
+
+def _attributes(examples: list[Row]) -> list[str]:
+    return sorted({row["attribute"] for row in examples})
 
 
 def _example(place: int, attribute: str, value: str, entity: Entity) -> Row:
