@@ -16,7 +16,6 @@ from scipy.ndimage import find_objects, maximum_filter1d
 from affkg.errors import InputError
 from affkg.ingest.frames import Camera
 from affkg.ingest.simulated.sensor import film
-from affkg.ingest.stretches import runs
 from affkg.progress import Progress, silent
 from simulator.physics import RATE
 from simulator.stage import SURFACE
@@ -131,4 +130,5 @@ def _truth(take: Take, fps: float, camera: Camera, tracks: Tracks) -> dict[str, 
 
 
 def _ranges(flags: NDArray[np.bool_]) -> list[list[int]]:
-    return [[run.start, run.stop - 1] for run in runs(flags)]
+    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False))
+    return [[int(start), int(stop) - 1] for start, stop in edges.reshape(-1, 2)]
