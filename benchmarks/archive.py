@@ -1,27 +1,34 @@
 """Generated activities for a large graph, and what work on it costs."""
 
+import io
 import random
 import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import psutil
+from PIL import Image
 
-from affkg.activity import Activity
+from affkg.activity import APPEARANCE_LENGTH, PALETTE_LENGTH, Activity
+from affkg.attributes import COLOURS, GEOMETRY
 from affkg.kg.server.local import LocalServer
 from affkg.kg.store.graph import Graph, connect
 from tests.kg.activities import chores
 
 MOVES = 24
 """So many moves make about 100 graphlets."""
+STOCK = 2000
+"""The lab has so many of each sort of object. The nth is used about 1/n times as often as the first."""
 _OPEN = ("bowl", "box")
 
 
 def generated(seed: int, moves: int = MOVES, things: int = 3, every: int = 100) -> Activity:
-    """Return chores among things that have sizes, and a box in `every` so many frames."""
+    """Return chores with all that an extraction adds, and a box in `every` so many frames."""
     rng = random.Random(seed)
     content = chores(seed, moves, things=things).model_dump()
     content["video"]["digest"] = f"generated-{seed}"
@@ -29,11 +36,46 @@ def generated(seed: int, moves: int = MOVES, things: int = 3, every: int = 100) 
         x, y = rng.uniform(0, 500), rng.uniform(0, 400)
         entity["track"] = [(at, x, y, x + 60, y + 60) for at in range(0, content["video"]["frames"], every)]
         if entity["kind"] == "object":
-            hollow = entity["id"] in _OPEN
-            width, length = sorted(rng.uniform(0.03, 0.4 if hollow else 0.15) for _ in range(2))
-            entity |= {"convexity": "concave" if hollow else "convex", "size": (length, width, 0.1)}
-            entity |= {"opening": (0.9 * length, 0.9 * width)} if hollow else {}
+            entity |= _sighting(entity["id"], int(STOCK ** rng.random()), rng)
+    content["episodes"] += _carrying(content["episodes"])
     return Activity.model_validate(content)
+
+
+def _sighting(sort: str, number: int, rng: random.Random) -> dict[str, object]:
+    """Return what is measured of one of the lab's objects, which differs a little each time."""
+    own, noise = (
+        np.random.default_rng(one.getrandbits(64)) for one in (random.Random(f"{sort}{number}"), rng)
+    )
+    hollow = sort in _OPEN
+    sides = own.uniform(0.03, 0.4 if hollow else 0.15, 2) * noise.normal(1, 0.01, 2)
+    width, length = np.sort(sides).round(3).tolist()
+    look = own.normal(size=APPEARANCE_LENGTH) + noise.normal(0, 0.25, APPEARANCE_LENGTH)
+    picture = io.BytesIO()
+    Image.fromarray(noise.integers(256, size=(32, 32, 3), dtype=np.uint8)).save(picture, "png")
+    measured = {name: float(own.random()) for name in ("aspect_ratio", "box_height", "height", *GEOMETRY)}
+    measured |= {"hollowness": (hollow + own.random()) / 2, "colour": str(own.choice(COLOURS[3:]))}
+    return {
+        "convexity": "concave" if hollow else "convex",
+        "size": (length, width, 0.1),
+        "opening": (0.9 * length, 0.9 * width) if hollow else None,
+        "appearance": (look / np.linalg.norm(look)).round(4).tolist(),
+        "palette": own.dirichlet([0.1] * PALETTE_LENGTH).round(3).tolist(),
+        "picture": {"frame": 0, "box": (0, 0, 32, 32), "media_type": "image/png", "data": picture.getvalue()},
+        "attributes": {name: {"value": value} for name, value in measured.items()},
+    }
+
+
+def _carrying(episodes: list[dict]) -> list[dict]:
+    """Return a motion for each time between two rests of a thing."""
+    rests = sorted(
+        (own["object"], own["start_frame"], own["end_frame"]) for own in episodes if own["calculus"] == "DiSR"
+    )
+    return [
+        {"calculus": "motion", "relation": "carried", "subject": thing, "object": None}
+        | {"start_frame": lifted + 1, "end_frame": landed - 1}
+        for (thing, _, lifted), (same, landed, _) in pairwise(rests)
+        if thing == same
+    ]
 
 
 @contextmanager

@@ -8,6 +8,7 @@ It runs a Neo4j of its own, in a scratch folder or else in --home, whose graph i
 import argparse
 from collections.abc import Callable
 from functools import partial
+from itertools import count
 from pathlib import Path
 
 from affkg.activity import Activity
@@ -16,14 +17,17 @@ from affkg.kg import ids
 from affkg.kg.store.graph import Graph
 from affkg.kg.store.rows import layers
 from affkg.kg.store.videos import remove, store
-from benchmarks.archive import Cost, cost, generated, own_graph
+from benchmarks.archive import cost, generated, own_graph
 
 MOVES_AN_HOUR = 820
 _ENTITY = """MATCH (video:Affkg {id: $video})
 CREATE (video)-[:HAS_ENTITY]->(n:Affkg:Entity {id: $id, name: $name})-[:HAS_TRACK]->(t:Affkg:Track)
 SET n += $properties, t = $track"""
-_SPATIAL = """MATCH (subject:Affkg {id: $subject}) MATCH (object:Affkg {id: $object})
-CREATE (subject)-[:SUBJECT_OF]->(n:Affkg:SpatialRelation)-[:HAS_OBJECT]->(object) SET n = $properties"""
+_PICTURE = """MATCH (owner:Affkg {id: $owner})
+CREATE (owner)-[:HAS_PICTURE]->(n:Affkg:Picture) SET n = $properties"""
+_SPATIAL = """MATCH (subject:Affkg {id: $subject})
+CREATE (subject)-[:SUBJECT_OF]->(n:Affkg:SpatialRelation) SET n = $properties
+WITH n MATCH (object:Affkg {id: $object}) CREATE (n)-[:HAS_OBJECT]->(object)"""
 _TEMPORAL = """MATCH (subject:Affkg {id: $subject}) MATCH (object:Affkg {id: $object})
 CREATE (subject)-[:SUBJECT_OF]->(:Affkg:TemporalRelation {relation: $relation})-[:HAS_OBJECT]->(object)"""
 _SHAPE = "MERGE (n:Affkg {id: $id}) ON CREATE SET n:Shape, n.structure = $structure, n.summary = $summary"
@@ -34,19 +38,26 @@ WITH n UNWIND $includes AS id MATCH (spatial:Affkg {id: id}) CREATE (n)-[:INCLUD
 
 
 def node_by_node(run: Callable[..., object], activity: Activity) -> None:
-    """Write each node with its links in a statement of its own. Unlike `store`, look for no affordances."""
+    """Write each node with its links in a statement of its own. Unlike `store`, infer nothing."""
     video = ids.video_id(activity)
     rows = layers(activity, video)
+    entities = {place: row["id"] for place, row in enumerate(rows.entities)}
+    spatial = [row["properties"]["id"] for row in rows.spatial]
     run("CREATE (:Affkg:Video {id: $video})", video=video)
-    for cypher, nodes in [
-        (_ENTITY, [row | {"video": video} for row in rows.entities]),
-        (_SPATIAL, rows.spatial),
-        (_TEMPORAL, rows.temporal),
-        (_SHAPE, rows.shapes),
-        (_GRAPHLET, rows.graphlets),
-    ]:
-        for row in nodes:
-            run(cypher, **row)
+    for row in rows.entities:
+        run(_ENTITY, video=video, **row)
+    for row in rows.pictures:
+        run(_PICTURE, **row)
+    for row in rows.spatial:
+        run(_SPATIAL, **row | {end: entities.get(row[end]) for end in ("subject", "object")})
+    for subject, relation, target in rows.temporal:
+        run(_TEMPORAL, subject=spatial[subject], relation=relation, object=spatial[target])
+    for row in rows.shapes:
+        run(_SHAPE, **row)
+    for row in rows.graphlets:
+        ends = {end: entities[row[end]] for end in ("about", "partner")}
+        includes = [spatial[place] for place in row["includes"]]
+        run(_GRAPHLET, **row | ends | {"shape": rows.shapes[row["shape"]]["id"], "includes": includes})
 
 
 def committing_each(graph: Graph, activity: Activity) -> None:
@@ -59,33 +70,45 @@ def in_one_transaction(graph: Graph, activity: Activity) -> None:
         node_by_node(tx.run, activity)
 
 
+def without_looks(activity: Activity) -> Activity:
+    """Return an activity as a robot's own perception might give it, with nothing to tell objects by."""
+    bare = dict.fromkeys(("appearance", "palette", "picture", "attributes"))
+    return activity.model_copy(
+        update={"entities": [own.model_copy(update=bare) for own in activity.entities]}
+    )
+
+
 def rivals(graph: Graph, server: int) -> None:
-    seeds = iter(range(10**6))
-
-    def each_video(way: Callable[[Graph, Activity], object], videos: int) -> Cost:
-        activities = [generated(next(seeds)) for _ in range(videos)]
-        return cost(lambda: [way(graph, activity) for activity in activities], server, videos)
-
+    seeds, rows = count(), []
     videos = {store: 100, committing_each: 8, in_one_transaction: 8}
-    for _ in range(2):  # the first round is a run-up for the server's compiler
-        costs = {way.__name__: each_video(way, count) for way, count in videos.items()}
-    ours = costs["store"]
-    print_rows(
-        [
-            {"way": way, **own._asdict(), "x wall": own.wall_s / ours.wall_s, "x cpu": own.cpu_s / ours.cpu_s}
+    kinds = {"with looks": generated, "without": lambda seed: without_looks(generated(seed))}
+    for kind in [*kinds] * 2:
+        costs = {}
+        for way, number in videos.items():
+            activities = [kinds[kind](next(seeds)) for _ in range(number)]
+            costs[way] = cost(partial(_each, way, graph, activities), server, number)
+        ours = costs[store]
+        rows += [
+            {"activities": kind, "way": way.__name__, **own._asdict()}
+            | {"x wall": own.wall_s / ours.wall_s, "x cpu": own.cpu_s / ours.cpu_s}
             for way, own in costs.items()
         ]
-    )
+    print_rows(rows[len(rows) // 2 :])  # the first round is a run-up for the server's compiler
+
+
+def _each(way: Callable[[Graph, Activity], object], graph: Graph, activities: list[Activity]) -> None:
+    for activity in activities:
+        way(graph, activity)
 
 
 def lengths(graph: Graph, server: int) -> None:
     rows = []
     for things, share in [(3, 10), (3, 1), (45, 10), (45, 1)]:  # with five places to put them
         activity = generated(-1, MOVES_AN_HOUR // share, things, every=1)
-        count = partial(graph.cypher, "RETURN COUNT { (:Affkg&!Shape) } AS nodes")
-        before = count()[0]["nodes"]
+        size = partial(graph.cypher, "RETURN COUNT { (:Affkg&!Shape) } AS nodes")
+        before = size()[0]["nodes"]
         storing = cost(partial(store, graph, activity), server)
-        nodes = count()[0]["nodes"] - before
+        nodes = size()[0]["nodes"] - before
         removing = cost(partial(remove, graph, activity.video.name), server)
         rows.append(
             {

@@ -58,9 +58,10 @@ def chosen(candidates: Sequence[Row]) -> list[Row]:
     Two objects in one video are two things, so whatever matches both is left unlinked.
     """
     matches = [
-        (sure, row["own"]["id"], row["other"]["id"], row["first"])
+        (sure, row["own"]["id"], other["id"], other["first"])
         for row in candidates
-        if (sure := confidence(row["cosine"], row["own"], row["other"], row["videos"])) >= SURE
+        for other in row["others"]
+        if (sure := confidence(other["cosine"], row["own"], other, row["videos"])) >= SURE
     ]
     in_video = Counter((own, other.partition("/")[0]) for _, own, other, _ in matches)
     torn = {own for (own, _), count in in_video.items() if count > 1}

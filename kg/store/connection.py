@@ -4,12 +4,14 @@ import logging
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import Self, TypeVar
 from urllib.parse import urlsplit
 
 import neo4j
 from neo4j import exceptions
 
+from affkg import settings
 from affkg.errors import DatabaseError, InputError, ServerLostError
 from affkg.kg.server.local import LocalServer
 
@@ -61,6 +63,11 @@ class Connection:
         """Where Neo4j Browser is, if the server is the workspace's own."""
         running = self._server and self._server.status()
         return running.browser_url if running else None
+
+    @property
+    def workspace(self) -> Path:
+        """The folder of the user's own files that go with this graph."""
+        return self._server.home.parent if self._server else settings.workspace()
 
     def patiently(self, work: Callable[[], _Result]) -> _Result:
         """Do `work`, which must be safe to repeat, and once more if the server goes away and comes back.

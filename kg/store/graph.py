@@ -131,6 +131,7 @@ class Graph(Connection):
         self._complete_schema()
         with self._transaction() as turn:
             self._check_format(turn.run(statement("lock"), format=FORMAT)[0]["format"])
+            # Read beside the turn, whose lock on the mark would block the steps that write it.
             if _unfinished(self._marks()):
                 self._finish_job(partial(self.beside, turn))
             yield turn

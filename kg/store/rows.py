@@ -1,7 +1,9 @@
 """An activity's graph as the rows that the statements in `cypher/` store. Needs no database."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import combinations
+from typing import TypeVar
 
 from affkg.activity import Activity, Entity
 from affkg.attributes import MEASURED
@@ -12,15 +14,18 @@ from affkg.kg.spatial import Relation
 from affkg.kg.store.graph import Row
 from affkg.pictures import Picture
 
+_Item = TypeVar("_Item")
+
 
 @dataclass(frozen=True)
 class Layers:
-    """One video's nodes, below the video node."""
+    """One video's nodes, below the video node. A row names another node by its place in that node's list."""
 
     entities: list[Row]
     pictures: list[Row]
     spatial: list[Row]
-    temporal: list[Row]
+    temporal: list[tuple[int, str, int]]
+    """An Allen relation between two of `spatial`."""
     shapes: list[Row]
     graphlets: list[Row]
 
@@ -29,35 +34,36 @@ def layers(activity: Activity, video: str) -> Layers:
     """Build the three layers and the graphlets of an activity whose video has the id `video`."""
     held = spatial.relations(activity)
     found = graphlets(activity, held)
-    every = sorted({*held, *(relation for graphlet in found for relation in graphlet.relations)})
-    relation_ids = {relation: f"spatial:{ids.digest(video, relation)}" for relation in every}
-    temporal = {
-        (graphlet.relations[subject], name, graphlet.relations[target])
-        for graphlet in found
-        for subject, name, target in allen.relate([relation[:2] for relation in graphlet.relations])
-    }
-    kinds = {entity.id: entity.kind for entity in activity.entities}
+    entities = sorted(activity.entities, key=lambda entity: entity.id)
+    kinds = {entity.id: entity.kind for entity in entities}
     shapes = [Shape.of(graphlet, kinds) for graphlet in found]
-    shape_ids = {shape: f"shape:{ids.digest(shape.structure)}" for shape in dict.fromkeys(shapes)}
+    every = sorted({*held, *(relation for graphlet in found for relation in graphlet.relations)})
+    entity_at, relation_at, shape_at = _places(kinds), _places(every), _places(dict.fromkeys(shapes))
+    includes = [[relation_at[own] for own in graphlet.relations] for graphlet in found]
+    pairs = {pair for own in includes for pair in combinations(own, 2)}
     fps = activity.video.fps
     return Layers(
-        entities=[_entity(entity, video) for entity in activity.entities],
+        entities=[_entity(entity, video) for entity in entities],
         pictures=_pictures(activity, video),
-        spatial=[_spatial(relation, id_, video, fps) for relation, id_ in relation_ids.items()],
-        temporal=[
-            {"subject": relation_ids[subject], "relation": name, "object": relation_ids[target]}
-            for subject, name, target in sorted(temporal)
-        ],
+        spatial=[_spatial(relation, video, fps, entity_at) for relation in every],
+        temporal=sorted(allen.relate([relation[:2] for relation in every], pairs)),
         shapes=[
-            {"id": id_, "structure": shape.structure, "summary": shape.summary}
-            for shape, id_ in shape_ids.items()
+            {
+                "id": f"shape:{ids.digest(shape.structure)}",
+                "structure": shape.structure,
+                "summary": shape.summary,
+            }
+            for shape in shape_at
         ],
         graphlets=[
-            _graphlet(graphlet, video, fps)
-            | {"shape": shape_ids[shape], "includes": [relation_ids[own] for own in graphlet.relations]}
-            for graphlet, shape in zip(found, shapes, strict=True)
+            _graphlet(graphlet, video, fps, entity_at) | {"shape": shape_at[shape], "includes": own}
+            for graphlet, shape, own in zip(found, shapes, includes, strict=True)
         ],
     )
+
+
+def _places(items: Iterable[_Item]) -> dict[_Item, int]:
+    return {item: place for place, item in enumerate(items)}
 
 
 def _entity(entity: Entity, video: str) -> Row:
@@ -117,22 +123,23 @@ def _times(start: int, stop: int, fps: float) -> Row:
     return {"start_frame": start, "end_frame": stop - 1, "start_s": start / fps, "end_s": (stop - 1) / fps}
 
 
-def _spatial(relation: Relation, id_: str, video: str, fps: float) -> Row:
+def _spatial(relation: Relation, video: str, fps: float, entity_at: dict[str, int]) -> Row:
+    id_ = f"spatial:{ids.digest(video, relation)}"
     return {
-        "subject": ids.entity_id(video, relation.subject),
-        "object": ids.entity_id(video, relation.object) if relation.object else None,
+        "subject": entity_at[relation.subject],
+        "object": entity_at[relation.object] if relation.object else None,
         "properties": {"id": id_, "calculus": relation.calculus, "relation": relation.relation}
         | _times(relation.start, relation.stop, fps),
     }
 
 
-def _graphlet(graphlet: Graphlet, video: str, fps: float) -> Row:
+def _graphlet(graphlet: Graphlet, video: str, fps: float, entity_at: dict[str, int]) -> Row:
     held = [relation for relation in graphlet.relations if not relation.is_gap]
     content = ids.digest(video, graphlet.about, graphlet.partner, graphlet.relations)
     return {
-        "about": ids.entity_id(video, graphlet.about),
-        "partner": ids.entity_id(video, graphlet.partner),
-        "third": graphlet.third and ids.entity_id(video, graphlet.third),
+        "about": entity_at[graphlet.about],
+        "partner": entity_at[graphlet.partner],
+        "third": entity_at[graphlet.third] if graphlet.third else None,
         "properties": {"id": f"graphlet:{content}", "affordances": []}
         | _times(held[0].start, max(relation.stop for relation in held), fps),
     }

@@ -9,7 +9,7 @@ from affkg.kg import ids
 from affkg.kg.learn.placing import place
 from affkg.kg.predict.attributes import describe_video
 from affkg.kg.store.graph import Transaction, statement
-from affkg.kg.store.rows import Layers, layers
+from affkg.kg.store.rows import layers
 from affkg.queries.derive import built_in_stamp
 from affkg.queries.patterns import built_in_patterns
 
@@ -34,28 +34,16 @@ def write(tx: Transaction, activity: Activity, video: str, fingerprint: str) -> 
     describe_video(tx, video)
     people = [{"id": row["id"], "person": row["person"]} for row in rows.entities if row["person"]]
     tx.run_batches(statement("people"), people)
-    tx.run_batches(statement("shapes"), rows.shapes)
-    _write_layers(tx, rows)
-    _find_affordances(tx, video, {row["properties"]["relation"] for row in rows.spatial})
-    return place(tx, video, [shape["id"] for shape in rows.shapes])
-
-
-def _write_layers(tx: Transaction, rows: Layers) -> None:
-    stored = {row["id"]: at for at, row in enumerate(rows.entities + rows.shapes)}
-    spatial = {row["properties"]["id"]: at for at, row in enumerate(rows.spatial)}
     tx.run(
         statement("layers"),
-        stored=list(stored),
-        spatial=[[stored[r["subject"]], stored.get(r["object"]), r["properties"]] for r in rows.spatial],
-        temporal=[[spatial[r["subject"]], r["relation"], spatial[r["object"]]] for r in rows.temporal],
-        graphlets=[
-            row
-            | {role: stored[row[role]] for role in ("about", "partner", "shape")}
-            | {"third": [stored[row["third"]]] if row["third"] else []}
-            | {"includes": [spatial[own] for own in row["includes"]]}
-            for row in rows.graphlets
-        ],
+        entities=[row["id"] for row in rows.entities],
+        shapes=rows.shapes,
+        spatial=rows.spatial,
+        temporal=rows.temporal,
+        graphlets=rows.graphlets,
     )
+    _find_affordances(tx, video, {row["properties"]["relation"] for row in rows.spatial})
+    return place(tx, video, [shape["id"] for shape in rows.shapes])
 
 
 def _find_affordances(tx: Transaction, video: str, present: set[str]) -> None:

@@ -101,7 +101,8 @@ def test_shapes_ignore_names_order_and_pace(seed):
         episode |= {"start_frame": episode["start_frame"] * 3, "end_frame": episode["end_frame"] * 3 + 2}
     rng.shuffle(content["episodes"])
     before, after = (layers(own, "v") for own in (original, Activity.model_validate(content)))
-    assert sorted(row["shape"] for row in before.graphlets) == sorted(row["shape"] for row in after.graphlets)
+    one, other = ([own.shapes[row["shape"]]["id"] for row in own.graphlets] for own in (before, after))
+    assert sorted(one) == sorted(other)
     assert all(Shape.parse(row["structure"]).structure == row["structure"] for row in before.shapes)
 
 

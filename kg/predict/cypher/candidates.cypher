@@ -2,13 +2,17 @@
 MATCH (video:Video)
 WITH count(video) AS videos
 UNWIND $ids AS id
-MATCH (own:Affkg {id: id})
-WHERE own.kind = 'object' AND own.appearance IS NOT NULL AND NOT (own)-[:SAME_AS]->(:Affkg)
-CALL db.index.vector.queryNodes('affkg_appearances', $count, own.appearance) YIELD node AS other
-WITH videos, own, other
-WHERE other.kind = 'object' AND NOT other.id STARTS WITH split(own.id, '/')[0] + '/'
-  AND NOT other.id STARTS WITH $leaving
-WITH videos, own, other, 2 * vector.similarity.cosine(own.appearance, other.appearance) - 1 AS cosine
-WHERE cosine >= $least
-RETURN videos, own {.id, .size, .palette, .colour} AS own, other {.id, .size, .palette, .colour} AS other,
-       cosine, [(other)-[:SAME_AS*0..]->(first) WHERE NOT (first)-[:SAME_AS]->(:Affkg) | first.id][0] AS first
+MATCH (object:Affkg {id: id})
+WHERE object.kind = 'object' AND NOT (object)-[:SAME_AS]->(:Affkg)
+WITH videos, object {.id, .size, .palette, .colour} AS own, object.appearance AS look, split(id, '/')[0] + '/' AS home
+WHERE look IS NOT NULL
+RETURN videos, own, COLLECT {
+  CALL db.index.vector.queryNodes('affkg_appearances', $count, look) YIELD node AS other, score
+  // The index's score is of rounded vectors, so it only spares reading those that are plainly too far.
+  WHERE 2 * score - 1 >= $least - 0.1 AND other.kind = 'object'
+    AND NOT other.id STARTS WITH home AND NOT other.id STARTS WITH $leaving
+  WITH other, 2 * vector.similarity.cosine(look, other.appearance) - 1 AS cosine
+  WHERE cosine >= $least
+  RETURN other {.id, .size, .palette, .colour, cosine: cosine,
+                first: [(other)-[:SAME_AS*0..]->(first) WHERE NOT (first)-[:SAME_AS]->(:Affkg) | first.id][0]}
+} AS others

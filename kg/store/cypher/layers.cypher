@@ -1,28 +1,38 @@
 // A video's spatial and temporal layers and its graphlets. Rows name nodes by their places in these lists,
 // which is several times as fast as finding each by its id.
 CALL {
-  UNWIND range(0, size($stored) - 1) AS place
-  MATCH (node:Affkg {id: $stored[place]})
+  UNWIND range(0, size($entities) - 1) AS place
+  MATCH (node:Affkg {id: $entities[place]})
   WITH node ORDER BY place
-  RETURN collect(node) AS stored
+  RETURN collect(node) AS entities
 }
 CALL {
-  WITH stored
+  UNWIND range(0, size($shapes) - 1) AS place
+  MERGE (node:Affkg {id: $shapes[place].id})
+  ON CREATE SET node:Shape, node += $shapes[place]
+  WITH node ORDER BY place
+  RETURN collect(node) AS shapes
+}
+CALL {
+  WITH entities
   UNWIND range(0, size($spatial) - 1) AS place
-  WITH place, $spatial[place] AS row, stored[$spatial[place][0]] AS subject, stored[$spatial[place][1]] AS object
+  WITH place, entities[$spatial[place].subject] AS subject, entities[$spatial[place].object] AS object
   CREATE (subject)-[:SUBJECT_OF]->(node:Affkg:SpatialRelation)
-  SET node = row[2]
+  SET node = $spatial[place].properties
   FOREACH (_ IN CASE WHEN object IS NULL THEN [] ELSE [1] END | CREATE (node)-[:HAS_OBJECT]->(object))
   WITH node ORDER BY place
   RETURN collect(node) AS spatial
 }
-FOREACH (row IN $temporal | FOREACH (subject IN [spatial[row[0]]] | FOREACH (object IN [spatial[row[2]]] |
-  CREATE (subject)-[:SUBJECT_OF]->(:Affkg:TemporalRelation {relation: row[1]})-[:HAS_OBJECT]->(object))))
-FOREACH (row IN $graphlets |
-  CREATE (graphlet:Affkg:Graphlet)
-  SET graphlet = row.properties
-  FOREACH (about IN [stored[row.about]] | CREATE (graphlet)-[:ABOUT]->(about))
-  FOREACH (partner IN [stored[row.partner]] | CREATE (graphlet)-[:PARTNER]->(partner))
-  FOREACH (third IN [place IN row.third | stored[place]] | CREATE (graphlet)-[:THIRD]->(third))
-  FOREACH (shape IN [stored[row.shape]] | CREATE (graphlet)-[:HAS_SHAPE]->(shape))
-  FOREACH (episode IN [place IN row.includes | spatial[place]] | CREATE (graphlet)-[:INCLUDES]->(episode)))
+CALL {
+  WITH spatial
+  UNWIND $temporal AS row
+  WITH spatial[row[0]] AS subject, row[1] AS relation, spatial[row[2]] AS object
+  CREATE (subject)-[:SUBJECT_OF]->(:Affkg:TemporalRelation {relation: relation})-[:HAS_OBJECT]->(object)
+}
+UNWIND $graphlets AS row
+WITH row, spatial, entities[row.about] AS about, entities[row.partner] AS partner, entities[row.third] AS third,
+     shapes[row.shape] AS shape
+CREATE (about)<-[:ABOUT]-(graphlet:Affkg:Graphlet)-[:PARTNER]->(partner), (graphlet)-[:HAS_SHAPE]->(shape)
+SET graphlet = row.properties
+FOREACH (_ IN CASE WHEN third IS NULL THEN [] ELSE [1] END | CREATE (graphlet)-[:THIRD]->(third))
+FOREACH (episode IN [place IN row.includes | spatial[place]] | CREATE (graphlet)-[:INCLUDES]->(episode))

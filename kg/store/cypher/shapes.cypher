@@ -1,3 +1,0 @@
-UNWIND $rows AS row
-MERGE (shape:Affkg {id: row.id})
-ON CREATE SET shape:Shape, shape += row
