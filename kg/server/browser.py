@@ -75,22 +75,23 @@ def refresh(home: Path) -> None:
             draft.write_text(text, encoding="utf-8")
 
 
-def own_favourites() -> list[str]:
+def own_favourites(workspace: Path) -> list[str]:
     """Return the favourites for the user's own queries."""
     from affkg.queries.catalogue import own_queries
 
-    return _favourites(_pages(own_queries().good))
+    return _favourites(_pages(own_queries(workspace).good))
 
 
-def write_for_dropping(folder: Path) -> list[Path]:
+def write_for_dropping(workspace: Path) -> list[Path]:
     """Write the style and the favourites as files that can be dropped on any Neo4j Browser."""
     from affkg.queries.catalogue import queries
 
+    folder = workspace / "browser"
     style, favourites = folder / "affkg.grass", folder / "affkg-favourites.zip"
     with replacing(style) as draft:
         shutil.copyfile(_HERE / "browser.grass", draft)
     with replacing(favourites) as draft, zipfile.ZipFile(draft, "w") as archive:
-        for place, text in enumerate(_favourites(_pages(queries()))):
+        for place, text in enumerate(_favourites(_pages(queries(workspace)))):
             archive.writestr(f"affkg/{place:03}.cypher", text)
     return [style, favourites]
 

@@ -15,7 +15,6 @@ from urllib.parse import quote, urlsplit
 
 import psutil
 
-from affkg import settings
 from affkg.errors import DatabaseError
 from affkg.kg.server import browser
 from affkg.kg.server.config import HOST
@@ -39,24 +38,21 @@ class Visit:
     """For the server of `NEO4J_URI`: the style and the favourites, to be dropped on Browser's window."""
 
 
-def visit(graph: Graph, workspace: Path | None = None, *, launch: bool = True) -> Visit:
-    """Prepare the Browser of a graph's server, and open it if there is a display.
-
-    `workspace` is the one that was given to `connect`, if any.
-    """
+def visit(graph: Graph, *, launch: bool = True) -> Visit:
+    """Prepare the Browser of a graph's server, and open it if there is a display."""
     launch = launch and _has_display()
     if graph.browser_url is None:
         url = _external_url(graph)
-        files = browser.write_for_dropping(settings.workspace() / "browser")
+        files = browser.write_for_dropping(graph.workspace)
         return Visit(url, launch and _launch(url, lambda: None), files=files)
-    server, url = LocalServer(workspace), graph.browser_url
+    server, url = LocalServer(graph.workspace), graph.browser_url
     if not (server.home / "web").is_dir():
         raise DatabaseError("An earlier affkg started this Neo4j. Run `affkg db stop`, and try again.")
     browser.refresh(server.home)
     if not launch:
         return Visit(url, False)
     login = {"host": graph.uri, "username": USERNAME, "password": server.password()}
-    with Handover(url, {"login": login, "favourites": browser.own_favourites()}) as handover:
+    with Handover(url, {"login": login, "favourites": browser.own_favourites(graph.workspace)}) as handover:
         opened = _launch(f"{url}#login={handover.server_port}", handover.over.set)
         threading.Thread(target=handover.serve_forever, args=(0.05,), daemon=True).start()
         handover.over.wait(_PATIENCE_S if opened else 0)
