@@ -20,6 +20,7 @@ Rows = Sequence[Mapping[str, object]]
 
 _CONTROLS = {code: f"\\x{code:02x}" for code in [*range(32), *range(127, 160)] if code != ord("\n")}
 _NUMBERS_SHOWN = 6
+_strict_json = json.JSONEncoder(allow_nan=False, default=str).encode
 
 
 class Format(StrEnum):
@@ -47,8 +48,7 @@ def note(text: str) -> None:
 def print_rows(rows: Rows, style: Format = Format.TABLE) -> None:
     """Print rows that share their keys."""
     if style is Format.JSON:
-        # JSON has no NaN or Infinity, so they become null.
-        print(json.dumps(json.loads(json.dumps(rows, default=str), parse_constant=lambda _: None), indent=2))
+        print("[\n  " + ",\n  ".join(map(_json, rows)) + "\n]" if rows else "[]")
     elif not rows:
         note("No rows.")
     elif style is Format.CSV:
@@ -56,16 +56,31 @@ def print_rows(rows: Rows, style: Format = Format.TABLE) -> None:
         writer.writerow(map(csv_cell, rows[0]))
         writer.writerows(map(csv_cell, row.values()) for row in rows)
     else:
-        lines = [[_table_cell(value) for value in line] for line in [rows[0], *(r.values() for r in rows)]]
-        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-        lines.insert(1, ["-" * width for width in widths])
-        say("\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines))
+        columns = map(_column, zip(rows[0], *(row.values() for row in rows), strict=True))
+        say("\n".join("  ".join(line).rstrip() for line in zip(*columns, strict=True)))
+
+
+def _json(row: Mapping[str, object]) -> str:
+    try:
+        return _strict_json(row)
+    except ValueError:  # JSON has no NaN or Infinity, so they become null
+        return _strict_json(json.loads(json.dumps(row, default=str), parse_constant=lambda _: None))
+
+
+def _column(values: Sequence[object]) -> list[str]:
+    """Return a heading, a rule and the cells below, all of one width."""
+    cells = [own if type(own) is str and own.isprintable() else _table_cell(own) for own in values]
+    width = max(map(len, cells))
+    cells.insert(1, "-" * width)
+    return [cell.ljust(width) for cell in cells]
 
 
 def _table_cell(value: object) -> str:
     match value:
         case None:
             return ""
+        case int():
+            return str(value)
         case float():
             return f"{value:.2g}" if 0 < abs(value) < 0.01 else str(round(value, 3))
         case [int() | float(), *_] if len(value) > _NUMBERS_SHOWN:
