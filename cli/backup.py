@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from affkg.cli.database import open_graph
+from affkg.cli.database import load_driver, open_graph
 from affkg.cli.output import say, show_progress
 
 if TYPE_CHECKING:
@@ -20,6 +20,7 @@ def backup(
     replace: Annotated[bool, typer.Option("--replace", help="Overwrite the file if it exists.")] = False,
 ) -> None:
     """Write the whole graph to one file, with its models, pictures, and your labels and links."""
+    load_driver()
     from affkg.kg.backup import saving
 
     saving.check_target(file, replace)
@@ -34,6 +35,7 @@ def restore(
     replace: Annotated[bool, typer.Option("--replace", help="Overwrite the graph that is there.")] = False,
 ) -> None:
     """Bring back the graph of a backup. If it is interrupted, the earlier graph stays."""
+    load_driver()
     from affkg.kg.backup import file as backup_file
     from affkg.kg.backup import restoring
 

@@ -3,7 +3,20 @@
 from typing import Any
 
 import typer
-from typer.core import TyperCommand
+from typer.core import TyperCommand, TyperGroup
+
+
+class Commands(TyperGroup):
+    """The group of all commands."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """While completing, take words as they are: to check them would double the wait after a Tab."""
+        commands: list[Any] = [self] if ctx.resilient_parsing else []
+        for command in commands:
+            commands += getattr(command, "commands", {}).values()
+            for parameter in command.get_params(ctx):
+                parameter.process_value = lambda ctx, value: value
+        return super().parse_args(ctx, args)
 
 
 class QueryCommand(TyperCommand):
@@ -33,6 +46,7 @@ def complete_words(context: typer.Context) -> list[tuple[str, str]]:
         return [] if name else [(own.name, own.title) for own in known.values()]
     options = {f"--{own.name}": own for own in known[name].parameters}
     if words and (last := options.get(words[-1])) and last.type != "boolean":
-        return [(choice, "") for choice in last.choices]
+        choices = complete_affordance() if last.type == "affordance" else last.choices
+        return [(choice, "") for choice in choices]
     given = {word.partition("=")[0] for word in words}
     return [(option, own.help) for option, own in options.items() if option not in given]

@@ -1,6 +1,7 @@
 """`affkg db`: the workspace's own Neo4j; and the connection that other commands open."""
 
 import sys
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 import typer
@@ -18,17 +19,24 @@ NOT_RUNNING = 3
 app = typer.Typer(help="Start, stop and look at the workspace's own Neo4j.", no_args_is_help=True)
 
 
-def open_graph() -> "Graph":
-    """Connect, showing the progress of any download or start."""
-    # The driver imports these if it can, to accept their types. No command passes it any, and they would
-    # take up to half of a query's time.
+def load_driver() -> None:
+    """Import Neo4j's driver, for a command that passes it only plain values.
+
+    Otherwise it imports these libraries, to accept their types, which takes up to half of a query's time.
+    """
     hidden = [name for name in ("numpy", "pandas", "pyarrow") if name not in sys.modules]
     sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
     try:
-        from affkg.kg.store.graph import connect
+        import_module("neo4j")
     finally:
         for name in hidden:
             del sys.modules[name]
+
+
+def open_graph() -> "Graph":
+    """Connect, showing the progress of any download or start."""
+    load_driver()
+    from affkg.kg.store.graph import connect
 
     with show_progress() as progress:
         return connect(progress=progress)

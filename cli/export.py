@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from affkg.cli.database import open_graph
+from affkg.cli.database import load_driver, open_graph
 from affkg.cli.output import note, show_progress
 
 app = typer.Typer()
@@ -35,6 +35,7 @@ def export(
     .json                    one video's activity file
     no suffix                a new folder of activity files
     """
+    load_driver()
     from affkg.kg.export import job
 
     job.check(file, table, base)  # refuse before Neo4j is fetched and started

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from affkg.cli.database import open_graph
+from affkg.cli.database import load_driver, open_graph
 from affkg.cli.extract import with_extract_options
 from affkg.cli.output import note, say, show_progress
 from affkg.errors import InputError
@@ -104,6 +104,7 @@ def report(graph: "Graph", outcome: "Outcome", in_full: bool = True) -> None:
 
 def remove(video: Annotated[str, typer.Argument(help="A video's name or id.")]) -> None:
     """Delete a video and all that came from it."""
+    load_driver()
     from affkg.kg.store import videos
 
     with open_graph() as graph:

@@ -1,5 +1,6 @@
 """The `affkg` command. Command modules import heavy libraries inside their functions, so help is quick."""
 
+import gc
 import io
 import sys
 
@@ -20,23 +21,20 @@ from affkg.cli import (
     recordings,
     report,
 )
+from affkg.cli.completion import Commands
 from affkg.cli.output import note
 from affkg.errors import AffkgError
 
 INTERRUPTED = 130
 
 app = typer.Typer(
+    cls=Commands,
     help="Turn RGB-D recordings of people handling things into an affordance graph in Neo4j.",
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-
-
-@app.callback()
-def _commands() -> None:
-    pass
 
 
 app.command()(demo.demo)
@@ -69,3 +67,5 @@ def main() -> None:
         if ending.code == INTERRUPTED:  # typer's translation of Ctrl-C
             note("Interrupted. Finished work is kept, and nothing is half written.")
         raise
+    finally:
+        gc.freeze()  # or Python's exit would search every library for garbage: a sixth of a query's time

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from affkg.cli.database import open_graph
+from affkg.cli.database import load_driver, open_graph
 from affkg.cli.output import note, show_progress
 
 app = typer.Typer()
@@ -24,6 +24,7 @@ def report(
     ] = True,
 ) -> None:
     """Write a web page of the videos, objects and clusters: one file that needs no network."""
+    load_driver()
     from affkg.kg.report import job
 
     job.check(output or file)  # refuse before Neo4j is fetched and started

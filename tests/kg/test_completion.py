@@ -76,4 +76,4 @@ def test_completing_loads_no_heavy_library(affkg):
     done = affkg(_AFFKG_COMPLETE="complete_bash", PYTHONPROFILEIMPORTTIME=1, **words)
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert done.stdout.split() == ["holdable"]
-    assert not loaded & {"neo4j", "numpy", "jinja2"}
+    assert not loaded & {"neo4j", "numpy", "jinja2", "pydantic"}
