@@ -58,6 +58,7 @@ def print_rows(rows: Rows, style: Format = Format.TABLE) -> None:
     else:
         columns = map(_column, zip(rows[0], *(row.values() for row in rows), strict=True))
         say("\n".join("  ".join(line).rstrip() for line in zip(*columns, strict=True)))
+    sys.stdout.flush()  # left to Python's exit, a closed pipe or a full disk would be reported in its words
 
 
 def _json(row: Mapping[str, object]) -> str:
