@@ -2,6 +2,7 @@
 // Rows with `same_as` are about the same physical object in another video.
 // @param object: object - an object's name or id
 // @param video: video = null - the video that it is in, by name or id
+// @param videos: count = 20 - for each affordance and source, how many other videos to show
 // @empty `affkg query entities --video NAME` lists a video's objects and their affordances.
 MATCH (named:Affkg)
 USING INDEX SEEK named:Affkg(id) USING INDEX SEEK named:Affkg(name)
@@ -10,12 +11,21 @@ WHERE (named.id = coalesce($video, $object) OR named.name = coalesce($video, $ob
 UNWIND [(named)-[:HAS_ENTITY]->(entity:Affkg) | entity] + named AS object
 WITH object
 WHERE 'Entity' IN labels(object) AND $object IN [object.id, object.name]
-WITH object, COLLECT { MATCH (object)-[:SAME_AS*0..]-(same:Affkg) RETURN DISTINCT same } AS sightings
-WITH object, sightings,
-     COLLECT { UNWIND sightings AS same MATCH (same)-[:DOES_NOT_AFFORD]->(denied) RETURN denied } AS denied
-UNWIND sightings AS same
-WITH same, min(same <> object) AS same_as, collect(denied)[0] AS denied
-UNWIND [(same)-[link:AFFORDS]->(to:Affkg) WHERE NOT to IN denied | link] AS affords
+CALL {
+  WITH object
+  MATCH (object)-[:SAME_AS*0..]-(same:Affkg)
+  WITH DISTINCT object, same
+  WITH object, same ORDER BY same <> object, same.id
+  UNWIND [(same)-[link:AFFORDS|DOES_NOT_AFFORD]->() | link] AS link
+  WITH object, endNode(link) AS affordance, CASE type(link) WHEN 'AFFORDS' THEN link.source END AS source,
+       collect(link) AS links
+  WITH object, affordance, collect(links) AS sources
+  WHERE affordance:Affkg AND all(links IN sources WHERE type(links[0]) = 'AFFORDS')
+  UNWIND sources AS links
+  UNWIND links[..toInteger($videos) + toInteger(startNode(links[0]) = object)] AS affords
+  RETURN affords
+}
+WITH affords, startNode(affords) AS same, min(startNode(affords) <> object) AS same_as
 WITH same, same_as, affords, [(home:Affkg)-[:HAS_ENTITY]->(same) | home.name][0] AS video
 UNWIND coalesce(affords.evidence, [null]) AS evidence_id
 OPTIONAL MATCH (evidence:Affkg {id: evidence_id})

@@ -39,21 +39,25 @@ WITH it, id LIMIT toInteger($sample)
 MATCH (anchor:Affkg {id: id})
 USING INDEX SEEK anchor:Affkg(id)
 WITH collect({
-  it: it, anchor: anchor,
+  it: it, anchor: anchor, times: anchor {.start_s, .end_s, .start_frame, .end_frame},
   partner: [end IN [(subject)-[:SUBJECT_OF]->(anchor) | subject] + [(anchor)-[:HAS_OBJECT]->(target) | target]
             WHERE end <> it][0]
 }) AS interactions
 UNWIND interactions AS interaction
-WITH size(interactions) AS total, interaction.it AS it, interaction.partner AS partner, interaction.anchor AS anchor
 // What else a table or a hand does meanwhile is no part of this interaction.
-UNWIND [party IN [it, partner] WHERE party.kind = 'object'] AS party
-WITH *, anchor.start_s - $within AS earliest, anchor.end_s + $within AS latest
-MATCH (party)-[:SUBJECT_OF|HAS_OBJECT]-(episode)
-WHERE NOT episode.relation IN ['NI', 'DC', 'DR'] AND episode.end_s >= earliest AND episode.start_s <= latest
-  AND episode <> anchor
-WITH total, [it, anchor] AS interaction, episode.relation AS relation, episode.start_s - anchor.start_s AS offset,
-     [end IN [[(subject)-[:SUBJECT_OF]->(episode) | subject][0], [(episode)-[:HAS_OBJECT]->(target) | target][0]] |
-      CASE end WHEN it THEN 'it' WHEN partner THEN 'partner' ELSE end.kind END] AS roles,
+UNWIND [party IN [interaction.it, interaction.partner] WHERE party.kind = 'object'] AS party
+WITH size(interactions) AS total, party, collect(interaction) AS own
+MATCH (party)-[link:SUBJECT_OF|HAS_OBJECT]-(episode)
+WHERE NOT episode.relation IN ['NI', 'DC', 'DR']
+WITH total, own, episode, CASE type(link)
+  WHEN 'SUBJECT_OF' THEN [party, [(episode)-[:HAS_OBJECT]->(target) | target][0]]
+  ELSE [[(subject)-[:SUBJECT_OF]->(episode) | subject][0], party]
+END AS ends, episode {.relation, .start_s, .end_s, .start_frame, .end_frame} AS times
+UNWIND [one IN own WHERE times.end_s >= one.times.start_s - $within AND times.start_s <= one.times.end_s + $within
+                     AND episode <> one.anchor] AS one
+WITH total, one, ends, times AS episode, one.times AS anchor
+WITH total, [one.it, one.anchor] AS interaction, episode.relation AS relation, episode.start_s - anchor.start_s AS offset,
+     [end IN ends | CASE end WHEN one.it THEN 'it' WHEN one.partner THEN 'partner' ELSE end.kind END] AS roles,
      CASE
        WHEN episode.end_frame + 1 < anchor.start_frame THEN 'before'
        WHEN episode.end_frame + 1 = anchor.start_frame THEN 'meets'

@@ -10,14 +10,14 @@ CALL {
   WITH entity
   MATCH (entity)-[:SAME_AS*0..]-(same:Affkg)
   WITH DISTINCT entity, same
-  MATCH (same)-[link:AFFORDS|DOES_NOT_AFFORD]->(affordance:Affkg)
-  WITH affordance.name AS name, collect(CASE
+  UNWIND [(same)-[link:AFFORDS|DOES_NOT_AFFORD]->() | link] AS link
+  WITH endNode(link) AS affordance, collect(DISTINCT CASE
     WHEN type(link) = 'DOES_NOT_AFFORD' THEN 'denied'
     WHEN link.source = 'observed' AND same <> entity THEN 'elsewhere'
     ELSE link.source
   END) AS sources
-  ORDER BY name
-  WHERE NOT 'denied' IN sources
+  WHERE affordance:Affkg AND NOT 'denied' IN sources
+  WITH affordance.name AS name, sources ORDER BY name
   RETURN collect(CASE WHEN 'observed' IN sources THEN name END) AS observed,
          collect(CASE WHEN 'elsewhere' IN sources AND NOT 'observed' IN sources THEN name END) AS elsewhere,
          collect(CASE WHEN 'user' IN sources THEN name END) AS user,

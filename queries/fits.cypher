@@ -19,11 +19,15 @@ CALL {
        COLLECT {
          MATCH (object)-[:SAME_AS*0..]-(same:Affkg)
          WITH DISTINCT object, same RETURN same ORDER BY same <> object, same.id
-       } AS sightings
+       } AS sightings,
+       COLLECT {
+         MATCH (:Affkg {id: 'affordance:can-contain'})<-[:DOES_NOT_AFFORD]-()-[:SAME_AS*0..]-(same:Affkg)
+         RETURN DISTINCT same
+       } AS denied
   WITH *, COLLECT { UNWIND [same IN sightings WHERE same.size IS NOT NULL][0].size AS side RETURN side ORDER BY side } AS sides
   CALL {
     WITH sightings
-    UNWIND sightings AS same
+    UNWIND sightings[..100] AS same
     UNWIND [(same)<-[:HAS_OBJECT]-(episode)<-[:SUBJECT_OF]-(container) WHERE episode.relation = 'Cont' | container] AS container
     RETURN container, true AS seen
     UNION ALL
@@ -37,16 +41,23 @@ CALL {
     MATCH (container:Affkg)
     USING INDEX SEEK container:Affkg(opening)
     WHERE container.opening >= [sides[1], sides[0]] AND container.opening[1] >= sides[0]
-    // More than will be shown, since several may be one physical container.
-    RETURN container, false AS seen ORDER BY container.opening LIMIT toInteger($limit) + 40
+    WITH sides, container ORDER BY container.opening
+    // One sighting stands for each physical container.
+    WITH sides, container
+    WHERE [(container)-[:SAME_AS]->(earlier)
+           WHERE earlier.opening[0] >= sides[1] AND earlier.opening[1] >= sides[0] AND 'Affkg' IN labels(earlier) | 1] = []
+    RETURN container, false AS seen LIMIT toInteger($limit) + 40
   }
-  WITH home, sightings, sides, container, max(seen) AS seen
-  WHERE NOT container IN sightings
-  WITH *, [(video:Affkg)-[:HAS_ENTITY]->(container) | video][0] AS video,
-       COLLECT { MATCH (container)-[:SAME_AS*0..]-(same:Affkg) WITH DISTINCT same RETURN same ORDER BY same.id } AS twins
-  WHERE none(same IN twins WHERE 'can-contain' IN [(same)-[:DOES_NOT_AFFORD]->(denied) | denied.name])
+  WITH home, sightings, denied, sides, container, max(seen) AS seen
+  WHERE NOT container IN sightings AND NOT container IN denied
+  WITH *, [(video:Affkg)-[:HAS_ENTITY]->(container) | video][0] AS video, COLLECT {
+    MATCH (container)-[:SAME_AS*0..]->(first:Affkg) WITH DISTINCT first
+    WHERE [(first)-[:SAME_AS]->(next) WHERE 'Affkg' IN labels(next) | next] = []
+    RETURN first ORDER BY first.id
+  }[0] AS physical
   WITH * ORDER BY video <> home, seen DESC, container.opening, container.id
-  WITH home, sides, twins[0] AS physical, max(seen) AS seen, collect(container)[0] AS container, collect(video)[0] AS video
+  WITH home, sides, coalesce(physical, container) AS physical, max(seen) AS seen,
+       collect(container)[0] AS container, collect(video)[0] AS video
   WITH *, container.opening AS opening
   // The side that is upright when it goes in: the shortest that leaves the other two room to pass.
   WITH *, [way IN [[0, 1, 2], [1, 0, 2], [2, 0, 1]]

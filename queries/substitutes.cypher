@@ -18,15 +18,14 @@ WITH object ORDER BY object.id
 CALL {
   WITH object
   WITH object, [(home:Affkg)-[:HAS_ENTITY]->(object) | home][0] AS home,
-       COLLECT { MATCH (object)-[:SAME_AS*0..]-(same:Affkg) RETURN DISTINCT same } AS sightings,
-       COLLECT {
-         MATCH (object)-[:SAME_AS*0..]-(same:Affkg)
-         WITH DISTINCT same
-         MATCH (same)-[link:AFFORDS|DOES_NOT_AFFORD]->(affordance:Affkg)
-         WITH affordance, collect(CASE type(link) WHEN 'AFFORDS' THEN link.source ELSE 'denied' END) AS sources
-         WHERE NOT 'denied' IN sources
-         RETURN affordance.name AS name ORDER BY name
-       } AS uses
+       COLLECT { MATCH (object)-[:SAME_AS*0..]-(same:Affkg) RETURN DISTINCT same } AS sightings
+  WITH *, COLLECT {
+    UNWIND sightings AS same
+    UNWIND [(same)-[link:AFFORDS|DOES_NOT_AFFORD]->() | link] AS link
+    WITH endNode(link) AS affordance, collect(DISTINCT type(link)) AS said
+    WHERE affordance:Affkg AND said = ['AFFORDS']
+    RETURN affordance.name AS name ORDER BY name
+  } AS uses
   WITH *, [name IN uses WHERE NOT name IN ['holdable', 'supportable', 'containable', 'coverable']] AS special
   WITH object, home, sightings,
        CASE WHEN $affordance IS NOT NULL THEN [$affordance] WHEN special = [] THEN uses ELSE special END AS purposes
@@ -36,19 +35,21 @@ CALL {
     RETURN other
     UNION
     // An archive has too many to rank, so take some that have every purpose, and some for each.
-    WITH purposes, sightings
+    WITH purposes
     UNWIND purposes AS name
     MATCH (affordance:Affkg {id: 'affordance:' + name})
     USING INDEX SEEK affordance:Affkg(id)
-    WITH sightings, affordance ORDER BY COUNT { (affordance)<-[:AFFORDS]-() }
-    WITH sightings, collect(affordance) AS every
+    WITH affordance ORDER BY COUNT { (affordance)<-[:AFFORDS]-() }
+    WITH collect(affordance) AS every
     UNWIND [every] + [one IN every WHERE size(every) > 1 | [one]] AS needed
     CALL {
-      WITH needed, sightings
-      WITH needed, sightings, needed[0] AS rarest
+      WITH needed
+      WITH needed, needed[0] AS rarest
       MATCH (rarest)<-[:AFFORDS]-(other:Affkg)
-      WHERE NOT other IN sightings
-        AND (size(needed) = 1 OR all(one IN needed WHERE one IN [(other)-[:AFFORDS]->(has) | has]))
+      // One sighting stands for each physical object: the earliest of a line that has them all.
+      WITH *, [(other)-[:SAME_AS]->(earlier) WHERE 'Affkg' IN labels(earlier) | earlier] AS earlier
+      WHERE none(same IN earlier WHERE all(one IN needed WHERE one IN [(same)-[:AFFORDS]->(has) | has]))
+        AND all(one IN needed[1..] WHERE one IN [(other)-[:AFFORDS]->(has) | has])
       RETURN other LIMIT toInteger($limit) + 40
     }
     RETURN other

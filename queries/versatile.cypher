@@ -11,37 +11,44 @@ CALL {
   UNWIND [(video)-[:HAS_ENTITY]->(object:Affkg) | object] AS object
   RETURN object
   UNION
-  // The best of the objects whose own links say everything.
-  MATCH (affordance:Affkg)
-  USING INDEX SEEK affordance:Affkg(id)
-  WHERE affordance.id STARTS WITH CASE WHEN $video IS NULL THEN 'affordance:' END
-  MATCH (affordance)<-[link:AFFORDS]-(object)
-  WHERE link.source <> 'predicted'
-  WITH object, count(DISTINCT affordance) AS uses
-  WHERE uses >= $least
+  // In all videos, a quick count picks the best. It reads links by their type, which is cheaper than by entity.
+  CALL {
+    MATCH (affordance:Affkg)
+    USING INDEX SEEK affordance:Affkg(id)
+    WHERE affordance.id STARTS WITH CASE WHEN $video IS NULL THEN 'affordance:' END
+    MATCH (affordance)<-[link:AFFORDS]-(same)
+    WHERE link.source <> 'predicted'
+    RETURN same, affordance, null AS first
+    UNION ALL
+    UNWIND CASE WHEN $video IS NULL THEN [1] ELSE [] END AS once
+    MATCH ()-[link:SAME_AS]->()
+    WITH link WHERE 'Affkg' IN labels(endNode(link))
+    UNWIND [startNode(link), endNode(link)] AS first
+    WITH first, max(first = startNode(link)) AS is_later WHERE NOT is_later
+    MATCH (first)<-[:SAME_AS*1..]-(same)
+    WITH DISTINCT first, same
+    RETURN same, null AS affordance, first
+  }
+  WITH same, collect(affordance) AS own, min(first) AS first
+  UNWIND own AS affordance
+  WITH coalesce(first, same) AS object, count(DISTINCT affordance) AS uses
+  WHERE uses >= $least AND 'Affkg' IN labels(object)
   WITH object ORDER BY uses DESC, object.id
-  WITH object WHERE object:Affkg AND COUNT { (object)-[:SAME_AS]-() } + COUNT { (object)-[:DOES_NOT_AFFORD]->() } = 0
-  RETURN object LIMIT toInteger($limit)
-  UNION
-  // The others: each chain of sightings from its end, and what the user has corrected.
-  UNWIND CASE WHEN $video IS NULL THEN [1] ELSE [] END AS once
-  MATCH ()-[link:SAME_AS|DOES_NOT_AFFORD]->()
-  UNWIND [startNode(link), endNode(link)] AS object
-  WITH DISTINCT object
-  WHERE 'Entity' IN labels(object) AND 'Affkg' IN labels(object)
-    AND [(object)-[:SAME_AS]->(next) WHERE 'Affkg' IN labels(next) | next] = []
+  // It ignores denials, each of which may cost one object its place.
+  WITH collect(object)[..toInteger($limit) + COUNT { ()-[:DOES_NOT_AFFORD]->() }] AS best
+  UNWIND best AS object
   RETURN object
 }
-WITH object, COLLECT { MATCH (object)-[:SAME_AS*0..]-(same:Affkg) WITH DISTINCT same RETURN same ORDER BY same.id } AS sightings
+WITH object, COLLECT { MATCH (object)-[:SAME_AS*0..]-(same:Affkg) WITH DISTINCT same RETURN same ORDER BY same } AS sightings
 ORDER BY object.id
 WITH sightings, collect(object)[0] AS object
 CALL {
   WITH sightings
   UNWIND sightings AS same
-  MATCH (same)-[link:AFFORDS|DOES_NOT_AFFORD]->(affordance)
-  WITH affordance.name AS name, collect(CASE type(link) WHEN 'AFFORDS' THEN link.source ELSE 'denied' END) AS sources
-  ORDER BY name
+  UNWIND [(same)-[link:AFFORDS|DOES_NOT_AFFORD]->() | link] AS link
+  WITH endNode(link) AS affordance, collect(DISTINCT CASE type(link) WHEN 'AFFORDS' THEN link.source ELSE 'denied' END) AS sources
   WHERE NOT 'denied' IN sources
+  WITH affordance.name AS name, sources ORDER BY name
   RETURN count(CASE WHEN 'observed' IN sources OR 'user' IN sources THEN 1 END) AS uses,
          collect(CASE WHEN 'observed' IN sources THEN name END) AS observed,
          collect(CASE WHEN 'user' IN sources THEN name END) AS user,

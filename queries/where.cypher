@@ -18,18 +18,21 @@ UNWIND CASE WHEN $time IS NULL THEN COLLECT { MATCH (object)-[:SAME_AS*0..]-(sam
 WITH same, min(same <> object) AS same_as
 WITH same, same_as, [(home:Affkg)-[:HAS_ENTITY]->(same) | home][0] AS video
 ORDER BY same_as, video.name, same.id LIMIT toInteger($limit)
-WITH *, [(same)-[link:HAS_OBJECT|SUBJECT_OF]-(episode)-[:SUBJECT_OF|HAS_OBJECT]-(other)
-         WHERE (episode.relation = 'Adj' OR episode.relation IN ['Cont', 'Sup', 'C'] AND type(link) = 'HAS_OBJECT')
-           AND other.kind IS NOT NULL | episode {.relation, .start_frame, .end_frame, other: other.name}] AS episodes
+WITH *, [(same)-[link:HAS_OBJECT|SUBJECT_OF]-(episode)
+         WHERE episode.relation = 'Adj' OR episode.relation IN ['Cont', 'Sup', 'C'] AND type(link) = 'HAS_OBJECT' |
+         [episode, episode.end_frame]] AS episodes
 WITH *, CASE
   WHEN $time IS NULL THEN reduce(last = coalesce(same.last_frame, -1), one IN episodes |
-                                 CASE WHEN one.end_frame > last THEN one.end_frame ELSE last END)
+                                 CASE WHEN one[1] > last THEN one[1] ELSE last END)
   ELSE toInteger($time * video.fps + 1e-6)
 END AS frame, [(same)-[:HAS_TRACK]->(track) | track][0] AS track
 WHERE 0 <= frame < video.frames
-WITH *, size([seen IN track.frames WHERE seen <= frame]) - 1 AS place,
-     COLLECT { UNWIND episodes AS one WITH one WHERE one.start_frame <= frame <= one.end_frame RETURN one ORDER BY one.other }
-       AS holding
+WITH *, size([seen IN track.frames WHERE seen <= frame]) - 1 AS place, COLLECT {
+  UNWIND [one IN episodes WHERE frame <= one[1] | one[0]] AS episode
+  MATCH (other)-[:SUBJECT_OF|HAS_OBJECT]-(episode)
+  WHERE episode.start_frame <= frame AND other <> same AND other.kind IS NOT NULL
+  RETURN episode {.relation, other: other.name} ORDER BY other.name
+} AS holding
 WHERE place >= 0 OR holding <> []
 RETURN same.name AS object, video.name AS video, frame / video.fps AS time_s,
        [one IN holding WHERE one.relation = 'Cont' | one.other] AS inside,

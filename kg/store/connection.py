@@ -114,10 +114,12 @@ class Connection:
         old.close()
 
     @contextmanager
-    def _session(self, mode: str) -> Iterator[neo4j.Session]:
+    def _session(self, mode: str, fetch_size: int = 1000) -> Iterator[neo4j.Session]:
         try:
             with ExitStack() as stack:
-                session = self._driver.session(database=self._database, default_access_mode=mode)
+                session = self._driver.session(
+                    database=self._database, default_access_mode=mode, fetch_size=fetch_size
+                )
                 stack.callback(session.close)
                 try:
                     yield session

@@ -161,7 +161,8 @@ class Graph(Connection):
         mode: str = neo4j.READ_ACCESS,
         timeout_s: float | None = None,
     ) -> list[Row]:
-        with self._session(mode) as session:
+        # Asked for all rows at once, the server makes the next while these are read.
+        with self._session(mode, fetch_size=-1) as session:
             result = session.run(neo4j.Query(text, timeout=timeout_s), dict(parameters or {}))
             keys = result.keys()
             return [dict(zip(keys, map(plain, record), strict=True)) for record in result]

@@ -164,3 +164,31 @@ def test_cypher_gives_plain_values_and_clear_errors(graph):
     ) == [{"p": [{"a": 1}, {"type": "R", "b": "2020-01-02"}, {}]}]
     with pytest.raises(DatabaseError, match="line 1, column 1"):
         graph.cypher("MATC (n)")
+
+
+def test_an_object_in_many_videos_neither_crowds_out_others_nor_floods_an_answer(graph):
+    store(graph, activity(PUT_IN, "here"))
+    store(graph, activity([("crate", "Cont", "ball", 0, 9)], "once"))
+    graph.cypher(
+        """MATCH (toy {name: 'toy'}), (crate {name: 'crate'})-[:AFFORDS]->(contains {name: 'can-contain'})
+        SET toy.size = [0.1, 0.1, 0.1], crate.opening = [0.5, 0.5]
+        FOREACH (day IN range(1, 80) |
+          CREATE (:Affkg:Video {id: 'day' + day, name: 'day' + day})-[:HAS_ENTITY]->
+            (:Affkg:Entity {id: 'day' + day + '/pot', name: 'pot', day: day, opening: [0.2, 0.2]})
+            -[:AFFORDS {source: 'observed'}]->(contains))
+        WITH contains MATCH (later {name: 'pot'}), (earlier {name: 'pot'}) WHERE earlier.day = later.day / 2
+        CREATE (later)-[:SAME_AS]->(earlier)
+        WITH later WHERE later.day = 9 MATCH (held {name: 'holdable'})
+        CREATE (later)-[:AFFORDS {source: 'user'}]->(held)""",
+        write=True,
+    )
+
+    def column(query, key, **values):
+        return [row[key] for row in find_query(query).run(graph, **values)]
+
+    assert column("fits", "container", object="toy") == ["bin", "pot", "crate"]
+    assert sorted(column("substitutes", "substitute", object="bin")) == ["crate", "pot"]
+    assert ("pot", 80) in zip(column("versatile", "object"), column("versatile", "sightings"), strict=True)
+    for videos, shown in [(None, 21), (3, 4), (10_000, 80)]:
+        found = column("affordances", "affordance", object="pot", video="day40", videos=videos)
+        assert Counter(found) == {"can-contain": shown, "holdable": 1}
