@@ -20,16 +20,19 @@ from affkg.kg.store.graph import Graph
 from affkg.kg.store.videos import remove, store
 from benchmarks.archive import Cost, cost, generated, own_graph
 
-SAMPLE = 100
+SAMPLE = 400
+"""Storing is timed on so many of the last videos, or on all if there are fewer."""
+RUN_UP = 600
 FEW = 10
 COMMANDS = {
     "learn": ["learn"],
+    "train": ["train"],
     "backup": ["db", "backup", "graph.backup", "--replace"],
     "restore": ["db", "restore", "graph.backup", "--replace"],
     "export": ["export", "graph.ttl"],
     "report": ["report", "-o", "report.html"],
 }
-STEPS = ["store", "learn", "remove", "place", "backup", "restore", "export", "report"]
+STEPS = ["store", "learn", "train", "remove", "place", "export", "report", "backup", "restore"]
 
 
 class Archive:
@@ -61,13 +64,13 @@ class Archive:
 
     def _grow(self, videos: int) -> Cost:
         # Without a model, so that the cost at each size is that of storing alone.
-        self.graph.cypher("MATCH (n:Model|Weights) DETACH DELETE n", write=True)
+        self.graph.cypher("MATCH (n:Model|AttributeModel|Classifier|Weights) DETACH DELETE n", write=True)
         if not self.count()["videos"]:  # the server's compiler needs a run-up
-            self._store(range(2 * SAMPLE))
-            self._remove(range(2 * SAMPLE))
+            self._store(range(RUN_UP))
+            self._remove(range(RUN_UP))
         for seed in range(self.count()["videos"], videos - SAMPLE):
             store(self.graph, generated(seed))
-        return self._store(range(max(videos - SAMPLE, 0), videos))
+        return self._store(range(self.count()["videos"], videos))
 
     def _store(self, seeds: range) -> Cost:
         activities = [generated(seed) for seed in seeds]
