@@ -39,7 +39,6 @@ services:
       context: ..
       dockerfile: docker/Dockerfile
     user: ${AFFKG_USER:-1000}
-    hostname: affkg # one name, so that a run clears the drafts of one that was killed
     depends_on:
       neo4j:
         condition: service_healthy

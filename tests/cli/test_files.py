@@ -27,12 +27,11 @@ def write(path, text="ours"):
         draft.write_text(text)
 
 
-def test_the_next_write_to_a_folder_clears_a_killed_writers_draft(tmp_path):
-    with writer(tmp_path / "monday.backup") as process:
+def test_a_killed_writer_leaves_the_earlier_file(tmp_path):
+    write(path := tmp_path / "graph.backup")
+    with writer(path) as process:
         process.kill()
-    assert len(list(tmp_path.rglob("*.backup"))) == 1
-    write(tmp_path / "tuesday.backup")
-    assert list(tmp_path.iterdir()) == [tmp_path / "tuesday.backup"]
+    assert (path.read_text(), [*tmp_path.glob("[!.]*")]) == ("ours", [path])
 
 
 def test_a_living_writers_draft_is_left_alone(tmp_path):
