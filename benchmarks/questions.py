@@ -188,7 +188,7 @@ def main() -> None:
             measure(graph, case, draws(graph, options.runs + _WARM_UP, seed), _WARM_UP, ONE_MS)
             for seed, case in enumerate(wanted(ABOUT_ONE))
         ]
-        commonest = draws(graph, 1, 0) * 6
+        commonest = draws(graph, 1, 0) * 21
         rows += [measure(graph, case, commonest, 1, ALL_MS) for case in wanted(ACROSS_ALL)]
         print_rows(rows)
         if wanted(["similar"]):

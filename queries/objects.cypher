@@ -12,13 +12,20 @@ WITH affordance,
 CALL {
   WITH affordance
   WITH affordance WHERE $video IS NULL
-  MATCH (affordance)<-[affords:AFFORDS]-(object:Affkg)
+  MATCH (affordance)<-[affords:AFFORDS]-(object)
   // An entity's id starts with its video's, which is quicker to seek once than to reach from each entity.
-  WITH split(object.id, '/')[0] AS home, collect(affords) AS links
+  WITH split(toStringOrNull(object.id), '/')[0] AS home, collect(affords) AS links
   MATCH (video:Affkg {id: home})
   USING INDEX SEEK video:Affkg(id)
-  UNWIND links AS affords
-  RETURN startNode(affords) AS object, video, affords, null AS seen_in
+  // With only the videos to sort first, rows are on their way while later ones are made.
+  WITH video, links ORDER BY video.name, video.id
+  CALL {
+    WITH links
+    UNWIND links AS affords
+    WITH affords, startNode(affords) AS object WHERE object:Affkg
+    RETURN object, affords ORDER BY object.id, affords.source
+  }
+  RETURN object, video, affords, null AS seen_in
   UNION ALL
   WITH affordance
   MATCH (video:Affkg)
@@ -31,10 +38,10 @@ CALL {
   WITH video, object, same, link ORDER BY same <> object, link.confidence DESC, same.id
   WITH video, object, link.source AS source, collect(link)[0] AS affords, collect(same)[0] AS same
   RETURN object, video, affords, CASE WHEN same <> object THEN [(home:Affkg)-[:HAS_ENTITY]->(same) | home.name][0] END AS seen_in
+  ORDER BY video.name, object.id, affords.source
 }
 WITH object, video, affords, seen_in
 WHERE NOT object IN denied AND ($source IS NULL OR affords.source = $source)
-WITH object, affords, seen_in, video.name AS video, object.id AS id, affords.source AS source
-ORDER BY video, id, source LIMIT coalesce(toInteger($limit), 1000000000)
-RETURN object.name AS object, video, affords.start_s AS start_s, affords.end_s AS end_s,
-       size(affords.evidence) AS times, source, id, affords.confidence AS confidence, seen_in
+RETURN object.name AS object, video.name AS video, affords.start_s AS start_s, affords.end_s AS end_s,
+       size(affords.evidence) AS times, affords.source AS source, object.id AS id, affords.confidence AS confidence, seen_in
+LIMIT coalesce(toInteger($limit), 1000000000)
