@@ -4,11 +4,9 @@ python -m benchmarks.affordances --seeds 100 101 --keep clips
 """
 
 import argparse
-import tempfile
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
-from pathlib import Path
 
 import numpy as np
 
@@ -16,10 +14,10 @@ from affkg.activity import Activity
 from affkg.cli.output import print_rows, say
 from affkg.kg.evaluate.scores import AffordanceScore
 from affkg.kg.ids import entity_name
-from affkg.kg.server.local import LocalServer
 from affkg.kg.store import videos
-from affkg.kg.store.graph import Graph, connect, statement
+from affkg.kg.store.graph import Graph, statement
 from benchmarks import takes
+from benchmarks.archive import own_graph
 from benchmarks.scoring import match
 from benchmarks.takes import Seen
 from simulator.script import run
@@ -88,12 +86,8 @@ def main() -> int:
     parser.add_argument("--min-f1", type=float, default=0, help="exit with 1 if an affordance is below this")
     args = parser.parse_args()
     seen = takes.watch_all(args)
-    with tempfile.TemporaryDirectory() as workspace:
-        try:
-            with connect(Path(workspace)) as graph:
-                true, claimed = compare(seen, observed(graph, [own.activity for own in seen]))
-        finally:
-            LocalServer(Path(workspace)).stop()
+    with own_graph(None) as (graph, _):
+        true, claimed = compare(seen, observed(graph, [own.activity for own in seen]))
     names = (*PLAIN, *SPECIAL)
     for name in names:
         for fault, objects in (

@@ -2,11 +2,9 @@
 
 import argparse
 import time
-from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 from typing import Any
-from unittest.mock import patch
 
 import numpy as np
 
@@ -19,22 +17,13 @@ from affkg.ingest.geometry.regions import bounds
 from affkg.ingest.networks import loaded
 from affkg.ingest.pipeline import extract
 from benchmarks.attribute_objects import real_frames, tabletop
+from benchmarks.timing import metering
 from simulator.script import run
 
 
 def share_of_extraction(clip: Path) -> None:
     """Time one extraction in this fresh process, so that loading the networks counts."""
-    spent = []
-
-    def timed(work: Callable[..., Any]) -> Callable[..., Any]:
-        def measured(*arguments: Any) -> Any:
-            start, result = time.process_time(), work(*arguments)
-            spent.append(time.process_time() - start)
-            return result
-
-        return measured
-
-    with patch.multiple(Portraits, add=timed(Portraits.add), finish=timed(Portraits.finish)):
+    with metering(Portraits, time.process_time) as spent:
         extract(clip)
     whole, own = time.process_time(), sum(spent)
     say(

@@ -8,10 +8,9 @@ cross-validation within the three training subjects.
 
 import argparse
 import json
-import tarfile
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -26,6 +25,7 @@ from affkg.kg.predict.evidence import bundled
 from affkg.kg.predict.examples import Answer, Attributes, Example
 from affkg.kg.predict.options import METHODS, TrainOptions
 from affkg.kg.predict.training import train
+from benchmarks.tars import CAD120_VIDEOS, members
 from simulator.script import run
 
 _JOINTS = {"head": 0, "neck": 1, "torso": 2, "left_shoulder": 3, "left_elbow": 4}
@@ -53,11 +53,8 @@ class Case:
 
 def read(archive: Path) -> dict[str, list[Case]]:
     """Return the cases of each task."""
-    with tarfile.open(archive) as tar:
-        paths = {PurePosixPath(member.name): member for member in tar}
-        subjects = {path.stem: path.parts[-3] for path in paths if path.match("cad120-evar/all/*/*/*.json")}
-        file = tar.extractfile(next(paths[path] for path in paths if path.name == "testing_data.json"))
-        segments = json.load(file) if file else []
+    subjects = {path.stem: path.parts[-3] for path, _ in members(archive, CAD120_VIDEOS)}
+    segments = next(json.load(file) for _, file in members(archive, "testing_data.json"))
     tasks: dict[str, list[Case]] = {"affordance": [], "activity": []}
     for number, segment in enumerate(segments):
         frames = [_frame(segment, n) for n, pose in enumerate(segment["human_pose"]) if np.any(pose)]

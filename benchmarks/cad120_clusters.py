@@ -7,10 +7,9 @@ The input is the boxes, and which of them are hands and heads. Relation labels a
 
 import argparse
 import json
-import tarfile
 from collections.abc import Iterator
 from itertools import groupby
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
 
 from affkg.activity import Activity
@@ -18,6 +17,7 @@ from affkg.cli.output import print_rows, say
 from affkg.ingest.relations.pairs import from_boxes
 from affkg.kg.evaluate.labels import Label
 from benchmarks.clusters import table
+from benchmarks.tars import CAD120_VIDEOS, members
 from simulator.script import run
 
 _MEANINGS = {
@@ -26,15 +26,6 @@ _MEANINGS = {
     ("microwave", "containing"): ("can-contain", "containable"),
 }
 """The affordances of a relation's first and second entity."""
-
-
-def annotations(archive: Path) -> Iterator[dict[str, Any]]:
-    """Yield each video's annotation."""
-    with tarfile.open(archive) as tar:
-        for member in tar:
-            wanted = PurePosixPath(member.name).match("cad120-evar/all/*/*/*.json")
-            if wanted and (file := tar.extractfile(member)):
-                yield json.load(file)
 
 
 def _class(entity: str) -> str:
@@ -75,7 +66,8 @@ def main() -> None:
     parser.add_argument("archive", type=Path, help="a tar file that holds the folder cad120-evar")
     parser.add_argument("--subjects", nargs="+", choices=list("1345"), default=list("1345"))
     args = parser.parse_args()
-    videos = [own for own in annotations(args.archive) if own["person_id"][-1] in args.subjects]
+    annotations = (json.load(file) for _, file in members(args.archive, CAD120_VIDEOS))
+    videos = [own for own in annotations if own["person_id"][-1] in args.subjects]
     videos.sort(key=lambda own: own["video_id"])
     truth = [label for own in videos for label in labels(own["video_id"], own["relations"])]
     say(f"{len(videos)} videos")

@@ -7,8 +7,7 @@ and the Weisfeiler-Lehman depth are chosen inside each 90%.
 """
 
 import argparse
-import tarfile
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 import networkx as nx
 import numpy as np
@@ -19,6 +18,7 @@ from affkg.cli.output import print_rows
 from affkg.kg.learn.descent import Vectors
 from affkg.kg.learn.documents import LabelledGraph, rooted_subgraphs
 from affkg.kg.learn.graph2vec import Graph2Vec
+from benchmarks.tars import members
 
 PUBLISHED = {"mutag": "83.2 ± 9.3", "ptc": "60.2 ± 6.9", "proteins": "73.3 ± 2.1"}
 DEPTHS = (1, 2, 3)
@@ -28,17 +28,16 @@ EPOCHS = 50
 def read(archive: Path) -> tuple[dict[tuple[str, str], LabelledGraph], dict[str, dict[str, str]]]:
     """Return the graphs by set and file name, and each set's classes by file name."""
     graphs, classes = {}, {}
-    with tarfile.open(archive) as tar:
-        for member in tar:
-            path, file = PurePosixPath(member.name), tar.extractfile(member)
-            if file and path.suffix == ".Labels" and path.stem in PUBLISHED:
-                classes[path.stem] = dict(line.split() for line in file.read().decode().splitlines())
-            elif file and path.suffix == ".gexf" and path.parent.name in PUBLISHED:
-                source = nx.convert_node_labels_to_integers(nx.read_gexf(file))
-                graphs[path.parent.name, path.name] = LabelledGraph(
-                    [str(source.nodes[node].get("Label")) for node in source],
-                    [[("-", other) for other in source[node]] for node in source],
-                )
+    patterns = [name + ending for name in PUBLISHED for ending in (".Labels", "/*.gexf")]
+    for path, file in members(archive, *patterns):
+        if path.suffix == ".Labels":
+            classes[path.stem] = dict(line.split() for line in file.read().decode().splitlines())
+        else:
+            source = nx.convert_node_labels_to_integers(nx.read_gexf(file))
+            graphs[path.parent.name, path.name] = LabelledGraph(
+                [str(source.nodes[node].get("Label")) for node in source],
+                [[("-", other) for other in source[node]] for node in source],
+            )
     return graphs, classes
 
 

@@ -12,7 +12,6 @@ import random
 import resource
 import subprocess
 import sys
-import tempfile
 import time
 import timeit
 from collections import Counter
@@ -30,10 +29,10 @@ from affkg.kg import spatial
 from affkg.kg.graphlets import graphlets
 from affkg.kg.learn.documents import three_layers
 from affkg.kg.learn.options import PRESETS
-from affkg.kg.server.local import LocalServer
 from affkg.kg.shapes import Shape
-from affkg.kg.store.graph import connect
+from affkg.kg.store.graph import Graph
 from affkg.kg.store.videos import store
+from benchmarks.archive import own_graph
 from tests.kg.activities import chores
 
 PAPER_GRAPHLETS = 18_072
@@ -122,19 +121,18 @@ def ratio() -> None:
     print_rows(rows)
 
 
-def database(wanted: int, workspace: Path) -> None:
+def database(wanted: int, graph: Graph, workspace: Path) -> None:
     """Store videos up to about 300 shapes, copy their graphlets up to `wanted`, and time whole commands."""
-    with connect(workspace) as graph:
-        seen: set[str] = set()
-        for activity in map(partial(chores, moves=12), count()):
-            if len(seen) >= 300:
-                break
-            seen.update(structures(activity))
-            store(graph, activity)
-        stored = graph.cypher("MATCH (g:Graphlet) RETURN g.id AS id")
-        for place, row in enumerate(stored):
-            graph.cypher(_COPY, row | {"copies": len(range(place, wanted, len(stored))) - 1}, write=True)
-        (sizes,) = graph.cypher("RETURN COUNT { (:Graphlet) } AS graphlets, COUNT { (:Shape) } AS shapes")
+    seen: set[str] = set()
+    for activity in map(partial(chores, moves=12), count()):
+        if len(seen) >= 300:
+            break
+        seen.update(structures(activity))
+        store(graph, activity)
+    stored = graph.cypher("MATCH (g:Graphlet) RETURN g.id AS id")
+    for place, row in enumerate(stored):
+        graph.cypher(_COPY, row | {"copies": len(range(place, wanted, len(stored))) - 1}, write=True)
+    (sizes,) = graph.cypher("RETURN COUNT { (:Graphlet) } AS graphlets, COUNT { (:Shape) } AS shapes")
     variables = {name: value for name, value in os.environ.items() if not name.startswith("NEO4J_")}
     run = partial(subprocess.run, env=variables | {"AFFKG_HOME": str(workspace)}, stdout=subprocess.DEVNULL)
     rows = []
@@ -154,12 +152,9 @@ def main() -> None:
     args = parser.parse_args()
     if args.what == "ratio":
         ratio()
-        return
-    with tempfile.TemporaryDirectory() as folder:
-        try:
-            database(args.graphlets, Path(folder))
-        finally:
-            LocalServer(Path(folder)).stop()
+    else:
+        with own_graph(None) as (graph, server):
+            database(args.graphlets, graph, server.home.parent)
 
 
 if __name__ == "__main__":

@@ -7,34 +7,21 @@ import sys
 import time
 from collections.abc import Callable
 from functools import partial
-from types import SimpleNamespace
-from unittest.mock import patch
 
 import numpy as np
 
 from affkg.cli.output import print_rows, say
 from affkg.ingest.motion import Motions
 from affkg.ingest.pipeline import extract
+from benchmarks.timing import cpu_ms, metering
 from tests.motion import puppets
 
 
 def timed(job: Callable[[], object]) -> tuple[float, float]:
     """Return the CPU seconds of a job, and those of them that `Motions` took."""
-    spent = SimpleNamespace(seconds=0.0)
-
-    def metered(method: Callable[..., object]) -> Callable[..., object]:
-        def run(*arguments: object) -> object:
-            start = time.thread_time()
-            result = method(*arguments)
-            spent.seconds += time.thread_time() - start
-            return result
-
-        return run
-
-    start = time.process_time()
-    with patch.multiple(Motions, add=metered(Motions.add), finish=metered(Motions.finish)):
-        job()
-    return time.process_time() - start, spent.seconds
+    with metering(Motions, time.thread_time) as spent:
+        (whole,) = cpu_ms(job, 1)
+    return whole / 1000, sum(spent)
 
 
 def tidying(objects: int, frames: int) -> object:

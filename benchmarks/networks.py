@@ -1,22 +1,18 @@
 """What each network costs on a recording's first frame: `python -m benchmarks.networks RECORDING`."""
 
 import sys
-import time
 from collections.abc import Callable
 from statistics import median
 
 from affkg.ingest.networks import Networks
 from affkg.ingest.recordings import open_recording
 from affkg.ingest.sampling import working_camera
+from benchmarks.timing import cpu_ms
 
 
 def report(name: str, work: Callable[[], object]) -> None:
     """Print the CPU time of the first call, which loads the network, and of later ones."""
-    costs = []
-    for _ in range(11):
-        start = time.process_time()
-        work()
-        costs.append(1000 * (time.process_time() - start))
+    costs = cpu_ms(work, 11)
     print(f"{name}: {costs[0]:.0f} ms at first, then {median(costs[1:]):.1f} ms")
 
 

@@ -21,6 +21,7 @@ import psutil
 
 from affkg.ingest.frames import Camera
 from affkg.ingest.recordings import open_recording
+from benchmarks.timing import cpu_ms
 from tests.recordings.bag_writers import ros, write_ros1
 from tests.recordings.scene import ROTATION, SHIFT, Clip, millimetres
 from tests.recordings.writers import WRITERS, write_cad120_text
@@ -46,14 +47,9 @@ def write_unaligned(path: Path, clip: Clip, width: int = 640) -> Path:
     return write_ros1(path.with_suffix(".bag"), messages)
 
 
-def cpu_ms(work: Callable[[], object]) -> float:
+def median_ms(work: Callable[[], object]) -> float:
     """Return the median CPU time of some work, after one run to warm up."""
-    times = []
-    for _ in range(REPEATS + 1):
-        start = time.process_time()
-        work()
-        times.append(time.process_time() - start)
-    return 1000 * float(np.median(times[1:]))
+    return float(np.median(cpu_ms(work, REPEATS + 1)[1:]))
 
 
 def costs(path: Path, width: int | None = None) -> tuple[float, float]:
@@ -62,8 +58,8 @@ def costs(path: Path, width: int | None = None) -> tuple[float, float]:
     full: Camera = recording.camera
     camera = full.resized(width, full.height * width // full.width) if width else full
     indices = range(min(PAIRS, recording.frame_count))
-    playing = cpu_ms(lambda: sum(1 for _ in recording.frames(indices, camera)))
-    return cpu_ms(lambda: open_recording(path)), playing / len(indices)
+    playing = median_ms(lambda: sum(1 for _ in recording.frames(indices, camera)))
+    return median_ms(lambda: open_recording(path)), playing / len(indices)
 
 
 def speed(clip: Clip, scratch: Path, others: list[Path]) -> Iterator[tuple[str, float, float]]:

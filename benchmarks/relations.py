@@ -6,10 +6,9 @@ python -m benchmarks.relations [--truth ../shared/data/cad120/annotations.tar.gz
 import argparse
 import csv
 import io
-import tarfile
 import time
 from collections import Counter, defaultdict
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
@@ -25,6 +24,7 @@ from affkg.kg import spatial
 from affkg.kg.graphlets import graphlets
 from benchmarks.rivals import each_relations
 from benchmarks.scoring import Score, Truth, score
+from benchmarks.tars import members
 from simulator.script import run
 
 _FPS = 30
@@ -63,19 +63,13 @@ def speed(count: int, frames: int, jitter: float) -> dict[str, object]:
 def agreement(archive: Path) -> Counter[tuple[str, str]]:
     """Count Toumpa's RCC5 label and ours, for each labelled pair of CAD-120 boxes that are both there."""
     counts = Counter[tuple[str, str]]()
-    with tarfile.open(archive) as tar:
-        for member in tar:
-            if PurePosixPath(member.name).match("cad120-qsr-gt/Subject*") and (
-                file := tar.extractfile(member)
-            ):
-                for row in csv.DictReader(io.StringIO(file.read().decode()), delimiter=";"):
-                    for key in (key for key in row if key.startswith("RCC") and row[key] in RCC5):
-                        boxes = np.array(
-                            [[row[f"{side}_{n}"] for side in "XYWH"] for n in key.split("_")[1:]], float
-                        )
-                        boxes[:, 2:] += boxes[:, :2]
-                        if boxes.any(axis=1).all():
-                            counts[row[key], RCC5[rcc5(boxes[0], boxes[1])]] += 1
+    for _, file in members(archive, "cad120-qsr-gt/Subject*"):
+        for row in csv.DictReader(io.StringIO(file.read().decode()), delimiter=";"):
+            for key in (key for key in row if key.startswith("RCC") and row[key] in RCC5):
+                boxes = np.array([[row[f"{side}_{n}"] for side in "XYWH"] for n in key.split("_")[1:]], float)
+                boxes[:, 2:] += boxes[:, :2]
+                if boxes.any(axis=1).all():
+                    counts[row[key], RCC5[rcc5(boxes[0], boxes[1])]] += 1
     return counts
 
 

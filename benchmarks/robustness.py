@@ -4,7 +4,6 @@ The same facts must come out mirrored, at half the resolution or rate, with wors
 """
 
 import argparse
-import json
 import tempfile
 from dataclasses import replace
 from itertools import product
@@ -19,6 +18,7 @@ from affkg.ingest.options import ExtractOptions
 from affkg.ingest.pipeline import extract
 from affkg.ingest.recordings import ReadOptions, open_recording
 from benchmarks.scoring import Score, Truth, score
+from simulator.clip import write_intrinsics
 from simulator.script import run
 
 VARIANTS = ("original", "mirrored", "half-size", "half-rate", "noisy", "backwards")
@@ -53,9 +53,7 @@ def _write(clip: Path, variant: str, folder: Path) -> None:
             np.rint(frame.depth[across] * 1000).astype(np.uint16),
         )
     centre = camera.width - 1 - camera.cx if variant == "mirrored" else camera.cx
-    matrix = [camera.fx, 0, 0, 0, camera.fy, 0, centre, camera.cy, 1]
-    lens = {"width": camera.width, "height": camera.height, "intrinsic_matrix": matrix}
-    (folder / "intrinsic.json").write_text(json.dumps(lens))
+    write_intrinsics(replace(camera, cx=centre), folder)
     for label in truth.objects.values():
         x0, y0, x1, y1 = (side * scale for side in label.box)
         label.box = (

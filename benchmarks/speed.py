@@ -4,7 +4,6 @@ CLIP is a short real recording, which is also played forth and back to the lengt
 """
 
 import argparse
-import json
 import os
 import subprocess
 import sys
@@ -20,7 +19,7 @@ import numpy as np
 from affkg.cli.output import print_rows, say
 from affkg.ingest.recordings import Playback, ReadOptions, open_recording
 from benchmarks.paper_stack import time_paper_stack
-from simulator.clip import write_clip
+from simulator.clip import write_clip, write_intrinsics
 from simulator.script import run
 from simulator.take import shoot
 
@@ -56,10 +55,7 @@ def forth_and_back(recording: Playback, folder: Path, frames: int) -> Path:
     for place, index in enumerate(islice(cycle(forth + forth[-2:0:-1]), frames)):
         (folder / f"rgb/{place}.jpg").hardlink_to(folder / f".once/{index}.jpg")
         (folder / f"depth/{place}.png").hardlink_to(folder / f".once/{index}.png")
-    camera = recording.camera
-    matrix = [camera.fx, 0, 0, 0, camera.fy, 0, camera.cx, camera.cy, 1]
-    lens = {"width": camera.width, "height": camera.height, "intrinsic_matrix": matrix}
-    (folder / "intrinsic.json").write_text(json.dumps(lens))
+    write_intrinsics(recording.camera, folder)
     return folder
 
 

@@ -62,7 +62,7 @@ def _write(take: Take, folder: Path, fps: float, size: tuple[int, int], progress
                 pixels = np.count_nonzero(labels[found] == label)
                 tracks[label].append([index, columns.start, rows.start, columns.stop, rows.stop, int(pixels)])
         progress(f"Rendering {take.scene}", index + 1, len(motion))
-    (folder / "intrinsic.json").write_text(json.dumps(_intrinsic(camera)))
+    write_intrinsics(camera, folder)
     legend = {value: name for name, value in take.labels.items()}
     grains = {take.labels[thing.name]: "ignore" for thing in take.stage.things if not thing.scored}
     (folder / "masks" / "labels.json").write_text(json.dumps(legend | grains))
@@ -74,9 +74,11 @@ def _save(path: Path, image: NDArray[Any]) -> None:
     path.write_bytes(cv2.imencode(path.suffix, image)[1].tobytes())
 
 
-def _intrinsic(camera: Camera) -> dict[str, Any]:
+def write_intrinsics(camera: Camera, folder: Path) -> None:
+    """Write a clip folder's `intrinsic.json`, in Open3D's layout."""
     matrix = [camera.fx, 0, 0, 0, camera.fy, 0, camera.cx, camera.cy, 1]
-    return {"width": camera.width, "height": camera.height, "intrinsic_matrix": matrix}
+    lens = {"width": camera.width, "height": camera.height, "intrinsic_matrix": matrix}
+    (folder / "intrinsic.json").write_text(json.dumps(lens))
 
 
 def _object(thing: Thing, track: list[list[int]]) -> dict[str, Any]:
