@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from affkg.errors import InputError
 from affkg.kg.learn.descent import Indices, Vectors
 from affkg.kg.learn.documents import document, word
 from affkg.kg.learn.graph2vec import Graph2Vec, direction, unit
@@ -45,9 +46,14 @@ class Model:
 def train(
     shapes: Sequence[Shape], preset: str = "default", seed: int = 0, progress: Progress = silent
 ) -> tuple[Model, Vectors]:
-    """Return a model of distinct shapes, and their unit vectors."""
+    """Return a model of distinct shapes, and their unit vectors. Raises `InputError` for too many."""
     places: dict[Shape, int] = {}
     rows = [places.setdefault(shape, len(places)) for shape in _as_seen(shapes, preset)]
+    if len(places) > (most := PRESETS[preset].most_shapes):
+        raise InputError(
+            f"The preset {preset} takes {most:,} distinct shapes, and there are {len(places):,}. "
+            "Use the default preset, or a workspace with fewer videos."
+        )
     documents = _documents(list(places), preset)
     network = Graph2Vec.train(documents, PRESETS[preset].epochs, seed, progress)
     model = Model(preset, network.commonest(STORED_WORDS))

@@ -1,5 +1,6 @@
 """The choices in learning. This module loads no heavy library."""
 
+import math
 from dataclasses import dataclass
 
 from affkg.errors import InputError, suggestion
@@ -27,11 +28,15 @@ class Preset:
     epochs: int
     """The fewest passes of training. With too few, all vectors stay close together."""
     cut: float
+    most_shapes: float = math.inf
+    """Deep subgraphs seldom recur, so each shape brings hundreds of new words, and their memory."""
 
 
 PRESETS = {
     "default": Preset(depth=1, repeats=False, use_share=0.75, motion=True, epochs=15, cut=0.4),
-    "paper": Preset(depth=14, repeats=True, use_share=0, motion=False, epochs=50, cut=0.02),
+    "paper": Preset(
+        depth=14, repeats=True, use_share=0, motion=False, epochs=50, cut=0.02, most_shapes=10_000
+    ),
 }
 
 

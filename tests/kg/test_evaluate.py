@@ -132,6 +132,12 @@ def test_the_stored_graph_is_scored_and_left_alone(stored):
         evaluate(stored, LABELS)
 
 
+def test_the_baselines_refuse_too_many_shapes(stored, monkeypatch):
+    monkeypatch.setattr("affkg.kg.evaluate.job.MOST_COMPARED", 3)
+    with pytest.raises(InputError, match="Leave out --baselines"):
+        evaluate(stored, LABELS, compare=True)
+
+
 def test_the_command_prints_one_array(stored, affkg, tmp_path):
     learn(stored)
     (tmp_path / "labels.csv").write_text(CLEAN)

@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -19,6 +20,15 @@ from tests.kg.activities import PUT_IN, WRONG_SIZES, activity, chores, snapshot
 def test_with_no_video_it_says_what_to_do(graph):
     with pytest.raises(InputError, match="Run `affkg ingest`"):
         learn(graph)
+
+
+def test_the_papers_preset_refuses_more_shapes_than_it_has_memory_for(graph, monkeypatch):
+    monkeypatch.setitem(PRESETS, "paper", replace(PRESETS["paper"], most_shapes=3))
+    store(graph, activity(PUT_IN))
+    before = snapshot(graph)
+    with pytest.raises(InputError, match=r"takes 3 distinct shapes.*Use the default"):
+        learn(graph, LearnOptions(preset="paper"))
+    assert snapshot(graph) == before
 
 
 def test_one_shape_is_one_cluster(graph):
