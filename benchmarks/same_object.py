@@ -6,12 +6,10 @@ look-alikes that differ only in hue or in size.
 
 import argparse
 import tempfile
-import time
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import combinations, pairwise
+from itertools import combinations
 from pathlib import Path
-from statistics import median
 from typing import Any
 
 import numpy as np
@@ -28,12 +26,6 @@ from benchmarks import still_lifes
 from benchmarks.prediction import real
 from benchmarks.still_lifes import Sighting, cached
 from simulator.script import run
-
-_TAKES = 15
-_FILLER = """UNWIND range($first, $last) AS number
-CREATE (video:Affkg:Video {id: 'filler' + number})
-FOREACH (n IN [1, 2, 3] | CREATE (video)-[:HAS_ENTITY]->(:Affkg:Entity {
-  id: video.id + '/' + n, kind: 'object', appearance: [_ IN range(1, 384) | rand() - 0.5]}))"""
 
 
 def pairs(sightings: list[Sighting]) -> Iterator[tuple[bool, float, dict[str, Any], dict[str, Any]]]:
@@ -85,31 +77,12 @@ def linked(graph: Graph, name: str, sightings: list[Sighting]) -> dict[str, obje
     }
 
 
-def growth(graph: Graph, sightings: list[Sighting], sizes: list[int]) -> Iterator[dict[str, object]]:
-    """Time storing a video among many, each with three objects of random appearance."""
-    graph.cypher("MATCH (node:Affkg) DETACH DELETE node", write=True)
-    entities = [own.entity for own in sightings if own.entity]
-    for step, (before, size) in enumerate(pairwise([0, *sorted(sizes)])):
-        for start in range(before, size, 250):
-            graph.cypher(_FILLER, {"first": start, "last": min(start + 250, size) - 1}, write=True)
-        shown = [own.model_copy(update={"id": str(n)}) for n, own in enumerate(entities[5 * step :][:5])]
-        seconds = []
-        for take in range(_TAKES):
-            video = Video(name=f"{size}-{take}", frames=1, fps=1, width=4096, height=4096)
-            began = time.perf_counter()
-            last = store(graph, Activity(video=video, entities=shown, episodes=[])).video
-            seconds.append(time.perf_counter() - began)
-        links = graph.cypher("MATCH (:Affkg {id: $id})-->()-[link:SAME_AS]->() RETURN link", {"id": last})
-        yield {"videos": size, "ms to store": 1000 * median(seconds), "linked, of 5": len(links)}
-
-
 def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.same_object", description=__doc__)
     parser.add_argument("data", type=Path, nargs="?", help="the folder of the real clips/ and tabletops/")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="keep what is measured here, and reuse it")
     parser.add_argument("--stills", type=int, default=1, help="their seed; 0 was used in development")
     parser.add_argument("--fit", action="store_true", help="fit the weights to the still lifes of seed 0")
-    parser.add_argument("--videos", nargs="+", type=int, default=[], help="also time storing among so many")
     args = parser.parse_args()
     seed = 0 if args.fit else args.stills
     with tempfile.TemporaryDirectory() as scratch:
@@ -123,8 +96,6 @@ def main() -> None:
         try:
             with connect(Path(scratch) / "home") as graph:
                 print_rows([linked(graph, name, sightings) for name, sightings in sets.items()])
-                if args.videos:
-                    print_rows(list(growth(graph, sets["simulated"], args.videos)))
         finally:
             LocalServer(Path(scratch) / "home").stop()
 
