@@ -42,6 +42,8 @@ def restore(graph: Graph, path: Path, *, replace: bool = False, progress: Progre
                         "overwrite it, or restore into another AFFKG_HOME."
                     )
                 found, current = foreign.find(tx, others), foreign.read(tx)
+            if held["nodes"]:
+                progress("Setting the earlier graph aside", 0, 0)
             shelf.shelve(step)
             numbers = _load_nodes(step, path, contents, progress)
             _load_links(step, path, contents, numbers, progress)
@@ -52,6 +54,8 @@ def restore(graph: Graph, path: Path, *, replace: bool = False, progress: Progre
         with suppress(DatabaseError):  # what cannot be undone now, the next command undoes
             graph.finish()
         raise
+    if held["nodes"]:
+        progress("Deleting the earlier graph", 0, 0)
     graph.finish()
     return Restored(contents.videos, contents.nodes, contents.links, recreated)
 
