@@ -1,7 +1,7 @@
 """A model's bytes as `Weights` nodes."""
 
 _PART_BYTES = 2**14
-"""After Neo4j has read one large value, it reads every array of numbers as slowly as that one."""
+"""After a statement has read one large value, it reads every array of numbers as slowly as that one."""
 
 
 def in_parts(data: bytes) -> list[dict[str, object]]:

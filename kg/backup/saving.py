@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from affkg.errors import InputError
-from affkg.kg.backup import file
+from affkg.kg.backup import file, foreign
 from affkg.kg.store.graph import FORMAT, Graph
-from affkg.kg.store.transaction import BATCH, statement
+from affkg.kg.store.transaction import BATCH, Transaction, statement
 from affkg.progress import Progress, silent
 
 _RECORD_BYTES = 2**22
@@ -36,22 +36,20 @@ def check_target(path: Path, replace: bool) -> None:
 def backup(graph: Graph, path: Path, *, replace: bool = False, progress: Progress = silent) -> Contents:
     """Write the whole graph to a file, whole or not at all. Writers wait meanwhile. Raises `InputError`."""
     check_target(path, replace)
-    with graph.streaming() as stream:
-        (counts,) = stream(statement("count", __package__))
+    with graph.writing() as tx:
+        (counts,) = tx.run(statement("count", __package__))
         if not counts["nodes"]:
             raise InputError("The graph is empty, so there is nothing to back up. Check AFFKG_HOME.")
         with file.writing(path) as add:
             add(["graph", FORMAT, counts["videos"]])
             nodes = links = 0
-            for (first,) in [*stream(statement("pages", __package__), size=BATCH)]:
-                records = stream(statement("nodes", __package__), first=first, size=BATCH)
+            # In pages: after one large value, such as a long track, a statement reads every array as slowly.
+            for page in tx.run(statement("pages", __package__), size=BATCH):
+                records = tx.stream(statement("nodes", __package__), size=BATCH, **page)
                 while (written := _write_some(records, add))[0]:
                     nodes, links = nodes + written[0], links + written[1]
                 progress("Backing up nodes", nodes, counts["nodes"])
-            for node in stream(statement("foreign", __package__)):
-                add(["foreign", dict(node)])
-                links += len(node["links"])
-            return Contents(counts["videos"], nodes, links)
+            return Contents(counts["videos"], nodes, links + _write_foreign(tx, add))
 
 
 def _write_some(records: Iterator[Any], add: Callable[[list[Any]], object]) -> tuple[int, int]:
@@ -71,3 +69,10 @@ def _write_some(records: Iterator[Any], add: Callable[[list[Any]], object]) -> t
     for kind, rows in links.items():
         add(["links", kind, *map(list, zip(*rows, strict=True))])
     return sum(map(len, nodes.values())), sum(map(len, links.values()))
+
+
+def _write_foreign(tx: Transaction, add: Callable[[list[Any]], object]) -> int:
+    others = foreign.read(tx)
+    for node in others:
+        add(["foreign", node])
+    return sum(len(node["links"]) for node in others)

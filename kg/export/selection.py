@@ -9,7 +9,7 @@ from typing import NamedTuple
 from affkg.errors import InputError, suggestion
 from affkg.kg import ids
 from affkg.kg.store import links as outside
-from affkg.kg.store.graph import Graph, Row, Stream, statement
+from affkg.kg.store.graph import Graph, Row, Transaction, statement
 from affkg.progress import Progress, silent
 
 SHARED = ("Shape", "Cluster", "Affordance")
@@ -49,13 +49,13 @@ class Node(NamedTuple):
 class Selection:
     """The chosen videos, in order of id."""
 
-    def __init__(self, stream: Stream, videos: Sequence[str], progress: Progress) -> None:
-        self._stream, self._progress = stream, progress
-        self.videos = [*map(dict, stream(_statement("videos"), videos=list(videos) or None))]
+    def __init__(self, tx: Transaction, videos: Sequence[str], progress: Progress) -> None:
+        self._tx, self._progress = tx, progress
+        self.videos = tx.run(_statement("videos"), videos=list(videos) or None)
         self._ids = {video["id"] for video in self.videos}
         self._wanted: set[str] = set()
         for missing in sorted(set(videos) - self._ids - {video["name"] for video in self.videos}):
-            near = suggestion(missing, (row["name"] for row in stream(_statement("videos"), videos=None)))
+            near = suggestion(missing, (row["name"] for row in tx.run(_statement("videos"), videos=None)))
             raise InputError(
                 f"No video has the name or id {missing!r}{near}. `affkg query videos` lists them."
             )
@@ -69,7 +69,7 @@ class Selection:
         """
         done = 0
         for page in self._pages():
-            found = self._stream(_statement("own"), videos=page, labels=["Video", *labels])
+            found = self._tx.stream(_statement("own"), videos=page, labels=["Video", *labels])
             for _, rows in groupby(found, itemgetter("id")):
                 nodes = [self._node(owner, *node) for _, owner, own in rows for node in own]
                 yield sorted(nodes, key=lambda node: (node.label != "Video", node.label, node.id))
@@ -83,7 +83,7 @@ class Selection:
             seen.update(new)
             for start in range(0, len(new), _SHARED_A_PAGE):
                 page = new[start : start + _SHARED_A_PAGE]
-                for label, own, links in self._stream(_statement("shared"), ids=page, labels=SHARED):
+                for label, own, links in self._tx.stream(_statement("shared"), ids=page, labels=SHARED):
                     yield Node(label, own["id"], _present(own), self._links(links))
 
     def nodes(self) -> Iterator[Node]:
@@ -141,8 +141,8 @@ class Selection:
 @contextmanager
 def select(graph: Graph, videos: Sequence[str] = (), progress: Progress = silent) -> Iterator[Selection]:
     """Yield the videos with these names or ids, or all. affkg's writers wait, so that it stays as it is."""
-    with graph.streaming() as stream:
-        yield Selection(stream, [videos] if isinstance(videos, str) else videos, progress)
+    with graph.writing() as tx:
+        yield Selection(tx, [videos] if isinstance(videos, str) else videos, progress)
 
 
 def _present(properties: Row) -> Row:

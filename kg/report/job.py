@@ -57,10 +57,10 @@ def report(
     """
     done, census = Reported(Path(path)), Census()
     check(done.path)
-    with graph.streaming() as stream:  # affkg's writers wait, so that all pages are of one state
-        (model,) = map(dict, stream(text("overview.cypher")))
+    with graph.writing() as tx:  # affkg's writers wait, so that all pages are of one state
+        (model,) = tx.run(text("overview.cypher"))
         reading = (
-            Reading(stream, [videos] if isinstance(videos, str) else videos, progress)
+            Reading(tx, [videos] if isinstance(videos, str) else videos, progress)
             if videos or model["videos"]
             else None
         )

@@ -32,7 +32,7 @@ class Reading(Selection):
         done = 0
         for page in self._pages():
             found: dict[str, dict[str, Owner]] = defaultdict(dict)
-            for video, *row in self._stream(
+            for video, *row in self._tx.stream(
                 text("page.cypher"), videos=page, key_frames=key_frames, gaps=_GAPS
             ):
                 owner = Owner(*row)

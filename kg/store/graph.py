@@ -20,7 +20,7 @@ from affkg.kg.store.values import plain
 from affkg.progress import Progress, silent
 from affkg.settings import external_uri
 
-__all__ = ["FORMAT", "Graph", "Reader", "Row", "Stream", "Transaction", "connect", "statement"]
+__all__ = ["FORMAT", "Graph", "Reader", "Row", "Transaction", "connect", "statement"]
 
 FORMAT = 1
 """The version of the stored graph's layout."""
@@ -28,7 +28,6 @@ OLDEST_SERVER = (5, 18)
 
 Reader = Callable[[str, Mapping[str, Any] | None], list[Row]]
 """Runs a read-only statement with its parameters."""
-Stream = Callable[..., Iterator[neo4j.Record]]
 _Result = TypeVar("_Result")
 
 
@@ -114,22 +113,6 @@ class Graph(Connection):
             tx.run(statement("mark"), mark={"step": uuid.uuid4().hex})
             yield tx
             turn.run("RETURN 1")  # fails if the server has restarted, and so given the turn to another
-
-    @contextmanager
-    def streaming(self) -> Iterator[Stream]:
-        """Keep writers out, and yield a function that streams one statement's records after another's.
-
-        Each has its own transaction: one that has read a large value, such as a long track, then reads
-        every array as slowly.
-        """
-        with self.writing() as turn, ExitStack() as last:
-
-            def stream(cypher: str, /, **parameters: Any) -> Iterator[neo4j.Record]:
-                last.close()
-                turn.run("RETURN 1")
-                return last.enter_context(self._transaction()).stream(cypher, **parameters)
-
-            yield stream
 
     def finish(self) -> None:
         """Wait for other writers, and end what an interrupted one left. Any write does so first."""
