@@ -1,4 +1,4 @@
-"""What a user says of objects, graphlets and clusters, and how it passes to a new analysis of a video."""
+"""`affkg label`: what a user says of objects, graphlets and clusters."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,11 +10,7 @@ from affkg.attributes import class_name
 from affkg.errors import InputError, suggestion
 from affkg.kg.store import labels, links
 from affkg.kg.store.graph import Graph, Row, Transaction, statement
-from affkg.kg.store.heirs import heirs_of, read_tracks, shared_time
-from affkg.kg.store.labels import adopt
 from affkg.queries.catalogue import affordance_patterns
-
-__all__ = ["Named", "Names", "adopt", "label", "state"]
 
 LONGEST_NAME = 255
 _IDS_SHOWN = 8
@@ -150,53 +146,3 @@ def _only(found: list[Row], target: str, video: str | None) -> Row:
     if found[0]["leaf"] is False:
         raise InputError(f"{target} is a branch above the cut. Name one that `affkg query clusters` lists.")
     return found[0]
-
-
-class Names:
-    """All that a user said of a video, and others' links to it, read before its analysis is replaced."""
-
-    def __init__(self, tx: Transaction, video: str) -> None:
-        self._tx, self._video = tx, video
-        self._entities = tx.run(statement("read_names"), video=video)
-        self._labels = labels.read(tx, video)
-        self._links = tx.run(statement("read_links"), video=video)
-        self._graphlets = [
-            graphlet | {"about": entity["id"]}
-            for entity in self._entities
-            for graphlet in entity["graphlets"]
-            if graphlet["name"]
-        ]
-        anything = self._labels or self._links or self._graphlets
-        self._tracks = read_tracks(tx, self._entities) if anything else {}
-
-    def restore(self) -> list[str]:
-        """Give each label to what the new analysis has in the same place and time. Return those left over."""
-        if not self._tracks:
-            return []
-        tx = self._tx
-        entities = tx.run(statement("read_names"), video=self._video)
-        heirs = heirs_of(self._entities, self._tracks, entities, read_tracks(tx, entities))
-        for entity, own in self._labels.items():
-            labels.forget(tx, entity, labels.given(own))
-        labels.write(tx, {heirs[entity]: own for entity, own in self._labels.items() if entity in heirs})
-        lost = [
-            word
-            for entity, own in self._labels.items()
-            if entity not in heirs
-            for word in labels.given(own).values()
-        ]
-        lost += links.move(tx, self._links, heirs, {own["id"] for own in entities} - set(heirs.values()))
-        return sorted(lost + self._name_graphlets({own["id"]: own["graphlets"] for own in entities}, heirs))
-
-    def _name_graphlets(self, graphlets: dict[str, list[Row]], heirs: dict[str, str]) -> list[str]:
-        moved = []
-        for old in self._graphlets:
-            shared = [
-                (shared_time(old, new), new["id"])
-                for new in (graphlets[heirs[old["about"]]] if old["about"] in heirs else [])
-                if new["partner"] == heirs.get(old["partner"]) and shared_time(old, new) > 0
-            ]
-            moved.append((max(shared)[1] if shared else None, old["name"]))
-        names: dict[str | None, str] = {id_: name for id_, name in moved if id_}
-        self._tx.run(statement("name"), rows=[{"id": id_, "name": name} for id_, name in names.items()])
-        return [name for id_, name in moved if names.get(id_) != name]

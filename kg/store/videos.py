@@ -8,7 +8,8 @@ from affkg.errors import InputError, suggestion
 from affkg.kg import ids
 from affkg.kg.predict.upkeep import infer, retract
 from affkg.kg.store.graph import Graph, Row, Transaction, statement
-from affkg.kg.store.names import Names, adopt
+from affkg.kg.store.heirs import Legacy
+from affkg.kg.store.labels import adopt
 from affkg.kg.store.outside import relink
 from affkg.kg.store.writing import write
 from affkg.queries.derive import derive
@@ -56,10 +57,10 @@ def _store(graph: Graph, activity: Activity) -> Stored:
             change, name = "unchanged", earlier["name"]
             known = tx.run(statement("find_videos"), id=video, name=name)
         elif earlier:
-            names, links = Names(tx, video), tx.run(statement("read_outside_links"), video=video)
+            legacy, links = Legacy(tx, video), tx.run(statement("read_outside_links"), video=video)
             left = _clear(tx, video, keep=[ids.entity_id(video, entity.id) for entity in activity.entities])
             change, placed = "replaced", write(tx, activity, video, fingerprint)
-            lost = names.restore() + [f"the link {own['type']} of {own['id']}" for own in relink(tx, links)]
+            lost = legacy.restore() + [f"the link {own['type']} of {own['id']}" for own in relink(tx, links)]
             _prune(tx, left)
         else:
             change, placed = "added", write(tx, activity, video, fingerprint)
