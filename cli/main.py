@@ -54,8 +54,15 @@ database.app.add_typer(backup.app)
 app.add_typer(database.app, name="db")
 
 
+def _unraisable(details: "sys.UnraisableHookArgs") -> None:
+    """Keep quiet about Neo4j's driver failing to close a connection that it never finished opening."""
+    if getattr(details.object, "__qualname__", "") != "Bolt.__del__":
+        sys.__unraisablehook__(details)
+
+
 def main() -> None:
     """Run the command line, ending an error or Ctrl-C with one line and a non-zero status."""
+    sys.unraisablehook = _unraisable
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name that the locale cannot spell
     try:

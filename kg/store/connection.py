@@ -1,5 +1,6 @@
 """The line to a Neo4j server: its sessions, its errors in plain words, and waiting for it to come back."""
 
+import errno
 import logging
 import time
 from collections.abc import Callable, Iterator
@@ -130,6 +131,11 @@ class Connection:
                     raise
         except (exceptions.Neo4jError, exceptions.DriverError) as error:
             raise self._explain(error) from error
+        except OSError as error:
+            if error.errno != errno.ENOTCONN:
+                raise
+            # The driver lets this through if a connection is reset just after its handshake.
+            raise self._explain(exceptions.ServiceUnavailable(f"{error.strerror}.")) from error
         except (OverflowError, UnicodeEncodeError) as error:
             raise InputError(f"Neo4j takes only Unicode text and 64-bit numbers: {error}.") from error
 

@@ -1,6 +1,7 @@
 """One of each fault. `python -m benchmarks.faults` inflicts 200."""
 
 import random
+import subprocess
 import sys
 
 import pytest
@@ -37,3 +38,23 @@ def bench(server, workspace, tmp_path_factory):
 )
 def test_a_fault_leaves_no_damage(bench, fault, jobs):
     assert getattr(bench, fault)(random.Random(0), *jobs) in ("done", "undone")
+
+
+RESET_AFTER_HANDSHAKE = """
+import errno, socket, sys
+from affkg.cli.main import main
+
+def once(self):
+    del socket.socket.getpeername
+    raise OSError(errno.ENOTCONN, "Transport endpoint is not connected")
+
+socket.socket.getpeername = once
+sys.argv = ["affkg", "cypher", "RETURN 42"]
+main()
+"""
+
+
+def test_a_connection_that_is_reset_as_it_opens_is_made_again(graph):
+    """The moment is too short for a relay to hit, so the socket gives the system's answer to it."""
+    done = subprocess.run([sys.executable, "-c", RESET_AFTER_HANDSHAKE], capture_output=True, text=True)
+    assert (done.returncode, done.stdout.split()[-1:], done.stderr) == (0, ["42"], "")
