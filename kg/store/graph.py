@@ -176,7 +176,7 @@ class Graph(Connection):
         missing = [text for text in texts if re.findall(r"(\w+) IF NOT EXISTS", text)[0] not in present]
         with self._session(neo4j.WRITE_ACCESS) as session:
             for text in missing and [*missing, "CALL db.awaitIndexes(3600)"]:
-                session.execute_write(lambda tx, text: tx.run(text).consume(), text)
+                _define(session, text)
         self._has_schema = True
 
     def _check_versions(self) -> bool:
@@ -214,6 +214,16 @@ def connect(workspace: Path | None = None, progress: Progress = silent) -> Graph
         return Graph(uri, auth, os.environ.get("NEO4J_DATABASE") or None)
     server = LocalServer(workspace)
     return Graph(server.start(progress).uri, (USERNAME, server.password()), "neo4j", server=server)
+
+
+def _define(session: neo4j.Session, text: str, again: bool = True) -> None:
+    """Run a statement of the schema. IF NOT EXISTS does not see what another writer is just creating."""
+    try:
+        session.execute_write(lambda tx: tx.run(text).consume())
+    except neo4j.exceptions.ClientError as error:
+        if not (again and (error.code or "").endswith("AlreadyExists")):
+            raise
+        _define(session, text, again=False)
 
 
 def _unfinished(marks: list[Row]) -> bool:

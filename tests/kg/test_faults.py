@@ -3,6 +3,9 @@
 import random
 import subprocess
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import pytest
 
@@ -58,3 +61,19 @@ def test_a_connection_that_is_reset_as_it_opens_is_made_again(graph):
     """The moment is too short for a relay to hit, so the socket gives the system's answer to it."""
     done = subprocess.run([sys.executable, "-c", RESET_AFTER_HANDSHAKE], capture_output=True, text=True)
     assert (done.returncode, done.stdout.split()[-1:], done.stderr) == (0, ["42"], "")
+
+
+def test_first_writers_may_create_the_same_index_at_once(graph):
+    together = threading.Barrier(6)
+
+    def write(connection):
+        together.wait()
+        connection.finish()
+
+    for _ in range(8):
+        graph.cypher("MATCH (n) DETACH DELETE n", write=True)
+        for name in ("affkg_name", "affkg_videos", "affkg_opening"):
+            graph.cypher(f"DROP INDEX {name} IF EXISTS", write=True)
+        with ExitStack() as stack, ThreadPoolExecutor(6) as pool:
+            list(pool.map(write, [stack.enter_context(connect()) for _ in range(6)]))
+    assert graph.cypher("SHOW INDEXES YIELD name WHERE name = 'affkg_name' RETURN name")
