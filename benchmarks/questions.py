@@ -76,7 +76,7 @@ def scans(graph: Graph, query: Query, values: dict[str, object]) -> list[str]:
             yield from steps(part)
 
     with graph._driver.session() as session:
-        plan = session.run(f"EXPLAIN {query.cypher}", query.bind(**values)).consume().plan
+        plan = session.run(f"CYPHER replan=force EXPLAIN {query.cypher}", query.bind(**values)).consume().plan
     # `versatile` reads every SAME_AS and DOES_NOT_AFFORD, which are few, through the index of their type.
     return [step for step in steps(plan) if "Scan" in step and "RelationshipType" not in step]
 

@@ -21,7 +21,8 @@ CALL {
          WITH DISTINCT object, same RETURN same ORDER BY same <> object, same.id
        } AS sightings,
        COLLECT {
-         MATCH (:Affkg {id: 'affordance:can-contain'})<-[:DOES_NOT_AFFORD]-()-[:SAME_AS*0..]-(same:Affkg)
+         MATCH (contain:Affkg {id: 'affordance:can-contain'})<-[:DOES_NOT_AFFORD]-()-[:SAME_AS*0..]-(same:Affkg)
+         USING INDEX SEEK contain:Affkg(id)
          RETURN DISTINCT same
        } AS denied
   WITH *, COLLECT { UNWIND [same IN sightings WHERE same.size IS NOT NULL][0].size AS side RETURN side ORDER BY side } AS sides

@@ -232,6 +232,13 @@ def test_no_plan_scans_a_label_or_an_index(household, query):  # noqa: F811
 
 
 @pytest.mark.parametrize("query", built_in_queries().values(), ids=list(built_in_queries()))
+def test_every_lookup_by_id_insists_on_a_seek(query):
+    """For an index that was empty when last sampled, the planner finds a scan as cheap, and takes either."""
+    for node in re.findall(r"\((\w*):Affkg \{id:", query.cypher):
+        assert f"USING INDEX SEEK {node}:Affkg(id)" in query.cypher
+
+
+@pytest.mark.parametrize("query", built_in_queries().values(), ids=list(built_in_queries()))
 def test_browsers_examples_give_rows_also_with_its_floats_for_counts(household, query):  # noqa: F811
     (values,) = household.cypher(
         "RETURN {" + ", ".join(f"{name}: {value}" for name, value in examples(query).items()) + "} AS map"
