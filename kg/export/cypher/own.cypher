@@ -18,7 +18,8 @@ CALL {
       CASE WHEN label = 'Graphlet' THEN node {.*, embedding: null}
            WHEN label = 'Entity' AND NOT 'Picture' IN $labels THEN node {.*, appearance: null, palette: null}
            ELSE properties(node) END,
-      [(node)-[link]->(other:Affkg) WHERE other.id IS NOT NULL AND any(own IN labels(other) WHERE own IN $labels) |
+      [(node)-[link]->(other)
+       WHERE 'Affkg' IN labels(other) AND other.id IS NOT NULL AND any(own IN labels(other) WHERE own IN $labels) |
        [type(link), other.id, properties(link)]],
       CASE WHEN label = 'SpatialRelation' AND 'TemporalRelation' IN $labels
            THEN [(node)-[:SUBJECT_OF]->(temporal:Affkg)-[:HAS_OBJECT]->(other) | [temporal.relation, other.id]] END,

@@ -1,4 +1,5 @@
 UNWIND $rows AS row
-MATCH (:Affkg {id: row.entity})-[link]-(:!Affkg)
+MATCH (entity:Affkg {id: row.entity})-[link]-(:!Affkg)
+USING INDEX SEEK entity:Affkg(id)
 WHERE elementId(link) = row.id
 DELETE link

@@ -1,3 +1,4 @@
 UNWIND $ids AS id
-MATCH (:Affkg {id: id})-[link:REFERS_TO]->()
+MATCH (entity:Affkg {id: id})-[link:REFERS_TO]->()
+USING INDEX SEEK entity:Affkg(id)
 DELETE link
