@@ -10,7 +10,7 @@ from typing import Any
 
 from affkg.kg import ids
 from affkg.kg.predict.statements import statement
-from affkg.kg.store.graph import Row, Transaction
+from affkg.kg.store.graph import Reader, Row, Transaction
 
 SURE = 0.95
 """The least confidence of a link."""
@@ -80,14 +80,19 @@ def chosen(candidates: Sequence[Row]) -> list[Row]:
     return links
 
 
-def link(tx: Transaction, objects: list[str], without: str) -> None:
-    """Link unlinked objects of one video to their other sightings, but for those in the video `without`."""
-    if objects:
-        candidates = tx.run(
-            statement("candidates"),
-            ids=objects,
-            leaving=ids.entity_id(without, ""),
-            count=CANDIDATES,
-            least=LEAST_COSINE,
-        )
-        tx.run_batches(statement("same"), chosen(candidates))
+def lookalikes(read: Reader, objects: list[Row], without: str) -> list[Row]:
+    """Return what looks like each of one video's objects, given its `id` and `appearance`.
+
+    Nothing comes from the video `without`, and nothing that is not yet committed.
+    """
+    if not objects:
+        return []
+    values = {"objects": objects, "leaving": ids.entity_id(without, "")}
+    found = read(statement("lookalikes"), values | {"count": CANDIDATES, "least": LEAST_COSINE})
+    return [row for row in found if row["others"]]
+
+
+def link(tx: Transaction, alike: list[Row]) -> None:
+    """Link unlinked objects of one video to those of their `lookalikes` that are other sightings."""
+    if alike:
+        tx.run_batches(statement("same"), chosen(tx.run(statement("candidates"), rows=alike)))

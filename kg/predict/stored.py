@@ -1,13 +1,13 @@
 """The attribute model in the graph, and the affordances that it predicts for the graph's objects."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from affkg.kg.predict.options import FORMAT, LIKELY, check_format
 from affkg.kg.predict.statements import statement
-from affkg.kg.store.graph import Row, Transaction
+from affkg.kg.store.graph import Reader, Transaction
 from affkg.kg.weights import in_parts
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ def save_model(tx: Transaction, model: "AttributeModel") -> None:
     )
 
 
-def load_model(run: Callable[[str, dict[str, Any]], list[Row]]) -> "AttributeModel | None":
+def load_model(run: Reader) -> "AttributeModel | None":
     """Return the stored model, if any. Raises `ModelError` if it is damaged or too new."""
     known = dict(_loaded)
     for row in run(statement("read_model"), {"known": next(iter(known), None)}):

@@ -114,6 +114,10 @@ class Graph(Connection):
             yield tx
             turn.run("RETURN 1")  # fails if the server has restarted, and so given the turn to another
 
+    def committed(self, text: str, parameters: Mapping[str, Any] | None = None) -> list[Row]:
+        """Read, from any thread, what earlier turns left. Only for a caller that has the turn."""
+        return self._run(text, parameters, neo4j.WRITE_ACCESS)  # a cluster's readers may lag
+
     def finish(self) -> None:
         """Wait for other writers, and end what an interrupted one left. Any write does so first."""
         with self.writing():

@@ -1,7 +1,7 @@
 """Statements, and the transactions that run them."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -48,6 +48,10 @@ class Transaction:
         result = self._transaction.run(cypher, parameters)
         keys = result.keys()  # the driver's own `data` copies bytes one by one: a second for a model
         return [dict(zip(keys, map(exact, record), strict=True)) for record in result]
+
+    def read(self, cypher: str, parameters: Mapping[str, Any] | None = None) -> list[Row]:
+        """`run`, for code that takes any `Reader`."""
+        return self.run(cypher, **(parameters or {}))
 
     def run_batches(self, cypher: str, rows: Sequence[Row], size: int = BATCH, /, **parameters: Any) -> None:
         """Run a statement that unwinds `$rows`, on `size` rows at a time."""

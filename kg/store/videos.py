@@ -6,7 +6,7 @@ from typing import Literal
 from affkg.activity import Activity
 from affkg.errors import InputError, suggestion
 from affkg.kg import ids
-from affkg.kg.predict.upkeep import infer, retract
+from affkg.kg.predict.upkeep import inferring, retract
 from affkg.kg.store.graph import Graph, Row, Transaction, statement
 from affkg.kg.store.heirs import Legacy
 from affkg.kg.store.labels import adopt
@@ -49,25 +49,32 @@ def store(graph: Graph, activity: Activity) -> Stored:
 def _store(graph: Graph, activity: Activity) -> Stored:
     video, fingerprint, name = ids.video_id(activity), ids.fingerprint(activity), activity.video.name
     change: Literal["added", "replaced", "unchanged"]
-    placed, lost = False, []
+    placed, lost = False, list[str]()
     with graph.writing() as tx:
         known = tx.run(statement("find_videos"), id=video, name=name)
         earlier = next((row for row in known if row["id"] == video), None)
         if earlier and earlier["fingerprint"] == fingerprint:
             change, name = "unchanged", earlier["name"]
             known = tx.run(statement("find_videos"), id=video, name=name)
-        elif earlier:
-            legacy, links = Legacy(tx, video), tx.run(statement("read_outside_links"), video=video)
-            left = _clear(tx, video, keep=[ids.entity_id(video, entity.id) for entity in activity.entities])
-            change, placed = "replaced", write(tx, activity, video, fingerprint)
-            lost = legacy.restore() + [f"the link {own['type']} of {own['id']}" for own in relink(tx, links)]
-            _prune(tx, left)
+            adopt(tx, video, activity)
         else:
-            change, placed = "added", write(tx, activity, video, fingerprint)
-        adopt(tx, video, activity)
-        if change != "unchanged":
-            infer(tx, video, activity.entities)
+            with inferring(graph, tx, video, activity.entities):
+                if earlier:
+                    change, (placed, lost) = "replaced", _replace(tx, activity, video, fingerprint)
+                else:
+                    change, placed = "added", write(tx, activity, video, fingerprint)
+                adopt(tx, video, activity)
     return Stored(video, name, change, [row["id"] for row in known if row["id"] != video], placed, lost)
+
+
+def _replace(tx: Transaction, activity: Activity, video: str, fingerprint: str) -> tuple[bool, list[str]]:
+    """Write over an earlier analysis. Return what `write` does, and what of the user's found no heir."""
+    legacy, links = Legacy(tx, video), tx.run(statement("read_outside_links"), video=video)
+    left = _clear(tx, video, keep=[ids.entity_id(video, entity.id) for entity in activity.entities])
+    placed = write(tx, activity, video, fingerprint)
+    lost = legacy.restore() + [f"the link {own['type']} of {own['id']}" for own in relink(tx, links)]
+    _prune(tx, left)
+    return placed, lost
 
 
 def remove(graph: Graph, video: str) -> tuple[str, str]:

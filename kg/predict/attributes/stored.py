@@ -1,7 +1,7 @@
 """The classifiers in the graph, and their answers on its objects."""
 
 import io
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -17,7 +17,7 @@ from affkg.kg.predict.attributes.classifier import Classifier
 from affkg.kg.predict.attributes.features import Specimen
 from affkg.kg.predict.attributes.parts import Parts
 from affkg.kg.store import transaction
-from affkg.kg.store.graph import Graph, Row, Transaction
+from affkg.kg.store.graph import Graph, Reader, Row, Transaction
 from affkg.pictures import Picture
 
 FORMAT = 1
@@ -89,7 +89,7 @@ def describe_objects(
     held_out: Mapping[str, Mapping[str, float]] = {},
 ) -> None:
     """Write these objects' learned attributes. A user's word stands."""
-    for page in pages(lambda text, values: tx.run(text, **values), ids):
+    for page in pages(tx.read, ids):
         rows = []
         for row in page:
             found = classifiers.properties(specimen_of(row), held_out.get(row["id"], {}))
@@ -98,7 +98,7 @@ def describe_objects(
         tx.run(statement("describe"), rows=rows)
 
 
-def pages(run: Callable[[str, Row], list[Row]], ids: list[str]) -> Iterator[list[Row]]:
+def pages(run: Reader, ids: list[str]) -> Iterator[list[Row]]:
     """Yield these objects with their pictures, some at a time."""
     names = {"geometry": list(GEOMETRY), "classified": list(CLASSIFIED)}
     for start in range(0, len(ids), _PAGE):

@@ -2,10 +2,11 @@
 MATCH (object:Affkg)
 USING INDEX SEEK object:Affkg(id)
 WHERE object.id STARTS WITH $prefix
-WITH [(object)<-[:SAME_AS]-(follower:Affkg) | follower.id] AS followers,
+WITH [(object)<-[:SAME_AS]-(follower:Affkg) | follower] AS followers,
      [(object)-[link:SAME_AS]-(:Affkg) | link]
        + [(object)-[link:AFFORDS {source: 'predicted'}]->(:Affkg) | link] AS links
 FOREACH (link IN links | DELETE link)
 WITH followers
-UNWIND followers AS id
-RETURN DISTINCT id ORDER BY id
+UNWIND followers AS follower
+WITH DISTINCT follower WHERE follower.appearance IS NOT NULL
+RETURN follower.id AS id, follower.appearance AS appearance ORDER BY id
