@@ -79,12 +79,9 @@ class Overlay:
         painter, spooled = _Painter(activity), self._spooled()
         with replacing(self._path) as draft, av.open(draft, "w", options={"movflags": "faststart"}) as video:
             stream = video.add_stream("libx264", rate=10, options={"preset": "veryfast", "crf": "23"})
-            stream.width, stream.height, stream.pix_fmt = (
-                camera.width + _PANEL_WIDTH,
-                camera.height,
-                "yuv420p",
-            )
-            stream.time_base = stream.codec_context.time_base = _TICK
+            codec = stream.codec_context
+            codec.width, codec.height, codec.pix_fmt = camera.width + _PANEL_WIDTH, camera.height, "yuv420p"
+            stream.time_base = codec.time_base = _TICK
             start, tick = None, -1
             for frame in self._recording.frames(self._indices or analysed(self._recording), camera):
                 masks = next((masks for index, masks in spooled if index == frame.index), None)

@@ -44,7 +44,7 @@ def read(path: Path, container: InputContainer) -> Source:
             "It lacks a colour or a depth track. Record again with both cameras switched on."
         )
     color, depth = tracks["COLOR"], tracks["DEPTH"]
-    color_size, depth_size = (color.width, color.height), (depth.width, depth.height)
+    color_size, depth_size = ((own.codec_context.width, own.codec_context.height) for own in (color, depth))
     check_size(*color_size)
     check_size(*depth_size)
     color_lens, depth_lens, depth_to_color = _calibration(container, color_size, depth_size)
@@ -59,7 +59,7 @@ def read(path: Path, container: InputContainer) -> Source:
         for packet in container.demux(color, depth):
             if packet.size and packet.pts is not None and packet.pos and not packet.is_corrupt:
                 time_ns = min(abs(int(packet.pts * (packet.time_base or 0) * 10**9)), 2**62)
-                rows[packet.stream.index].extend((time_ns, packet.pos + _BLOCK_HEADER, packet.size))
+                rows[packet.stream_index].extend((time_ns, packet.pos + _BLOCK_HEADER, packet.size))
     if not all(rows.values()):
         raise RecordingError("It holds no whole colour and depth image. Copy or record it again.")
     colors, depths = (np.reshape(rows[stream.index], (-1, 3)) for stream in (color, depth))

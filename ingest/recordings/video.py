@@ -21,7 +21,7 @@ _SEEK_BEYOND = 60
 @contextmanager
 def _opened(path: Path, container_format: str) -> Iterator[InputContainer]:
     try:
-        with av.open(str(path), format=container_format, metadata_errors="replace") as container:
+        with av.open(str(path), format=container_format) as container:
             yield container
     except av.FFmpegError as error:
         raise RecordingError(f"The video cannot be read: {error.strerror}. Copy it again.") from error
@@ -36,7 +36,7 @@ def read(path: Path, container_format: str, options: ReadOptions) -> Source:
             return kinect.read(path, container)
         require_depth(options, "It is a colour video with no depth")
         stream = container.streams.video[0]
-        check_size(stream.width, stream.height)
+        check_size(stream.codec_context.width, stream.codec_context.height)
         ticks = np.unique([p.pts for p in container.demux(stream) if p.pts is not None and not p.is_discard])
         times = np.rint(ticks * float(stream.time_base or 0) * 1e9).astype(np.int64)
     if not len(ticks):

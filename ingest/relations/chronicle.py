@@ -148,9 +148,8 @@ class Chronicle:
             if who.kind == "object":
                 convexity = "concave" if label in open_tops or who.id in holders else "convex"
             person = who.person if who.person in ids else None
-            track = tracks.pop(
-                label
-            )  # The entity copies it, and tracks are most of a long recording's memory.
+            # The entity copies it, and tracks are most of a long recording's memory.
+            track = tracks.pop(label)
             entities.append(Entity(id=who.id, kind=who.kind, convexity=convexity, track=track, person=person))
         return entities
 

@@ -183,3 +183,12 @@ def test_a_header_that_claims_a_huge_frame_takes_no_memory(tmp_path, kind):
         assert tracemalloc.get_traced_memory()[1] < 2**22
     finally:
         tracemalloc.stop()
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.mkv"])
+def test_a_video_opens_whose_tags_are_not_utf8(tmp_path, name):
+    path = write_video(tmp_path / name, clip(4))
+    content = path.read_bytes()
+    assert b"Lavf" in content
+    path.write_bytes(content.replace(b"Lavf", b"L\xe4vf"))
+    assert len(list(open_recording(path, ReadOptions(depth_optional=True)).frames())) == 4

@@ -110,9 +110,10 @@ def write_kinect(path, clip):
         streams = []
         for title in ("COLOR", "IR", "DEPTH"):
             stream = container.add_stream("mjpeg" if title == "COLOR" else "rawvideo", round(clip.fps))
-            stream.width, stream.height, stream.metadata["title"] = c.width, c.height, title
-            stream.pix_fmt = "yuvj420p" if title == "COLOR" else "gray16be"
-            stream.codec_context.codec_tag = "MJPG" if title == "COLOR" else "b16g"
+            codec = stream.codec_context
+            codec.width, codec.height, stream.metadata["title"] = c.width, c.height, title
+            codec.pix_fmt = "yuvj420p" if title == "COLOR" else "gray16be"
+            codec.codec_tag = "MJPG" if title == "COLOR" else "b16g"
             streams.append(stream)
         container.add_attachment("calibration.json", "application/octet-stream", calibration)
         for index, (_, color, depth) in enumerate(clip):
@@ -136,7 +137,7 @@ def write_kinect(path, clip):
 def write_video(path, clip):
     with av.open(str(path), "w") as container:
         stream = container.add_stream("mpeg4", round(clip.fps), options={"qmax": "2", "g": "4", "bf": "1"})
-        stream.width, stream.height = clip.camera.width, clip.camera.height
+        stream.codec_context.width, stream.codec_context.height = clip.camera.width, clip.camera.height
         for color in [*clip.colors, None]:
             container.mux(
                 stream.encode(None if color is None else av.VideoFrame.from_ndarray(color, "rgb24"))
