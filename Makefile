@@ -17,7 +17,7 @@ demo: setup
 	$(BIN)/affkg demo
 
 test: setup
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: setup
 	$(BIN)/ruff check

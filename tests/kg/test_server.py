@@ -24,13 +24,14 @@ def test_a_server_from_a_failed_start_through_a_crash_to_its_stop(affkg, tmp_pat
     assert "Invalid maximum heap size" in run("db", "start", status=1, AFFKG_NEO4J_HEAP="lots").stderr
     with ExitStack() as stack:
         stack.callback(run, "db", "stop")
+        taken = []
         for port in USUAL_PORTS:
-            with suppress(OSError):
-                stack.enter_context(socket.create_server((HOST, port)))
+            with suppress(OSError):  # another test's server may have it
+                taken.append(stack.enter_context(socket.create_server((HOST, port))).getsockname()[1])
         with ThreadPoolExecutor(2) as pool:
             list(pool.map(lambda _: run("cypher", "--write", "CREATE (:Kept)"), range(2)))
         first = status()
-        assert not first["uri"].endswith(f":{USUAL_PORTS.bolt}")
+        assert int(first["uri"].rpartition(":")[2]) not in taken
 
         psutil.Process(first["process"]).kill()
         assert run("cypher", "MATCH (n:Kept) RETURN count(n) AS n", "--format", "csv").stdout == "n\n2\n"
