@@ -119,7 +119,8 @@ class Launch:
         return self._server.log_file.read_text(encoding="utf-8", errors="replace")
 
     def _failure(self, cause: str | None = None) -> DatabaseError:
-        log = re.sub(r"(?m)^Picked up .*\n", "", self._log())  # Java's note of options in the environment
+        # Java first notes any options that it finds in the environment.
+        log = re.sub(r"(?m)^(NOTE: )?Picked up .*\n", "", self._log())
         causes = (
             re.findall(r"Caused by: (.+)", log)[-1:] or re.findall(r"ERROR +(.+)", log) or log.splitlines()
         )
