@@ -48,23 +48,25 @@ def store(graph: Graph, activity: Activity) -> Stored:
 
 def _store(graph: Graph, activity: Activity) -> Stored:
     video, fingerprint, name = ids.video_id(activity), ids.fingerprint(activity), activity.video.name
-    change: Literal["added", "replaced", "unchanged"]
-    placed, lost = False, list[str]()
     with graph.writing() as tx:
-        known = tx.run(statement("find_videos"), id=video, name=name)
-        earlier = next((row for row in known if row["id"] == video), None)
+        earlier, namesakes = _find(tx, video, name)
         if earlier and earlier["fingerprint"] == fingerprint:
-            change, name = "unchanged", earlier["name"]
-            known = tx.run(statement("find_videos"), id=video, name=name)
             adopt(tx, video, activity)
-        else:
-            with inferring(graph, tx, video, activity.entities):
-                if earlier:
-                    change, (placed, lost) = "replaced", _replace(tx, activity, video, fingerprint)
-                else:
-                    change, placed = "added", write(tx, activity, video, fingerprint)
-                adopt(tx, video, activity)
-    return Stored(video, name, change, [row["id"] for row in known if row["id"] != video], placed, lost)
+            _, namesakes = _find(tx, video, earlier["name"])
+            return Stored(video, earlier["name"], "unchanged", namesakes)
+        with inferring(graph, tx, video, activity.entities):
+            if earlier:
+                placed, lost = _replace(tx, activity, video, fingerprint)
+            else:
+                placed, lost = write(tx, activity, video, fingerprint), []
+            adopt(tx, video, activity)
+    return Stored(video, name, "replaced" if earlier else "added", namesakes, placed, lost)
+
+
+def _find(tx: Transaction, video: str, name: str) -> tuple[Row | None, list[str]]:
+    """Return the stored video with this id, if any, and the ids of the others with this name."""
+    known = {row["id"]: row for row in tx.run(statement("find_videos"), id=video, name=name)}
+    return known.pop(video, None), list(known)
 
 
 def _replace(tx: Transaction, activity: Activity, video: str, fingerprint: str) -> tuple[bool, list[str]]:
