@@ -31,9 +31,17 @@ def read_options(
     ] = None,
     end: Annotated[float | None, typer.Option(metavar="SECONDS", help="Leave out what comes after.")] = None,
     every: Annotated[int, typer.Option(metavar="N", help="Keep one pair in N.")] = 1,
+    up: Annotated[
+        str | None,
+        typer.Option(
+            metavar="X,Y,Z|SIDE",
+            help="Which way is up: a vector (x right, y down, z ahead); top, bottom, left or right of the "
+            "picture; or camera, if it looks straight down.",
+        ),
+    ] = None,
 ) -> ReadOptions:
     """Declare the reading flags."""
-    return ReadOptions(fps, intrinsics, depth_scale, color_topic, depth_topic, start, end, every)
+    return ReadOptions(fps, intrinsics, depth_scale, color_topic, depth_topic, start, end, every, up=up)
 
 
 @with_options("reading", read_options)

@@ -78,6 +78,13 @@ class Recording(Protocol):
     @property
     def has_skeletons(self) -> bool: ...
 
+    @property
+    def up(self) -> tuple[float, float, float] | None:
+        """The unit vector against gravity in the colour camera's optical frame, at the selection's start.
+
+        None if the recording does not say, or what it says is implausible.
+        """
+
     def frames(
         self, indices: range | list[int] | None = None, camera: Camera | None = None
     ) -> Iterator[Frame]:

@@ -1,6 +1,7 @@
 """What a user can say about a recording. This module loads no heavy library."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from affkg.errors import InputError
@@ -8,6 +9,10 @@ from affkg.errors import InputError
 ASSUMED_FPS = 10.0
 """The rate of a recording with no times. Perception looks at about this many pairs a second, so none is
 skipped on the strength of a guess."""
+
+Vector = tuple[float, float, float]
+
+_UP_WORDS = {"top": "0,-1,0", "bottom": "0,1,0", "left": "-1,0,0", "right": "1,0,0", "camera": "0,0,-1"}
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,9 @@ class ReadOptions:
     """Keep one pair in this many."""
     depth_optional: bool = False
     """Accept a recording with colour only, whose depth is then all 0."""
+    up: str | None = None
+    """Against gravity: `X,Y,Z` in the colour camera's optical frame (x right, y down, z ahead); the side of
+    the picture that is up (`top`, `bottom`, `left`, `right`); or `camera` if it looks straight down."""
 
     def __post_init__(self) -> None:
         _check("--fps", self.fps, 0.001, 10_000)
@@ -37,11 +45,37 @@ class ReadOptions:
         _check("--every", self.every, 1)
         _check("--start", self.start, 0)
         _check("--end", self.end, self.start or 0)
+        if self.up is not None:
+            _direction(self.up)
 
     @property
     def depth_unit(self) -> float | None:
         """`depth_scale` in metres per stored unit."""
         return 1 / self.depth_scale if self.depth_scale and self.depth_scale > 1 else self.depth_scale
+
+    @property
+    def up_direction(self) -> Vector | None:
+        """`up` as a unit vector in the colour camera's optical frame."""
+        return None if self.up is None else _direction(self.up)
+
+
+def unit_vector(vector: Iterable[float]) -> Vector:
+    """Return three numbers scaled to length 1. Raises `ValueError` if they are not a direction."""
+    x, y, z = map(float, vector)
+    length = math.hypot(x, y, z)
+    if not 0 < length < math.inf:
+        raise ValueError(f"{x}, {y}, {z} is not a direction")
+    return x / length, y / length, z / length
+
+
+def _direction(up: str) -> Vector:
+    try:
+        return unit_vector(map(float, _UP_WORDS.get(up.strip().lower(), up).split(",")))
+    except (ValueError, AttributeError) as error:
+        raise InputError(
+            f"--up cannot be {up!r}. Give one of {', '.join(_UP_WORDS)}, or the text X,Y,Z: three numbers, "
+            "not all 0, with x right, y down and z ahead of the colour camera."
+        ) from error
 
 
 def _check(flag: str, value: float | None, least: float, most: float = math.inf) -> None:

@@ -13,6 +13,7 @@ from av.container import InputContainer
 
 from affkg.errors import RecordingError
 from affkg.ingest.frames import Camera
+from affkg.ingest.recordings import kinect_imu
 from affkg.ingest.recordings.images import check_size, decode_color
 from affkg.ingest.recordings.lens import Floats, Lens, inverse, rigid
 from affkg.ingest.recordings.pairing import pair_by_time
@@ -47,7 +48,7 @@ def read(path: Path, container: InputContainer) -> Source:
     color_size, depth_size = ((own.codec_context.width, own.codec_context.height) for own in (color, depth))
     check_size(*color_size)
     check_size(*depth_size)
-    color_lens, depth_lens, depth_to_color = _calibration(container, color_size, depth_size)
+    color_lens, depth_lens, depth_to_color, calibration = _calibration(container, color_size, depth_size)
     encoding = None if color.codec_context.name == "mjpeg" else _raw_encoding(color)
     if depth.codec_context.name != "rawvideo":
         raise RecordingError(f"Its depth track was re-encoded. {_AS_WRITTEN}")
@@ -94,6 +95,7 @@ def read(path: Path, container: InputContainer) -> Source:
         depth_lens,
         depth_to_color,
         warnings=warnings,
+        up=lambda index: kinect_imu.up_at(path, calibration, depth_to_color, int(times[index])),
     )
 
 
@@ -124,10 +126,12 @@ def _damage(path: Path) -> list[str]:
 
 def _calibration(
     container: InputContainer, color_size: tuple[int, int], depth_size: tuple[int, int]
-) -> tuple[Lens, Lens, Floats]:
+) -> tuple[Lens, Lens, Floats, Any]:
+    """Return the colour lens, the depth lens, depth to colour, and the JSON that they were read from."""
     try:
         files = {stream.name: stream.data for stream in container.streams.attachments}
-        cameras = json.loads(files["calibration.json"].rstrip(b"\0"))["CalibrationInformation"]["Cameras"]
+        calibration = json.loads(files["calibration.json"].rstrip(b"\0"))["CalibrationInformation"]
+        cameras = calibration["Cameras"]
         color, depth = (
             {c["Location"].rpartition("Location")[2]: c for c in cameras}[at] for at in ("PV0", "D0")
         )
@@ -139,6 +143,7 @@ def _calibration(
             _lens(color, color_size, (color_size[0], full_height), (0, (full_height - color_size[1]) / 2)),
             _lens(depth, depth_size, (side, side), (left, top)),
             poses[0] @ inverse(poses[1]),
+            calibration,
         )
     except (LookupError, ValueError, TypeError, AttributeError, ArithmeticError, RecursionError) as error:
         raise RecordingError(

@@ -11,8 +11,9 @@ import numpy as np
 
 from affkg.errors import RecordingError
 from affkg.ingest.frames import Camera, Frame
-from affkg.ingest.read_options import ASSUMED_FPS, ReadOptions
+from affkg.ingest.read_options import ASSUMED_FPS, ReadOptions, Vector
 from affkg.ingest.recordings import checks, timing
+from affkg.ingest.recordings.gravity import Up
 from affkg.ingest.recordings.intrinsics import given_calibration
 from affkg.ingest.recordings.lens import Lens
 from affkg.ingest.recordings.source import Color, Depth, Fetch, Source
@@ -40,6 +41,7 @@ class Playback:
         self.left_out: set[int] = set()
         """The frames that playing has found damaged."""
         self._unit = options.depth_unit
+        self._given_up = options.up_direction
         self.annotations = source.annotations
         self.has_skeletons = source.skeletons is not None
         with source.open() as fetch:
@@ -74,6 +76,26 @@ class Playback:
             for color, depth in self._samples(fetch, 1):
                 digest.update(color.tobytes() + (b"" if depth is None else depth.values.tobytes()))
         return digest.hexdigest()
+
+    @property
+    def up(self) -> Vector | None:
+        """The unit vector against gravity in the colour camera's optical frame, at the selection's start."""
+        return self._up.direction if self._up else None
+
+    @property
+    def up_source(self) -> str | None:
+        """What told `up`, such as `--up` or an IMU's topic."""
+        return self._up.source if self._up else None
+
+    @cached_property
+    def _up(self) -> Up | None:
+        if self._given_up:
+            return Up(self._given_up, "--up")
+        try:
+            return self.source.up(self.selection.start)
+        except (RecordingError, OSError) as error:
+            log.info("%s: It does not tell which way is up. %s", self.name, error)
+            return None
 
     def frames(
         self, indices: range | list[int] | None = None, camera: Camera | None = None

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from affkg.errors import RecordingError
 from affkg.ingest.frames import Skeleton
 from affkg.ingest.read_options import ReadOptions
+from affkg.ingest.recordings.gravity import Up
 from affkg.ingest.recordings.lens import Floats, Lens
 
 Color = NDArray[np.uint8]
@@ -74,6 +75,8 @@ class Source:
     details: dict[str, str | int] = field(default_factory=dict)
     """What else `affkg inspect` shows, such as the topics taken."""
     warnings: list[str] = field(default_factory=list)
+    up: Callable[[int], Up | None] = lambda index: None
+    """Reads which way is up at a pair's index. It may raise `RecordingError` for damaged data."""
 
 
 def require_depth(options: ReadOptions, found: str) -> None:

@@ -31,6 +31,8 @@ def describe(recording: Playback) -> dict[str, object]:
         "depth_stored_aligned": source.depth_lens is None,
         "median_depth_m": median and round(median, 4),
         "skeletons": recording.has_skeletons,
+        "up": recording.up and [round(part, 4) + 0.0 for part in recording.up],  # the sum turns -0.0 into 0.0
+        "up_source": recording.up_source,
         **source.details,
         "warnings": list(recording.warnings),
     }

@@ -115,6 +115,12 @@ class Ros:
         link = self.new("geometry_msgs/TransformStamped", self.header(0, parent), child, pose)
         return self.new("tf2_msgs/TFMessage", [link])
 
+    def imu(self, time_ns, frame, acceleration):
+        turn, unknown = self.new("geometry_msgs/Quaternion", 0, 0, 0, 1), np.zeros(9)
+        rate, force = (self.new("geometry_msgs/Vector3", *xyz) for xyz in ((0, 0, 0), acceleration))
+        header = self.header(time_ns, frame)
+        return self.new("sensor_msgs/Imu", header, turn, unknown, rate, unknown, force, unknown)
+
     def camera(
         self, clip, color="/camera/color/image_raw", depth=None, styles=("rgb8", "16UC1"), frame="rgb"
     ):

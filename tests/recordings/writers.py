@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import struct
 from contextlib import closing
 from fractions import Fraction
 
@@ -101,11 +102,17 @@ def _kinect_camera(camera, location, sensor, corner=(0, 0)):
     }
 
 
-def write_kinect(path, clip):
-    """Write the recorder's tracks, with a depth camera that coincides with the colour camera."""
+def write_kinect(path, clip, accelerations=(), imu_rotation=None):
+    """Write the recorder's tracks, with a depth camera that coincides with the colour camera.
+
+    `accelerations` has a reading for each pair, and `imu_rotation` takes the camera's frame to theirs.
+    """
     c = clip.camera
     cameras = [_kinect_camera(c, "D0", (c.width, c.width)), _kinect_camera(c, "PV0", (c.width, c.height))]
-    calibration = json.dumps({"CalibrationInformation": {"Cameras": cameras}}).encode() + b"\0"
+    pose = {"Rotation": np.ravel(imu_rotation).tolist(), "Translation": [0, 0, 0]}
+    sensors = [{"SensorType": "CALIBRATION_InertialSensorType_Accelerometer", "Rt": pose}]
+    information = {"Cameras": cameras, "InertialSensors": sensors}
+    calibration = json.dumps({"CalibrationInformation": information}).encode() + b"\0"
     with av.open(str(path), "w", "matroska", container_options={"allow_raw_vfw": "1"}) as container:
         streams = []
         for title in ("COLOR", "IR", "DEPTH"):
@@ -115,12 +122,16 @@ def write_kinect(path, clip):
             codec.pix_fmt = "yuvj420p" if title == "COLOR" else "gray16be"
             codec.codec_tag = "MJPG" if title == "COLOR" else "b16g"
             streams.append(stream)
+        if accelerations:
+            streams.append(container.add_mux_stream("subrip"))
+            streams[-1].metadata["title"] = "IMU"
         container.add_attachment("calibration.json", "application/octet-stream", calibration)
         for index, (_, color, depth) in enumerate(clip):
             images = (
                 encoded(color, ".jpg"),
                 (depth // 7).astype(">u2").tobytes(),
                 depth.astype(">u2").tobytes(),
+                *([struct.pack("<Q3fQ3f", 0, *accelerations[index], 0, 0, 0, 0)] if accelerations else []),
             )
             for stream, data in zip(streams, images, strict=True):
                 packet = av.Packet(data)

@@ -1,7 +1,7 @@
 """A bag of any container and any number of parts, as topics with random access."""
 
 from array import array
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -16,7 +16,7 @@ from affkg.ingest.recordings.source import Times
 IMAGE_TYPES = ("Image", "CompressedImage", "RGBD")
 
 _LONGEST_SPLIT_S = 1.0
-_ENOUGH = {"CameraInfo": 8, "TFMessage": 2000, "tfMessage": 2000}
+_ENOUGH = {"CameraInfo": 8}
 """Calibration repeats itself, so only the first messages of these types are indexed."""
 
 
@@ -45,6 +45,11 @@ class Topic:
         """The stamp in each image's header."""
         return np.array(self.rows[1::6], np.int64)
 
+    def around(self, log_ns: int, window_ns: int) -> list[int]:
+        """Return the indices of the messages that arrived within a window of a time, nearest first."""
+        gaps = np.abs(self.log_ns - float(log_ns))
+        return sorted(np.flatnonzero(gaps <= window_ns).tolist(), key=lambda index: gaps[index])
+
 
 Message = Callable[[Topic, int], Any]
 """Reads and decodes a topic's nth message."""
@@ -67,7 +72,7 @@ class Bag:
     def _add(self, entry: Entry, part: int, read: Read) -> None:
         channel, stamp = entry.channel, 0
         topic = self.topics.get(channel.topic)
-        if topic and (topic.channel != channel or len(topic) == _limit(channel)):
+        if topic and (topic.channel != channel or len(topic) == _ENOUGH.get(channel.type)):
             return
         if channel.type in IMAGE_TYPES:
             packed = entry.head.startswith(ZSTD_MAGIC)
@@ -112,12 +117,8 @@ class Bag:
                 stack.close()
 
 
-def intact(message: Message, topic: Topic) -> Iterator[Any]:
-    """Yield those of a topic's messages that can be decoded."""
-    for index in range(len(topic)):
+def intact(message: Message, topic: Topic, indices: Iterable[int] | None = None) -> Iterator[Any]:
+    """Yield those of a topic's messages, at `indices` if given, that can be decoded."""
+    for index in range(len(topic)) if indices is None else indices:
         with suppress(DamageError):
             yield message(topic, index)
-
-
-def _limit(channel: Channel) -> int | None:
-    return None if channel.topic.endswith("tf_static") else _ENOUGH.get(channel.type)

@@ -1,7 +1,9 @@
 """Lenses and transforms from their ROS messages."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from contextlib import suppress
+from itertools import islice, pairwise
 from typing import Any
 
 import numpy as np
@@ -9,7 +11,11 @@ import numpy as np
 from affkg.errors import RecordingError
 from affkg.ingest.frames import Camera
 from affkg.ingest.recordings.bags.bag import Bag, Message, intact
+from affkg.ingest.recordings.gravity import WINDOW_NS
 from affkg.ingest.recordings.lens import Floats, Lens, inverse, lens_with_model, rigid
+
+_TF_MESSAGES = 2000
+"""The most that are decoded of a `/tf` topic: its links repeat many times within so many."""
 
 
 def info_lens(info: Any, rectified: bool = False) -> Lens | None:
@@ -32,30 +38,63 @@ def transform_matrix(transform: Any) -> Floats:
 
 
 class TransformTree:
-    """The frames of `/tf_static`, merged over all messages and parts, and those that `/tf` starts with."""
+    """The frames of `/tf_static`, merged over all messages and parts, and those of `/tf` at one time.
 
-    def __init__(self, bag: Bag, message: Message) -> None:
+    That is the time of arrival `log_ns`, or by default the start of the bag.
+    """
+
+    def __init__(self, bag: Bag, message: Message, log_ns: int | None = None) -> None:
         self._links: defaultdict[str, dict[str, Floats]] = defaultdict(dict)
+        self._static: set[frozenset[str]] = set()
+        self._offsets: defaultdict[frozenset[str], list[Any]] = defaultdict(list)
         for topic in sorted(
             bag.of_type("TFMessage", "tfMessage"), key=lambda t: not t.name.endswith("static")
         ):
-            for transforms in intact(message, topic):
-                for link in transforms.transforms:
-                    parent, child = frame_of(link), link.child_frame_id.lstrip("/")
-                    if child not in self._links[parent]:
-                        with suppress(RecordingError):  # one bad link spoils only the paths through it
-                            pose = transform_matrix(link.transform)
-                            self._links[child][parent], self._links[parent][child] = pose, inverse(pose)
+            if topic.name.endswith("static"):
+                self._add(intact(message, topic))
+                self._static.update(self._offsets)
+            elif log_ns is None:
+                self._add(islice(intact(message, topic), _TF_MESSAGES))
+            else:
+                self._add(intact(message, topic, topic.around(log_ns, WINDOW_NS)[:_TF_MESSAGES]))
+
+    def _add(self, messages: Iterable[Any]) -> None:
+        """Keep each link's first pose, and all its translations."""
+        for link in (link for transforms in messages for link in transforms.transforms):
+            parent, child = frame_of(link), link.child_frame_id.lstrip("/")
+            self._offsets[frozenset((parent, child))].append(link.transform.translation)
+            if child not in self._links[parent]:
+                with suppress(RecordingError):  # one bad link spoils only the paths through it
+                    pose = transform_matrix(link.transform)
+                    self._links[child][parent], self._links[parent][child] = pose, inverse(pose)
+
+    def paths(self, source: str) -> dict[str, list[str]]:
+        """Return the frames on the way from `source` to each frame connected to it, nearest first."""
+        paths, queue = {source: [source]}, [source]
+        for frame in queue:
+            for neighbour in self._links[frame]:
+                if neighbour not in paths:
+                    paths[neighbour] = [*paths[frame], neighbour]
+                    queue.append(neighbour)
+        return paths
+
+    def along(self, path: list[str]) -> Floats:
+        """Return what takes points in a path's first frame to its last."""
+        transform = np.eye(4)
+        for frame, neighbour in pairwise(path):
+            transform = self._links[frame][neighbour] @ transform
+        return transform
 
     def between(self, source: str, target: str) -> Floats | None:
         """Return what takes points in `source` to `target`, if the two are connected."""
-        reached, queue = {source: np.eye(4)}, [source]
-        for frame in queue:
-            for neighbour, step in self._links[frame].items():
-                if neighbour not in reached:
-                    reached[neighbour] = step @ reached[frame]
-                    queue.append(neighbour)
-        return reached.get(target)
+        path = self.paths(source).get(target)
+        return self.along(path) if path else None
+
+    def may_translate(self, frame: str, neighbour: str) -> bool:
+        """Tell whether a link may be a free motion: neither static nor seen to repeat its translation."""
+        link = frozenset((frame, neighbour))
+        first, *others = self._offsets[link]
+        return link not in self._static and (not others or any(other != first for other in others))
 
 
 def frame_of(message: Any) -> str:

@@ -14,6 +14,7 @@ TYPES = {
     "Image": "sensor_msgs/msg/Image",
     "CompressedImage": "sensor_msgs/msg/CompressedImage",
     "CameraInfo": "sensor_msgs/msg/CameraInfo",
+    "Imu": "sensor_msgs/msg/Imu",
     "TFMessage": "tf2_msgs/msg/TFMessage",
     "tfMessage": "tf2_msgs/msg/TFMessage",
     "Transform": "geometry_msgs/msg/Transform",

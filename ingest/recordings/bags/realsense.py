@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -13,10 +13,12 @@ from affkg.ingest.frames import Camera
 from affkg.ingest.read_options import ReadOptions
 from affkg.ingest.recordings.bags.bag import IMAGE_TYPES, Bag, Message, Topic, intact
 from affkg.ingest.recordings.bags.calibration import info_lens, transform_matrix
+from affkg.ingest.recordings.bags.imu import imu_up
 from affkg.ingest.recordings.bags.part import DamageError
 from affkg.ingest.recordings.bags.pictures import depth_of
 from affkg.ingest.recordings.bags.stream_pair import pair_topics
 from affkg.ingest.recordings.bags.topics import named
+from affkg.ingest.recordings.gravity import Up
 from affkg.ingest.recordings.lens import Floats, Lens, inverse, lens_with_model, rigid
 from affkg.ingest.recordings.source import Source, Times, require_depth
 
@@ -48,8 +50,9 @@ def _source(bag: Bag, color: "_Stream", depth: "_Stream | None", options: ReadOp
         return (depth if depth and topic is depth.images else color).capture_ns()
 
     units = depth.units() if depth else {}
+    up_at = partial(_up_at, bag, color.images)
     source = pair_topics(
-        "RealSense SDK", bag, color.images, depth.images if depth else None, capture_ns, units.get
+        "RealSense SDK", bag, color.images, depth.images if depth else None, up_at, capture_ns, units.get
     )
     source = replace(source, color_lens=color.lens(), fps=color.fps())
     if depth is None:
@@ -65,6 +68,22 @@ def _source(bag: Bag, color: "_Stream", depth: "_Stream | None", options: ReadOp
     if lens == source.color_lens and np.allclose(depth_to_color, np.eye(4), atol=1e-6):
         return source
     return replace(source, depth_lens=lens, depth_to_color=depth_to_color)
+
+
+def _up_at(bag: Bag, color: Topic, log_ns: int) -> Up | None:
+    """Return what the accelerometer says, if it is calibrated against the colour camera."""
+    device = color.name.partition("/sensor_")[0]
+    topics = [t for t in bag.of_type("Imu") if re.fullmatch(rf"{device}/\w+/Accel_\d+/imu/data", t.name)]
+    if not topics:
+        return None
+    with bag.open() as message:
+        try:
+            (group, to_color), (imu_group, to_imu) = (
+                _Stream(bag, message, topic).pose() for topic in (color, topics[0])
+            )
+        except (KeyError, ValueError, AttributeError, TypeError) as error:
+            raise DamageError("The accelerometer's calibration is damaged.") from error
+        return imu_up(message, topics[0], log_ns, to_color @ inverse(to_imu)) if group == imu_group else None
 
 
 def _stream(bag: Bag, message: Message, kind: str, chosen: str | None, flag: str) -> "_Stream | None":
@@ -86,7 +105,7 @@ class _Stream:
 
     def __init__(self, bag: Bag, message: Message, images: Topic) -> None:
         self._bag, self._message, self.images = bag, message, images
-        self._name = images.name.partition("/image/data")[0]
+        self._name = re.split("/(?:image|imu)/data", images.name)[0]
 
     def _first(self, pattern: str) -> tuple[str, Any]:
         for name, topic in self._bag.topics.items():

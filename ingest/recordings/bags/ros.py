@@ -1,15 +1,16 @@
 """Bags that a camera's ROS driver filled: choosing a camera, and how its depth lies to its colour."""
 
 from dataclasses import astuple, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import product, takewhile
 
 import numpy as np
 
 from affkg.errors import RecordingError
 from affkg.ingest.read_options import ReadOptions
-from affkg.ingest.recordings.bags.bag import Bag, Message, intact
+from affkg.ingest.recordings.bags.bag import Bag, Message, Topic, intact
 from affkg.ingest.recordings.bags.calibration import TransformTree
+from affkg.ingest.recordings.bags.ros_gravity import up_at
 from affkg.ingest.recordings.bags.stream_pair import pair_topics
 from affkg.ingest.recordings.bags.topics import Stream, Streams, listing
 from affkg.ingest.recordings.lens import Floats, rigid
@@ -35,7 +36,7 @@ def read(bag: Bag, options: ReadOptions) -> Source:
         if not depths:
             require_depth(options, f"It holds no depth images {present}")
             color = max(colors, key=_color_rank)
-            return replace(pair_topics(name, bag, color.topic, None), color_lens=color.lens)
+            return _paired(name, bag, color, None)
         rig = _Rig(bag, message)
         color, depth = max(product(colors, depths), key=lambda pair: rig.rank(pair[0], pair[1], depths))
         transform = None if _aligned(color, depth) else rig.transform(color, depth)
@@ -43,7 +44,7 @@ def read(bag: Bag, options: ReadOptions) -> Source:
     vouched = bool(options.intrinsics) and _may_coincide(color, depth)
     if transform is None and not (_aligned(color, depth) or vouched):
         raise RecordingError(_why_not(color, depth))
-    source = replace(pair_topics(name, bag, color.topic, depth.topic), color_lens=color.lens)
+    source = _paired(name, bag, color, depth.topic)
     if transform is not None:
         source = replace(source, depth_lens=depth.lens, depth_to_color=transform)
     elif not _aligned(color, depth):
@@ -55,6 +56,11 @@ def read(bag: Bag, options: ReadOptions) -> Source:
         took = f"{color.topic.name} and {depth.topic.name}"
         source.warnings.append(f"Of several cameras it took {took}, and not {listing(others)}. {_CHOOSE}")
     return source
+
+
+def _paired(name: str, bag: Bag, color: Stream, depth: Topic | None) -> Source:
+    source = pair_topics(name, bag, color.topic, depth, partial(up_at, bag, color.frame))
+    return replace(source, color_lens=color.lens)
 
 
 def _aligned(color: Stream, depth: Stream) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 
 from affkg.ingest.recordings.bags.bag import Bag, Topic
 from affkg.ingest.recordings.bags.pictures import color_of, depth_of
+from affkg.ingest.recordings.gravity import Up
 from affkg.ingest.recordings.pairing import pair_by_time
 from affkg.ingest.recordings.source import Color, Depth, Fetch, Source, Times
 
@@ -19,10 +20,15 @@ def pair_topics(
     bag: Bag,
     color: Topic,
     depth: Topic | None,
+    up_at: Callable[[int], Up | None],
     capture_ns: Callable[[Topic], Times] = lambda topic: topic.stamp_ns,
     unit: Callable[[int], float | None] = lambda index: None,
 ) -> Source:
-    """Pair by capture time. `unit` gives that of the nth depth image, where the image has none of its own."""
+    """Pair by capture time.
+
+    `up_at` tells which way is up at a time of arrival, the one clock that all topics share. `unit` gives that
+    of the nth depth image, where the image has none of its own.
+    """
     topics = [color, depth or color]
     times, warnings = [capture_ns(topic) for topic in topics], list(bag.warnings)
     apart = max(t.min() for t in times) / _SECOND - min(t.max() for t in times) / _SECOND > 1
@@ -49,7 +55,7 @@ def pair_topics(
         source.details["depth_topic"] = depth.name
         source.details["unpaired_images"] = len(color) + len(depth) - 2 * len(colors)
         warnings += unpaired
-    return replace(source, warnings=warnings)
+    return replace(source, warnings=warnings, up=lambda index: up_at(int(color.log_ns[colors[index]])))
 
 
 def _is_clock(stamps: Times, topic: Topic) -> bool:

@@ -1,8 +1,10 @@
 """The TUM RGB-D benchmark's layout (Sturm et al.): lists of timed files, 5000 depth units a metre."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,9 +12,10 @@ import numpy as np
 from affkg.errors import RecordingError
 from affkg.ingest.frames import Camera
 from affkg.ingest.read_options import ReadOptions
+from affkg.ingest.recordings import gravity
 from affkg.ingest.recordings.folders import plain
 from affkg.ingest.recordings.folders.files import child, find_calibration, text_lines
-from affkg.ingest.recordings.lens import Lens
+from affkg.ingest.recordings.lens import Lens, rigid
 from affkg.ingest.recordings.source import Source, Times
 
 _UNIT = 1 / 5000
@@ -23,6 +26,10 @@ _CAMERAS = {
 }
 _SITE = re.compile(r"freiburg_?([123])|\bfr([123])(?!\d)", re.IGNORECASE)
 _ROW = re.compile(r"\s*(\d{1,10}(?:\.\d+)?)[\s,;]+(.*\S)\s*")
+_POSE_GAP_S = 0.1
+"""Poses come at 100 Hz or more. Across a longer dropout the hand-held camera has turned."""
+_IDENTITY_DEG = 1.0
+"""A camera this close to facing straight up has the pose that a placeholder or odometry starts with."""
 
 
 def matches(folder: Path) -> bool:
@@ -43,15 +50,34 @@ def read(folder: Path, options: ReadOptions) -> Source:
     else:
         source = plain.read(folder, options, _UNIT)
     if site := _SITE.search(names):
-        return replace(
-            source, format="TUM", color_lens=source.color_lens or Lens(_CAMERAS[site[1] or site[2]])
-        )
+        lens = source.color_lens or Lens(_CAMERAS[site[1] or site[2]])
+        return replace(source, format="TUM", color_lens=lens, up=partial(_up, folder, source.times_ns))
     calibration = find_calibration(options, folder)
     if not (options.depth_scale or (calibration and calibration.depth_unit)):
         source.warnings.append(
             "Its layout is TUM's, so depth is read as 5000 to the metre. --depth-scale sets another."
         )
     return replace(source, format="TUM")
+
+
+def _up(folder: Path, times_ns: Times | None, index: int) -> gravity.Up | None:
+    """Return the z axis of the benchmark's motion capture. Other data sets in its layout have other axes."""
+    path = child(folder, "groundtruth.txt")
+    if path is None or times_ns is None:
+        return None
+    rows = [(float(row[1]), row[2]) for row in map(_ROW.fullmatch, text_lines(path)) if row]
+    gap_s, nearest = min(((abs(s - times_ns[index] / 1e9), pose) for s, pose in rows), default=(np.inf, ""))
+    if gap_s > _POSE_GAP_S:
+        return None
+    with suppress(ValueError):
+        first, now = (_pose_up(pose, path.name) for pose in (rows[0][1], nearest))
+        return None if gravity.within(first.direction, (0, 0, 1), _IDENTITY_DEG) else now
+    return None
+
+
+def _pose_up(pose: str, source: str) -> gravity.Up:
+    tx, ty, tz, qx, qy, qz, qw = map(float, pose.split())
+    return gravity.from_pose(rigid([qx, qy, qz, qw], [tx, ty, tz]), source)
 
 
 def _listed(path: Path) -> tuple[list[Path], Times, list[str]]:
