@@ -7,6 +7,7 @@ import json
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Literal, Self, TypeVar
@@ -32,6 +33,10 @@ LARGEST_FILE = 256 * 2**20
 MOST_KEY_FRAMES = 24
 APPEARANCE_LENGTH = 384
 PALETTE_LENGTH = 75
+MOST_DOUBTS = 100
+LONGEST_DOUBT = 500
+DOUBTFUL = 0.7
+"""An episode with a lower confidence is doubtful: it is stored and shown, but names no affordance."""
 _IRI = r'^[A-Za-z][A-Za-z0-9+.-]*:[^\x00-\x20\x7f<>"{}|\\^`]+$'
 
 Kind = Literal["object", "surface", "hand", "head", "body"]
@@ -40,6 +45,7 @@ Name = Annotated[str, Field(min_length=1, max_length=255)]
 Count = Annotated[int, Field(gt=0, lt=2**31)]
 Metres = Annotated[float, Field(ge=0, le=1000)]
 Share = Annotated[float, Field(ge=0, le=1)]
+Doubt = Annotated[str, Field(min_length=1, max_length=LONGEST_DOUBT)]
 _Value = TypeVar("_Value")
 Extra = Annotated[_Value | None, Field(exclude_if=lambda value: value is None)]
 """A key that is written only if it has a value, so that an activity without it keeps its fingerprint."""
@@ -103,6 +109,8 @@ class Entity(_Record):
     """DINOv2's vector for the picture, of length 1."""
     palette: Extra[Annotated[list[Share], Field(min_length=PALETTE_LENGTH, max_length=PALETTE_LENGTH)]] = None
     """The picture's colour histogram."""
+    part_of: Extra[str] = None
+    """Of a lid, door or drawer: the id of the object that it belongs to."""
 
     @field_validator("attributes")
     @classmethod
@@ -143,6 +151,8 @@ class Episode(_Record):
     object: str | None
     start_frame: int
     end_frame: int
+    confidence: Annotated[Share, Field(exclude_if=lambda value: value == 1)] = 1.0
+    """How sure perception is that the relation holds. It is written only if it is below 1."""
 
     @model_validator(mode="after")
     def _check_terms(self) -> Self:
@@ -191,9 +201,16 @@ class Activity(_Record):
     episodes: list[Episode]
     key_frames: Extra[Annotated[list[Picture], Field(max_length=MOST_KEY_FRAMES)]] = None
     """Whole frames, which may show people."""
+    doubts: Extra[Annotated[list[Doubt], Field(max_length=MOST_DOUBTS)]] = None
+    """Plain sentences on what perception could not make out. An empty list becomes None."""
     origin: Extra[Origin] = None
     labels: Extra[dict[Name, Labels]] = None
     """By entity id. Neither these nor the origin count in the fingerprint."""
+
+    @field_validator("doubts")
+    @classmethod
+    def _drop_empty_doubts(cls, doubts: list[str] | None) -> list[str] | None:
+        return doubts or None
 
     @model_validator(mode="after")
     def _check_whole(self) -> Self:
@@ -202,6 +219,7 @@ class Activity(_Record):
         kinds = {entity.id: entity.kind for entity in self.entities}
         for entity in self.entities:
             _check_entity(entity, kinds, self.video)
+        _check_parts(self.entities, kinds)
         for place, episode in enumerate(self.episodes):
             _check_episode(f"episodes[{place}]", episode, kinds, self.video)
         _check_overlaps(self.episodes)
@@ -285,6 +303,20 @@ def _check_entity(entity: Entity, kinds: dict[str, Kind], video: Video) -> None:
     series |= {"the picture": [entity.picture.frame]} if entity.picture else {}
     for what, frames in series.items():
         _check_series(f"{what} of {entity.id!r}", frames, video)
+
+
+def _check_parts(entities: Sequence[Entity], kinds: dict[str, Kind]) -> None:
+    wholes = {entity.id: entity.part_of for entity in entities if entity.part_of is not None}
+    for part, whole in wholes.items():
+        stated = f"{part!r} is part_of {whole!r:.60}"
+        if whole not in kinds:
+            raise ValueError(f"{stated}, which is no entity's id{suggestion(whole, kinds)}")
+        if kinds[part] in BODY_PARTS or kinds[whole] in BODY_PARTS:
+            raise ValueError(f"{stated}, but part_of is between objects and surfaces: a body part has person")
+    try:
+        TopologicalSorter({part: [whole] for part, whole in wholes.items()}).prepare()
+    except CycleError as error:
+        raise ValueError(f"part_of leads in a circle, so {error.args[1][0]!r} is part of itself") from error
 
 
 def _check_episode(place: str, episode: Episode, kinds: dict[str, Kind], video: Video) -> None:
