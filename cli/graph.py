@@ -44,6 +44,12 @@ def ingest(
         str | None, typer.Option(metavar="ADDRESS", help="Extract on this Ray cluster: HOST:PORT, or auto.")
     ] = None,
     again: Annotated[bool, typer.Option("--again", help="Analyse even what is already stored.")] = False,
+    overlay: Annotated[
+        Path | None,
+        typer.Option(
+            help="Draw what was seen into this MP4 file, or into this folder for several recordings."
+        ),
+    ] = None,
 ) -> None:
     """Store recordings or activity files, and say what they show.
 
@@ -51,8 +57,10 @@ def ingest(
     A bad input is reported and the rest go on; the exit status is then 1.
     """
     from affkg import batch
+    from affkg.overlay_paths import check_overlay
     from affkg.workers import reading, task
 
+    check_overlay(overlay, ray)
     reading.check(jobs, ray)
     if not any(path.exists() for path in paths):
         batch.find_inputs(paths[0])  # refuse before Neo4j is fetched and started
@@ -63,7 +71,9 @@ def ingest(
         report(graph, outcome, in_full=bool(new) and next(told) < _STORIES)
 
     with open_graph() as graph, show_progress() as progress:
-        outcomes = batch.ingest(graph, paths, options, progress, each=tell, jobs=jobs, ray=ray, again=again)
+        outcomes = batch.ingest(
+            graph, paths, options, progress, each=tell, jobs=jobs, ray=ray, again=again, overlay=overlay
+        )
     if next(told) > _STORIES:
         note(
             f"Only the first {_STORIES} videos are described. For another: affkg query timeline --video NAME"
@@ -96,6 +106,8 @@ def report(graph: "Graph", outcome: "Outcome", in_full: bool = True) -> None:
     if stored.change != "unchanged" and in_full:
         for line in story(graph, stored.video):
             say(f"  {line}")
+    if outcome.overlay:
+        say(f"  Wrote the overlay {outcome.overlay}.")
     if stored.lost_names:
         note(f"  This analysis has nothing in the place of what you named: {', '.join(stored.lost_names)}.")
     if stored.change == "added" and stored.namesakes:

@@ -71,11 +71,13 @@ class KnowledgeBase:
         jobs: int | None = None,
         ray: str | None = None,
         again: bool = False,
+        overlay: File | None = None,
         each: Callable[[Outcome], object] = lambda outcome: None,
         check: bool = True,
     ) -> list[Outcome]:
         """Store recordings, activity files and folders of them, and then frames and activities in memory.
 
+        `overlay` is an MP4 file to draw one recording into, or a folder that gets a film for each on disk.
         After a bad file the rest go on. Then, unless `check` is False, `InputError` is raised.
         """
         from affkg import batch, standalone
@@ -83,17 +85,26 @@ class KnowledgeBase:
         from affkg.kg.store.videos import store
 
         paths = [Path(own) for own in sources if isinstance(own, str | PathLike)]
+        film = _path(overlay)
+        if film and len(paths) < len(sources) and (len(sources) > 1 or isinstance(sources[0], Activity)):
+            raise InputError(
+                "An overlay needs recordings on disk, or one recording in memory by itself. "
+                "Ingest the activities and other frames in a call of their own."
+            )
         outcomes = batch.ingest(
-            self.graph, paths, options, self._progress, each=each, jobs=jobs, ray=ray, again=again
-        )
+            self.graph, paths, options, self._progress, each=each, jobs=jobs, ray=ray, again=again,
+            overlay=film
+        )  # fmt: skip
         for own in sources:
             if not isinstance(own, str | PathLike):
                 activity = (
                     own
                     if isinstance(own, Activity)
-                    else standalone.extract(own, options, progress=self._progress)
+                    else standalone.extract(own, options, overlay=film, progress=self._progress)
                 )
-                outcomes.append(batch.Outcome(Path(activity.video.name), store(self.graph, activity)))
+                outcomes.append(
+                    batch.Outcome(Path(activity.video.name), store(self.graph, activity), overlay=film)
+                )
                 each(outcomes[-1])
         if check and (errors := [own.error for own in outcomes if own.error]):
             raise InputError(f"{len(errors)} of {len(outcomes)} inputs failed. The first: {errors[0]}")

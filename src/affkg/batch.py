@@ -11,6 +11,7 @@ from affkg.ingest.options import ExtractOptions
 from affkg.kg import ids
 from affkg.kg.store.graph import Graph
 from affkg.kg.store.videos import Stored, store
+from affkg.overlay_paths import check_overlay, overlay_paths
 from affkg.progress import Progress, silent
 from affkg.queries.derive import derive
 from affkg.workers import reading
@@ -28,6 +29,8 @@ class Outcome:
     error: str | None = None
     read: bool = True
     """False if it was known to be stored, and so was not read."""
+    overlay: Path | None = None
+    """The film that was drawn of it."""
 
     @property
     def verdict(self) -> str:
@@ -66,6 +69,7 @@ def ingest(
     jobs: int | None = None,
     ray: str | None = None,
     again: bool = False,
+    overlay: Path | None = None,
 ) -> list[Outcome]:
     """Store recordings, activity files, and folders of them. `each` hears every outcome as it comes.
 
@@ -73,8 +77,12 @@ def ingest(
     They are stored in order, so the graph is a serial run's. An input that was stored from the same files
     with the same options is not read, unless `again` is set.
 
+    `overlay` is an MP4 file for one recording, or a folder that gets one for each. A recording is then read
+    even if it is stored. If the overlays cannot be placed, `InputError` is raised before anything is read.
+
     A bad input is an outcome, and the rest go on. A failure of the database raises `DatabaseError`.
     """
+    check_overlay(overlay, ray)
     reading.check(jobs, ray)
     outcomes: list[Outcome] = []
     inputs: dict[Path, bool] = {}  # whether the user named it
@@ -84,14 +92,15 @@ def ingest(
         except (InputError, OSError) as error:
             outcomes.append(Outcome(path, error=blame(path, error)))
             each(outcomes[-1])
+    films = overlay_paths(overlay, inputs, options) if overlay and inputs else {}
     finished = Finished(graph, inputs, options)
-    known = {} if again else finished.stored()
+    known = {} if again else {path: own for path, own in finished.stored().items() if path not in films}
     problems = (
         derive(graph, [own.video for own in known.values()], progress=progress).problems if known else []
     )
     replaced: set[str] = set()
     due = [path for path in inputs if path not in known]
-    with finished, closing(reading.reads(due, options, progress, jobs, ray)) as results:
+    with finished, closing(reading.reads(due, options, progress, jobs, ray, films)) as results:
         for done, (path, named) in enumerate(inputs.items()):
             if len(inputs) > 1:
                 progress("Ingesting", done, len(inputs))
@@ -99,7 +108,7 @@ def ingest(
                 outcome = Outcome(path, replace(known[path], problems=problems), read=False)
             else:
                 result = read(path, options, progress) if path in known else next(results)
-                outcome = _stored(graph, path, result, named, finished)
+                outcome = _stored(graph, path, result, named, finished, films.get(path))
             if outcome.stored and outcome.verdict == "replaced":
                 replaced.add(outcome.stored.video)
             outcomes.append(outcome)
@@ -107,7 +116,9 @@ def ingest(
     return outcomes
 
 
-def _stored(graph: Graph, path: Path, result: Read, named: bool, finished: Finished) -> Outcome:
+def _stored(
+    graph: Graph, path: Path, result: Read, named: bool, finished: Finished, overlay: Path | None
+) -> Outcome:
     if not result.activity:
         return Outcome(path, error=None if result.stray and not named else result.error)
     try:
@@ -117,4 +128,4 @@ def _stored(graph: Graph, path: Path, result: Read, named: bool, finished: Finis
     except Exception as error:  # one activity's fault must not end a night's batch
         return Outcome(path, error=blame(path, error))
     finished.add(path, stored.video, ids.fingerprint(result.activity))
-    return Outcome(path, stored)
+    return Outcome(path, stored, overlay=overlay)

@@ -2,13 +2,14 @@
 
 import os
 import time
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Self
 
 from affkg.errors import DatabaseError
+from affkg.files import walk
 from affkg.ingest.options import ExtractOptions
+from affkg.inputs import option_files, source_files
 from affkg.kg import ids
 from affkg.kg.store.graph import Graph
 from affkg.kg.store.transaction import BATCH, Row, statement
@@ -57,16 +58,16 @@ class Finished:
 
 
 def _note(path: Path, options: ExtractOptions) -> Row:
-    chosen, files = {}, [path]
+    chosen, files = {}, source_files(path)
     if not is_activity_file(path):
-        from affkg.ingest.recordings import files_of
-
         usual = _choices(ExtractOptions())  # left out, so that a release's new option changes no note
         chosen = {key: repr(value) for key, value in _choices(options).items() if value != usual[key]}
-        own = (options.masks, options.tracks, options.weights, options.models, options.read.intrinsics)
-        files = [*files_of(path), *(Path(one).expanduser() for one in own if one)]
-        files += options.tracks.parent.glob("labels.txt") if options.tracks else []
-    facts = sorted(fact for file in files for fact in _facts(file.absolute(), set()))
+        files += option_files(options)
+    facts = sorted(
+        f"{name} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"  # no copy can forge the last
+        for file in files
+        for name, status in walk(file.absolute())
+    )
     return {"id": f"source:{ids.digest(os.path.realpath(path), chosen)}", "files": ids.digest(facts)}
 
 
@@ -77,16 +78,3 @@ def _choices(options: ExtractOptions) -> Row:
         for key, value in (vars(options) | vars(options.read)).items()
         if key not in ("read", "device")
     }
-
-
-def _facts(path: Path, visited: set[str]) -> Iterator[str]:
-    """Yield the size and times of each file at a path. No copying can forge the change time."""
-    with suppress(OSError):
-        if not path.is_dir():
-            status = path.stat()
-            yield f"{path.name} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
-        elif (real := os.path.realpath(path)) not in visited:
-            visited.add(real)
-            for child in path.iterdir():
-                if not child.name.startswith("."):
-                    yield from (f"{path.name}/{fact}" for fact in _facts(child, visited))

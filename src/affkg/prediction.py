@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from affkg.activity import Entity
 from affkg.errors import InputError
-from affkg.files import replacing
+from affkg.files import refuse_overwriting, replacing
 from affkg.ingest.options import Device
 from affkg.kg.predict import attributes as classifiers
 from affkg.kg.predict.answers import Prediction, entity_evidence, predictions
@@ -157,8 +157,7 @@ def predict(
 def _check_output(output: Path, *inputs: object) -> None:
     if output.suffix.lower() not in _SUFFIXES:
         raise InputError(f"Cannot draw into {output}. Name a file that ends in {', '.join(_SUFFIXES)}.")
-    if any(isinstance(own, Path) and own.resolve() == output.resolve() for own in inputs):
-        raise InputError(f"The annotated picture would replace its input, {output}. Name another file.")
+    refuse_overwriting([output], [own for own in inputs if isinstance(own, Path)])
 
 
 def _described(learned: classifiers.Classifiers, entities: Sequence[Entity]) -> list[Entity]:

@@ -32,9 +32,12 @@ def extract(
     """Return what happens in a recording, and draw it into the MP4 file `overlay` if that is given."""
     from affkg.ingest import pipeline
     from affkg.ingest.recordings import Frames
+    from affkg.inputs import protect_inputs
 
+    film = None if overlay is None else Path(overlay)
+    protect_inputs([film], [Path(recording)] if isinstance(recording, str | Path) else [], options)
     source = recording.recording(options.read) if isinstance(recording, Frames) else recording
-    return pipeline.extract(source, options, progress, None if overlay is None else Path(overlay))
+    return pipeline.extract(source, options, progress, film)
 
 
 def run_demo(options: ExtractOptions = _EXTRACT, progress: Progress = silent) -> "list[Answer]":

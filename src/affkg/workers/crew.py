@@ -5,7 +5,7 @@ import os
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -47,6 +47,7 @@ class Worker(Protocol):
 class _Job:
     place: int
     path: Path = field(compare=False)
+    overlay: Path | None = field(default=None, compare=False)
     deaths: int = field(default=0, compare=False)
     result: Future[Read] = field(default_factory=Future, compare=False)
 
@@ -65,14 +66,16 @@ class Crew:
         self._fault = "none was given a core. Free some on the cluster"
         self._threads = [threading.Thread(target=self._serve, args=[own], daemon=True) for own in workers]
 
-    def read(self, paths: Sequence[Path]) -> Generator[Read, None, None]:
+    def read(
+        self, paths: Sequence[Path], overlays: Mapping[Path, Path] | None = None
+    ) -> Generator[Read, None, None]:
         """Yield what becomes of each recording, in order. Raises `WorkerLostError` if no worker is left."""
         pending: deque[_Job] = deque()
         try:
             for thread in self._threads:
                 thread.start()
             for place, path in enumerate(paths):
-                pending.append(_Job(place, path))
+                pending.append(_Job(place, path, (overlays or {}).get(path)))
                 self._waiting.put(pending[-1])
                 if len(pending) > _AHEAD * len(self._workers):
                     yield self._result(pending.popleft())
@@ -104,7 +107,9 @@ class Crew:
             try:
                 begun = bool(worker.call(os.getpid))  # one that died while idle is not this recording's fault
                 job.result.set_result(
-                    worker.call(read_in_worker, job.path, worker.adapt(self._options), self._folder)
+                    worker.call(
+                        read_in_worker, job.path, worker.adapt(self._options), self._folder, job.overlay
+                    )
                 )
             except WorkerLostError as error:
                 self._ready.discard(worker)

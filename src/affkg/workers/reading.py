@@ -1,6 +1,6 @@
 """Reading a batch's inputs in order, here or with workers."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
 
@@ -24,7 +24,12 @@ def check(jobs: int | None, ray: str | None) -> None:
 
 
 def reads(
-    paths: Sequence[Path], options: ExtractOptions, progress: Progress, jobs: int | None, ray: str | None
+    paths: Sequence[Path],
+    options: ExtractOptions,
+    progress: Progress,
+    jobs: int | None,
+    ray: str | None,
+    overlays: Mapping[Path, Path],
 ) -> Generator[Read, None, None]:
     """Yield what becomes of each input. Activity files are quick, and always read here."""
     recordings = [path for path in paths if not is_activity_file(path)]
@@ -37,6 +42,6 @@ def reads(
             count = min(jobs or 1, len(recordings), cores())  # more would only take memory
             workers = [LocalWorker(cores() // count) for _ in range(count)]
         shared = set(recordings if workers else [])
-        extracted = stack.enter_context(closing(Crew(workers, options).read(recordings)))
+        extracted = stack.enter_context(closing(Crew(workers, options).read(recordings, overlays)))
         for path in paths:
-            yield next(extracted) if path in shared else read(path, options, progress)
+            yield next(extracted) if path in shared else read(path, options, progress, overlays.get(path))

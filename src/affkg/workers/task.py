@@ -33,19 +33,21 @@ def is_activity_file(path: Path) -> bool:
     return path.suffix.lower() == ".json" and not path.is_dir()
 
 
-def read(path: Path, options: ExtractOptions, progress: Progress = silent) -> Read:
-    """Load an activity file, or extract a recording."""
+def read(
+    path: Path, options: ExtractOptions, progress: Progress = silent, overlay: Path | None = None
+) -> Read:
+    """Load an activity file, or extract a recording and draw it into `overlay` if that is given."""
     try:
         if is_activity_file(path):
             return Read(Activity.load(path))
         from affkg.ingest.pipeline import extract
 
-        return Read(extract(path, options, progress))
+        return Read(extract(path, options, progress, overlay))
     except Exception as error:  # a decoder's own fault must not end a night's batch
         return Read(error=blame(path, error), stray=isinstance(error, NotAnActivityError))
 
 
-def read_in_worker(path: Path, options: ExtractOptions, folder: Path) -> Read:
+def read_in_worker(path: Path, options: ExtractOptions, folder: Path, overlay: Path | None = None) -> Read:
     """Read as the process whose working folder is `folder` would, and bring back what that logs."""
     with suppress(OSError):
         os.chdir(folder)
@@ -58,7 +60,7 @@ def read_in_worker(path: Path, options: ExtractOptions, folder: Path) -> Read:
     heard.setLevel(logging.WARNING)
     logger.addHandler(heard)
     try:
-        result = read(path, options)
+        result = read(path, options, overlay=overlay)
     finally:
         logger.removeHandler(heard)
     return replace(result, warnings=tuple(record.getMessage() for record in heard.buffer))
