@@ -15,7 +15,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from affkg.activity import Activity
+from affkg.activity import Activity, marked
 from affkg.calculi import CALCULI, needless, sentence
 from affkg.errors import InputError
 from affkg.files import replacing
@@ -127,7 +127,7 @@ class _Painter:
                     relation, pair = calculus.inverses[relation], (episode.object, episode.subject)
                 if relation == calculus.gap:
                     continue
-            text = sentence(episode.calculus, relation, *pair)
+            text = marked(sentence(episode.calculus, relation, *pair), episode.confidence)
             self._coming.append((episode.start_frame, episode.end_frame, text, (relation, *pair)))
         # The newest first, so a full panel drops what has long been so.
         self._coming.sort(key=lambda row: row[:3], reverse=True)

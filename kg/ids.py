@@ -29,6 +29,7 @@ def content(activity: Activity) -> str:
         sorted(hashlib.sha256(entity.model_dump_json().encode()).hexdigest() for entity in activity.entities),
         sorted(episode.model_dump_json() for episode in activity.episodes),
         *sorted(picture.model_dump_json() for picture in activity.key_frames or []),
+        *([sorted(activity.doubts)] if activity.doubts else []),
     )
 
 

@@ -1,10 +1,12 @@
 """The spatial layer: an activity's episodes in one canonical form, and the gaps between them."""
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from statistics import fmean
 from typing import NamedTuple
 
-from affkg.activity import Activity
+from affkg.activity import Activity, Episode
 from affkg.calculi import BODY_PARTS, CALCULI
 from affkg.kg.ids import cut
 
@@ -34,8 +36,8 @@ class Relation(NamedTuple):
         return self.object if self.subject == entity else self.subject
 
 
-def relations(activity: Activity) -> list[Relation]:
-    """Return what holds, in order of time, however the activity put it.
+def relations(activity: Activity) -> dict[Relation, float]:
+    """Return what holds, in order of time and with its confidence, however the activity put it.
 
     Inverses are turned round, a body part is the subject of its contact, runs that join are merged, and
     gap relations are dropped.
@@ -52,8 +54,11 @@ def relations(activity: Activity) -> list[Relation]:
                 name, subject, target = calculus.inverses[name], target, subject
             elif name in calculus.symmetric:
                 subject, target = _in_order(subject, target, parts)
-        runs[episode.calculus, name, subject, target].append((episode.start_frame, episode.end_frame + 1))
-    return sorted(Relation(*span, *key) for key, spans in runs.items() for span in _union(spans))
+        runs[episode.calculus, name, subject, target].append(episode)
+    merged = (
+        (Relation(*span, *key), confidence) for key, run in runs.items() for span, confidence in _merged(run)
+    )
+    return dict(sorted(merged))
 
 
 def gaps_beside(activity: Activity, held: list[Relation]) -> dict[Relation, list[Relation]]:
@@ -76,6 +81,18 @@ def gaps_beside(activity: Activity, held: list[Relation]) -> dict[Relation, list
         by_edge = {edge: one for one in gaps for edge in one[:2]}
         beside |= {relation: [by_edge[edge] for edge in relation[:2] if edge in by_edge] for relation in own}
     return beside
+
+
+def _merged(episodes: list[Episode]) -> Iterator[tuple[tuple[int, int], float]]:
+    """Yield each span that the episodes cover, with the mean of their confidences, weighted by length."""
+    spans = list(_union((episode.start_frame, episode.end_frame + 1) for episode in episodes))
+    members: list[list[Episode]] = [[] for _ in spans]
+    for episode in episodes:
+        members[bisect_right(spans, episode.start_frame, key=lambda span: span[0]) - 1].append(episode)
+    for span, joined in zip(spans, members, strict=True):
+        confidences = [episode.confidence for episode in joined]
+        mean = fmean(confidences, [episode.end_frame + 1 - episode.start_frame for episode in joined])
+        yield span, max(min(confidences), min(mean, max(confidences)))  # so that equal ones stay exact
 
 
 def _in_order(one: str, other: str, parts: set[str]) -> list[str]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from affkg.activity import DOUBTFUL, marked
 from affkg.calculi import needless, sentence
 from affkg.kg.store.graph import Graph, Row, statement
 from affkg.queries.catalogue import find_query
@@ -15,10 +16,13 @@ _USUAL = {"supportable", "can-support"}
 
 
 def story(graph: Graph, video: str) -> list[str]:
-    """Return a few lines on the video with this id: who is in it, what happens, and what that affords."""
+    """Return a few lines on the video with this id: who is in it, what happens, and what that affords.
+
+    Doubtful episodes are marked, and what perception could not make out is told in full.
+    """
     entities = find_query("entities").run(graph, video=video)
     if not entities:
-        return ["Saw no objects and no hands."]
+        return ["Saw no objects and no hands.", *_doubts(graph, video, [])]
     kinds = Counter(row["kind"] for row in entities)
     counted = (
         f"{n} {kind if n == 1 else 'bodies' if kind == 'body' else kind + 's'}" for kind, n in kinds.items()
@@ -26,25 +30,33 @@ def story(graph: Graph, video: str) -> list[str]:
     timeline = find_query("timeline").run(graph, video=video)
     events = [
         f"{row['start_s']:.1f}-{row['end_s']:.1f} s: "
-        + sentence(row["calculus"], row["relation"], row["subject"], row["object"])
+        + marked(sentence(row["calculus"], row["relation"], row["subject"], row["object"]), row["confidence"])
         for row in _telling(timeline)
     ]
     used = sorted(
         (row for row in entities if row["affordances"]), key=lambda row: {*row["affordances"]} <= _USUAL
     )
     uses = [f"{row['entity']}: {', '.join(row['affordances'])}" for row in used]
+    parts = [f"{row['entity']} is part of {row['part_of']}." for row in entities if row["part_of"]]
     return [
         f"Saw {', '.join(counted)}{'.' if events else ', but no interaction.'}",
+        *_shortened(parts, f"affkg query entities --video {video}"),
         *_shortened(events, f"affkg query timeline --video {video}"),
         *_shortened(uses, f"affkg query entities --video {video}"),
+        *_doubts(graph, video, timeline),
         *_placement(graph, video),
     ]
 
 
 def _telling(timeline: list[Row]) -> list[Row]:
     """Return the episodes worth telling: the most eventful first, in order of time, and then the rest."""
-    implied = needless((row["relation"], row["subject"], row["object"]) for row in timeline)
-    rows = [row for row in timeline if (row["relation"], row["subject"], row["object"]) not in implied]
+    implied = needless(map(_fact, timeline))
+    surely_implied = needless(_fact(row) for row in timeline if row["confidence"] >= DOUBTFUL)
+    rows = [
+        row
+        for row in timeline
+        if _fact(row) not in (implied if row["confidence"] < DOUBTFUL else surely_implied)
+    ]
     if len(rows) <= _MOST_LINES + 1:
         return rows
     whole = min(row["start_s"] for row in rows), max(row["end_s"] for row in rows)
@@ -57,6 +69,18 @@ def _telling(timeline: list[Row]) -> list[Row]:
 
     ranked = sorted(range(len(rows)), key=dullness)
     return [rows[place] for place in sorted(ranked[:_MOST_LINES]) + ranked[_MOST_LINES:]]
+
+
+def _fact(row: Row) -> tuple[str, str, str | None]:
+    return row["relation"], row["subject"], row["object"]
+
+
+def _doubts(graph: Graph, video: str, timeline: list[Row]) -> list[str]:
+    lines = []
+    if doubtful := sum(row["confidence"] < DOUBTFUL for row in timeline):
+        lines.append(f"Doubtful episodes, which name no affordance: {doubtful} of {len(timeline)}.")
+    rows = graph.cypher(statement("read_doubts"), {"video": video})
+    return lines + [f"Doubt: {' '.join(row['doubt'].split())}" for row in rows]
 
 
 def _placement(graph: Graph, video: str) -> list[str]:

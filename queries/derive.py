@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
+from affkg.activity import DOUBTFUL
 from affkg.errors import AffkgError, InputError
-from affkg.kg.store.graph import Graph, Reader, Row, statement
+from affkg.kg.store.graph import Graph, Reader, Row, Transaction, statement
 from affkg.progress import Progress, silent
 from affkg.queries.files import blame, support
 from affkg.queries.patterns import Pattern, built_in_patterns, own_patterns, patterns
@@ -33,6 +34,11 @@ class Derived:
 def built_in_stamp() -> list[str]:
     """Return the `patterns` of a video that has been searched with affkg's own patterns."""
     return sorted(pattern.stamp for pattern in built_in_patterns().values())
+
+
+def store_affordances(tx: Transaction, rows: list[Row], name: str | None = None) -> None:
+    """Store the rows that patterns returned, but not the doubtful ones. `name` is for rows that have none."""
+    tx.run(statement("affords"), rows=rows, name=name, doubtful=DOUBTFUL)
 
 
 def behind(graph: Graph) -> int:
@@ -87,12 +93,12 @@ def _search(graph: Graph, pattern: Pattern, videos: list[str], done: Derived) ->
             tx.run("RETURN 1")  # raises if the server, and not the file, is at fault
             return str(blame(pattern.path, error))
         tx.run(support("restamp"), videos=videos, name=pattern.name, stamps=[pattern.stamp])
-        if rows:
-            tx.run(statement("affords"), name=pattern.name, rows=rows)
-        else:
+        store_affordances(tx, rows, pattern.name)
+        found = tx.run(support("count_found"), videos=videos, name=pattern.name)[0]["entities"]
+        if not found:
             tx.run(support("drop_affordance"), name=pattern.name)
     done.videos[pattern.name] += len(videos)
-    done.found[pattern.name] += len({row["entity"] for row in rows})
+    done.found[pattern.name] += found
     return None
 
 
@@ -100,7 +106,12 @@ def _evidence(pattern: Pattern, videos: list[str], read: Reader) -> list[Row]:
     if pattern.needs:
         videos = [row["video"] for row in read(support("having"), {"videos": videos, "needs": pattern.needs})]
     rows = [
-        {"video": video, "entity": _id(row, "entity"), "evidence": _id(row, "evidence")}
+        {
+            "video": video,
+            "entity": _id(row, "entity"),
+            "evidence": _id(row, "evidence"),
+            "confidence": _confidence(row),
+        }
         for video in videos
         for row in read(pattern.cypher, {"video": video})
     ]
@@ -110,6 +121,17 @@ def _evidence(pattern: Pattern, videos: list[str], read: Reader) -> list[Row]:
             f"{stray['video']}. Return ids of what belongs to $video."
         )
     return rows
+
+
+def _confidence(row: Row) -> float | None:
+    value = row.get("confidence")
+    if value is None:
+        return None
+    if type(value) not in (int, float) or not 0 <= value <= 1:
+        raise InputError(
+            f"A row's confidence is {value!r:.60}. Return a number from 0 to 1, or leave the column out."
+        )
+    return float(value)
 
 
 def _id(row: Row, column: str) -> str:

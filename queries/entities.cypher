@@ -24,5 +24,6 @@ CALL {
          collect(CASE WHEN 'predicted' IN sources THEN name END) AS predicted
 }
 RETURN entity.name AS entity, entity.kind AS kind, entity.convexity AS convexity, observed AS affordances,
-       entity.first_frame AS first_frame, entity.box AS box, entity.id AS id, elsewhere, user, predicted
+       entity.first_frame AS first_frame, entity.box AS box, entity.id AS id, elsewhere, user, predicted,
+       [(entity)-[:PART_OF]->(whole:Affkg) | whole.name][0] AS part_of
 ORDER BY id

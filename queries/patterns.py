@@ -1,4 +1,7 @@
-"""Affordance patterns. Given `$video`, each returns the ids of an `entity` and of its `evidence`."""
+"""Affordance patterns. Given `$video`, each returns the ids of an `entity` and of its `evidence`.
+
+One that needs other episodes besides its evidence may return the `confidence` of the least sure of them.
+"""
 
 import hashlib
 import re

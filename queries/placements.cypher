@@ -39,5 +39,6 @@ CALL {
   RETURN object, relation, place, episode ORDER BY episode.start_frame, object.id, place.id
 }
 RETURN object.name AS object, relation, place.name AS place, video.name AS video,
-       episode.start_s AS start_s, episode.end_s AS end_s, object.id AS id, place.id AS place_id
+       episode.start_s AS start_s, episode.end_s AS end_s, object.id AS id, place.id AS place_id,
+       coalesce(episode.confidence, 1.0) AS confidence
 LIMIT toInteger($limit)

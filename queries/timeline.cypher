@@ -11,5 +11,5 @@ UNWIND [(subject)-[:SUBJECT_OF]->(episode:Affkg) WHERE $gaps OR NOT episode.rela
 RETURN episode.start_s AS start_s, episode.end_s AS end_s, subject.name AS subject,
        episode.relation AS relation, [(episode)-[:HAS_OBJECT]->(object:Affkg) | object.name][0] AS object,
        episode.calculus AS calculus, episode.start_frame AS start_frame, episode.end_frame AS end_frame,
-       video.id AS video_id
+       video.id AS video_id, coalesce(episode.confidence, 1.0) AS confidence
 ORDER BY video_id, start_frame, end_frame, subject, relation, object

@@ -49,13 +49,14 @@ def _activity(video: Node, nodes: list[Node]) -> Activity:
             "entities": [_entity(node, owned) for node in entities],
             "episodes": sorted(episodes, key=lambda own: (own["start_frame"], own["end_frame"])),
             "key_frames": sorted(key_frames, key=lambda own: own["frame"]) or None,
+            "doubts": video.properties.get("doubts"),
             "labels": {ids.entity_name(own.id): said for own in entities if (said := _labels(own))} or None,
         }
     )
 
 
 def _entity(node: Node, owned: dict[tuple[str, str], list[Row]]) -> Row:
-    properties, person = node.properties, node.target("BELONGS_TO")
+    properties, person, whole = node.properties, node.target("BELONGS_TO"), node.target("PART_OF")
     joints = sorted(owned[node.id, "Joint"], key=lambda joint: joint["name"])
     attributes = {
         name: {"value": properties[name], "confidence": properties[f"{name}_confidence"]}
@@ -65,6 +66,7 @@ def _entity(node: Node, owned: dict[tuple[str, str], list[Row]]) -> Row:
     return _keys(Entity, properties) | {
         "id": ids.entity_name(node.id),
         "person": person and ids.entity_name(person),
+        "part_of": whole and ids.entity_name(whole),
         "track": [
             row for track in owned[node.id, "Track"] for row in _rows(track["frames"], track["boxes"], 4)
         ],
@@ -76,7 +78,8 @@ def _entity(node: Node, owned: dict[tuple[str, str], list[Row]]) -> Row:
 
 def _episode(node: Node) -> Row:
     target = node.target("HAS_OBJECT")
-    own = {key: node.properties[key] for key in ("calculus", "relation", "start_frame", "end_frame")}
+    keys = ("calculus", "relation", "start_frame", "end_frame", "confidence")
+    own = {key: node.properties[key] for key in keys}
     return own | {"subject": ids.entity_name(node.owner), "object": target and ids.entity_name(target)}
 
 

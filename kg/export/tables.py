@@ -27,7 +27,10 @@ def _videos(selection: Selection) -> Iterator[Row]:
 
 def _entities(selection: Selection) -> Iterator[Row]:
     for video, *entities in selection.each(["Entity"]):
-        yield from (_of(video) | entity.properties for entity in entities)
+        nodes = {entity.id: entity for entity in entities}
+        for entity in entities:
+            whole = entity.target("PART_OF")
+            yield _of(video) | entity.properties | (_end("part_of", whole, nodes) if whole in nodes else {})
 
 
 def _affordances(selection: Selection) -> Iterator[Row]:

@@ -35,6 +35,7 @@ class Event(NamedTuple):
     relation: str
     subject: int
     object: int | None
+    confidence: float = 1.0
 
 
 def key_moments(

@@ -11,10 +11,12 @@ function affordancesOf(entity) {
 function objectCard(entity, whole = false) {
   const centimetres = (sides) => `${sides.map((side) => +(100 * side).toFixed(side < 0.1 ? 1 : 0)).join(" × ")} cm`;
   const traits = entity.attributes.filter(([name]) => HEADLINE.includes(name)).map(([, value]) => [value].flat().join(", "));
+  const parent = entity.video.entities[entity.whole];
   return html("article.card.thing",
     html("div.top", thumbnail(entity), html("div",
       html("h2", html("a", { href: address("objects", { id: entity.id }) }, entity.name)),
       html("p.quiet", "in ", videoLink(entity.video)),
+      parent && html("p", "part of ", html("a", { href: address("objects", { id: parent.id }) }, parent.name)),
       html("p", [entity.convexity, ...traits].filter(Boolean).join(" · ")),
       entity.size && html("p", { title: "length × width × height" }, centimetres(entity.size)),
       entity.opening && html("p", `opening ${centimetres(entity.opening)}`))),
@@ -35,7 +37,8 @@ function claims(entity, source, whole) {
   const video = entity.video, standing = affordancesOf(entity);
   const found = entity.affordances.filter((own) => own.source === source).sort((a, b) => b.confidence - a.confidence);
   const chip = (own) => html(`a.chip.${source}${standing.includes(own) ? "" : ".struck"}`,
-    { href: address("objects", { affords: own.name }) }, own.name, source === "predicted" && html("small", percent(own.confidence)));
+    { href: address("objects", { affords: own.name }) }, own.name,
+    (source === "predicted" || (source === "observed" && own.confidence < 1)) && html("small", percent(own.confidence)));
   const proof = (place) => html("a", { href: periodAddress(video, video.episodes[place]) },
     `${video.episodes[place].words}, `, html("span.time", period(video, video.episodes[place])));
   return found.length > 0 && html(`section.claims.from-${source}`, html("h3", SOURCES[source]), source === "observed"

@@ -29,8 +29,8 @@ function readVideo(block) {
   const entities = video.entities;
   video.block = block.nextElementSibling;
   for (const entity of entities) Object.assign(entity, { video, clusters: new Set(), twins: new Set() });
-  video.episodes = video.episodes.map(([start, end, calculus, relation, subject, object, words], place) => (
-    { start, end, calculus, relation, subject: entities[subject], object: entities[object], words, place }));
+  video.episodes = video.episodes.map(([start, end, calculus, relation, subject, object, confidence, doubtful, words], place) => (
+    { start, end, calculus, relation, subject: entities[subject], object: entities[object], confidence, doubtful, words, place }));
   for (const [about, partner, cluster, start, end] of video.graphlets) {
     clusters[cluster].members.push({ video, about: entities[about], partner: entities[partner], start, end });
     entities[about].clusters.add(clusters[cluster]);

@@ -18,10 +18,11 @@ class Owner(NamedTuple):
     properties: Row
     pictures: list[Row]
     track: Row | None
-    episodes: list[tuple[int, int, str, str, str, str | None]]
+    episodes: list[tuple[int, int, str, str, str, str | None, float]]
     graphlets: list[tuple[int, int, str, str, str | None]]
     affordances: list[Row]
     same: list[str]
+    part_of: str | None
 
 
 class Reading(Selection):

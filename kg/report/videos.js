@@ -14,7 +14,9 @@ function videoCard(video, { whole = false, at = null } = {}) {
     html("div.heading", html("h2", videoLink(video)), html("span.quiet", facts.join(" · "))),
     video.moments.length > 0 && html("div.moments", { style: { "max-width": `${310 * video.moments.length}px` } },
       video.moments.map((own, place) => moment(video, own, place, frame))),
-    video.episodes.length ? timeline(video, whole, at) : html("p.quiet", "No interaction was seen."));
+    video.episodes.length ? timeline(video, whole, at) : html("p.quiet", "No interaction was seen."),
+    video.doubts.length > 0 && html("section.doubts", html("h3", "Doubts"),
+      gradually(html("div"), video.doubts, (doubt) => html("p", doubt), whole ? 100 : 3)));
 }
 
 // The part of the image in which the objects are, at 4:3.
@@ -74,13 +76,14 @@ function timeline(video, whole, at) {
   const order = ([own]) => TONE_ORDER.indexOf(tone(own.calculus, own.relation));
   const isStill = ([own]) => own.end + 1 - own.start === length;
   const isAsked = (own) => own.start === at?.start && own.end === at.end;
+  const sureness = (own) => (own.confidence < 1 ? `, confidence ${percent(own.confidence)}` : "");
   const rows = new Map();
   for (const own of video.episodes) rows.get(own.words)?.push(own) ?? rows.set(own.words, [own]);
   const sorted = [...rows.values()].sort((a, b) => isStill(a) - isStill(b) || a[0].start - b[0].start || order(a) - order(b));
   const step = whole ? Math.max(60, sorted.findIndex((own) => own.some(isAsked)) + 1) : 12;
   const row = (episodes) => html(isStill(episodes) ? "div.row.still" : "div.row", html("span.label", { title: episodes[0].words }, episodes[0].words),
-    html("div.lane", episodes.map((own) => html(`i.bar.${tone(own.calculus, own.relation)}${isAsked(own) ? ".asked" : ""}`,
-      { style: extent(own), title: `${own.words}, ${period(video, own)} (frames ${own.start}–${own.end})` }))));
+    html("div.lane", episodes.map((own) => html(`i.bar.${tone(own.calculus, own.relation)}${isAsked(own) ? ".asked" : ""}${own.doubtful ? ".doubtful" : ""}`,
+      { style: extent(own), title: `${own.words}, ${period(video, own)} (frames ${own.start}–${own.end})${sureness(own)}` }))));
   const [list, more] = gradually(html("div"), sorted, row, step);
   const marks = html("div.marks", at && html("i.period", { style: extent(at) }), video.moments.map((own, place) => (
     html("i.mark", { style: { left: along(own.frame + 0.5 - first) } }, html("b.number", place + 1)))));

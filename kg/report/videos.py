@@ -5,6 +5,7 @@ import io
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from affkg.activity import DOUBTFUL, marked
 from affkg.attributes import LEARNED, MEASURED
 from affkg.calculi import BODY_PARTS, sentence
 from affkg.kg.report.clusters import Census
@@ -43,7 +44,9 @@ def chapter(video: Owner, entities: list[Owner], census: Census, *, small: bool)
 
     numbers = {id_: at for at, id_ in enumerate(events)}
     described = [
-        _entity(own, numbers) | {"picture": picture(next(iter(own.pictures), None))} for own in entities
+        _entity(own, numbers)
+        | {"picture": picture(next(iter(own.pictures), None)), "whole": place.get(own.part_of or "")}
+        for own in entities
     ]
     tracks = {at: own.track for at, own in enumerate(entities) if own.track and own.track["frames"]}
     fps, listed, names = (
@@ -65,8 +68,9 @@ def chapter(video: Owner, entities: list[Owner], census: Census, *, small: bool)
     ]
     content = {key: video.properties[key] for key in ("id", "name", "fps", "width", "height")} | {
         "span": span,
+        "doubts": video.properties.get("doubts", []),
         "entities": described,
-        "episodes": [[*event, _in_words(event, names)] for event in listed],
+        "episodes": [[*event, event.confidence < DOUBTFUL, _in_words(event, names)] for event in listed],
         "moments": [own for own in moments if own["boxes"] or own["picture"] is not None],
         "graphlets": [
             [at, place[partner], number, start, end]
@@ -82,16 +86,16 @@ def chapter(video: Owner, entities: list[Owner], census: Census, *, small: bool)
 def _events(entities: list[Owner], place: Mapping[str, int]) -> dict[str, Event]:
     """Return the episodes by id, in order of time."""
     found = sorted(
-        (start, end, calculus, relation, subject, id_, place.get(target or ""))
+        (start, end, calculus, relation, subject, id_, place.get(target or ""), confidence)
         for subject, entity in enumerate(entities)
-        for start, end, calculus, relation, id_, target in entity.episodes
+        for start, end, calculus, relation, id_, target, confidence in entity.episodes
     )
-    return {row[5]: Event(*row[:5], row[6]) for row in found}
+    return {row[5]: Event(*row[:5], *row[6:]) for row in found}
 
 
 def _in_words(event: Event, names: list[str]) -> str:
     target = None if event.object is None else names[event.object]
-    return sentence(event.calculus, event.relation, names[event.subject], target)
+    return marked(sentence(event.calculus, event.relation, names[event.subject], target), event.confidence)
 
 
 def _entity(entity: Owner, episodes: Mapping[str, int]) -> Row:

@@ -32,7 +32,8 @@ class Layers:
 
 def layers(activity: Activity, video: str) -> Layers:
     """Build the three layers and the graphlets of an activity whose video has the id `video`."""
-    held = spatial.relations(activity)
+    confidences = spatial.relations(activity)
+    held = list(confidences)
     found = graphlets(activity, held)
     entities = sorted(activity.entities, key=lambda entity: entity.id)
     kinds = {entity.id: entity.kind for entity in entities}
@@ -45,7 +46,9 @@ def layers(activity: Activity, video: str) -> Layers:
     return Layers(
         entities=[_entity(entity, video) for entity in entities],
         pictures=_pictures(activity, video),
-        spatial=[_spatial(relation, video, fps, entity_at) for relation in every],
+        spatial=[
+            _spatial(relation, confidences.get(relation, 1.0), video, fps, entity_at) for relation in every
+        ],
         temporal=sorted(allen.relate([relation[:2] for relation in every], pairs)),
         shapes=[
             {
@@ -84,6 +87,7 @@ def _entity(entity: Entity, video: str) -> Row:
         }
         | _attributes(entity),
         "person": entity.person and ids.entity_id(video, entity.person),
+        "part_of": entity.part_of and ids.entity_id(video, entity.part_of),
         "track": _series(entity.track, "boxes"),
         "joints": [
             {"name": name} | _series(rows, "points") for name, rows in (entity.skeleton or {}).items()
@@ -123,12 +127,13 @@ def _times(start: int, stop: int, fps: float) -> Row:
     return {"start_frame": start, "end_frame": stop - 1, "start_s": start / fps, "end_s": (stop - 1) / fps}
 
 
-def _spatial(relation: Relation, video: str, fps: float, entity_at: dict[str, int]) -> Row:
+def _spatial(relation: Relation, confidence: float, video: str, fps: float, entity_at: dict[str, int]) -> Row:
     id_ = f"spatial:{ids.digest(video, relation)}"
     return {
         "subject": entity_at[relation.subject],
         "object": entity_at[relation.object] if relation.object else None,
         "properties": {"id": id_, "calculus": relation.calculus, "relation": relation.relation}
+        | {"confidence": confidence}
         | _times(relation.start, relation.stop, fps),
     }
 

@@ -10,7 +10,7 @@ from affkg.kg.learn.placing import place
 from affkg.kg.predict.attributes import describe_video
 from affkg.kg.store.graph import Transaction, statement
 from affkg.kg.store.rows import layers
-from affkg.queries.derive import built_in_stamp
+from affkg.queries.derive import built_in_stamp, store_affordances
 from affkg.queries.patterns import built_in_patterns
 
 _ENTITIES_A_BATCH = 20  # each carries its whole track
@@ -25,6 +25,7 @@ def write(tx: Transaction, activity: Activity, video: str, fingerprint: str) -> 
         "settings": json.dumps(activity.video.settings, sort_keys=True),
         "fingerprint": fingerprint,
         "patterns": built_in_stamp(),
+        "doubts": activity.doubts,
         "start_s": start_s,
         "end_s": end_s,
     }
@@ -34,6 +35,8 @@ def write(tx: Transaction, activity: Activity, video: str, fingerprint: str) -> 
     describe_video(tx, video)
     people = [{"id": row["id"], "person": row["person"]} for row in rows.entities if row["person"]]
     tx.run_batches(statement("people"), people)
+    parts = [{"id": row["id"], "whole": row["part_of"]} for row in rows.entities if row["part_of"]]
+    tx.run_batches(statement("parts"), parts)
     tx.run(
         statement("layers"),
         entities=[row["id"] for row in rows.entities],
@@ -54,7 +57,7 @@ def _find_affordances(tx: Transaction, video: str, present: set[str]) -> None:
         if needs <= present
         for row in tx.run(search, video=video, names=names)[0]["rows"]
     ]
-    tx.run(statement("affords"), rows=rows, name=None)
+    store_affordances(tx, rows)
 
 
 @cache
@@ -67,7 +70,8 @@ def _searches() -> dict[frozenset[str], tuple[list[str], str]]:
     for needs, patterns in groups.items():
         parts = "\nUNION ALL\n".join(
             f"CALL {{\n{pattern.cypher}\n}}"
-            f" RETURN {{name: $names[{at}], entity: entity, evidence: evidence}} AS row"
+            f" RETURN {{name: $names[{at}], entity: entity, evidence: evidence,"
+            f" confidence: {'confidence' if 'AS confidence' in pattern.cypher else 'null'}}} AS row"
             for at, pattern in enumerate(patterns)
         )
         searches[needs] = [own.name for own in patterns], f"CALL {{ {parts} }} RETURN collect(row) AS rows"

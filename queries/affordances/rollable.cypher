@@ -8,4 +8,4 @@ WITH object, roll,
      [(roll)<-[:INCLUDES]-()-[:INCLUDES]->(rest {relation: 'Sup'})-[:HAS_OBJECT]->(object)
       WHERE rest.start_frame <= roll.end_frame AND roll.start_frame <= rest.end_frame | rest] AS rests
 UNWIND [roll] + rests AS evidence
-RETURN object.id AS entity, evidence.id AS evidence
+RETURN object.id AS entity, evidence.id AS evidence, roll.confidence AS confidence

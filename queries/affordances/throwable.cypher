@@ -7,4 +7,4 @@ MATCH (video)-[:HAS_ENTITY]->(object)-[:SUBJECT_OF]->(flight {relation: 'flying'
 UNWIND [(flight)<-[:INCLUDES]-()-[:INCLUDES]->(grip {relation: 'C'})-[:HAS_OBJECT]->(object)
         WHERE grip.start_s < flight.start_s AND flight.start_s - 0.5 <= grip.end_s <= flight.end_s
           AND [(part)-[:SUBJECT_OF]->(grip) | part.kind] = ['hand'] | grip] AS evidence
-RETURN object.id AS entity, evidence.id AS evidence
+RETURN object.id AS entity, evidence.id AS evidence, flight.confidence AS confidence

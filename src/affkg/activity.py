@@ -173,6 +173,11 @@ class Episode(_Record):
         return self
 
 
+def marked(sentence: str, confidence: float) -> str:
+    """Return an episode's sentence, with "(doubtful)" after it if its confidence is below `DOUBTFUL`."""
+    return f"{sentence} (doubtful)" if confidence < DOUBTFUL else sentence
+
+
 class Origin(_Record):
     """How an exported activity was stored. The graph rewords episodes, which changes the fingerprint."""
 

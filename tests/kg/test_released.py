@@ -25,6 +25,7 @@ from affkg.kg.store.graph import connect
 from affkg.kg.store.transaction import filled
 from affkg.kg.store.videos import remove, store
 from affkg.queries.catalogue import find_query
+from affkg.queries.derive import derive
 from tests.kg.activities import PUT_IN, WRONG_SIZES, activity, document, snapshot
 
 FOLDER = Path(__file__).with_name("released")
@@ -72,6 +73,20 @@ def test_queries_give_the_answers_that_they_gave(released, workspace):
                     key: pytest.approx(value, abs=0.01) if isinstance(value, float) else value
                     for key, value in old.items()
                 }, name
+
+
+def test_episodes_with_no_confidence_are_sure(released):
+    for video in RELEASED["videos"].values():
+        assert {row["confidence"] for row in find_query("timeline").run(released, video=video)} <= {1}
+    with select(released) as selection:
+        assert {episode.confidence for seen in activities(selection) for episode in seen.episodes} == {1}
+    observed = (
+        "MATCH (e)-[link:AFFORDS {source: 'observed'}]->(a) RETURN e.id, a.id, link ORDER BY e.id, a.id"
+    )
+    before = released.cypher(observed)
+    assert derive(released).found["holdable"]
+    after = released.cypher(observed)
+    assert [row for row in before if row not in after] == []
 
 
 def test_the_same_files_are_already_stored(released):

@@ -42,6 +42,9 @@ def full_activity():
     )
     entities = {entity["id"]: entity for entity in content["entities"]}
     entities["hand"]["person"] = "body"
+    entities[ODD]["part_of"] = "bin"
+    content["episodes"][len(PUT_IN)]["confidence"] = 0.8
+    content["doubts"] = [ODD, "The toy was hidden."]
     entities["bin"] |= {
         "track": [[5, 1, 2, 3.5, 4], [1, 0.1, 2, 3, 4]],
         "convexity": "concave",

@@ -17,6 +17,7 @@ CALL {
       label,
       CASE WHEN label = 'Graphlet' THEN node {.*, embedding: null}
            WHEN label = 'Entity' AND NOT 'Picture' IN $labels THEN node {.*, appearance: null, palette: null}
+           WHEN label = 'SpatialRelation' THEN node {.*, confidence: coalesce(node.confidence, 1.0)}
            ELSE properties(node) END,
       [(node)-[link]->(other)
        WHERE 'Affkg' IN labels(other) AND other.id IS NOT NULL AND any(own IN labels(other) WHERE own IN $labels) |

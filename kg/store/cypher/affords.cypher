@@ -1,15 +1,20 @@
 // Store what affordances' patterns found, on the entities and on the graphlets that show it.
-// A row without a `name` is of the affordance $name.
+// A row without a `name` is of the affordance $name. A row is as sure as the less sure of its evidence and its
+// own `confidence`, if it has one, and counts from $doubtful up. An affordance is as sure as its surest row.
 UNWIND $rows AS row
 MATCH (evidence:Affkg {id: row.evidence})
-WITH coalesce(row.name, $name) AS name, row.entity AS id, evidence
+WITH coalesce(row.name, $name) AS name, row.entity AS id, evidence,
+     coalesce(evidence.confidence, 1.0) AS own, coalesce(row.confidence, 1.0) AS others
+WITH name, id, evidence, CASE WHEN others < own THEN others ELSE own END AS confidence
+WHERE confidence >= $doubtful
+WITH name, id, evidence, confidence
 ORDER BY evidence.start_frame, evidence.id
-WITH name, id, collect(DISTINCT evidence) AS seen
+WITH name, id, collect(DISTINCT evidence) AS seen, max(confidence) AS confidence
 MATCH (entity:Affkg {id: id})
 MERGE (affordance:Affkg {id: 'affordance:' + name})
 ON CREATE SET affordance:Affordance, affordance.name = name
 CREATE (entity)-[:AFFORDS {
-  source: 'observed', confidence: 1.0, evidence: [episode IN seen | episode.id],
+  source: 'observed', confidence: confidence, evidence: [episode IN seen | episode.id],
   start_s: seen[0].start_s, end_s: seen[0].end_s
 }]->(affordance)
 WITH name, entity, seen

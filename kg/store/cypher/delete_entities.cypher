@@ -7,6 +7,7 @@ WITH video
 MATCH (video)-[has:HAS_ENTITY]->(entity:Affkg)
 WITH entity, has,
      [(entity)-[:HAS_TRACK|HAS_JOINT|HAS_PICTURE]->(series:Affkg) | series] AS series,
-     [(entity)-[link:BELONGS_TO|AFFORDS]->(:Affkg) WHERE coalesce(link.source, 'observed') = 'observed' | link] AS links
+     [(entity)-[link:BELONGS_TO|PART_OF|AFFORDS]->(:Affkg)
+      WHERE coalesce(link.source, 'observed') = 'observed' | link] AS links
 FOREACH (link IN links + [has] | DELETE link)
 FOREACH (node IN series + CASE WHEN entity.id IN $keep THEN [] ELSE [entity] END | DETACH DELETE node)
