@@ -30,6 +30,8 @@ class ExtractOptions:
     relations: Relations = "default"
     key_frames: bool = False
     """Whether to keep whole frames, which show people, beside the crops of objects."""
+    seeds: tuple[str, ...] = ()
+    """Objects to track beside those that affkg finds, each as `FRAME:X0,Y0,X1,Y1[=NAME]`."""
 
     def __post_init__(self) -> None:
         if sum((self.perception == "paper", self.masks is not None, self.tracks is not None)) > 1:

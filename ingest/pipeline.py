@@ -14,17 +14,15 @@ from affkg.ingest.motion import Motions
 from affkg.ingest.networks import Networks, loaded
 from affkg.ingest.options import ExtractOptions
 from affkg.ingest.overlay import Overlay
-from affkg.ingest.perception.default import perceive
+from affkg.ingest.perception.default import perceive, prompted_frames
 from affkg.ingest.perception.lifting import lift
-from affkg.ingest.perception.lookout import Lookout
-from affkg.ingest.perception.supplied.cutting import track_frames
 from affkg.ingest.perception.supplied.flat import relate_boxes
 from affkg.ingest.perception.supplied.label_images import LabelImages
 from affkg.ingest.perception.supplied.tracks import Track, annotated_tracks, read_tracks
 from affkg.ingest.recordings import Playback, open_recording
-from affkg.ingest.relations.chronicle import Chronicle
+from affkg.ingest.relations.extractor import RelationExtractor
 from affkg.ingest.relations.paper import PaperRelations
-from affkg.ingest.sampling import analysed, working_camera
+from affkg.ingest.sampling import analysed, detail_camera, working_camera
 from affkg.ingest.scene import Scene, Witness
 from affkg.ingest.skeletons import Skeletons
 from affkg.progress import Progress, silent
@@ -71,10 +69,11 @@ def _watch(
     drawing: Overlay | None,
     onlooker: Callable[[Scene], None] | None,
 ) -> Activity:
-    indices, networks = analysed(recording), loaded(options.models, options.device)
+    prompted = (index for index in prompted_frames(tracks) if index in recording.selection)
+    indices, networks = sorted({*analysed(recording), *prompted}), loaded(options.models, options.device)
     skeletons = Skeletons(recording.has_skeletons, networks)
     witnesses: list[Witness] = [
-        Chronicle(recording),
+        RelationExtractor(recording),
         skeletons,
         Motions(recording)
         if options.relations == "default"
@@ -116,13 +115,10 @@ def _scenes(
         from affkg.ingest.perception.paper import paper_frames
 
         masked = paper_frames(recording, indices, camera, options.weights, networks.device, skeletons.pose)
-    elif tracks:
-        masked = track_frames(recording, indices, camera, tracks, networks)
     else:
-        return perceive(
-            meter.counted(recording.frames(indices, camera)), camera, Lookout(networks, recording)
-        )
-    return lift(meter.counted(masked), camera)
+        frames = meter.counted(recording.frames(indices, detail_camera(recording.camera)))
+        return perceive(recording, frames, networks, tracks, search=len(tracks) == len(options.seeds))
+    return lift(recording, meter.counted(masked), networks)
 
 
 def video_of(recording: Playback, options: ExtractOptions = _DEFAULTS) -> Video:

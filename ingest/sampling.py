@@ -34,6 +34,11 @@ def working_camera(camera: Camera, zoom: float = 1) -> Camera:
     return camera.resized(round(camera.width * scale), round(camera.height * scale))
 
 
+def detail_camera(camera: Camera) -> Camera:
+    """Return the camera at the size that the networks are given."""
+    return working_camera(camera, zoom=2)
+
+
 def spaced(items: list[_Item], count: int) -> list[_Item]:
     """Return up to `count` items at even steps, with the first and the last."""
     return [

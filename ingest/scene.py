@@ -23,8 +23,6 @@ class Solid:
     """Of the view that its shape comes from: see `geometry.shapes.hollowness`."""
     measured: bool = True
     """False where the sensor gives no depth, so that its distance is a guess."""
-    stands: bool = False
-    """True where it was found put down, though its foot may not show."""
     turn: Floats | None = None
     """The 3x3 rotation from the view that its shape comes from, where that is fitted."""
     model: Floats | None = None
@@ -43,8 +41,8 @@ class Scene:
     """By label."""
     depth: Floats
     """The view's depth, with what could be filled in for body parts."""
-    faint: frozenset[int] = frozenset()
-    """The objects that have left their rest, and of which so little shows that their place is a guess."""
+    laden: frozenset[int] = frozenset()
+    """The hands with which something moves that is no entity."""
 
 
 class Witness(Protocol):

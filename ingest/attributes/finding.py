@@ -10,10 +10,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.ndimage import binary_fill_holes
 
+from affkg.ingest.attributes.pictures import Box
 from affkg.ingest.geometry.arrays import Array, Floats, Mask
 from affkg.ingest.geometry.regions import bounds, grown, opened, pieces, share
-from affkg.ingest.networks import Embedding, Networks
-from affkg.ingest.perception.lookout import Box
+from affkg.ingest.networks import Networks
+from affkg.ingest.networks.sam import Embedding
 from affkg.ingest.perception.supplied.boxes import iou
 
 MOST_OBJECTS = 12
@@ -174,11 +175,8 @@ class Finder:
         return [self._ask(box)[0] for box, score in self._detections[0] if score > _SURE]
 
     def _ask(self, box: ArrayLike | None = None, point: ArrayLike | None = None) -> list[_Outline]:
-        logits, scores = self._networks.segment(self._embedding, box, point)
-        return [
-            _Outline(logit, float(score * np.sqrt(share(logit > 1, logit > -1))))
-            for logit, score in zip(logits, scores, strict=True)
-        ]
+        masks = self._networks.sam.segment(self._embedding, box, point)
+        return [_Outline(own.logits, own.quality) for own in masks]
 
     def _enlarged(self, outline: _Outline) -> Mask:
         return np.asarray(cv2.resize(outline.logits, self._size) > 0)

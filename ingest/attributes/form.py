@@ -23,7 +23,7 @@ def form(
     view: View, sighting: Sighting, size: tuple[float, float, float] | None = None
 ) -> dict[str, Attribute]:
     """Measure the object in a sighting's own view. Its `size`, if known from all its views, is preferred."""
-    _, read = object_depth(view, sighting.mask, np.zeros_like(view.depth))
+    _, read = object_depth(view, sighting.mask)
     read &= view.depth > 0
     coverage = share(read, sighting.mask)
     if np.count_nonzero(read) < _LEAST_POINTS or coverage < _LEAST_MEASURED:

@@ -59,22 +59,10 @@ def portrayed(
     return entity.model_copy(update=update | {"appearance": appearance(picture, networks)})
 
 
-def appearance(picture: Picture, networks: Networks) -> list[float] | None:
-    """Return DINOv2's vector for a picture; or, if the network cannot be had, warn once and return None."""
-    if not _can_describe(networks):
-        return None
+def appearance(picture: Picture, networks: Networks) -> list[float]:
+    """Return DINOv2's vector for a picture."""
     vector = networks.describe(np.array(picture.square(DINO_SIDE).convert("RGB")))
     return [round(value, 4) for value in vector.tolist()]
-
-
-@cache
-def _can_describe(networks: Networks) -> bool:
-    try:
-        networks.describer  # noqa: B018
-    except AffkgError as error:
-        log.warning("No appearance vectors will be stored, so objects cannot be matched by looks. %s", error)
-        return False
-    return True
 
 
 def _colour_names(colours: Floats) -> Array:

@@ -24,7 +24,7 @@ from affkg.ingest.perception.default import perceive
 from affkg.ingest.perception.lifting import lift
 from affkg.ingest.perception.lookout import Lookout
 from affkg.ingest.perception.masks import Identity, MaskedFrame
-from affkg.ingest.perception.supplied.cutting import placed_box
+from affkg.ingest.perception.supplied.prompts import placed_box
 from affkg.ingest.pipeline import video_of
 from affkg.ingest.read_options import ReadOptions
 from affkg.ingest.recordings import Playback

@@ -71,23 +71,32 @@ def find_planes(
     return planes
 
 
-def upward(view: View) -> Floats:
+def upward(view: View, turns: int = 0, chest: Floats | None = None) -> Floats:
     """Return the direction against gravity, in the view's world.
 
-    Cameras are seldom rolled, and look somewhere between ahead and down. A plane that faces the camera
-    may be a wall or a table seen from above, so it counts only where no likelier plane shows.
+    Cameras are seldom rolled by much more than the quarter `turns` that make the picture upright, and look
+    somewhere between ahead and down. A plane that faces the camera may be a wall or a table seen from above,
+    so it counts only where no likelier plane shows, and never if people's chests face the same way.
+    `chest` is their mean normal.
     """
     facing, known = normals(view)
     planes = find_planes(view, view.cloud(), facing, known, 10)
-    best, up = 0.0, -view.pose[:3, 1]
+    upright = view.turned(turns).pose[:3, :3]
+    best, up = 3e-3, -upright[:, 1]
     for plane, _ in planes:
-        x, y, z = plane.normal @ view.pose[:3, :3]
+        x, y, z = plane.normal @ upright
         pitch, roll = np.degrees(np.arctan2(-z, -y)), np.degrees(np.arcsin(abs(x)))
         likely = np.interp(pitch, [-180, -25, -10, 70, 85, 100, 180], [1e-3, 1e-3, 1, 1, 0.06, 0.02, 0.01])
-        likely *= np.interp(roll, [0, 20, 45, 90], [1, 1, 0.03, 0.005])
+        likely *= np.interp(roll, [0, 20, 45, 60], [1, 1, 0.03, 0.001])
+        likely *= chest is None or pitch < 65 or chest @ plane.normal < 0.7
         score = likely * sum(share for other, share in planes if other.normal @ plane.normal > LEVEL)
         if score > best * 1.01:
             best, up = score, plane.normal
+    return steadied(up, planes)
+
+
+def steadied(up: Floats, planes: list[tuple[Plane, float]]) -> Floats:
+    """Return the direction near `up` in which the planes that are nearly level or upright are most so."""
     # Walls steady the estimate, which matters where a glossy counter reads as bent.
     for slack in np.radians([14, 7]):
         strain = 1e-4 * (np.eye(3) - np.outer(up, up))
@@ -97,6 +106,6 @@ def upward(view: View) -> Floats:
                 strain += 0.5 * share * across
             elif plane.normal @ up > np.cos(slack):
                 strain += share * (np.eye(3) - across)
-        steadied = np.linalg.eigh(strain)[1][:, 0]
-        up = steadied * np.sign(steadied @ up)
+        least = np.linalg.eigh(strain)[1][:, 0]
+        up = least * np.sign(least @ up)
     return up

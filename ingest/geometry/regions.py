@@ -22,10 +22,41 @@ def share(mask: Mask, of: Mask) -> float:
     return int(np.count_nonzero(mask & of)) / max(int(np.count_nonzero(of)), 1)
 
 
+def overlap(one: Mask, other: Mask) -> float:
+    """Return the intersection over union."""
+    return share(one & other, one | other)
+
+
+def without_specks(mask: Mask) -> Mask:
+    """Return the connected parts of a mask that have a fifth of the largest one's area, or more."""
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
+    areas = stats[:, cv2.CC_STAT_AREA] * (np.arange(len(stats)) > 0)
+    return np.asarray((areas > areas.max() / 5).take(labels))
+
+
+def joined(mask: Mask, roots: Mask) -> Mask:
+    """Return the connected parts of a mask that have a pixel among the roots."""
+    count, labels = cv2.connectedComponents(mask.view(np.uint8))
+    return np.asarray((np.bincount(labels[mask & roots], minlength=count) > 0).take(labels))
+
+
 def bounds(mask: Mask) -> tuple[int, int, int, int]:
     """Return x0, y0, x1, y1, with the ends excluded."""
     x, y, width, height = cv2.boundingRect(mask.view(np.uint8))
     return x, y, x + width, y + height
+
+
+def cropping(mask: Mask, margin: int) -> tuple[slice, slice]:
+    """Return the rows and columns of a mask's box, with a margin in pixels."""
+    x0, y0, x1, y1 = bounds(mask)
+    return slice(max(y0 - margin, 0), y1 + margin), slice(max(x0 - margin, 0), x1 + margin)
+
+
+def painted(pixels: Array, shape: tuple[int, ...]) -> Mask:
+    """Return the mask of some flat indices."""
+    mask = np.zeros(shape, np.bool_)
+    mask.flat[pixels] = True
+    return mask
 
 
 def innermost(mask: Mask) -> tuple[int, int, float]:
@@ -79,3 +110,20 @@ def _flood(mask: Mask, depth: Floats, step: Floats) -> tuple[Array, Array]:
                         tail += 1
             sizes[count - 1] = tail
     return labels, sizes[:count]
+
+
+@compiled
+def filled(depth: Floats, mask: Mask) -> Floats:
+    """Give each pixel of the mask that has no depth that of the nearest one that has."""
+    height, width = depth.shape
+    result = depth.copy()
+    queue, starts = np.empty(depth.size, np.int32), np.flatnonzero(mask & (depth > 0))
+    queue[: len(starts)], head, tail = starts, 0, len(starts)
+    while head < tail:
+        y, x = divmod(queue[head], width)
+        head += 1
+        for v, u in ((y - 1, x), (y + 1, x), (y, x - 1), (y, x + 1)):
+            if 0 <= v < height and 0 <= u < width and mask[v, u] and result[v, u] == 0:
+                result[v, u], queue[tail] = result[y, x], v * width + u
+                tail += 1
+    return result

@@ -1,6 +1,7 @@
 """The world that a recording plays in."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from itertools import islice
 
 import cv2
@@ -9,7 +10,7 @@ import numpy as np
 from affkg.ingest.frames import Camera, Frame
 from affkg.ingest.geometry.arrays import Floats, moved
 from affkg.ingest.geometry.odometry import Odometry
-from affkg.ingest.geometry.planes import Plane, upward
+from affkg.ingest.geometry.planes import Plane
 from affkg.ingest.geometry.surfaces import Surface, depth_noise, find_surfaces
 from affkg.ingest.geometry.view import View, rays
 from affkg.ingest.sampling import prefetched, spaced
@@ -22,10 +23,14 @@ LEAST_AREA_M2 = 0.15
 
 
 class Room:
-    """Places frames in one level world, and keeps the surfaces found in it."""
+    """Places frames in one level world, and keeps the surfaces found in it.
 
-    def __init__(self, camera: Camera) -> None:
-        self.camera = camera
+    Views are at the size of `camera`; a larger frame's colour becomes their `detail`. `gravity` returns the
+    direction up in the first view's optical frame, given a few of the first views.
+    """
+
+    def __init__(self, camera: Camera, gravity: Callable[[list[View]], Floats]) -> None:
+        self.camera, self._gravity = camera, gravity
         self.surfaces: list[Surface] = []
         self._odometry: Odometry | None = None
         self._to_world: Floats | None = None
@@ -39,8 +44,15 @@ class Room:
             yield views
             views.clear()
 
+    def view(self, frame: Frame) -> View:
+        """Return a frame as a view that is not placed yet."""
+        size = self.camera.width, self.camera.height
+        color = cv2.resize(frame.color, size, interpolation=cv2.INTER_AREA)
+        depth = cv2.resize(frame.depth, size, interpolation=cv2.INTER_NEAREST_EXACT)
+        return View(replace(frame, color=color, depth=depth), self.camera, detail=frame.color)
+
     def _tracked(self, frame: Frame) -> View:
-        view = View(frame, self.camera)
+        view = self.view(frame)
         if self._odometry is None:
             self._odometry = Odometry(view)
         else:
@@ -50,7 +62,7 @@ class Room:
     def _settle(self, views: list[View]) -> None:
         """Turn the odometry's poses into level ones, and survey the surfaces now and then."""
         if self._to_world is None:
-            self._to_world = _levelling(_agreed_up(views))
+            self._to_world = _levelling(self._gravity(_sound(views)))
         surveyed, last_pose = -np.inf, views[0].pose
         for view in views:
             has_moved, last_pose = view.pose is not last_pose, view.pose
@@ -68,7 +80,8 @@ class Room:
         found = find_surfaces(view)
         if found and not self.surfaces:
             self._noise = depth_noise(view, found[0])
-        least = min(LEAST_AREA_M2, max((s.outline.area for s in self.surfaces + found), default=0))
+        largest = max((s.outline.area for s in self.surfaces + found), default=0)
+        least = np.clip(largest, LEAST_AREA_M2 / 5, LEAST_AREA_M2)
         for new in sorted(found, key=lambda surface: -surface.outline.area):
             # A wide box on a table is no second table.
             is_top = any(known.bears(new) for known in self.surfaces)
@@ -99,12 +112,10 @@ class Room:
         return correction
 
 
-def _agreed_up(views: list[View]) -> Floats:
-    """Return the one of three estimates of up that the others agree with most."""
+def _sound(views: list[View]) -> list[View]:
+    """Return three views in which the sensor works."""
     readings = [np.count_nonzero(view.depth) for view in views]
-    sound = [view for view, count in zip(views, readings, strict=True) if count >= max(readings) / 2]
-    ups = np.array([upward(view) for view in spaced(sound, 3)])
-    return np.asarray(ups[(ups @ ups.T).sum(axis=1).argmax()])
+    return spaced([view for view, count in zip(views, readings, strict=True) if count >= max(readings) / 2], 3)
 
 
 def _levelling(up: Floats) -> Floats:

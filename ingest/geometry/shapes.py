@@ -45,7 +45,7 @@ def hollowness(points: Floats, eye: Floats) -> float:
     return float(((below > 0.005) & (np.linalg.norm(points - crossing, axis=1) > 0.012))[entering].mean())
 
 
-def object_depth(view: View, mask: Mask, ground_depth: Floats) -> tuple[Floats, Mask]:
+def object_depth(view: View, mask: Mask) -> tuple[Floats, Mask]:
     """Return a depth for every pixel of the mask, and where it is a reading of the object itself."""
     core = grown(mask, -1) & (view.depth > 0)
     measured = np.zeros_like(mask)
@@ -61,10 +61,9 @@ def object_depth(view: View, mask: Mask, ground_depth: Floats) -> tuple[Floats, 
     x0, y0, x1, y1 = bounds(mask)
     crop, depth = np.s_[y0:y1, x0:x1], np.zeros_like(view.depth)
     if not measured.any():
-        # With no reading it is taken to stand where its lower edge meets the surface.
-        below = ground_depth[mask & (ground_depth > 0)]
+        # With no reading it is taken to be as far as what holds it, or as the surface at its lower edge.
         around = view.depth[grown(mask, 6) & (view.depth > 0)]
-        depth[mask] = np.percentile(below if len(below) else around if len(around) else [1.0], 5)
+        depth[mask] = np.percentile(around if len(around) else [1.0], 5)
         return depth, measured
     rows, columns = distance_transform_edt(~measured[crop], return_distances=False, return_indices=True)
     depth[crop] = view.depth[crop][rows, columns] * mask[crop]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from affkg.ingest.geometry.arrays import Array, Floats, Mask, compiled, thinned
+from affkg.ingest.geometry.arrays import Array, Floats, Mask, compiled
 from affkg.ingest.geometry.planes import LEVEL, Plane, find_planes, normals
 from affkg.ingest.geometry.regions import grown, opened, pieces
 from affkg.ingest.geometry.view import View, tolerance
@@ -77,20 +77,6 @@ def find_surfaces(view: View) -> list[Surface]:
         for patch in pieces(opened(near & grown(opened(level), 3)), view.depth, level.size // 400):
             found.append(Surface(plane, Outline(cloud[patch])))
     return found
-
-
-def find_walls(view: View, among: Mask) -> list[Surface]:
-    """Return the upright planes among some pixels that are too wide and too high for an object's face."""
-    (facing, known), cloud = normals(view), view.cloud()
-    upright = among & known & (np.abs(facing[..., 2]) < 0.4)
-    points, facings = thinned(cloud[upright], 3000), thinned(facing[upright], 3000)
-    walls = []
-    for plane, share in find_planes(view, cloud, facing, upright, 4):
-        own = points[(np.abs(plane.height(points)) < 0.02) & (facings @ plane.normal > 0.8)]
-        if share > 0.015 and len(own):
-            across, along, high = np.subtract(*np.percentile(own, [95, 5], axis=0))
-            walls += [Surface(plane, Outline(own))] if np.hypot(across, along) > 0.6 and high > 0.45 else []
-    return walls
 
 
 def depth_noise(view: View, surface: Surface) -> float:

@@ -1,17 +1,13 @@
 """One frame, with the camera's place in the world."""
 
-from dataclasses import dataclass, field
-from functools import cache, cached_property
+from dataclasses import astuple, dataclass, field, replace
+from functools import cache
 
 import cv2
 import numpy as np
 
 from affkg.ingest.frames import Camera, Frame
 from affkg.ingest.geometry.arrays import Array, Floats, Mask, compiled, moved
-from affkg.ingest.geometry.regions import grown, opened, pieces, share
-
-BLIND_M = 0.6
-"""Depth sensors begin to read at this distance, or nearer."""
 
 
 @dataclass(eq=False)
@@ -24,6 +20,8 @@ class View:
     """From the camera's optical frame to the world."""
     noise: float = 0.002
     """The spread of depth readings at one metre. It grows with the square of the distance."""
+    detail: Array | None = None
+    """The colour image at a higher resolution, where the networks are to see it."""
 
     def __post_init__(self) -> None:
         self.depth: Floats = np.asarray(cv2.medianBlur(self.frame.depth, 3), np.float32)
@@ -40,15 +38,24 @@ class View:
         camera = self.camera
         return np.array([camera.fx, camera.fy, camera.cx, camera.cy, self.noise])
 
-    @cached_property
-    def blind(self) -> Mask:
-        """Return where something is too near to be read: a hole that the nearest readings lead up to."""
-        depth, blind = self.depth, np.zeros(self.depth.shape, np.bool_)
-        nearest = np.min(depth[::2, ::2], where=depth[::2, ::2] > 0, initial=np.inf)
-        for hole in pieces(opened(depth == 0, 4), depth, 200) if nearest < BLIND_M else []:
-            if share(depth < 1.15 * nearest, grown(hole, 3) & (depth > 0)) > 0.3:
-                blind |= grown(hole, 3)
-        return blind
+    def turned(self, turns: int) -> "View":
+        """Return the view of a camera that is rolled so that its picture turns as `np.rot90` turns it."""
+        if turns % 4 == 0:
+            return self
+        camera, pose = self.camera, self.pose
+        for _ in range(turns % 4):
+            width, height, fx, fy, cx, cy = astuple(camera)
+            camera = Camera(height, width, fy, fx, cy, width - 1 - cx)
+            pose = pose[:, [1, 0, 2, 3]] * [1, -1, 1, 1]
+        color, depth = (np.rot90(image, turns).copy() for image in (self.frame.color, self.frame.depth))
+        detail = None if self.detail is None else np.rot90(self.detail, turns).copy()
+        return View(replace(self.frame, color=color, depth=depth), camera, pose, self.noise, detail)
+
+    def pitch(self, mask: Mask, depth: Floats | None = None) -> float:
+        """Return the metres that a pixel of a mask spans; 0 if the mask has no depth."""
+        readings = (self.depth if depth is None else depth)[mask]
+        readings = readings[readings > 0][::3]
+        return float(np.median(readings) / np.sqrt(self.camera.fx * self.camera.fy)) if len(readings) else 0.0
 
     def tolerance(self, depth: float) -> float:
         """Return how far a reading may stray from a surface at this depth."""
@@ -95,6 +102,15 @@ def tolerance(depth: float, noise: float) -> float:
 def tone_distance(first: Array, second: Array) -> float:
     """Return how unlike two tones are: under 12 for one surface in changing light, over 30 for two paints."""
     light = 0.4 * (float(first[0]) - float(second[0]))
+    red, blue = float(first[1]) - float(second[1]), float(first[2]) - float(second[2])
+    return float(np.sqrt(light * light + red * red + blue * blue))
+
+
+@compiled
+def repainting(first: Array, second: Array) -> float:
+    """Return `tone_distance` less what a shadow explains, which takes up to half of the light."""
+    bright, dark = max(float(first[0]), float(second[0])), min(float(first[0]), float(second[0]))
+    light = 0.4 * max(0.75 * bright - dark, 0.0)
     red, blue = float(first[1]) - float(second[1]), float(first[2]) - float(second[2])
     return float(np.sqrt(light * light + red * red + blue * blue))
 

@@ -27,7 +27,8 @@ class Stance:
         self.bottom, self.top = span(solid.points)
         self.outline = Outline(solid.points)
         self.model = thinned(solid.points, 500).astype(np.float32) if solid.model is None else solid.model
-        self.turn, self.measured, self.eye = solid.turn, solid.measured, view.pose[:3, 3]
+        self.turn = np.eye(3) if solid.turn is None else solid.turn
+        self.measured, self.eye = solid.measured, view.pose[:3, 3]
         distance = float(np.linalg.norm(self.centre - self.eye))
         self.pitch = distance / view.camera.fx
         """What a pixel spans there."""
@@ -36,7 +37,7 @@ class Stance:
     @property
     def points(self) -> Floats:
         about = self.model - self.model.mean(axis=0)
-        return np.asarray(self.centre + (about if self.turn is None else about @ self.turn.T))
+        return np.asarray(self.centre + about @ self.turn.T)
 
 
 class Course:

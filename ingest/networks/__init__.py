@@ -1,9 +1,8 @@
-"""The pretrained networks: DETR finds people, SAM 2.1 turns prompts into masks, and DINOv2 describes."""
+"""The pretrained networks: DETR finds people, SAM 2.1 outlines and tracks, and DINOv2 describes."""
 
 import math
 import threading
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
@@ -16,22 +15,14 @@ from affkg.errors import InputError, ModelError
 from affkg.ingest.networks.cpu import CpuRuntime
 from affkg.ingest.networks.cuda import TorchRuntime, cuda_present
 from affkg.ingest.networks.pose import Pose
-from affkg.ingest.networks.weights import DETR, DINO, DINO_SIDE, SAM, SAM_SIZE
+from affkg.ingest.networks.sam import Embedding, Sam, resized
+from affkg.ingest.networks.weights import DETR, DINO, DINO_PATCH, DINO_SIDE
 
 DETECTOR_PIXELS = 320 * 256
 """The area at which DETR sees an image, whatever its shape."""
 
 Found = list[tuple[NDArray[np.float32], float]]
 """Boxes `[x0, y0, x1, y1]` with their scores, best first."""
-
-
-@dataclass(frozen=True)
-class Embedding:
-    """What SAM keeps of one image: about 4 MB, on the device that computed it."""
-
-    features: Sequence[Any]
-    width: int
-    height: int
 
 
 class Networks:
@@ -72,14 +63,21 @@ class Networks:
 
     def describe(self, color: NDArray[np.uint8]) -> NDArray[np.float32]:
         """Return DINOv2's 384 numbers, of length 1, for a square RGB image."""
-        (vector,) = map(self._runtime.fetch, self.describer(_resized(color, DINO_SIDE, DINO_SIDE)))
+        vector = self._runtime.fetch(self._describer(resized(color, DINO_SIDE, DINO_SIDE))[0])
         return np.asarray(vector / np.linalg.norm(vector))
+
+    def patches(self, color: NDArray[np.uint8], count: int) -> NDArray[np.float32]:
+        """Return DINOv2's features (rows, columns, 384) of an RGB image cut into about `count` patches."""
+        height, width = color.shape[:2]
+        across, down = (max(2, round(side * math.sqrt(count / (width * height)))) for side in (width, height))
+        _, features = self._describer(resized(color, DINO_PATCH * across, DINO_PATCH * down))
+        return np.asarray(self._runtime.fetch(features).reshape(down, across, -1))
 
     def _detect(self, color: NDArray[np.uint8], pixels: int, min_score: float) -> tuple[Found, Found]:
         height, width = color.shape[:2]
         scale = math.sqrt(pixels / (width * height))
         across, down = (32 * max(1, round(side * scale / 32)) for side in (width, height))
-        boxes, *chances = map(self._runtime.fetch, self._detector(_resized(color, across, down)))
+        boxes, *chances = map(self._runtime.fetch, self._detector(resized(color, across, down)))
         corners = np.hstack([boxes[:, :2] - boxes[:, 2:] / 2, boxes[:, :2] + boxes[:, 2:] / 2]).clip(0, 1)
         corners *= np.array([width, height, width, height], np.float32)
         # On images this small, DETR answers several times for one person.
@@ -95,7 +93,7 @@ class Networks:
 
     def encode(self, color: NDArray[np.uint8]) -> Embedding:
         """Prepare an RGB image of any size for `segment`."""
-        return Embedding(self._encoder(_resized(color, *SAM_SIZE)), color.shape[1], color.shape[0])
+        return self.sam.encode(color)
 
     def segment(
         self,
@@ -104,28 +102,14 @@ class Networks:
         points: ArrayLike | None = None,
         labels: ArrayLike | None = None,
     ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-        """Return four masks for a box, points or both, given in pixels of the encoded image.
+        """Return `Sam.segment`'s four masks as logits (4, 128, 128) and predicted IoUs (4,)."""
+        masks = self.sam.segment(embedding, box, points, labels)
+        return np.array([own.logits for own in masks]), np.array([own.score for own in masks], np.float32)
 
-        Args:
-            embedding: From `encode`.
-            box: `[x0, y0, x1, y1]`.
-            points: (n, 2), x then y.
-            labels: (n,), 1 for a point on the thing (the default) and 0 for one off it.
-
-        Returns:
-            Logits (4, 128, 128), stretched over the whole image and positive inside the mask, and each
-            mask's predicted IoU (4,). Mask 0 is SAM's single answer; 1 to 3 are its alternatives.
-        """
-        corners = np.reshape([] if box is None else box, (-1, 2))
-        clicks = np.reshape([] if points is None else points, (-1, 2))
-        if not len(corners) + len(clicks):
-            raise ValueError("segment needs a box or a point")
-        kinds = np.ones(len(clicks)) if labels is None else np.reshape(labels, len(clicks))
-        places = (np.vstack([corners, clicks, [0, 0]]) + 0.5) / [embedding.width, embedding.height]
-        meanings = np.concatenate([[2, 3][: len(corners)], kinds, [-1]])
-        outputs = self._decoder(*embedding.features, places.astype(np.float32), meanings.astype(np.int64))
-        logits, scores = map(self._runtime.fetch, outputs)
-        return logits, scores
+    @cached_property
+    def sam(self) -> Sam:
+        """SAM 2.1."""
+        return Sam(self._runtime)
 
     @cached_property
     def _runtime(self) -> CpuRuntime | TorchRuntime:
@@ -136,16 +120,7 @@ class Networks:
         return self._runtime.load(DETR, "detector")
 
     @cached_property
-    def _encoder(self) -> Callable[..., Sequence[Any]]:
-        return self._runtime.load(SAM, "encoder")
-
-    @cached_property
-    def _decoder(self) -> Callable[..., Sequence[Any]]:
-        return self._runtime.load(SAM, "decoder")
-
-    @cached_property
-    def describer(self) -> Callable[..., Sequence[Any]]:
-        """DINOv2. Reading this loads it, and so tells whether it can be had."""
+    def _describer(self) -> Callable[..., Sequence[Any]]:
         return self._runtime.load(DINO, "describer")
 
     @cached_property
@@ -162,8 +137,3 @@ def loaded(models: Path | None = None, device: str = "auto") -> Networks:
 @lru_cache(4)
 def _loaded(models: Path | None, device: str, thread: int) -> Networks:
     return Networks(models, device)
-
-
-def _resized(color: NDArray[np.uint8], width: int, height: int) -> NDArray[Any]:
-    shrinks = color.shape[1] > width and color.shape[0] > height
-    return cv2.resize(color, (width, height), interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR)

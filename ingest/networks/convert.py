@@ -10,7 +10,13 @@ from affkg.ingest.networks.cpu import openvino
 from affkg.ingest.networks.graphs import build
 from affkg.ingest.networks.weights import DETR, DINO, SAM
 
-_VARYING: dict[str, dict[int, tuple[int, ...]]] = {"detector": {0: (0, 1)}, "decoder": {3: (0,), 4: (0,)}}
+_VARYING: dict[str, dict[int, tuple[int, ...]]] = {
+    "detector": {0: (0, 1)},
+    "describer": {0: (0, 1)},
+    "decoder": {3: (0,), 4: (0,)},
+    "memorizer": {0: (0, 1), 1: (0, 1)},
+    "propagator": {3: (0,), 4: (0,), 5: (0,), 6: (0,)},
+}
 """The axes whose size changes between calls, by the input's place."""
 _SETTINGS = {"encoder": {"SNIPPETS_MODE": "DISABLE"}}
 """In bfloat16, OpenVINO's fused attention miscomputes Hiera's fourth block. Unfused, it is as fast."""

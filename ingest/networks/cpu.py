@@ -17,11 +17,11 @@ from filelock import FileLock
 
 from affkg import settings
 from affkg.errors import InputError, ModelError
-from affkg.ingest.networks.weights import DINO, DINO_SIDE, SAM_SIZE, Checkpoint, first_line
+from affkg.ingest.networks.weights import SAM_SIZE, Checkpoint, first_line
 
 log = logging.getLogger(__name__)
 
-_RECIPE = ("convert.py", "dino.py", "graphs.py", "sam_decoder.py", "sam_encoder.py")
+_RECIPE = ("convert.py", "dino.py", "graphs.py", "sam_decoder.py", "sam_encoder.py", "sam_memory.py")
 """The sources that decide what a conversion holds."""
 
 
@@ -72,8 +72,7 @@ class CpuRuntime:
         processor = [
             self._core.get_property("CPU", name) for name in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")
         ]
-        size = DINO_SIDE if checkpoint == DINO else SAM_SIZE
-        facts = checkpoint.version(self._models), size, openvino().__version__, processor
+        facts = checkpoint.version(self._models), SAM_SIZE, openvino().__version__, processor
         key = hashlib.sha256(repr(facts).encode())
         for name in _RECIPE:
             key.update(Path(__file__).with_name(name).read_bytes())

@@ -11,10 +11,11 @@ from affkg.errors import ModelError
 from affkg.ingest.networks.dino import Dino
 from affkg.ingest.networks.sam_decoder import SamDecoder
 from affkg.ingest.networks.sam_encoder import SamEncoder
+from affkg.ingest.networks.sam_memory import SamMemoryEncoder, SamPropagator
 from affkg.ingest.networks.weights import (
     DETR,
     DINO,
-    DINO_SIDE,
+    DINO_PATCH,
     SAM,
     SAM_SIZE,
     Checkpoint,
@@ -86,17 +87,22 @@ def _detr(folder: Path) -> Graphs:
 
 
 def _sam(folder: Path) -> Graphs:
-    from transformers import Sam2Config, Sam2Model
+    from transformers import Sam2VideoConfig, Sam2VideoModel
 
-    sam = _pretrained(Sam2Model, folder, Sam2Config.from_json_file(folder / "config.json"))
+    sam = _pretrained(Sam2VideoModel, folder, Sam2VideoConfig.from_json_file(folder / "config.json"))
     width, height = SAM_SIZE
     encoder = nn.Sequential(_Normalise(), SamEncoder(sam, height, width))
     patches = width * height // 16**2
     embedding = torch.zeros(patches, 256), torch.zeros(4 * patches, 64), torch.zeros(16 * patches, 32)
     prompt = torch.zeros(3, 2), torch.zeros(3, dtype=torch.int64)
+    decoder = SamDecoder(sam, height, width)
+    window = torch.zeros(8, 12, 256), torch.zeros(128, 192)
+    memory = torch.arange(96), torch.zeros(200, 64), torch.arange(200), torch.zeros(200, dtype=torch.int64)
     return {
         "encoder": (encoder, (torch.zeros(height, width, 3, dtype=torch.uint8),)),
-        "decoder": (SamDecoder(sam, height, width), (*embedding, *prompt)),
+        "decoder": (decoder, (*embedding, *prompt)),
+        "memorizer": (SamMemoryEncoder(sam), window),
+        "propagator": (SamPropagator(sam, decoder), (*embedding, *memory)),
     }
 
 
@@ -104,7 +110,7 @@ def _dino(folder: Path) -> Graphs:
     from transformers import Dinov2Config, Dinov2Model
 
     dino = _pretrained(Dinov2Model, folder, Dinov2Config.from_json_file(folder / "config.json"))
-    example = torch.zeros(DINO_SIDE, DINO_SIDE, 3, dtype=torch.uint8)
+    example = torch.zeros(24 * DINO_PATCH, 32 * DINO_PATCH, 3, dtype=torch.uint8)
     return {"describer": (nn.Sequential(_Normalise(), Dino(dino)), (example,))}
 
 

@@ -1,41 +1,54 @@
-"""The default perception: depth and motion propose, and the networks see a few frames."""
+"""The default perception: learned hands, and objects that SAM outlines and tracks."""
 
-from collections.abc import Iterable, Iterator
-from functools import partial
+from collections.abc import Iterable, Iterator, Sequence
 
-from affkg.ingest.frames import Camera, Frame
-from affkg.ingest.geometry.room import Room
-from affkg.ingest.perception.actors import find_actors
-from affkg.ingest.perception.cast import Cast
-from affkg.ingest.perception.company import Company
-from affkg.ingest.perception.discovery import Discovery
-from affkg.ingest.perception.foreground import Backdrop
-from affkg.ingest.perception.hindsight import strays
-from affkg.ingest.perception.lookout import Lookout
-from affkg.ingest.perception.masks import Identity, MaskedFrame
-from affkg.ingest.perception.people import find_people
-from affkg.ingest.perception.things import Things
-from affkg.ingest.scene import Scene, paint_surfaces
+import numpy as np
+
+from affkg.ingest.frames import Frame
+from affkg.ingest.networks import Networks
+from affkg.ingest.perception.lifting import Lifter
+from affkg.ingest.perception.masks import MaskedFrame
+from affkg.ingest.perception.objects import ObjectTrack, Search, label_image, limb_labels
+from affkg.ingest.perception.observations import Observer
+from affkg.ingest.perception.supplied.prompts import follow_boxes
+from affkg.ingest.perception.supplied.tracks import Track
+from affkg.ingest.recordings import Playback
+from affkg.ingest.sampling import working_camera
+from affkg.ingest.scene import Scene
 
 
-def perceive(frames: Iterable[Frame], camera: Camera, lookout: Lookout) -> Iterator[Scene]:
-    """Yield a scene for each frame, a window of frames at a time."""
-    room, things, cast = Room(camera), Things(), Cast()
-    backdrop, discovery = Backdrop(room.surfaces), Discovery(lookout, things, room.surfaces)
-    for views in room.windows(frames):
-        shots, people = backdrop.shots(views, partial(find_people, lookout))
-        company = Company(shots, people)
-        things.advance(shots)
-        discovery.search(shots, company)
-        for thing in things.all:
-            things.misplace(thing, strays(thing, shots))
-        objects = {thing.label: Identity(f"object-{thing.label}", "object") for thing in things.all}
-        for shot in shots:
-            view, labels = shot.view, shot.owner.copy()
-            surfaces, names = paint_surfaces(labels, view, room.surfaces)
-            actors, depth = find_actors(shot, company.rim, things.carried(shot), company.complexion)
-            cast.paint(labels, view, actors, depth)
-            masked = MaskedFrame(view.frame, labels, objects | names | cast.identities)
-            yield Scene(view, masked, things.solids(shot), surfaces, depth, things.faint(shot))
-        things.release()
-        shots.clear()
+def perceive(
+    recording: Playback, frames: Iterable[Frame], networks: Networks, given: Sequence[Track] = (), search: bool = True
+) -> Iterator[Scene]:
+    """Yield a scene for each frame of a recording, a window at a time. Frames have the detail size.
+
+    The `given` tracks become entities. With `search`, affkg looks for objects too.
+    """
+    observer = Observer(working_camera(recording.camera), networks, recording.up)
+    lifter, tracks = Lifter(observer), [ObjectTrack(own.identity) for own in given]
+    for window in observer.windows(frames, prompted_frames(given)):
+        keyframes = [seen for _, seen in window if seen.warp is None]
+        for track in tracks:
+            track.pixels = []
+        for track, own in zip(tracks, given, strict=False):
+            follow_boxes(track, own, keyframes, observer, recording)
+        for track in tracks[len(given) :]:
+            track.follow_on(keyframes)
+        if search:
+            Search(tracks, keyframes, observer.room.surfaces).run()
+        identities = {label: track.identity for label, track in enumerate(tracks, 1) if not track.is_limb}
+        keys = (label_image(tracks, place, seen.parts.shape) for place, seen in enumerate(keyframes))
+        for view, seen in window:
+            if seen.warp is None:
+                labels = key = next(keys)
+            else:
+                labels = seen.warp(key)
+            limbs = np.isin(labels, limb_labels(tracks))
+            masked = MaskedFrame(view.frame, np.rot90(labels * ~limbs, -observer.turns), identities)
+            yield lifter.scene(view, seen, masked, limbs)
+        keyframes.clear()
+
+
+def prompted_frames(given: Sequence[Track]) -> set[int]:
+    """Return the frames that must be analysed: each sparse track's, and each other track's first."""
+    return {int(frame) for own in given for frame in (own.frames if own.is_sparse else own.frames[:1])}

@@ -37,6 +37,8 @@ class Track:
     """(frames, 4)."""
     longest_step: float
     """The most frames between two boxes that are interpolated."""
+    is_sparse: bool = False
+    """Whether the boxes are so few that a frame without one does not mean that the entity is absent."""
 
     def at(self, indices: Sequence[int] | NDArray[np.int64]) -> Boxes:
         """Return the box in each of some ascending frames, NaN where the entity is not seen."""
@@ -113,7 +115,10 @@ def _tracks(detections: list[Detection], recording: Playback) -> list[Track]:
         if len(label) > 255 or label in tracks:
             raise InputError(f"the name {label[:60]!r} is too long, or names two tracks. Change it.")
         frames, boxes = np.array([row.frame for row in rows]), np.array([row.box for row in rows], np.float64)
-        tracks[label] = Track(Identity(label, kind_of(name or key)), frames, boxes, longest_step)
+        is_sparse = len(frames) == 1 or bool(np.median(np.diff(frames)) > BRIDGED_S * recording.fps + 1)
+        # A detector's lone box among many is a slip, and no request to follow anything.
+        is_sparse &= usual_step > BRIDGED_S * recording.fps + 1 or len(steps) < 3 or len(frames) > 1
+        tracks[label] = Track(Identity(label, kind_of(name or key)), frames, boxes, longest_step, is_sparse)
     return [tracks[label] for label in sorted(tracks)]
 
 

@@ -1,0 +1,96 @@
+"""Every parameter of perception and of the relations. One set serves all recordings.
+
+The suffix is the unit: metres, square metres, seconds, or pixels of the working size. A share has none.
+"""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Config:
+    # Change
+    recoloured: float = 16
+    """In `tone_distance`: more than noise and soft shadow make, less than two paints differ by."""
+    witnesses: int = 8
+    """Each frame is compared with so many others, which between them see behind whatever moves."""
+    keyframe_s: float = 0.29
+    """The networks see a changing picture this often. Optical flow drifts little in that time."""
+    flow_miss_m2: float = 0.0025
+    """If flow leaves more unexplained than half a palm, the networks see the frame too."""
+
+    # Hands
+    fixed_actor_chance: float = 0.9
+    """Clothes and toys look like people, so what never moves is one only if the network is this sure."""
+    sure_hand: float = 0.8
+    """Somewhere on a hand the network is this sure of it."""
+    least_hand_m2: float = 0.001
+    """Two fingers."""
+    hand_m: float = 0.12
+    """The length of a hand or a gripper that is closed on something."""
+    trunk_m: float = 0.18
+    """Thicker than any arm, and thinner than any torso."""
+    fringe_px: int = 4
+    """How far the body-part network's edges, and depth's, may be from those in colour."""
+
+    # Objects
+    least_object_px: int = 20
+    """SAM's masks are unreliable below this area."""
+    longest_object_m: float = 0.9
+    """What is longer is furniture."""
+    tallest_object_m: float = 0.45
+    """Objects are looked for up to this height over a surface."""
+    least_object_score: float = 0.55
+    """Of SAM's quality times the share of the outline at which the object ends in depth."""
+    least_neighbour_score: float = 0.7
+    """The same for a mask beside an object, which may be only a scrap of it."""
+    wholeness: float = 0.3
+    """Overlapping masks are ranked by their score times this power of their area, so a whole beats its parts."""
+    new_viewpoint: float = 0.4
+    """A camera that has gone so many metres, or turned so many radians, sees other objects."""
+    prompts: int = 48
+    """The most that one frame is searched with: a crowded table's worth."""
+    search_s: float = 3.0
+    """One more frame may be searched for so much of the recording: people take up things no faster."""
+    stale: float = 0.1
+    """SAM tracks an object once this share of its pixels has changed."""
+    search_patches: int = 4
+    """SAM looks this many of its 32 patches around an object's last place, and then everywhere."""
+    lost_s: float = 3.0
+    """After this long out of sight, an object is left for the detector to find again."""
+    same_look: float = 0.7
+    """The least cosine between DINOv2's features of one object at two times."""
+    similar_look: float = 0.4
+    """The same where SAM's memory has picked it too, and a hand may hide half of it."""
+
+    # Solids
+    at_rest: float = 0.9
+    """An object has not moved if its old shape explains this share of what shows. The rest is edges."""
+    rigid: float = 0.75
+    """Its shape is taken anew if a rigid move explains less, or if it showed only this share of what does now."""
+    hidden_m: float = 0.02
+    """A point is in empty space if the sensor reads this much farther."""
+
+    # Relations
+    surest: float = 4.0
+    """The most log odds that one frame gives, since any one measurement may be an outlier."""
+    unseen: float = 0.2
+    """The log odds against a support or a contact in a frame that does not show the object."""
+    independent_s: float = 0.15
+    """Frames this far apart make their own errors."""
+    changes_a_second: float = 0.2
+    """How often a relation begins or ends while things move."""
+    resting_m: float = 0.008
+    """A moving object is still supported this far over what is below, and a still one twice as far."""
+    sunk_m: float = 0.015
+    """How far below a container's top its content reaches."""
+    enclosed: float = 0.4
+    """The share of the content's low points that the container surrounds. The rest may stick out sideways."""
+    adjacent_m: float = 0.015
+    """Objects this near are `Adj`."""
+    adjacent_confidence: float = 0.8
+    """Nearness has no temporal model, and the sides that meet are mostly hidden."""
+    glimpse_s: float = 0.5
+    """A body part that touches nothing, and is seen for less than this in all, was a mistake."""
+
+
+CONFIG = Config()

@@ -1,0 +1,46 @@
+"""A small network on DINOv2's patches that finds hands, heads and bodies, and tells which way is up.
+
+`python -m training.body_parts` fits it. A robot's gripper counts as a hand, and its arm as a body.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import softmax
+
+NOBODY, BODY, HEAD, HAND = CLASSES = range(4)
+PATCHES = 32 * 24
+"""Into about so many patches a picture is cut."""
+CELLS = 3
+"""A patch is classified in so many cells across, and down."""
+WEIGHTS = Path(__file__).with_name("body_parts.npz")
+
+
+@dataclass(frozen=True)
+class BodyParts:
+    """What the network makes of one picture."""
+
+    chances: NDArray[np.float32]
+    """(rows, columns, 4), stretched over the picture: the probability of each class."""
+    up: NDArray[np.float32]
+    """(3,) in the optical frame: roughly against gravity. The shorter it is, the less the patches agree."""
+
+
+def classify(patches: NDArray[np.float32]) -> BodyParts:
+    """Read DINOv2's features, which are (rows, columns, 384)."""
+    weights, (rows, columns, _) = _weights(WEIGHTS), patches.shape
+    # These products are small: einsum keeps them off the BLAS threads, which would spin beside the networks'.
+    hidden = np.maximum(np.einsum("rci,oi->rco", patches, weights["hidden"]) + weights["hidden_bias"], 0)
+    outputs = np.einsum("rci,oi->rco", hidden, weights["output"]) + weights["output_bias"]
+    logits = outputs[..., 3:].reshape(rows, columns, CELLS, CELLS, -1).swapaxes(1, 2)
+    chances = softmax(logits.reshape(rows * CELLS, columns * CELLS, -1), axis=2)
+    return BodyParts(chances, outputs[..., :3].mean(axis=(0, 1)))
+
+
+@cache
+def _weights(file: Path) -> dict[str, NDArray[np.float32]]:
+    with np.load(file) as stored:
+        return {name: array.astype(np.float32) for name, array in stored.items()}

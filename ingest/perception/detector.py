@@ -1,0 +1,158 @@
+"""Finding objects in one frame: SAM outlines what stands, moves or is held, and one score judges each mask."""
+
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+from scipy.ndimage import distance_transform_edt
+
+from affkg.ingest.config import CONFIG
+from affkg.ingest.geometry.arrays import Floats, Mask, distances
+from affkg.ingest.geometry.planes import normals
+from affkg.ingest.geometry.regions import (
+    bounds,
+    cropping,
+    depth_step,
+    grown,
+    opened,
+    overlap,
+    pieces,
+    share,
+    without_specks,
+)
+from affkg.ingest.geometry.surfaces import Surface, clearance
+from affkg.ingest.networks.sam import Prediction
+from affkg.ingest.perception.observations import Observation
+from affkg.ingest.perception.stacks import unstacked
+from affkg.ingest.perception.supplied.boxes import iou
+from affkg.ingest.perception.tracker import length
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """One of SAM's masks that may be an object."""
+
+    prediction: Prediction
+    mask: Mask
+    score: float
+    """SAM's quality times the share of the outline at which the object ends."""
+    stands: bool
+    """Whether its foot is on a surface."""
+    rank: float
+    """Of masks that overlap, the one with the highest is the object."""
+
+
+class Detector:
+    """Searches one keyframe, apart from the pixels of `actors` and of objects that are `known`."""
+
+    def __init__(self, seen: Observation, surfaces: list[Surface], actors: Mask, known: Mask) -> None:
+        self._seen, self._view, self._actors, self._known = seen, seen.view, actors, known
+        self._cloud, (self._facing, _) = seen.view.cloud(), normals(seen.view, 2)
+        self._changed, self._at_hand = seen.mobile | seen.recoloured, seen.at_hand
+        height = clearance(seen.view, self._cloud, surfaces)
+        self._low = height < 1.5 * seen.view.tolerance(1)
+        self._raised = (height > 0) & (height < CONFIG.tallest_object_m)
+        # What gives no depth in the midst of a surface stands on it.
+        for hole in pieces(opened(seen.view.depth == 0), seen.view.depth, CONFIG.least_object_px):
+            around = grown(hole, 3) & ~grown(hole, 1)
+            if not (hole & seen.rim).any() and share(seen.ground | self._raised, around) > 0.7:
+                self._raised |= hole
+        self._standing = np.zeros_like(known)
+        """What is raised, and reaches down to its surface by itself or through other such things."""
+        for piece in pieces(self._raised & ~actors, seen.view.depth, CONFIG.least_object_px // 2):
+            is_low = height[piece].min() < CONFIG.hand_m / 2 or not seen.view.pitch(piece)
+            self._standing |= piece if is_low and (grown(piece, CONFIG.fringe_px) & seen.ground).any() else False
+        self._standing |= (seen.view.depth == 0) & grown(self._standing, CONFIG.fringe_px)
+
+    def detect(self, visits: Floats, among: Mask | None = None) -> list[Candidate]:
+        """Return the objects, searching first near `visits`, which are (n, 3) places of hands at any time.
+
+        Without `among`, all that stands, changes or is at a hand is searched.
+        """
+        todo = (self._raised | self._changed | self._at_hand) if among is None else among
+        todo, prompts = todo & ~grown(self._actors | self._known, 1), CONFIG.prompts // (1 if among is None else 4)
+        boxes = [bounds(piece) for piece in pieces(opened(todo), self._view.depth, CONFIG.least_object_px)]
+        pointed = self._pointed_at(todo, visits, prompts)
+        # A point leaves open how much is meant, so SAM is asked again with the box of each answer.
+        asked: list[tuple[int, ...]] = []
+        for box in [*boxes[: prompts // 4], *(bounds(mask) for mask, _ in pointed)]:
+            asked += [box] if not asked or iou(box, asked).max() < 0.85 else []
+        candidates = filter(None, (self._judged(box, pointed) for box in asked))
+        kept: list[Candidate] = []
+        for own in sorted(candidates, key=lambda candidate: -candidate.rank):
+            taken = np.any([self._known, *(other.mask for other in kept)], axis=0)
+            is_scrap = own.score < CONFIG.least_neighbour_score and (grown(own.mask, 2) & taken).any()
+            if not is_scrap and max(share(taken, own.mask), *(share(own.mask, k.mask) for k in kept), 0) < 0.7:
+                kept.append(own)
+        return [
+            replace(own, prediction=part)
+            for place, own in enumerate(kept)
+            for part in unstacked(_carved(own, kept[place + 1 :]), self._seen, self._cloud, self._facing)
+        ]
+
+    def _pointed_at(self, todo: Mask, visits: Floats, prompts: int) -> list[tuple[Mask, float]]:
+        """Return SAM's masks, with their scores, for points in the thick of what is still to do."""
+        depth, todo, found = self._view.depth, todo.copy(), []
+        far = distances(self._cloud[::4, ::4].reshape(-1, 3), visits) if len(visits) else depth[::4, ::4]
+        far = cv2.resize(far.reshape(depth[::4, ::4].shape), todo.shape[::-1], interpolation=cv2.INTER_NEAREST)
+        interest = (1 + self._changed) / (np.where(depth > 0, far, CONFIG.trunk_m) + CONFIG.trunk_m)
+        for _ in range(prompts):
+            inset = cv2.distanceTransform(np.pad(todo, 1).view(np.uint8), cv2.DIST_L2, 3)[1:-1, 1:-1]
+            _, best, _, (x, y) = cv2.minMaxLoc((inset > 1.5) * np.log1p(inset) * interest)
+            if not best:
+                break
+            answers = self._seen.networks.sam.segment(self._seen.embedding, points=[x, y])[1:]
+            masks = [(without_specks(own.mask(todo.shape)), own.score) for own in answers]
+            found += [pair for pair in masks if pair[0].any()]
+            cv2.circle(todo.view(np.uint8), (x, y), int(inset[y, x]) + CONFIG.fringe_px, 0, -1)
+            todo &= ~grown(min((mask for mask, _ in masks), key=np.count_nonzero), 2)
+        return found
+
+    def _judged(self, box: tuple[int, ...], pointed: list[tuple[Mask, float]]) -> Candidate | None:
+        seen = self._seen
+        answer = max(seen.networks.sam.segment(seen.embedding, np.subtract(box, 0.5)), key=lambda own: own.quality)
+        mask = answer.mask(seen.ground.shape)
+        area = np.count_nonzero(mask)
+        if area < CONFIG.least_object_px or share(self._actors | self._known, mask) > 0.5:
+            return None
+        size, is_flat = length(seen.view, mask), share(seen.ground, mask & (seen.view.depth > 0)) > 0.7
+        moves = share(self._changed, mask) > 0.5
+        is_held = np.count_nonzero(self._at_hand & mask) > CONFIG.least_object_px / 2
+        stands = not is_flat and share(self._standing | seen.ground, mask) > 0.5
+        # A sticker is flat too, so what is flat must move, or be larger than the hand that is on it.
+        is_thing = moves or ((is_held and size > 2 * CONFIG.hand_m) if is_flat else (is_held or stands))
+        if not is_thing or not 0 < size < CONFIG.longest_object_m or (not stands and share(seen.rim, mask) > 0.05):
+            return None
+        score = answer.quality * self._closure(mask, is_flat, moves)
+        if score < CONFIG.least_object_score:
+            return None
+        # A box makes SAM outline whatever is in it, even two things. A point shows what it takes for one.
+        likeness = max([0.3, *(overlap(mask, other) * own for other, own in pointed)])
+        return Candidate(answer, mask, score, stands, score * (area * likeness) ** CONFIG.wholeness)
+
+    def _closure(self, mask: Mask, is_flat: bool, moves: bool) -> float:
+        """Return the share of a mask's outline at which the thing ends, as opposed to going on."""
+        crop = cropping(mask, CONFIG.fringe_px)
+        own, depth = mask[crop].copy(), self._view.depth[crop]
+        ring = grown(own, CONFIG.fringe_px) & ~grown(own, CONFIG.fringe_px // 2) & ~self._actors[crop]
+        if not ring.any():
+            return 0.0
+        core = next(part for part in (grown(own, -2) & (depth > 0), own & (depth > 0), own) if part.any())
+        rows, columns = distance_transform_edt(~core, return_distances=False, return_indices=True)
+        inner, low = (rows[ring], columns[ring]), self._low[crop][ring]
+        ends = moves & ~self._changed[crop][ring]
+        if is_flat:
+            tone = self._view.tone[crop].astype(np.float32)
+            ends |= low & (np.linalg.norm((tone[ring] - tone[inner]) * [0.4, 1, 1], axis=1) > CONFIG.recoloured)
+        else:
+            cloud, facing = self._cloud[crop], self._facing[crop]
+            apart, bend = cloud[ring] - cloud[inner], facing[ring] - facing[inner]
+            is_crease = (np.sum(apart * bend, axis=1) < 0) & (np.linalg.norm(bend, axis=1) > 0.7)
+            ends |= low | is_crease | (np.abs(np.sum(apart * facing[inner], axis=1)) > depth_step(depth[ring]) / 2)
+        return float(np.mean(np.where(depth[ring] > 0, ends, CONFIG.least_neighbour_score)))
+
+
+def _carved(own: Candidate, later: list[Candidate]) -> Prediction:
+    """Take from a mask the lesser objects that it had a part of, as a pot has of the spoon in it."""
+    others = [other.mask for other in later if (other.mask & own.mask).any()]
+    return own.prediction.within(~np.any(others, axis=0)) if others else own.prediction

@@ -1,0 +1,87 @@
+"""Optical flow, which carries the networks' answers from a keyframe to the frames after it."""
+
+from collections.abc import Container
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from affkg.ingest.config import CONFIG
+from affkg.ingest.geometry.arrays import Array, Floats, Mask, compiled
+from affkg.ingest.geometry.regions import opened
+from affkg.ingest.geometry.view import View, tolerance, tone_distance
+
+
+@dataclass(frozen=True)
+class Warp:
+    """Where each pixel of a frame was in the keyframe before it."""
+
+    sources: Array
+    """(height, width) flat indices; -1 where nothing in the keyframe matches."""
+
+    def __call__(self, image: Array) -> Array:
+        """Return a label image of the keyframe as the frame would show it, with 0 where nothing matches."""
+        return np.asarray(image.take(self.sources) * (self.sources >= 0), image.dtype)
+
+
+def warps(views: list[View], wanted: Container[int]) -> list[Warp | None]:
+    """Choose the keyframes, which get None, and give each other view its warp. The first and the `wanted` are."""
+    flow, key = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST), views[0]
+    flow.setFinestScale(1)
+    found: list[Warp | None] = [None]
+    for view in views[1:]:
+        if view.frame.index in wanted:
+            found.append(None)
+            key = view
+            continue
+        motion = np.zeros((*view.depth.shape, 2), np.float32)
+        sources, missed = _matched(view, key, motion)
+        if _area(view, missed) > CONFIG.least_hand_m2 / 4:
+            if view.seconds - key.seconds < CONFIG.keyframe_s:
+                motion = np.asarray(flow.calc(view.tone[..., 0].copy(), key.tone[..., 0].copy(), motion))
+                sources, missed = _matched(view, key, motion)
+            if view.seconds - key.seconds >= CONFIG.keyframe_s or _area(view, missed) > CONFIG.flow_miss_m2:
+                found.append(None)
+                key = view
+                continue
+        found.append(Warp(sources))
+    return found
+
+
+def _area(view: View, mask: Mask) -> float:
+    """Return the square metres of a mask without its specks. Far things count as if they were nearer."""
+    depth = np.minimum(view.depth[opened(mask)], 1.5)
+    return float(np.square(depth).sum() / (view.camera.fx * view.camera.fy))
+
+
+def _matched(view: View, key: View, motion: Floats) -> tuple[Array, Mask]:
+    now, then = (view.depth, view.tone), (key.depth, key.tone)
+    return _match(now, then, motion, view.noise, CONFIG.recoloured, CONFIG.hand_m)
+
+
+@compiled
+def _match(
+    now: tuple[Array, ...], then: tuple[Array, ...], motion: Floats, noise: float, limit: float, reach: float
+) -> tuple[Array, Mask]:
+    """Return each pixel's source, and the pixels without one that have not merely come out from behind."""
+    (depth, tone), (old_depth, old_tone) = now, then
+    height, width = depth.shape
+    sources, missed = np.full(depth.shape, -1, np.int32), np.zeros(depth.shape, np.bool_)
+    for v in range(height):
+        for u in range(width):
+            z, old = depth[v, u], old_depth[v, u]
+            step = z - old if z > 0 and old > 0 else 0.0
+            unlike = tone_distance(tone[v, u], old_tone[v, u])
+            row = min(max(int(v + motion[v, u, 1] + 0.5), 0), height - 1)
+            column = min(max(int(u + motion[v, u, 0] + 0.5), 0), width - 1)
+            there = old_depth[row, column]
+            stays = unlike < limit and abs(step) < 2 * tolerance(z, noise)
+            flowed = tone_distance(tone[v, u], old_tone[row, column])
+            flows = flowed < 1.5 * limit and (z == 0 or there == 0 or abs(z - there) < reach / 2)
+            if flows and not (stays and unlike <= flowed + limit / 4):
+                sources[v, u] = row * width + column
+            elif stays:
+                sources[v, u] = v * width + u
+            else:
+                missed[v, u] = unlike > limit and step < 2 * tolerance(z, noise)
+    return sources, missed

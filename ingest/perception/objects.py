@@ -1,0 +1,137 @@
+"""The objects of a recording: where to search for new ones, and which of them are known already."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from affkg.ingest.config import CONFIG
+from affkg.ingest.geometry.arrays import Array, Floats, Mask
+from affkg.ingest.geometry.regions import grown, opened, painted, pieces
+from affkg.ingest.geometry.surfaces import Surface
+from affkg.ingest.networks.body_parts import HAND
+from affkg.ingest.perception.detector import Detector
+from affkg.ingest.perception.hands import find_actors
+from affkg.ingest.perception.masks import Identity
+from affkg.ingest.perception.observations import Observation
+from affkg.ingest.perception.tracker import TrackState, follow, start
+from affkg.ingest.perception.verification import verdict
+
+
+@dataclass(eq=False)
+class ObjectTrack:
+    """One entity that SAM follows."""
+
+    identity: Identity
+    state: TrackState | None = None
+    """As of the latest keyframe."""
+    is_limb: bool = False
+    """Whether it is a piece of an arm that the body-part network missed."""
+    pixels: list[Array] = field(default_factory=list)
+    """Its flat indices in each keyframe of the window."""
+
+    def follow_on(self, keyframes: list[Observation]) -> None:
+        """Add its pixels in some further keyframes."""
+        for self.state, pixels in follow(self.state, keyframes) if self.state else ():
+            self.pixels.append(pixels)
+
+    def follow_back(self, state: TrackState, keyframes: list[Observation]) -> None:
+        """Start with its pixels in the keyframes before the one that a state is of."""
+        self.pixels = [pixels for _, pixels in follow(state, keyframes[::-1])][::-1]
+
+
+def label_image(tracks: list[ObjectTrack], place: int, shape: tuple[int, ...]) -> Array:
+    """Return one keyframe's labels, which count the tracks from 1. Of two masks, the smaller takes a pixel."""
+    labels = np.zeros(shape, np.uint16)
+    for label, track in sorted(enumerate(tracks, 1), key=lambda pair: (not pair[1].is_limb, -len(pair[1].pixels[place]))):
+        labels.flat[track.pixels[place]] = label
+    return labels
+
+
+def limb_labels(tracks: list[ObjectTrack]) -> list[int]:
+    """Return the labels that are no objects."""
+    return [label for label, track in enumerate(tracks, 1) if track.is_limb]
+
+
+class Search:
+    """Adds the objects of one window that are not among `tracks`, which have been followed through it."""
+
+    def __init__(self, tracks: list[ObjectTrack], keyframes: list[Observation], surfaces: list[Surface]) -> None:
+        self._tracks, self._keyframes, self._surfaces = tracks, keyframes, surfaces
+        hands = (seen.view.points(seen.parts == HAND) for seen in keyframes)
+        self._visits = np.reshape([np.median(points, axis=0) for points in hands if len(points)], (-1, 3))
+
+    def run(self) -> None:
+        """Search all of the quietest frame from each viewpoint, and then what is left unexplained."""
+        searched: list[Floats] = []
+        crowding = [np.count_nonzero(seen.parts) + 4 * np.count_nonzero(seen.parts == HAND) for seen in self._keyframes]
+        for place in np.argsort(np.array(crowding) // (self._keyframes[0].parts.size // 100), kind="stable").tolist():
+            pose = self._keyframes[place].view.pose
+            if all(np.abs(pose - other).max() > CONFIG.new_viewpoint for other in searched):
+                searched.append(pose)
+                self._search(place)
+        seconds = np.array([seen.view.seconds for seen in self._keyframes])
+        leads = {place: self._unexplained(place) for place in range(len(seconds))}
+        for _ in range(2 + int(np.ptp(seconds) / CONFIG.search_s)):
+            for place, (lead, isolated) in leads.items():
+                lead &= ~grown(self._known(place), 2)
+            place = max(leads, key=lambda place: _promise(*leads[place]))
+            among = opened(leads[place][0])
+            if np.count_nonzero(among) < CONFIG.least_object_px:
+                break
+            self._search(place, among)
+            for lead, _ in leads.values():
+                lead &= ~grown(among, CONFIG.fringe_px)
+
+    def _known(self, place: int) -> Mask:
+        return label_image(self._tracks, place, self._keyframes[place].parts.shape) > 0
+
+    def _actors(self, place: int, known: Mask) -> Mask:
+        seen = self._keyframes[place]
+        limbs = np.isin(label_image(self._tracks, place, known.shape), limb_labels(self._tracks))
+        return np.asarray(find_actors(seen, known & ~limbs, limbs).limbs | (seen.parts > 0))
+
+    def _unexplained(self, place: int) -> tuple[Mask, Mask]:
+        """Return what changes or is at a hand and is no entity, and the part of that which no actor meets."""
+        seen, known = self._keyframes[place], self._known(place)
+        actors = grown(self._actors(place, known), 2)
+        lead = opened((seen.mobile | seen.recoloured | (seen.at_hand & ~seen.ground)) & ~actors & ~grown(known, 2))
+        isolated, beside = np.zeros_like(lead), grown(actors, 1)
+        for piece in pieces(lead, seen.view.depth, CONFIG.least_object_px):
+            isolated |= False if (piece & beside).any() else piece
+        return lead, isolated
+
+    def _search(self, place: int, among: Mask | None = None) -> None:
+        seen, known = self._keyframes[place], self._known(place)
+        detector = Detector(seen, self._surfaces, self._actors(place, known), known)
+        for found in detector.detect(self._visits, among):
+            state = start(seen, found.prediction)
+            track = ObjectTrack(self._next_identity(), state)
+            track.follow_back(state, self._keyframes[:place])
+            track.follow_on(self._keyframes[place:])
+            same = max(self._tracks, key=lambda old: _sameness(old, track), default=None)
+            if same and _sameness(same, track) > 0:
+                same.state = same.state if len(same.pixels[-1]) > len(track.pixels[-1]) / 2 else track.state
+                same.pixels = [a if len(a) > len(b) / 2 else b for a, b in zip(same.pixels, track.pixels, strict=True)]
+            elif kind := verdict(track.pixels, self._keyframes, found.stands):
+                track.is_limb = kind == "limb"
+                self._tracks.append(track)
+
+    def _next_identity(self) -> Identity:
+        taken = {track.identity.id for track in self._tracks if not track.is_limb}
+        return Identity(next(f"object-{n}" for n in range(1, len(taken) + 2) if f"object-{n}" not in taken), "object")
+
+
+def _promise(lead: Mask, isolated: Mask) -> int:
+    return int(np.count_nonzero(opened(lead)) + 3 * np.count_nonzero(lead & isolated))
+
+
+def _sameness(old: ObjectTrack, new: ObjectTrack) -> float:
+    """Return above 0 if two tracks are one object: they coincide, or look alike and never show apart."""
+    both = [(a, b) for a, b in zip(old.pixels, new.pixels, strict=True) if len(a) and len(b)]
+    shared = np.array([2 * len(np.intersect1d(a, b, assume_unique=True)) / (len(a) + len(b)) for a, b in both])
+    if np.count_nonzero(shared > 0.7) > np.count_nonzero(shared < 0.1):
+        return 1.0
+    if len(both) > len(old.pixels) / 10 or not (old.state and new.state):
+        return 0.0
+    is_as_long = 1 / 2 < old.state.length_m / new.state.length_m < 2
+    return is_as_long * float(old.state.look @ new.state.look - CONFIG.same_look)

@@ -1,0 +1,171 @@
+"""What is known of each frame before any object is: the surfaces, what moves, and the body parts."""
+
+from collections.abc import Container, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from affkg.ingest.config import CONFIG
+from affkg.ingest.frames import Camera, Frame
+from affkg.ingest.geometry.arrays import Array, Floats, Mask
+from affkg.ingest.geometry.planes import find_planes, normals, steadied, upward
+from affkg.ingest.geometry.regions import grown, joined, nearest_around, pieces, share
+from affkg.ingest.geometry.room import Room
+from affkg.ingest.geometry.surfaces import clearance
+from affkg.ingest.geometry.view import View
+from affkg.ingest.networks import Networks
+from affkg.ingest.networks.body_parts import BODY, HAND, NOBODY, PATCHES, BodyParts, classify
+from affkg.ingest.networks.sam import Embedding
+from affkg.ingest.perception.flow import Warp, warps
+from affkg.ingest.perception.foreground import Reference, entrance, foreground
+from affkg.ingest.sampling import mapped, spaced
+
+
+@dataclass(frozen=True, eq=False)
+class Observation:
+    """One analysed frame, turned upright. All images are at the working size."""
+
+    view: View
+    warp: Warp | None
+    """From the keyframe before it. A keyframe has none."""
+    ground: Mask
+    """On a surface."""
+    mobile: Mask
+    """In space that is empty at another time."""
+    recoloured: Mask
+    """Of another colour at another time, with nothing in front of it."""
+    parts: Array
+    """The classes of `networks.body_parts`."""
+    rim: Mask
+    networks: Networks
+
+    @cached_property
+    def embedding(self) -> Embedding:
+        """SAM's, which takes prompts in pixels of the working size."""
+        features = self.networks.sam.encode(_detail(self.view)).features
+        return Embedding(features, self.view.camera.width, self.view.camera.height)
+
+    @cached_property
+    def reaching(self) -> Mask:
+        """The actors, and what moves and is joined to one or to the picture's edge."""
+        return joined(grown(self.mobile | (self.parts > 0), 1), self.rim | (self.parts > 0))
+
+    @cached_property
+    def at_hand(self) -> Mask:
+        """The pixels beside a hand that are about as far away as it is."""
+        hands, depth = (self.parts == HAND) & (self.view.depth > 0), self.view.depth
+        square = np.ones((4 * CONFIG.fringe_px + 1,) * 2, np.uint8)
+        nearest, farthest = nearest_around(depth, hands, len(square)), cv2.dilate(depth * hands, square)
+        return np.asarray((depth > nearest - CONFIG.hand_m / 2) & (depth < farthest + CONFIG.hand_m / 2) & ~hands)
+
+
+class Observer:
+    """Observes a recording, a window of frames at a time. `up` is in the first frame's optical frame."""
+
+    def __init__(self, camera: Camera, networks: Networks, up: tuple[float, float, float] | None) -> None:
+        self.room, self._networks, self._up = Room(camera, self._gravity), networks, up
+        self.turns = 0
+        """The quarter turns, as `np.rot90` counts them, that make the picture upright."""
+        self._earlier: list[Reference] = []
+
+    def windows(self, frames: Iterable[Frame], wanted: Container[int] = ()) -> Iterator[list[tuple[View, Observation]]]:
+        """Yield each window's views as recorded, with their observations. It is emptied when done with.
+
+        The frames whose indices are `wanted` become keyframes.
+        """
+        for views in self.room.windows(frames):
+            upright = [view.turned(self.turns) for view in views]
+            window = list(zip(views, self._observe(upright, wanted), strict=True))
+            yield window
+            window.clear()
+
+    def glance(self, frame: Frame) -> Observation:
+        """Return a frame of another time, of which nothing is known but its picture."""
+        view = self.room.view(frame).turned(self.turns)
+        nothing = np.zeros(view.depth.shape, np.bool_)
+        return Observation(view, None, nothing, nothing, nothing, nothing, nothing, self._networks)
+
+    def _observe(self, views: list[View], wanted: Container[int]) -> list[Observation]:
+        flows = dict(zip(views, warps(views, wanted), strict=True))
+        chances = {view: self._classify(view).chances for view in views if flows[view] is None}
+        references = self._earlier + [
+            Reference.of(view, grown(_enlarged(chances[view], view)[..., NOBODY] < 0.5, CONFIG.fringe_px))
+            for view in spaced(list(chances), CONFIG.witnesses)
+        ]
+        self._earlier, rim = spaced(references, CONFIG.witnesses // 2), entrance(references)
+
+        def compared(view: View) -> tuple[Mask, Mask, Mask]:
+            ground = clearance(view, view.cloud(), self.room.surfaces) == 0
+            mobile, recoloured = foreground(view, references)
+            return ground, mobile & ~ground, recoloured
+
+        observations, key_parts = [], np.empty(0)
+        for view, (ground, mobile, recoloured) in zip(views, mapped(compared, views), strict=True):
+            if warp := flows[view]:
+                parts = warp(key_parts) * ~ground
+            else:
+                parts = key_parts = _believed(_enlarged(chances[view], view), view, ground, mobile, rim)
+            observations.append(Observation(view, warp, ground, mobile, recoloured, parts, rim, self._networks))
+        return observations
+
+    def _classify(self, view: View) -> BodyParts:
+        return classify(self._networks.patches(_detail(view), PATCHES))
+
+    def _gravity(self, views: list[View]) -> Floats:
+        """Take the recording's own word for it, or else the network's for the roll and the planes'."""
+        if self._up:
+            facing, known = normals(views[0])
+            up = steadied(np.array(self._up), find_planes(views[0], views[0].cloud(), facing, known, 10))
+            self.turns = _quarter_turns(up)
+            return up
+        # Asking in all four turns cancels the network's liking for upright pictures.
+        rolled = [views[turns % len(views)].turned(turns) for turns in range(4)]
+        answers = {view: self._classify(view) for view in rolled}
+        self.turns = _quarter_turns(np.mean([view.pose[:3, :3] @ answers[view].up for view in rolled], axis=0))
+        chests = np.vstack([_chest_normals(view, answers[view]) for view in rolled]).sum(axis=0)
+        chest = chests / np.linalg.norm(chests) if chests.any() else None
+        ups = np.array([upward(view, self.turns, chest) for view in views])
+        return np.asarray(ups[(ups @ ups.T).sum(axis=1).argmax()])
+
+
+def _chest_normals(view: View, answer: BodyParts) -> Floats:
+    """Return (n, 3) normals from the middle of whoever is thicker than an arm."""
+    people = _enlarged(answer.chances, view)[..., NOBODY] < 0.5
+    inset = cv2.distanceTransform(people.view(np.uint8), cv2.DIST_L2, 3) * view.depth / view.camera.fx
+    facing, known = normals(view)
+    return np.asarray(facing[known & (inset > CONFIG.trunk_m / 2)])
+
+
+def _quarter_turns(up: Floats) -> int:
+    """Return the turns that bring `up` to the top of the picture; none for a camera that looks down."""
+    x, y, _ = up
+    return int(np.argmax([-y, x, y, -x])) if np.hypot(x, y) > 0.25 else 0
+
+
+def _detail(view: View) -> Array:
+    return view.frame.color if view.detail is None else view.detail
+
+
+def _enlarged(chances: Floats, view: View) -> Floats:
+    return np.asarray(cv2.resize(chances, (view.camera.width, view.camera.height)))
+
+
+def _believed(chances: Floats, view: View, ground: Mask, mobile: Mask, rim: Mask) -> Array:
+    """Return the class of each pixel, without the body parts that neither move nor reach in from outside."""
+    chance = 1 - chances[..., NOBODY]
+    likely = (chance > np.where(mobile, 0.5, CONFIG.fixed_actor_chance)) & ~ground
+    actors, trunks, classes = np.zeros_like(likely), np.zeros_like(likely), 1 + chances[..., 1:].argmax(axis=2)
+    sure = chances[..., HAND] > CONFIG.sure_hand
+    for piece in pieces(likely, view.depth, CONFIG.least_object_px // 2):
+        pixel_m2 = view.pitch(piece) ** 2
+        if np.count_nonzero(piece) * pixel_m2 > 2 * CONFIG.trunk_m**2 or (piece & sure).sum() * pixel_m2 > 4 * CONFIG.least_hand_m2:
+            trunks |= piece
+        if share(mobile, piece) > 0.2 or (piece & (rim | trunks)).any():
+            actors |= piece
+    # A hand is on an arm, which comes from a trunk or from outside the picture.
+    actors &= joined(grown(actors | mobile, 2), rim | trunks)
+    hands = actors & (classes == HAND)
+    classes[hands & ~joined(hands, sure)] = BODY
+    return np.asarray(classes * actors, np.uint8)

@@ -1,0 +1,125 @@
+"""An object's shape and place in the world, from its mask in one frame after another."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from affkg.ingest.config import CONFIG
+from affkg.ingest.geometry.arrays import Array, Floats, Mask, compiled, distances, thinned
+from affkg.ingest.geometry.regions import grown
+from affkg.ingest.geometry.shapes import hollowness, object_depth
+from affkg.ingest.geometry.view import View
+from affkg.ingest.scene import Solid
+
+_MODEL_POINTS, _SAMPLE_POINTS, _ITERATIONS = 700, 120, 10
+
+
+@dataclass(frozen=True)
+class Placement:
+    """What is carried from one frame to the next."""
+
+    solid: Solid
+    area_m2: float
+    """How much showed of the object when its shape was taken."""
+    middle: Floats
+    """Of what showed last."""
+    rests: bool = False
+
+
+def placed(before: Placement | None, view: View, mask: Mask) -> Placement | None:
+    """Return where an object is, or None if that is unknown.
+
+    Its shape is kept, with the parts that are hidden now, while what shows fits it as a rigid body.
+    """
+    count = np.count_nonzero(mask)
+    if count < CONFIG.least_object_px / 2:
+        return before if before and before.rests and _seen_through(view, before.solid.points).mean() < 0.2 else None
+    core = grown(mask, -1)
+    if before and before.solid.measured and len(sample := thinned(view.points(core), _SAMPLE_POINTS)) > count**0.4:
+        if _fit(before, view, sample, count) > CONFIG.at_rest:
+            return replace(before, rests=True)
+    depth, measured = object_depth(view, mask)
+    is_measured = bool(np.count_nonzero(measured) > count / 10)
+    points = view.points(measured if is_measured else mask, depth)
+    sample, area = thinned(points, _SAMPLE_POINTS), count * view.pitch(mask, depth) ** 2
+    middle, turn = points.mean(axis=0), np.eye(3)
+    if before:
+        if _fit(before, view, sample, count) > CONFIG.at_rest:
+            return replace(before, rests=True)
+        moved = replace(before, solid=_registered(before, view, sample, middle), middle=middle, rests=False)
+        if _fit(moved, view, sample, count) > CONFIG.rigid or area < CONFIG.rigid * before.area_m2:
+            return moved
+        turn = moved.solid.turn if moved.solid.turn is not None else turn
+    hollow = hollowness(points, view.pose[:3, 3])
+    if before and (area < before.area_m2 or not before.rests):
+        hollow = before.solid.hollowness
+    shape = thinned(points, _MODEL_POINTS)
+    model = ((shape - shape.mean(axis=0)) @ turn).astype(np.float32)
+    return Placement(Solid(shape, hollow, is_measured, turn, model), area, middle)
+
+
+def _fit(placement: Placement, view: View, sample: Floats, count: int) -> float:
+    """Return the share of a sample of `count` pixels that a solid explains, less what of it is seen through."""
+    points = placement.solid.points
+    distance = float(view.project(sample.mean(axis=0)[None])[0, 2])
+    pitch = distance / np.sqrt(view.camera.fx * view.camera.fy)
+    if count * pitch**2 > placement.area_m2 / CONFIG.rigid:
+        return 0.0
+    slack = view.tolerance(distance) / 3 + np.sqrt(placement.area_m2 / len(points))
+    return float(np.mean(distances(sample, points) < slack) - _seen_through(view, points).mean())
+
+
+def _seen_through(view: View, points: Floats) -> Mask:
+    return _in_free_space(points, view.pose, view.lens, view.depth, CONFIG.hidden_m)
+
+
+def _registered(before: Placement, view: View, sample: Floats, middle: Floats) -> Solid:
+    """Move a solid onto a sample of what shows, and out of space that is seen to be empty."""
+    solid = before.solid
+    coarse = thinned(solid.points, _MODEL_POINTS // 2)
+    turn, shift = _closest_points(coarse, sample, middle - before.middle, view.pose, view.lens, view.depth, CONFIG.hidden_m)
+    return replace(solid, points=solid.points @ turn.T + shift, turn=turn if solid.turn is None else turn @ solid.turn)
+
+
+@compiled
+def _in_free_space(points: Floats, pose: Floats, lens: Floats, depth: Floats, margin: float) -> Mask:
+    """Say of each point whether all the readings around its pixel lie behind it."""
+    free, (height, width) = np.zeros(len(points), np.bool_), depth.shape
+    optical = (points - pose[:3, 3]) @ np.ascontiguousarray(pose[:3, :3])
+    for k in range(len(points)):
+        x, y, z = optical[k]
+        u, v = int(x / max(z, 1e-3) * lens[0] + lens[2] + 0.5), int(y / max(z, 1e-3) * lens[1] + lens[3] + 0.5)
+        if 0 < v < height - 1 and 0 < u < width - 1:
+            free[k] = depth[v - 1 : v + 2, u - 1 : u + 2].min() > z + margin
+    return free
+
+
+@compiled
+def _closest_points(
+    model: Floats, sample: Floats, shift: Floats, pose: Floats, lens: Floats, depth: Floats, margin: float
+) -> tuple[Floats, Floats]:
+    """Return the rotation and the shift of a model, by iterating closest points from a first shift."""
+    turn = np.eye(3)
+    for _ in range(_ITERATIONS):
+        now = model @ turn.T + shift
+        astray = np.flatnonzero(_in_free_space(now, pose, lens, depth, margin))[::3]
+        sources = model[np.concatenate((_nearest(sample, now), astray))]
+        targets = np.concatenate((sample, sample[_nearest(now[astray], sample)]))
+        source, target = sources.sum(axis=0) / len(sources), targets.sum(axis=0) / len(targets)
+        left, _, right = np.linalg.svd((targets - target).T @ (sources - source))
+        left[:, 2] *= np.sign(np.linalg.det(left @ right))
+        turn = left @ right
+        shift = target - turn @ source
+    return turn, shift
+
+
+@compiled
+def _nearest(points: Floats, others: Floats) -> Array:
+    found = np.zeros(len(points), np.intp)
+    for k in range(len(points)):
+        least = np.inf
+        for n in range(len(others)):
+            x, y, z = points[k, 0] - others[n, 0], points[k, 1] - others[n, 1], points[k, 2] - others[n, 2]
+            if x * x + y * y + z * z < least:
+                least, found[k] = x * x + y * y + z * z, n
+    return found

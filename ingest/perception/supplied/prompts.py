@@ -1,0 +1,60 @@
+"""Objects that the user points out: SAM outlines each box, and follows the object where boxes are few."""
+
+import numpy as np
+
+from affkg.ingest.frames import Camera
+from affkg.ingest.geometry.regions import bounds
+from affkg.ingest.perception.objects import ObjectTrack
+from affkg.ingest.perception.observations import Observation, Observer
+from affkg.ingest.perception.supplied.boxes import Boxes
+from affkg.ingest.perception.supplied.tracks import Track
+from affkg.ingest.perception.tracker import NOWHERE, TrackState, start
+from affkg.ingest.recordings import Playback
+from affkg.ingest.recordings.lens import Lens
+from affkg.ingest.sampling import detail_camera
+
+
+def follow_boxes(
+    track: ObjectTrack, given: Track, keyframes: list[Observation], observer: Observer, recording: Playback
+) -> None:
+    """Fill in a track's pixels for one window."""
+    boxes = given.at([seen.view.frame.index for seen in keyframes])
+    if given.is_sparse:
+        boxes[[seen.view.frame.index not in given.frames for seen in keyframes]] = np.nan
+        if track.state is None and np.isnan(boxes).all():
+            # Its boxes are all elsewhere in the recording, so SAM must know it by its looks.
+            for frame in recording.frames([int(given.frames[0])], detail_camera(recording.camera)):
+                track.state = _outlined(observer.glance(frame), given.boxes[0], observer, recording)
+    for place, (seen, box) in enumerate(zip(keyframes, boxes, strict=True)):
+        if state := None if np.isnan(box).any() else _outlined(seen, box, observer, recording):
+            if given.is_sparse and track.state is None:
+                track.follow_back(state, keyframes[:place])
+            track.state = state
+            track.pixels.append(state.pixels)
+        elif given.is_sparse and track.state:
+            track.follow_on([seen])
+        else:
+            track.pixels.append(NOWHERE)
+
+
+def _outlined(seen: Observation, box: Boxes, observer: Observer, recording: Playback) -> TrackState | None:
+    camera = observer.room.camera
+    x0, y0, x1, y1 = placed_box(box, recording, camera).round().astype(int)
+    inside = np.zeros((camera.height, camera.width), np.bool_)
+    inside[y0:y1, x0:x1] = True
+    inside = np.rot90(inside, observer.turns).copy()
+    if not inside.any():
+        return None
+    found = seen.networks.sam.segment(seen.embedding, np.subtract(bounds(inside), 0.5))[0].within(inside)
+    return start(seen, found, persistent=True) if found.mask(inside.shape).any() else None
+
+
+def placed_box(box: Boxes, recording: Playback, camera: Camera) -> Boxes:
+    """Return a box of the recorded image in the pixels of a frame."""
+    x0, y0, x1, y1 = box
+    if recording.undistorted:
+        x, y = (x0 + x1) / 2, (y0 + y1) / 2
+        u, v = Lens(recording.camera).project(*recording.lens.rays([x0, x, x1, x], [y, y0, y, y1]))
+        x0, y0, x1, y1 = np.nan_to_num([u[0], v[1], u[2], v[3]])
+    shares = np.array([x0, y0, x1, y1]) / ([recording.camera.width, recording.camera.height] * 2)
+    return np.asarray(shares.clip(0, 1) * ([camera.width, camera.height] * 2))

@@ -1,0 +1,134 @@
+"""Following one object through keyframes with SAM's memory, which is asked only where the picture changes."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from affkg.ingest.config import CONFIG
+from affkg.ingest.geometry.arrays import Array, Floats, Mask, compiled
+from affkg.ingest.geometry.regions import cropping, grown, opened, painted, share
+from affkg.ingest.geometry.view import View, repainting, tolerance, tone_distance
+from affkg.ingest.networks.body_parts import HAND
+from affkg.ingest.networks.sam import Memory, Prediction, window_around
+from affkg.ingest.perception.observations import Observation
+
+_SAME, _CHANGED, _HIDDEN, _GRIPPED = range(4)
+_RECENT = 2
+NOWHERE = np.empty(0, np.intp)
+
+
+@dataclass(frozen=True, eq=False)
+class TrackState:
+    """What the tracker carries from one keyframe to the next."""
+
+    prompted: Memory
+    recent: tuple[Memory, ...]
+    length_m: float
+    """The object's, when it was found."""
+    look: Floats
+    """DINOv2's vector of it then, of length 1."""
+    view: View
+    """Where SAM last outlined it."""
+    pixels: Array
+    """The flat indices of that outline."""
+    around: Array
+    """Those just outside it where something passed, which may have hidden more of it."""
+    persistent: bool
+    """Whether to go on looking for it however long it is lost, since no detector will."""
+    lost_at: float | None = None
+    """Since when SAM has looked for it in vain."""
+
+
+def start(seen: Observation, found: Prediction, persistent: bool = False) -> TrackState:
+    """Return the state of an object that has just been outlined."""
+    mask = found.mask(seen.view.depth.shape)
+    size, look = length(seen.view, mask), _look(seen, found)
+    return TrackState(_memory(seen, found), (), size, look, seen.view, *_indices(mask, seen), persistent)
+
+
+def follow(state: TrackState, keyframes: Iterable[Observation]) -> Iterator[tuple[TrackState, Array]]:
+    """Yield the state and the visible pixels in each keyframe. Their time may run backwards."""
+    for seen in keyframes:
+        own, around = (_compared(state.view, seen, pixels) for pixels in (state.pixels, state.around))
+        same, changed, _, gripped = np.bincount(own, minlength=4)
+        changed += gripped + np.count_nonzero(around == _CHANGED) / 2
+        is_gone = state.lost_at is not None and same < len(own) / 2
+        if changed <= CONFIG.stale * max(same, len(own) / 2) and not is_gone:
+            yield state, state.pixels[own < _HIDDEN]
+        elif is_gone and not state.persistent and abs(seen.view.seconds - (state.lost_at or 0)) > CONFIG.lost_s:
+            yield state, NOWHERE
+        elif found := _search(state, seen):
+            pixels, ring = _indices(found.mask(seen.view.depth.shape), seen)
+            recent = (_memory(seen, found), *state.recent)[:_RECENT]
+            state = replace(state, recent=recent, view=seen.view, pixels=pixels, around=ring, lost_at=None)
+            yield state, pixels
+        else:
+            state = replace(state, lost_at=seen.view.seconds if state.lost_at is None else state.lost_at)
+            yield state, NOWHERE
+
+
+def length(view: View, mask: Mask) -> float:
+    """Return the metres along a mask's longer side, as if it faced the camera."""
+    pitch = view.pitch(mask) or view.pitch(grown(mask, CONFIG.fringe_px))
+    return float(max(cv2.minAreaRect(cv2.findNonZero(mask.view(np.uint8)))[1]) + 1) * pitch
+
+
+def _search(state: TrackState, seen: Observation) -> Prediction | None:
+    """Look near the last place, and then everywhere."""
+    shape = seen.view.depth.shape
+    last, actors = painted(state.pixels, shape), grown(seen.parts > 0, -1)
+    for margin in (CONFIG.search_patches, np.inf):
+        window = window_around(last, margin)
+        found = seen.networks.sam.propagate(seen.embedding, state.prompted, state.recent, window)
+        if found is None or not (mask := found.mask(shape)).any():
+            continue
+        if length(seen.view, mask) > 1.3 * state.length_m and share(actors, mask) > CONFIG.stale:
+            # It has spread onto whoever holds it, and would stay there if that were remembered.
+            found = found.within(~grown(actors, 2))
+            mask = opened(found.mask(shape))
+        if found.is_cut or not mask.any() or length(seen.view, mask) > 2 * state.length_m + CONFIG.hand_m / 2:
+            continue
+        is_leap = state.lost_at is not None or not (mask & grown(last, 2 * CONFIG.fringe_px)).any()
+        if found.score > 0.3 and not (is_leap and _look(seen, found) @ state.look < CONFIG.similar_look):
+            return found
+    return None
+
+
+def _memory(seen: Observation, found: Prediction) -> Memory:
+    return seen.networks.sam.memorize(seen.embedding, found, window_around(found.logits > 0, 2))
+
+
+def _look(seen: Observation, found: Prediction) -> Floats:
+    """Describe an object on a grey ground."""
+    color = seen.view.frame.color if seen.view.detail is None else seen.view.detail
+    mask = found.mask(color.shape)
+    crop = cropping(mask, CONFIG.fringe_px)
+    return seen.networks.describe(np.where(mask[crop][..., None], color[crop], np.uint8(128)))
+
+
+def _indices(mask: Mask, seen: Observation) -> tuple[Array, Array]:
+    return np.flatnonzero(mask), np.flatnonzero(grown(mask, 3) & ~grown(mask, 1) & (seen.mobile | (seen.parts > 0)))
+
+
+def _compared(before: View, seen: Observation, pixels: Array) -> Array:
+    """Say of each pixel whether it is the same as before, hidden by something in front, or changed."""
+    then, now = ((view.depth.ravel(), view.tone.reshape(-1, 3)) for view in (before, seen.view))
+    return _compare(pixels, then, now, seen.parts.ravel(), before.noise, CONFIG.recoloured, CONFIG.hand_m)
+
+
+@compiled
+def _compare(
+    pixels: Array, then: tuple[Array, ...], now: tuple[Array, ...], parts: Array, noise: float, limit: float, reach: float
+) -> Array:
+    states = np.zeros(len(pixels), np.uint8)
+    for k, pixel in enumerate(pixels):
+        old, new = then[0][pixel], now[0][pixel]
+        step = (new - old) / tolerance(old, noise) if old > 0 and new > 0 else 0.0
+        unlike = tone_distance(then[1][pixel], now[1][pixel]) / limit
+        if (unlike > 1 and step < -3) or (parts[pixel] and (unlike > 0.5 or step < -2)):
+            states[k] = _GRIPPED if parts[pixel] == HAND and old - new < reach else _HIDDEN
+        elif repainting(then[1][pixel], now[1][pixel]) > limit or unlike * min(abs(step), 4) > 1:
+            states[k] = _CHANGED
+    return states

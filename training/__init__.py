@@ -1,0 +1,1 @@
+"""Fitting the small networks that affkg ships."""

@@ -1,0 +1,148 @@
+"""Fit the network that finds body parts: python -m training.body_parts DATA.
+
+DATA holds clips/ and tabletops/. With --leave-out, each source is also scored by a network that never saw it.
+"""
+
+import argparse
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+import torch
+from scipy.spatial.transform import Rotation
+from torch import nn
+
+from affkg.cli.output import say
+from affkg.ingest.geometry.arrays import Array
+from affkg.ingest.networks import Networks
+from affkg.ingest.networks.body_parts import CELLS, CLASSES, HAND, NOBODY, PATCHES, WEIGHTS
+from simulator.script import run
+from training.examples import SOURCES, UNSURE, Example, real, simulated
+
+COPIES_OF_REAL, COPIES_OF_SIMULATED = 14, 2
+HIDDEN, STEPS, BATCH = 128, 2500, 1024
+_OVERSAMPLING = (1, 3, 10, 25)
+"""How much likelier a patch of each class is drawn. Hands are rare, and matter most."""
+
+
+@dataclass(frozen=True)
+class Sample:
+    """One altered copy of an example, as patches."""
+
+    source: str
+    features: Array
+    """(patches, 384)."""
+    parts: Array
+    """(patches, cells of a patch)."""
+    up: Array
+
+
+def altered(example: Example, others: list[Example], random: np.random.Generator) -> Example:
+    """Return an example with other colours and perhaps another background, cropped, turned and mirrored."""
+    color, parts, up = example.color.copy(), example.parts, example.up
+    if random.random() < 0.25:  # Gloves and clothes have any colour.
+        where = parts == random.choice([1, HAND, HAND])
+        color[where] = (color[where].mean(axis=1, keepdims=True) * random.uniform(0.1, 1.8, 3)).clip(0, 255)
+    if random.random() < 0.3:
+        behind, size = others[random.integers(len(others))], parts.shape[::-1]
+        front = (parts != NOBODY) & (parts != UNSURE)
+        color = np.where(front[..., None], color, cv2.resize(behind.color, size))
+        parts = np.where(front, parts, cv2.resize(behind.parts, size, interpolation=cv2.INTER_NEAREST))
+        up = behind.up
+    height, width = parts.shape
+    hands = np.argwhere(parts == HAND)
+    zoom = random.choice([0.8, 1, 1, 1.3, 1.8, 2.6])
+    centre = np.array([width, height]) / 2
+    if zoom > 1 and len(hands):
+        wanted = hands[random.integers(len(hands)), ::-1] + random.uniform(-0.6, 0.6, 2) * centre / zoom
+        centre = wanted.clip(centre / zoom, 2 * centre - centre / zoom)
+    tilt, turns = random.uniform(-10, 10), random.choice([0, 0, 0, 1, 2, 3])
+    warp = cv2.getRotationMatrix2D(centre.tolist(), tilt, zoom)
+    warp[:, 2] += np.array([width, height]) / 2 - centre
+    color = cv2.warpAffine(color, warp, (width, height), borderMode=cv2.BORDER_REFLECT)
+    parts = cv2.warpAffine(parts, warp, (width, height), flags=cv2.INTER_NEAREST, borderMode=cv2.BORDER_REFLECT)
+    color, parts = np.rot90(color, turns), np.rot90(parts, turns)
+    up = Rotation.from_euler("z", -tilt - 90 * turns, degrees=True).apply(up)
+    if random.random() < 0.5:
+        color, parts, up = color[:, ::-1], parts[:, ::-1], up * [-1, 1, 1]
+    tones = 255 * np.linspace(0, 1, 256)[:, None] ** random.uniform(0.6, 1.5) * random.uniform(0.85, 1.15, 3)
+    color = cv2.LUT(np.ascontiguousarray(color), tones.clip(0, 255).astype(np.uint8)[None])
+    if random.random() < 0.3:
+        color = cv2.GaussianBlur(color, (0, 0), random.uniform(0.8, 2))
+    return Example(example.source, color, np.ascontiguousarray(parts), up)
+
+
+def sampled(example: Example, networks: Networks) -> Sample:
+    features = networks.patches(example.color, PATCHES)
+    rows, columns, _ = features.shape
+    cells = cv2.resize(example.parts, (CELLS * columns, CELLS * rows), interpolation=cv2.INTER_NEAREST_EXACT)
+    parts = cells.reshape(rows, CELLS, columns, CELLS).swapaxes(1, 2).reshape(rows * columns, -1)
+    return Sample(example.source, features.reshape(rows * columns, -1).astype(np.float16), parts, example.up)
+
+
+def fit(samples: list[Sample]) -> nn.Sequential:
+    torch.manual_seed(0)
+    features = torch.from_numpy(np.vstack([own.features for own in samples]))
+    parts = torch.from_numpy(np.vstack([own.parts for own in samples])).long()
+    ups = torch.from_numpy(np.vstack([np.tile(own.up, (len(own.parts), 1)) for own in samples])).float()
+    odds = torch.tensor(_OVERSAMPLING, dtype=torch.float)[(parts % UNSURE).amax(1)]
+    outputs = 3 + CELLS**2 * len(CLASSES)
+    network = nn.Sequential(nn.Linear(384, HIDDEN), nn.ReLU(), nn.Dropout(0.2), nn.Linear(HIDDEN, outputs))
+    optimizer = torch.optim.AdamW(network.parameters(), weight_decay=0.1)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 4e-3, total_steps=STEPS)
+    for batch in torch.multinomial(odds, STEPS * BATCH, replacement=True).view(STEPS, BATCH):
+        found = network(features[batch].float())
+        logits = found[:, 3:].reshape(-1, len(CLASSES))
+        loss = nn.functional.cross_entropy(logits, parts[batch].flatten(), ignore_index=UNSURE)
+        optimizer.zero_grad()
+        (loss + nn.functional.mse_loss(found[:, :3], ups[batch])).backward()
+        optimizer.step()
+        schedule.step()
+    return network.eval().requires_grad_(False)
+
+
+def report(network: nn.Sequential, samples: list[Sample]) -> str:
+    """Return the IoU of actors and of hands, and how often the right side of the picture is called up."""
+    outputs = [network(torch.from_numpy(own.features).float()).numpy() for own in samples]
+    found = np.concatenate([own[:, 3:].reshape(-1, len(CLASSES)).argmax(1) for own in outputs])
+    true = np.concatenate([own.parts.ravel() for own in samples])
+    found, true = found[true != UNSURE], true[true != UNSURE]
+    actors, hands = (
+        np.sum(a & b) / max(np.sum(a | b), 1) for a, b in ((found > 0, true > 0), (found == HAND, true == HAND))
+    )
+    ups = np.array([own[:, :3].mean(axis=0) for own in outputs])
+    ups, true_ups = ups / np.linalg.norm(ups, axis=1, keepdims=True), np.array([own.up for own in samples])
+    upright = np.mean(np.abs(np.angle((ups @ [1, 1j, 0]) / (true_ups @ [1, 1j, 0]))) < np.pi / 4)
+    error = np.median(np.degrees(np.arccos(np.sum(ups * true_ups, axis=1).clip(-1, 1))))
+    return f"IoU of actors {actors:.2f}, of hands {hands:.2f}; right side up {upright:.2f}, {error:.0f} degrees off"
+
+
+def save(network: nn.Sequential, file: Path) -> None:
+    arrays = (tensor.half().numpy() for tensor in network.state_dict().values())
+    np.savez(file, **dict(zip(("hidden", "hidden_bias", "output", "output_bias"), arrays, strict=True)))
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser("python -m training.body_parts", description=__doc__)
+    parser.add_argument("data", type=Path, metavar="DATA")
+    parser.add_argument("--leave-out", type=Path, metavar="DIR", help="write each source's network here")
+    args, networks, random = parser.parse_args(), Networks(), np.random.default_rng(0)
+    photographs = list(real(args.data, networks))
+    examples = COPIES_OF_REAL * photographs + COPIES_OF_SIMULATED * list(simulated(2))
+    samples = []
+    for example in examples:
+        # A background from the same source keeps a source that is left out wholly unseen.
+        others = [own for own in photographs if example.source in (own.source, "simulator" * (own.source == "OSD"))]
+        samples.append(sampled(altered(example, others, random), networks))
+    save(fit(samples), WEIGHTS)
+    for source in SOURCES if args.leave_out else ():
+        network = fit([own for own in samples if own.source != source])
+        args.leave_out.mkdir(parents=True, exist_ok=True)
+        save(network, args.leave_out / f"{source}.npz")
+        say(f"{source:15}{report(network, [own for own in samples if own.source == source])}")
+    return 0
+
+
+if __name__ == "__main__":
+    run(main)
