@@ -45,6 +45,8 @@ class Config:
     """The same for a mask beside an object, which may be only a scrap of it."""
     wholeness: float = 0.3
     """Overlapping masks are ranked by their score times this power of their area, so a whole beats its parts."""
+    workspace_m: float = 0.8
+    """Where there are actors, what stays farther than this from all of them is scenery."""
     new_viewpoint: float = 0.4
     """A camera that has gone so many metres, or turned so many radians, sees other objects."""
     prompts: int = 48
@@ -77,13 +79,13 @@ class Config:
     """The log odds against a support or a contact in a frame that does not show the object."""
     independent_s: float = 0.15
     """Frames this far apart make their own errors."""
-    changes_a_second: float = 0.2
+    changes_a_second: float = 0.4
     """How often a relation begins or ends while things move."""
     resting_m: float = 0.008
     """A moving object is still supported this far over what is below, and a still one twice as far."""
-    sunk_m: float = 0.015
+    sunk_m: float = 0.01
     """How far below a container's top its content reaches."""
-    enclosed: float = 0.4
+    enclosed: float = 0.25
     """The share of the content's low points that the container surrounds. The rest may stick out sideways."""
     adjacent_m: float = 0.015
     """Objects this near are `Adj`."""

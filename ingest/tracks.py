@@ -30,6 +30,10 @@ class Tracks:
                 self._rows[label].extend((place, *self._recorded_box(tuple(box * zoom))))
         return areas
 
+    def places(self, label: int) -> Array:
+        """Return the places of the analysed frames that show a label."""
+        return np.asarray(self._rows[label])[::5]
+
     def finish(self, timeline: Timeline) -> dict[int, list[Row]]:
         """Return each label's track. Frames between two analysed ones get boxes between theirs."""
         firsts, lasts = timeline.spans()

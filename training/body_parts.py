@@ -17,6 +17,7 @@ from affkg.cli.output import say
 from affkg.ingest.geometry.arrays import Array
 from affkg.ingest.networks import Networks
 from affkg.ingest.networks.body_parts import CELLS, CLASSES, HAND, NOBODY, PATCHES, WEIGHTS
+from affkg.ingest.networks.perceptron import LAYERS
 from simulator.script import run
 from training.examples import SOURCES, UNSURE, Example, real, simulated
 
@@ -83,6 +84,7 @@ def sampled(example: Example, networks: Networks) -> Sample:
 
 def fit(samples: list[Sample]) -> nn.Sequential:
     torch.manual_seed(0)
+    torch.set_num_threads(1)
     features = torch.from_numpy(np.vstack([own.features for own in samples]))
     parts = torch.from_numpy(np.vstack([own.parts for own in samples])).long()
     ups = torch.from_numpy(np.vstack([np.tile(own.up, (len(own.parts), 1)) for own in samples])).float()
@@ -120,7 +122,8 @@ def report(network: nn.Sequential, samples: list[Sample]) -> str:
 
 def save(network: nn.Sequential, file: Path) -> None:
     arrays = (tensor.half().numpy() for tensor in network.state_dict().values())
-    np.savez(file, **dict(zip(("hidden", "hidden_bias", "output", "output_bias"), arrays, strict=True)))
+    file.parent.mkdir(parents=True, exist_ok=True)
+    np.savez(file, **dict(zip(LAYERS, arrays, strict=True)))
 
 
 def main() -> int:
@@ -138,8 +141,7 @@ def main() -> int:
     save(fit(samples), WEIGHTS)
     for source in SOURCES if args.leave_out else ():
         network = fit([own for own in samples if own.source != source])
-        args.leave_out.mkdir(parents=True, exist_ok=True)
-        save(network, args.leave_out / f"{source}.npz")
+        save(network, args.leave_out / source / WEIGHTS.name)
         say(f"{source:15}{report(network, [own for own in samples if own.source == source])}")
     return 0
 

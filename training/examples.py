@@ -38,7 +38,7 @@ SOURCES = {
 _PARTS = {"body": BODY, "head": HEAD, "hand": HAND, "unsure": UNSURE}
 """In the order of painting."""
 _UP_WITHOUT_SURFACE = {"wipe": (0, -1, 0), "mug-turn": (0, -0.98, -0.2)}
-_FIRST_SEED = 9000
+FIRST_SEED = 9000
 """Far from the seeds that the tests and the benchmarks score."""
 _ARM_LINKS = 3
 
@@ -89,7 +89,7 @@ def _outline(networks: Networks, color: Array, shares: Floats, whole: bool) -> M
 
 def simulated(seeds: int) -> Iterator[Example]:
     """Yield two frames of every scene, for each of some seeds."""
-    for seed in range(_FIRST_SEED, _FIRST_SEED + seeds):
+    for seed in range(FIRST_SEED, FIRST_SEED + seeds):
         for scene in (scene for scene in EVERY_SCENE if scene != "busy"):
             take = shoot(scene, seed)
             motion, classes = take.motion(5), []

@@ -4,12 +4,13 @@
 """
 
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import softmax
+
+from affkg.ingest.networks import perceptron
 
 NOBODY, BODY, HEAD, HAND = CLASSES = range(4)
 PATCHES = 32 * 24
@@ -31,16 +32,7 @@ class BodyParts:
 
 def classify(patches: NDArray[np.float32]) -> BodyParts:
     """Read DINOv2's features, which are (rows, columns, 384)."""
-    weights, (rows, columns, _) = _weights(WEIGHTS), patches.shape
-    # These products are small: einsum keeps them off the BLAS threads, which would spin beside the networks'.
-    hidden = np.maximum(np.einsum("rci,oi->rco", patches, weights["hidden"]) + weights["hidden_bias"], 0)
-    outputs = np.einsum("rci,oi->rco", hidden, weights["output"]) + weights["output_bias"]
+    outputs, (rows, columns, _) = perceptron.apply(WEIGHTS, patches), patches.shape
     logits = outputs[..., 3:].reshape(rows, columns, CELLS, CELLS, -1).swapaxes(1, 2)
     chances = softmax(logits.reshape(rows * CELLS, columns * CELLS, -1), axis=2)
     return BodyParts(chances, outputs[..., :3].mean(axis=(0, 1)))
-
-
-@cache
-def _weights(file: Path) -> dict[str, NDArray[np.float32]]:
-    with np.load(file) as stored:
-        return {name: array.astype(np.float32) for name, array in stored.items()}

@@ -1,45 +1,33 @@
 """Finding objects in one frame: SAM outlines what stands, moves or is held, and one score judges each mask."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import cv2
 import numpy as np
 from scipy.ndimage import distance_transform_edt
 
 from affkg.ingest.config import CONFIG
-from affkg.ingest.geometry.arrays import Floats, Mask, distances
+from affkg.ingest.geometry.arrays import Floats, Mask, distances, thinned
 from affkg.ingest.geometry.planes import normals
 from affkg.ingest.geometry.regions import (
     bounds,
     cropping,
     depth_step,
     grown,
+    joined,
     opened,
     overlap,
     pieces,
     share,
     without_specks,
 )
+from affkg.ingest.geometry.shapes import HOLLOW, hollowness
 from affkg.ingest.geometry.surfaces import Surface, clearance
-from affkg.ingest.networks.sam import Prediction
 from affkg.ingest.perception.observations import Observation
-from affkg.ingest.perception.stacks import unstacked
+from affkg.ingest.perception.selection import Candidate, wholes
+from affkg.ingest.perception.stacks import is_convex_solid, unstacked
 from affkg.ingest.perception.supplied.boxes import iou
 from affkg.ingest.perception.tracker import length
-
-
-@dataclass(frozen=True, eq=False)
-class Candidate:
-    """One of SAM's masks that may be an object."""
-
-    prediction: Prediction
-    mask: Mask
-    score: float
-    """SAM's quality times the share of the outline at which the object ends."""
-    stands: bool
-    """Whether its foot is on a surface."""
-    rank: float
-    """Of masks that overlap, the one with the highest is the object."""
 
 
 class Detector:
@@ -50,6 +38,7 @@ class Detector:
         self._cloud, (self._facing, _) = seen.view.cloud(), normals(seen.view, 2)
         self._changed, self._at_hand = seen.mobile | seen.recoloured, seen.at_hand
         height = clearance(seen.view, self._cloud, surfaces)
+        self._feet = (height < CONFIG.hand_m / 4) & grown(seen.ground, CONFIG.fringe_px) & ~seen.ground
         self._low = height < 1.5 * seen.view.tolerance(1)
         self._raised = (height > 0) & (height < CONFIG.tallest_object_m)
         # What gives no depth in the midst of a surface stands on it.
@@ -65,7 +54,7 @@ class Detector:
         self._standing |= (seen.view.depth == 0) & grown(self._standing, CONFIG.fringe_px)
 
     def detect(self, visits: Floats, among: Mask | None = None) -> list[Candidate]:
-        """Return the objects, searching first near `visits`, which are (n, 3) places of hands at any time.
+        """Return the objects, searching first near `visits`, which are (n, 3) places of actors at any time.
 
         Without `among`, all that stands, changes or is at a hand is searched.
         """
@@ -77,18 +66,12 @@ class Detector:
         asked: list[tuple[int, ...]] = []
         for box in [*boxes[: prompts // 4], *(bounds(mask) for mask, _ in pointed)]:
             asked += [box] if not asked or iou(box, asked).max() < 0.85 else []
-        candidates = filter(None, (self._judged(box, pointed) for box in asked))
-        kept: list[Candidate] = []
-        for own in sorted(candidates, key=lambda candidate: -candidate.rank):
-            taken = np.any([self._known, *(other.mask for other in kept)], axis=0)
-            is_scrap = own.score < CONFIG.least_neighbour_score and (grown(own.mask, 2) & taken).any()
-            if not is_scrap and max(share(taken, own.mask), *(share(own.mask, k.mask) for k in kept), 0) < 0.7:
-                kept.append(own)
-        return [
-            replace(own, prediction=part)
-            for place, own in enumerate(kept)
-            for part in unstacked(_carved(own, kept[place + 1 :]), self._seen, self._cloud, self._facing)
-        ]
+        candidates = [own for box in asked if (own := self._judged(box, pointed, visits))]
+        found = []
+        for own in wholes(candidates, self._known, self._feet, self._seen.mobile):
+            parts = unstacked(own.prediction, self._seen, self._cloud, self._facing)
+            found += [own] if len(parts) == 1 else [replace(own, prediction=part, mover=None) for part in parts]
+        return found
 
     def _pointed_at(self, todo: Mask, visits: Floats, prompts: int) -> list[tuple[Mask, float]]:
         """Return SAM's masks, with their scores, for points in the thick of what is still to do."""
@@ -108,27 +91,44 @@ class Detector:
             todo &= ~grown(min((mask for mask, _ in masks), key=np.count_nonzero), 2)
         return found
 
-    def _judged(self, box: tuple[int, ...], pointed: list[tuple[Mask, float]]) -> Candidate | None:
+    def _judged(self, box: tuple[int, ...], pointed: list[tuple[Mask, float]], visits: Floats) -> Candidate | None:
         seen = self._seen
         answer = max(seen.networks.sam.segment(seen.embedding, np.subtract(box, 0.5)), key=lambda own: own.quality)
         mask = answer.mask(seen.ground.shape)
         area = np.count_nonzero(mask)
         if area < CONFIG.least_object_px or share(self._actors | self._known, mask) > 0.5:
             return None
+        if self._is_several(mask):
+            return None
         size, is_flat = length(seen.view, mask), share(seen.ground, mask & (seen.view.depth > 0)) > 0.7
+        is_flat |= size > 2 * CONFIG.hand_m and share(self._low, mask & (seen.view.depth > 0)) > 0.7
+        points = thinned(seen.view.points(grown(mask, 1)), 20)
+        if len(visits) and len(points) and distances(points, visits).min() > CONFIG.workspace_m:
+            return None
         moves = share(self._changed, mask) > 0.5
         is_held = np.count_nonzero(self._at_hand & mask) > CONFIG.least_object_px / 2
         stands = not is_flat and share(self._standing | seen.ground, mask) > 0.5
         # A sticker is flat too, so what is flat must move, or be larger than the hand that is on it.
         is_thing = moves or ((is_held and size > 2 * CONFIG.hand_m) if is_flat else (is_held or stands))
-        if not is_thing or not 0 < size < CONFIG.longest_object_m or (not stands and share(seen.rim, mask) > 0.05):
+        if not is_thing or not 0 < size < CONFIG.longest_object_m or (not (stands or is_flat) and share(seen.rim, mask) > 0.05):
             return None
         score = answer.quality * self._closure(mask, is_flat, moves)
-        if score < CONFIG.least_object_score:
-            return None
-        # A box makes SAM outline whatever is in it, even two things. A point shows what it takes for one.
         likeness = max([0.3, *(overlap(mask, other) * own for other, own in pointed)])
-        return Candidate(answer, mask, score, stands, score * (area * likeness) ** CONFIG.wholeness)
+        if score * likeness**CONFIG.wholeness < CONFIG.least_object_score:
+            return None
+        is_lump = is_convex_solid(mask & (seen.view.depth > 0), seen.view, self._cloud)
+        is_hollow = hollowness(seen.view.points(grown(mask, -1)), seen.view.pose[:3, 3]) > HOLLOW / 2
+        return Candidate(answer, mask, score, likeness, stands, is_lump, is_hollow)
+
+    def _is_several(self, mask: Mask) -> bool:
+        """Say whether a mask has pieces that stand apart: beside each other, or one behind the other."""
+        outside, least = grown(self._seen.ground & ~grown(mask, 1), CONFIG.fringe_px), np.count_nonzero(mask) // 10
+        parts = pieces(grown(mask, -1), self._view.depth, max(least, CONFIG.least_object_px))
+        standing = [part for part in parts if (part & self._feet & outside).any()]
+        if len(standing) < 2:
+            return False
+        is_joined = joined(~self._seen.ground, standing[0])[standing[1]].any()
+        return not is_joined or is_convex_solid(standing[-1], self._view, self._cloud)
 
     def _closure(self, mask: Mask, is_flat: bool, moves: bool) -> float:
         """Return the share of a mask's outline at which the thing ends, as opposed to going on."""
@@ -150,9 +150,3 @@ class Detector:
             is_crease = (np.sum(apart * bend, axis=1) < 0) & (np.linalg.norm(bend, axis=1) > 0.7)
             ends |= low | is_crease | (np.abs(np.sum(apart * facing[inner], axis=1)) > depth_step(depth[ring]) / 2)
         return float(np.mean(np.where(depth[ring] > 0, ends, CONFIG.least_neighbour_score)))
-
-
-def _carved(own: Candidate, later: list[Candidate]) -> Prediction:
-    """Take from a mask the lesser objects that it had a part of, as a pot has of the spoon in it."""
-    others = [other.mask for other in later if (other.mask & own.mask).any()]
-    return own.prediction.within(~np.any(others, axis=0)) if others else own.prediction

@@ -31,13 +31,13 @@ class Reference:
 
 def foreground(view: View, references: Sequence[Reference]) -> tuple[Mask, Mask]:
     """Return the pixels that stand where another time saw empty space, and those that only look otherwise."""
-    votes = np.zeros((3, *view.depth.shape), np.uint8)
+    votes = np.zeros((4, *view.depth.shape), np.uint8)
     for other in references:
         step = np.linalg.solve(other.view.pose, view.pose).astype(np.float32)
         seen = other.view.depth, other.view.tone, other.free, other.actors
         _vote(votes, view.depth, view.tone, view.lens, step, seen, CONFIG.recoloured)
-    through, beyond_range, recoloured = votes
-    return opened((through > 0) | (beyond_range > 1)), opened(recoloured > 1)
+    through, beyond_range, recoloured, blackened = votes
+    return opened((through > 0) | (beyond_range > 1) | (blackened > len(references) / 2)), opened(recoloured > 1)
 
 
 def entrance(references: Sequence[Reference]) -> Mask:
@@ -79,5 +79,7 @@ def _vote(
                 votes[1, v, u] += unlike > 0.5
             elif z > 0 and free[row, column] - z > slack * (1 if unlike > 1 else 3):
                 votes[0, v, u] += 1
-            elif fixed and there > max(z - slack, 0) and not actors[row, column]:
-                votes[2, v, u] += repainting(tone[v, u], other_tone[row, column]) > 1.5 * limit
+            elif fixed and not actors[row, column] and (z == 0 or there > z - slack):
+                is_repainted = repainting(tone[v, u], other_tone[row, column]) > 1.5 * limit
+                votes[2, v, u] += is_repainted and there > 0
+                votes[3, v, u] += is_repainted and z == 0

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from affkg.ingest.config import CONFIG
-from affkg.ingest.geometry.arrays import Array, Floats, Mask
+from affkg.ingest.geometry.arrays import Array, Floats, Mask, thinned
 from affkg.ingest.geometry.regions import grown, opened, painted, pieces
 from affkg.ingest.geometry.surfaces import Surface
 from affkg.ingest.networks.body_parts import HAND
+from affkg.ingest.networks.sam import Prediction
 from affkg.ingest.perception.detector import Detector
 from affkg.ingest.perception.hands import find_actors
 from affkg.ingest.perception.masks import Identity
@@ -57,8 +58,8 @@ class Search:
 
     def __init__(self, tracks: list[ObjectTrack], keyframes: list[Observation], surfaces: list[Surface]) -> None:
         self._tracks, self._keyframes, self._surfaces = tracks, keyframes, surfaces
-        hands = (seen.view.points(seen.parts == HAND) for seen in keyframes)
-        self._visits = np.reshape([np.median(points, axis=0) for points in hands if len(points)], (-1, 3))
+        actors = [thinned(seen.view.points(seen.reaching), 10) for seen in keyframes]
+        self._visits = thinned(np.vstack(actors), 300)
 
     def run(self) -> None:
         """Search all of the quietest frame from each viewpoint, and then what is left unexplained."""
@@ -104,21 +105,42 @@ class Search:
         seen, known = self._keyframes[place], self._known(place)
         detector = Detector(seen, self._surfaces, self._actors(place, known), known)
         for found in detector.detect(self._visits, among):
-            state = start(seen, found.prediction)
-            track = ObjectTrack(self._next_identity(), state)
-            track.follow_back(state, self._keyframes[:place])
-            track.follow_on(self._keyframes[place:])
-            same = max(self._tracks, key=lambda old: _sameness(old, track), default=None)
-            if same and _sameness(same, track) > 0:
-                same.state = same.state if len(same.pixels[-1]) > len(track.pixels[-1]) / 2 else track.state
-                same.pixels = [a if len(a) > len(b) / 2 else b for a, b in zip(same.pixels, track.pixels, strict=True)]
-            elif kind := verdict(track.pixels, self._keyframes, found.stands):
-                track.is_limb = kind == "limb"
-                self._tracks.append(track)
+            whole = found.prediction
+            if found.mover:
+                rest = self._tracked(place, whole.within(~grown(found.mover.mask, 1)))
+                piece = self._tracked(place, found.mover.prediction)
+                # What moves separately is separate.
+                if _staying(piece, place) < 0.5 and _staying(rest, place) > 0.7:
+                    self._add(rest, found.stands)
+                    self._add(piece, found.stands)
+                    continue
+            self._add(self._tracked(place, whole), found.stands)
+
+    def _tracked(self, place: int, found: Prediction) -> ObjectTrack:
+        state = start(self._keyframes[place], found)
+        track = ObjectTrack(Identity("", "object"), state)
+        track.follow_back(state, self._keyframes[:place])
+        track.follow_on(self._keyframes[place:])
+        return track
+
+    def _add(self, track: ObjectTrack, stands: bool) -> None:
+        same = max(self._tracks, key=lambda old: _sameness(old, track), default=None)
+        if same and _sameness(same, track) > 0:
+            same.state = same.state if len(same.pixels[-1]) > len(track.pixels[-1]) / 2 else track.state
+            same.pixels = [a if len(a) > len(b) / 2 else b for a, b in zip(same.pixels, track.pixels, strict=True)]
+        elif kind := verdict(track.pixels, self._keyframes, stands, self._known):
+            track.identity, track.is_limb = self._next_identity(), kind == "limb"
+            self._tracks.append(track)
 
     def _next_identity(self) -> Identity:
         taken = {track.identity.id for track in self._tracks if not track.is_limb}
         return Identity(next(f"object-{n}" for n in range(1, len(taken) + 2) if f"object-{n}" not in taken), "object")
+
+
+def _staying(track: ObjectTrack, place: int) -> float:
+    """Return the share of a track's pixels that lie where it was found, in one of the frames with fewest."""
+    shares = [np.isin(pixels, track.pixels[place]).mean() for pixels in track.pixels if len(pixels)]
+    return float(np.percentile(shares, 15)) if shares else 1.0
 
 
 def _promise(lead: Mask, isolated: Mask) -> int:

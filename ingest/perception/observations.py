@@ -58,7 +58,7 @@ class Observation:
         hands, depth = (self.parts == HAND) & (self.view.depth > 0), self.view.depth
         square = np.ones((4 * CONFIG.fringe_px + 1,) * 2, np.uint8)
         nearest, farthest = nearest_around(depth, hands, len(square)), cv2.dilate(depth * hands, square)
-        return np.asarray((depth > nearest - CONFIG.hand_m / 2) & (depth < farthest + CONFIG.hand_m / 2) & ~hands)
+        return np.asarray((depth > nearest - CONFIG.hand_m / 2) & (depth < farthest + CONFIG.hand_m) & ~hands)
 
 
 class Observer:

@@ -3,11 +3,12 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.ndimage import distance_transform_edt
 
 from affkg.ingest.config import CONFIG
 from affkg.ingest.geometry.arrays import Array, Floats, Mask, compiled, distances, thinned
 from affkg.ingest.geometry.regions import grown
-from affkg.ingest.geometry.shapes import hollowness, object_depth
+from affkg.ingest.geometry.shapes import hollowness, object_depth, span
 from affkg.ingest.geometry.view import View
 from affkg.ingest.scene import Solid
 
@@ -41,6 +42,8 @@ def placed(before: Placement | None, view: View, mask: Mask) -> Placement | None
     depth, measured = object_depth(view, mask)
     is_measured = bool(np.count_nonzero(measured) > count / 10)
     points = view.points(measured if is_measured else mask, depth)
+    if is_measured and np.count_nonzero(measured) < count * 2 / 3:
+        points = np.vstack([points, _unread(view, mask, measured, depth, points)])
     sample, area = thinned(points, _SAMPLE_POINTS), count * view.pitch(mask, depth) ** 2
     middle, turn = points.mean(axis=0), np.eye(3)
     if before:
@@ -56,6 +59,18 @@ def placed(before: Placement | None, view: View, mask: Mask) -> Placement | None
     shape = thinned(points, _MODEL_POINTS)
     model = ((shape - shape.mean(axis=0)) @ turn).astype(np.float32)
     return Placement(Solid(shape, hollow, is_measured, turn, model), area, middle)
+
+
+def _unread(view: View, mask: Mask, measured: Mask, depth: Floats, points: Floats) -> Floats:
+    """Guess the points of a dark or shiny object that give no reading.
+
+    They are as far away as the nearest reading. If that is of the object's floor, they are walls that rise from it.
+    """
+    unread = mask & (view.depth == 0)
+    away, nearest = distance_transform_edt(~measured, return_indices=True)
+    bottom, top = span(points)
+    is_wall = view.cloud(depth)[nearest[0], nearest[1], 2] < max(bottom + CONFIG.hidden_m, (2 * bottom + top) / 3)
+    return view.points(unread, depth - is_wall * np.minimum(away * depth / view.camera.fx, CONFIG.hand_m / 2))
 
 
 def _fit(placement: Placement, view: View, sample: Floats, count: int) -> float:

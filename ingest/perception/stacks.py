@@ -22,7 +22,7 @@ def unstacked(whole: Prediction, seen: Observation, cloud: Floats, facing: Float
     for level in sorted(float(np.median(heights[top])) for top in tops):
         slack = view.tolerance(float(np.median(view.depth[solid])))
         above = opened(solid & (heights > level + slack))
-        if not (0.15 < share(above, solid) < 0.9 and _is_convex_solid(above, view, cloud, slack)):
+        if not (0.15 < share(above, solid) < 0.9 and is_convex_solid(above, view, cloud)):
             continue
         answers = seen.networks.sam.segment(seen.embedding, np.subtract(bounds(grown(above, 1) & mask), 0.5))
         upper = max(answers, key=lambda own: overlap(own.mask(mask.shape) & solid, above))
@@ -32,9 +32,10 @@ def unstacked(whole: Prediction, seen: Observation, cloud: Floats, facing: Float
     return [whole]
 
 
-def _is_convex_solid(mask: Mask, view: View, cloud: Floats, slack: float) -> bool:
+def is_convex_solid(mask: Mask, view: View, cloud: Floats) -> bool:
     """Say whether a thing is no sheet, and most lines between its points lie behind its surface."""
     rows, columns = thinned(np.argwhere(grown(mask, -1)), 60).T
+    slack = view.tolerance(view.pitch(mask) * view.camera.fx)
     if len(rows) < 10 or np.linalg.eigvalsh(np.cov(cloud[rows, columns].T))[0] < (slack / 3) ** 2:
         return False
     middles, depth = ((rows[:, None] + rows) // 2, (columns[:, None] + columns) // 2), view.depth[rows, columns]

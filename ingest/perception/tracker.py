@@ -39,6 +39,8 @@ class TrackState:
     """Whether to go on looking for it however long it is lost, since no detector will."""
     lost_at: float | None = None
     """Since when SAM has looked for it in vain."""
+    origin: "TrackState | None" = None
+    """The state in which it was found, unless this is that one."""
 
 
 def start(seen: Observation, found: Prediction, persistent: bool = False) -> TrackState:
@@ -51,6 +53,8 @@ def start(seen: Observation, found: Prediction, persistent: bool = False) -> Tra
 def follow(state: TrackState, keyframes: Iterable[Observation]) -> Iterator[tuple[TrackState, Array]]:
     """Yield the state and the visible pixels in each keyframe. Their time may run backwards."""
     for seen in keyframes:
+        if state.origin and np.mean(_compared(state.origin.view, seen, state.origin.pixels) == _SAME) > 1 - CONFIG.stale:
+            state = state.origin  # It has not moved after all, and its first outline is the best.
         own, around = (_compared(state.view, seen, pixels) for pixels in (state.pixels, state.around))
         same, changed, _, gripped = np.bincount(own, minlength=4)
         changed += gripped + np.count_nonzero(around == _CHANGED) / 2
@@ -62,10 +66,10 @@ def follow(state: TrackState, keyframes: Iterable[Observation]) -> Iterator[tupl
         elif found := _search(state, seen):
             pixels, ring = _indices(found.mask(seen.view.depth.shape), seen)
             recent = (_memory(seen, found), *state.recent)[:_RECENT]
-            state = replace(state, recent=recent, view=seen.view, pixels=pixels, around=ring, lost_at=None)
+            state = replace(state, recent=recent, view=seen.view, pixels=pixels, around=ring, lost_at=None, origin=state.origin or state)
             yield state, pixels
         else:
-            state = replace(state, lost_at=seen.view.seconds if state.lost_at is None else state.lost_at)
+            state = replace(state, lost_at=seen.view.seconds if state.lost_at is None else state.lost_at, origin=state.origin or state)
             yield state, NOWHERE
 
 
@@ -79,18 +83,21 @@ def _search(state: TrackState, seen: Observation) -> Prediction | None:
     """Look near the last place, and then everywhere."""
     shape = seen.view.depth.shape
     last, actors = painted(state.pixels, shape), grown(seen.parts > 0, -1)
+    changed = grown(seen.mobile | seen.recoloured, 2)
     for margin in (CONFIG.search_patches, np.inf):
         window = window_around(last, margin)
         found = seen.networks.sam.propagate(seen.embedding, state.prompted, state.recent, window)
         if found is None or not (mask := found.mask(shape)).any():
             continue
-        if length(seen.view, mask) > 1.3 * state.length_m and share(actors, mask) > CONFIG.stale:
-            # It has spread onto whoever holds it, and would stay there if that were remembered.
-            found = found.within(~grown(actors, 2))
+        if length(seen.view, mask) > 1.3 * state.length_m:
+            # It has spread onto whoever holds it or what it lies in, and would stay there if that were remembered.
+            found = found.within(~grown(actors, 2) & (changed if share(changed, last) > 0.5 else True))
             mask = opened(found.mask(shape))
         if found.is_cut or not mask.any() or length(seen.view, mask) > 2 * state.length_m + CONFIG.hand_m / 2:
             continue
         is_leap = state.lost_at is not None or not (mask & grown(last, 2 * CONFIG.fringe_px)).any()
+        if is_leap and not state.persistent and max(share(changed, mask), share(last, mask)) < 0.5:
+            continue  # What has been there all along only looks like it.
         if found.score > 0.3 and not (is_leap and _look(seen, found) @ state.look < CONFIG.similar_look):
             return found
     return None

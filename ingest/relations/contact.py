@@ -1,20 +1,65 @@
-"""Contact between a body part and an object (RCC2): each frame's evidence, and the chance that follows."""
+"""Contact between a body part and an object (RCC2): each frame's evidence, and the chance that follows.
+
+Fingers are small and often hidden, so no distance alone tells contact. For a hand, a small network weighs the
+gap, how it changes, and how both move. `python -m training.contact` fits it.
+"""
+
+from pathlib import Path
 
 import numpy as np
 
 from affkg.ingest.config import CONFIG
-from affkg.ingest.geometry.arrays import Floats
+from affkg.ingest.geometry.arrays import Floats, Mask
+from affkg.ingest.networks import perceptron
 from affkg.ingest.relations.history import History
 from affkg.ingest.relations.hmm import posterior
+from affkg.ingest.relations.placement import Placing
+
+WEIGHTS = Path(__file__).with_name("contact.npz")
+_CONTEXT_S = (0.15, 0.4, 1.0)
+"""The network sees how things are so much earlier and later too."""
 
 
-def contact(history: History, part: int, borne: Floats, rides: Floats, is_hand: bool) -> Floats:
-    gap, grip = history.reach[part][:, 0], history.reach[part][:, 1]
-    sure = CONFIG.surest
-    e = np.nan_to_num((0.014 + history.slack - gap) / 0.005, nan=-sure).clip(-sure, sure / 2)
+def contact(history: History, placing: Placing, part: int, is_hand: bool, shows: Mask) -> Floats:
+    """Return the chance of contact in each row of an object's history. `shows` is where the part is seen."""
+    reach, sure = history.reach[part], CONFIG.surest
     if is_hand:
-        speed = np.nan_to_num(np.fmin(history.speed(history.centres, 0.3), history.speed(history.centres, -0.3)))
-        works = (borne < 0.5) | ((speed > 0.04) & (rides < 0.5))
-        e = np.where(works & (grip < 0.04), sure, e)
-    e = np.where(history.known, e, -CONFIG.unseen)
-    return posterior(e, history.seconds, CONFIG.changes_a_second, -1)
+        evidence = perceptron.apply(WEIGHTS, features(history, placing, part))[:, 0].astype(float)
+    else:
+        evidence = (CONFIG.adjacent_m + history.slack - reach[:, 0]) / history.slack
+    # What hangs in the air is held by something, which may be the hand that does not show.
+    unseen = np.where(placing.borne > 0.5, -sure / 2, -CONFIG.unseen)
+    evidence = np.where(np.isnan(reach[:, 0]), np.where(shows, -sure, unseen), evidence.clip(-sure, sure))
+    evidence[~history.known] = np.where(placing.inside.labels > 0, -sure / 4, -CONFIG.unseen)[~history.known]
+    return posterior(evidence, history.seconds, CONFIG.changes_a_second, -sure / 2)
+
+
+def features(history: History, placing: Placing, part: int) -> Floats:
+    """Return the network's inputs for each row. Those for earlier times come last, and those for later before."""
+    gap, grip_gap, image_gap, rival_gap = history.reach[part][:, :4].T
+    hand, own = history.reach[part][:, 4:], history.centres
+    columns = [
+        *(_metres(value) for value in (gap, grip_gap, image_gap, rival_gap, history.slack + 0 * gap)),
+        _metres(grip_gap - np.nanpercentile(grip_gap, 10)),
+        _metres(grip_gap - history.nearest_part),
+        placing.borne,
+        placing.inside.chance,
+        placing.rides,
+        history.seen,
+        history.measured,
+    ]
+    for seconds in (*_CONTEXT_S, *np.negative(_CONTEXT_S)):
+        columns += [
+            _metres(history.shifted(gap, seconds)),
+            _metres(np.abs(history.shifted(grip_gap, seconds) - grip_gap)),
+            _metres(np.nan_to_num(history.speed(own, seconds)) * abs(seconds) * ~placing.rides),
+            _metres(history.speed(hand - own, seconds) * abs(seconds)),
+            history.shifted(placing.borne, seconds),
+        ]
+    return np.transpose(columns)
+
+
+def _metres(values: Floats) -> Floats:
+    """Spread the first centimetres out. What is unknown is far."""
+    far = 2 * CONFIG.hand_m
+    return np.asarray(np.arcsinh(np.nan_to_num(values, nan=far).clip(-far, far) / CONFIG.adjacent_m) / 2)

@@ -3,7 +3,6 @@
 from array import array
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -17,7 +16,7 @@ from affkg.ingest.recordings import Playback
 from affkg.ingest.relations.contact import contact
 from affkg.ingest.relations.history import History, Log
 from affkg.ingest.relations.measurements import Measurer
-from affkg.ingest.relations.placement import LEDGE, Chances, containers, supports
+from affkg.ingest.relations.placement import LEDGE, Likeliest, placing
 from affkg.ingest.scene import Scene
 from affkg.ingest.stretches import runs
 from affkg.ingest.tracks import Row, Tracks
@@ -26,49 +25,42 @@ _DISR = (None, "Adj", "Sup", "Supi", "Cont", "Conti")
 _FIRST_LEDGE = 2**16
 
 
-@dataclass(frozen=True)
-class _Likeliest:
-    """For each row of a history, the entity that most likely has a relation to the object, and the chance."""
-
-    labels: Array
-    """0 where none is likely."""
-    chance: Floats
-
-    @classmethod
-    def of(cls, chances: Chances, history: History) -> "_Likeliest":
-        table = np.array([np.zeros(len(history.places)), *chances.values()])
-        return cls(np.array([0, *chances])[table.argmax(axis=0)] * (table.max(axis=0) > 0.5), table.max(axis=0))
-
-
 class RelationExtractor:
     """Takes scenes in order, and keeps only a few numbers of each."""
 
     def __init__(self, recording: Playback) -> None:
         self._fps, self._measurer, self._tracks = recording.fps, Measurer(), Tracks(recording)
-        self._indices, self._seconds = array("q"), array("d")
-        self._identities: dict[int, Identity] = {}
+        self.indices, self.seconds = array("q"), array("d")
+        self.identities: dict[int, Identity] = {}
         self._logs: dict[int, Log] = defaultdict(Log)
 
     def add(self, scene: Scene) -> None:
-        place = len(self._indices)
-        self._indices.append(scene.view.frame.index)
-        self._seconds.append(scene.view.seconds)
-        self._identities |= scene.masked.identities
+        place = len(self.indices)
+        self.indices.append(scene.view.frame.index)
+        self.seconds.append(scene.view.seconds)
+        self.identities |= scene.masked.identities
         areas = self._tracks.add(place, scene.masked.labels)
         for label, measurement in self._measurer.measure(scene, areas).items():
             self._logs[label].add(place, measurement)
 
+    def histories(self) -> dict[int, History]:
+        """Return each object's measurements so far, by its label."""
+        seconds = np.array(self.seconds)
+        return {label: History(log, seconds) for label, log in self._logs.items()}
+
     def finish(self, activity: Activity) -> Activity:
         """Decide the relations, now that what came after each frame is known too."""
-        timeline, seconds = Timeline(np.array(self._indices), self._fps), np.array(self._seconds)
-        histories = {label: History(log, seconds) for label, log in self._logs.items()}
+        timeline, histories = Timeline(np.array(self.indices), self._fps), self.histories()
         tracks, placings, found = self._tracks.finish(timeline), {}, list[Episode]()
         for label, history in histories.items():
-            inside = _Likeliest.of(containers(history, histories), history)
-            under = _Likeliest.of(supports(history, histories, inside.labels > 0), history)
-            self._name_ledges(under.labels, tracks.get(label, []), label, timeline.indices[history.places], tracks)
-            placings[label] = {"Sup": under, "Cont": inside}
-            found += self._contacts(label, histories, under, inside, timeline.at(history.places))
+            own, placed = timeline.at(history.places), placing(history, histories)
+            self._name_ledges(placed.under.labels, tracks.get(label, []), label, own.indices, tracks)
+            placings[label] = {"Sup": placed.under, "Cont": placed.inside}
+            for part in history.reach:
+                shows = np.isin(history.places, self._tracks.places(part))
+                chance = contact(history, placed, part, self.identities[part].kind == "hand", shows)
+                touches = episodes(own, (chance > 0.5).view(np.int8), (None, "C"), "RCC2", *self._ids(part, label))
+                found += [_with_confidence(episode, own.indices, chance) for episode in touches]
         found += self._placings(histories, placings, timeline)
         open_tops = {label for label, history in histories.items() if history.open_top}
         entities = self._entities(tracks, open_tops, found)
@@ -79,29 +71,15 @@ class RelationExtractor:
     def _name_ledges(self, under: Array, track: list[Row], label: int, frames: Array, tracks: dict[int, list[Row]]) -> None:
         """Make the unseen support of an object a surface, whose box is the object's foot."""
         if (under == LEDGE).any():
-            ledge, taken = _FIRST_LEDGE + label, {who.id for who in self._identities.values()}
+            ledge, taken = _FIRST_LEDGE + label, {who.id for who in self.identities.values()}
             name = next(f"surface-{n}" for n in range(1, len(taken) + 2) if f"surface-{n}" not in taken)
-            self._identities[ledge] = Identity(name, "surface")
+            self.identities[ledge] = Identity(name, "surface")
             under[under == LEDGE] = ledge
             resting = set(frames[under == ledge].tolist())
             tracks[ledge] = [(at, x0, max(y0, y1 - 2), x1, y1) for at, x0, y0, x1, y1 in track if at in resting]
 
-    def _contacts(
-        self, label: int, histories: dict[int, History], under: _Likeliest, inside: _Likeliest, timeline: Timeline
-    ) -> Iterator[Episode]:
-        history, bearer = histories[label], np.where(inside.labels > 0, inside.labels, under.labels)
-        rides = np.zeros(len(bearer))
-        for run in runs(bearer):
-            if below := histories.get(bearer[run.start]):
-                rides[run] = below.moved[below.rows(history.places[run])]
-        for part in history.reach:
-            is_hand = self._identities[part].kind == "hand"
-            chance = contact(history, part, np.maximum(under.chance, inside.chance), rides, is_hand)
-            found = episodes(timeline, (chance > 0.5).view(np.int8), (None, "C"), "RCC2", *self._ids(part, label))
-            yield from (_with_confidence(episode, timeline.indices, chance) for episode in found)
-
     def _placings(
-        self, histories: dict[int, History], placings: dict[int, dict[str, _Likeliest]], timeline: Timeline
+        self, histories: dict[int, History], placings: dict[int, dict[str, Likeliest]], timeline: Timeline
     ) -> Iterator[Episode]:
         """Give each pair one relation a frame: `Cont` before `Sup` before `Adj`."""
         pairs: dict[tuple[int, int], list[tuple[int, int, int]]] = defaultdict(list)
@@ -129,15 +107,15 @@ class RelationExtractor:
                     yield _with_confidence(upright, indices, placings[target][relation].chance)
 
     def _ids(self, first: int, second: int) -> tuple[str, str]:
-        return self._identities[first].id, self._identities[second].id
+        return self.identities[first].id, self.identities[second].id
 
     def _entities(self, tracks: dict[int, list[Row]], open_tops: set[int], found: list[Episode]) -> list[Entity]:
         holders = {episode.subject for episode in found if episode.relation == "Cont"}
         subjects = {episode.subject for episode in found}
-        glimpse = min(CONFIG.glimpse_s * self._fps, len(self._indices) / 2)
+        glimpse = min(CONFIG.glimpse_s * self._fps, len(self.indices) / 2)
         kept = {
             label: who
-            for label, who in sorted(self._identities.items())
+            for label, who in sorted(self.identities.items())
             if label in tracks and (who.kind not in BODY_PARTS or who.id in subjects or len(tracks[label]) >= glimpse)
         }
         ids, entities = {who.id for who in kept.values()}, []

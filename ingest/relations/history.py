@@ -2,6 +2,7 @@
 
 from array import array
 from collections import defaultdict
+from functools import cached_property
 
 import numpy as np
 
@@ -73,8 +74,20 @@ class History:
         time = np.maximum(np.abs(self.shifted(self.seconds, seconds) - self.seconds), abs(seconds) / 2)
         return np.asarray(np.linalg.norm(self.shifted(places, seconds) - places, axis=1) / time)
 
-    @property
+    @cached_property
     def nearest_part(self) -> Floats:
         """The `grip_gap` of the nearest body part in each row."""
         gaps = [np.nan_to_num(reach[:, 1], nan=np.inf) for reach in self.reach.values()]
         return np.asarray(np.min([np.full(len(self.places), np.inf), *gaps], axis=0))
+
+    @cached_property
+    def alone(self) -> Mask:
+        """Where it is seen to stay still, with no body part near."""
+        speed = np.fmax(*(self.speed(self.centres, way * 2 * CONFIG.independent_s) for way in (-1, 1)))
+        return np.asarray(self.seen & (self.nearest_part > CONFIG.hand_m) & ~(speed > 4 * self.slack))
+
+    @cached_property
+    def underside(self) -> float:
+        """The metres by which it goes on below what shows, as a round object does. It is its gap while alone."""
+        standing = self.gap[self.alone & (np.abs(self.gap) < CONFIG.hand_m / 2) & (self.around == 0)]
+        return float(np.median(standing)) if len(standing) else self.slack

@@ -28,7 +28,7 @@ class Setting(NamedTuple):
     around: int
     """The object that encloses it most, or whose opening it is over."""
     enclosed: float
-    """The share of its points below that one's top which that one surrounds."""
+    """The share of its lowest third that the other surrounds."""
     sunk: float
     """Metres from that one's top down to its own bottom."""
     backing: float
@@ -43,6 +43,8 @@ class Reach(NamedTuple):
     """With the line of sight counting for little, since fingers may go on unseen."""
     image_gap: float
     """Between their masks, across the line of sight."""
+    rival_gap: float
+    """The least `grip_gap` of the part to another object."""
     x: float
     y: float
     z: float
@@ -93,6 +95,10 @@ class Measurer:
         masks = {k: labels == k for k in areas if shapes and scene.masked.identities[k].kind in BODY_PARTS}
         parts = {label: (mask, view.points(_inner(mask), scene.depth)) for label, mask in masks.items()}
         lows, highs = (np.array([getattr(s, end) for s in shapes.values()]) for end in ("low", "high"))
+        reaches = {
+            label: {k: own for k, part in parts.items() if (own := _reach(shape, label, *part, scene))}
+            for label, shape in shapes.items()
+        }
         found = {}
         for label, shape in shapes.items():
             close = np.maximum(lows - shape.high, shape.low - highs)[:, :2].max(axis=1) < 2 * CONFIG.adjacent_m
@@ -103,7 +109,11 @@ class Measurer:
                 beside = frozenset(k for k, other in near.items() if _gap(shape.points, other.points) < CONFIG.adjacent_m)
                 self._settings[label] = key, _setting(shape, near, scene, labels == label), beside
             distance = float(view.project(shape.centre[None])[0, 2])
-            reach = {k: own for k, part in parts.items() if (own := _reach(shape, label, *part, scene))}
+            rivals = [own for other, own in reaches.items() if other != label]
+            reach = {
+                k: own._replace(rival_gap=min((rival[k].grip_gap for rival in rivals if k in rival), default=np.inf))
+                for k, own in reaches[label].items()
+            }
             slack, moved = distance / view.camera.fx + view.noise * distance**2, before.get(label) is not shape
             found[label] = Measurement(shape.solid, *self._settings[label][1:], label in areas, moved, slack, reach)
         return found
@@ -136,7 +146,7 @@ def _reach(shape: _Shape, label: int, mask: Mask, points: Floats, scene: Scene) 
         crop = cropping(own | mask, 0)
         pixels = cv2.distanceTransform((~own[crop]).view(np.uint8), cv2.DIST_L2, 3)[mask[crop]]
         image_gap = (np.partition(pixels, _STRAY)[_STRAY] - 1) * np.linalg.norm(sight) / view.camera.fx
-    return Reach(gap if shape.solid.measured else grip_gap, grip_gap, image_gap, *points.mean(axis=0))
+    return Reach(gap if shape.solid.measured else grip_gap, grip_gap, image_gap, np.inf, *points.mean(axis=0))
 
 
 def _setting(shape: _Shape, near: dict[int, _Shape], scene: Scene, mask: Mask) -> Setting:
@@ -151,10 +161,10 @@ def _setting(shape: _Shape, near: dict[int, _Shape], scene: Scene, mask: Mask) -
     holders = [(0.0, -np.inf, 0)]
     for label, other in near.items():
         holders.append((*_enclosure(shape, other), label))
-        if holders[-1][0] < 0.5 and gaps[ground] > CONFIG.adjacent_m and (gap := _gap_above(shape, other)):
+        if (holders[-1][0] < CONFIG.enclosed or holders[-1][1] < CONFIG.sunk_m) and gaps[ground] > CONFIG.adjacent_m and (gap := _gap_above(shape, other)):
             gaps[label] = gap
     under = min(gaps, key=lambda label: abs(gaps[label]))
-    enclosed, sunk, around = max(holders, key=lambda own: (own[0] > 0.5, own[1] > -np.inf, -abs(own[1])))
+    enclosed, sunk, around = max(holders, key=lambda own: (own[0] > CONFIG.enclosed and own[1] > 0, own[0] > 0, -abs(own[1])))
     scenery = scene.view.points(grown(mask, 2 * CONFIG.fringe_px) & ~grown(mask, 2) & (scene.masked.labels == 0))
     backing = _gap(scenery[scenery[:, 2] < shape.bottom + CONFIG.adjacent_m], thinned(shape.points, 100))
     return Setting(under, gaps[under], around if sunk > -np.inf else 0, enclosed, sunk, backing)
@@ -163,13 +173,13 @@ def _setting(shape: _Shape, near: dict[int, _Shape], scene: Scene, mask: Mask) -
 def _enclosure(shape: _Shape, other: _Shape) -> tuple[float, float]:
     """Return `Setting.enclosed` and `Setting.sunk`. The latter is minus infinity if one is not over the other."""
     sample, sunk = thinned(shape.points, 100), other.top - shape.bottom
-    low = sample[sample[:, 2] < other.top - CONFIG.adjacent_m / 2]
+    low = sample[sample[:, 2] < min(other.top - CONFIG.adjacent_m / 2, (2 * shape.bottom + shape.top) / 3)]
     if shape.bottom < other.bottom - 2 * CONFIG.adjacent_m or shape.outline.area > 2 * other.outline.area:
         return 0.0, -np.inf
-    if len(low) > _STRAY and (share := float(_surrounded(low, other.points, CONFIG.adjacent_m / 3).mean())) > 0:
-        return share, sunk
-    is_over = other.solid.hollowness > HOLLOW and np.mean(other.outline.distance(sample) < 0) > 0.5
-    return 0.0, sunk if is_over else -np.inf
+    share = float(_surrounded(low, other.points, CONFIG.adjacent_m / 3).mean()) if len(low) > _STRAY else 0.0
+    if other.solid.hollowness > HOLLOW and np.mean(other.outline.distance(sample) < 0) > 0.5:
+        share = max(share, float(len(low) <= _STRAY or sunk < 2 * CONFIG.sunk_m))  # It is at the opening, or over it.
+    return share, sunk if share else -np.inf
 
 
 @compiled

@@ -1,11 +1,12 @@
 """Support and containment (the paper's DiSR): each frame's evidence, and the chances that follow from all."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 import numpy as np
 
 from affkg.ingest.config import CONFIG
-from affkg.ingest.geometry.arrays import Floats, Mask
+from affkg.ingest.geometry.arrays import Array, Floats, Mask
 from affkg.ingest.relations.history import History
 from affkg.ingest.relations.hmm import posterior
 from affkg.ingest.stretches import neighbours, runs
@@ -17,12 +18,50 @@ Chances = dict[int, Floats]
 """By the other entity's label, the probability in each row of a history."""
 
 
-def containers(history: History, histories: Mapping[int, History]) -> Chances:
-    """Return the chances that each other object contains this one."""
+@dataclass(frozen=True)
+class Likeliest:
+    """For each row of a history, the entity that most likely has a relation to the object, and the chance."""
+
+    labels: Array
+    """0 where none is likely."""
+    chance: Floats
+
+    @classmethod
+    def of(cls, chances: Chances, history: History) -> "Likeliest":
+        table = np.array([np.zeros(len(history.places)), *chances.values()])
+        return cls(np.array([0, *chances])[table.argmax(axis=0)] * (table.max(axis=0) > 0.5), table.max(axis=0))
+
+
+@dataclass(frozen=True)
+class Placing:
+    """What bears an object, in each row of its history."""
+
+    under: Likeliest
+    inside: Likeliest
+    rides: Mask
+    """Where what bears it moves."""
+
+    @property
+    def borne(self) -> Floats:
+        return np.maximum(self.under.chance, self.inside.chance)
+
+
+def placing(history: History, histories: Mapping[int, History]) -> Placing:
+    """Decide what contains an object, and else what supports it."""
+    inside = Likeliest.of(_containers(history, histories), history)
+    under = Likeliest.of(_supports(history, histories, inside.labels > 0), history)
+    bearers, rides = np.where(inside.labels > 0, inside.labels, under.labels), np.zeros_like(history.known)
+    for run in runs(bearers):
+        if below := histories.get(bearers[run.start]):
+            rides[run] = below.moved[below.rows(history.places[run])]
+    return Placing(under, inside, rides)
+
+
+def _containers(history: History, histories: Mapping[int, History]) -> Chances:
     chances, sure = {}, CONFIG.surest
     for label in set(history.around.tolist()) - {0}:
         other, at = histories[label], history.around == label
-        deep = (history.sunk - CONFIG.sunk_m) / history.slack
+        deep = (history.sunk + history.underside - CONFIG.sunk_m) / history.slack
         evidence = np.where(at, np.minimum(deep, 4 * sure * (history.enclosed - CONFIG.enclosed)), -sure)
         evidence = np.where(history.seen, evidence.clip(-sure, sure), (evidence * history.known).clip(0, sure))
         relative = history.centres - other.centres[other.rows(history.places)]
@@ -34,18 +73,14 @@ def containers(history: History, histories: Mapping[int, History]) -> Chances:
                 # What vanishes over an opening has gone in, and what appears there has come out.
                 away = np.abs(history.seconds[run] - history.seconds[end])
                 evidence[run] += sure * np.exp(-away) * (at[end] and history.sunk[end] > -CONFIG.hand_m)
-        chances[label] = posterior(evidence, history.seconds, _rate(history, other), -sure)
+        chances[label] = posterior(evidence, history.seconds, _rate(history, other))
     return chances
 
 
-def supports(history: History, histories: Mapping[int, History], contained: Mask) -> Chances:
+def _supports(history: History, histories: Mapping[int, History], contained: Mask) -> Chances:
     """Return the chances that each surface or other object supports this one."""
     sure, still = CONFIG.surest, history.known & ~history.moved
-    alone = history.seen & (history.nearest_part > CONFIG.hand_m) & ~contained
-    alone &= np.fmax(*(history.speed(history.centres, way * 0.3) for way in (-1, 1))) < 4 * history.slack
-    # The underside of a round object is never seen. Its gap while it is left alone says by how much.
-    standing = history.gap[alone & (np.abs(history.gap) < CONFIG.hand_m / 2)]
-    gap = history.gap - (np.median(standing) if len(standing) else history.slack)
+    alone, gap = history.alone & ~contained, history.gap - history.underside
     height = (CONFIG.resting_m * np.where(still | ~history.measured, 2, 1) + history.slack - gap) / history.slack
     rests = np.where(alone & (gap < 2 * CONFIG.hand_m), sure, height.clip(-sure, sure))
     under = np.where(alone & (rests < 0) & (history.backing < CONFIG.hand_m / 2), LEDGE, history.under)

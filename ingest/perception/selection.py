@@ -1,0 +1,80 @@
+"""Which of SAM's overlapping masks are whole objects."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from affkg.ingest.config import CONFIG
+from affkg.ingest.geometry.arrays import Mask
+from affkg.ingest.geometry.regions import grown, share
+from affkg.ingest.networks.sam import Prediction
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """One of SAM's masks that may be an object."""
+
+    prediction: Prediction
+    mask: Mask
+    score: float
+    """SAM's quality times the share of the outline at which the object ends."""
+    likeness: float
+    """How well a single point brings out the same mask. A box makes SAM outline even two things as one."""
+    stands: bool
+    """Whether it is on a surface, or on something that is."""
+    is_lump: bool
+    """Whether it is a convex solid, as opposed to a sheet, a hollow or a branching shape."""
+    is_hollow: bool
+    mover: "Candidate | None" = None
+    """A piece of it that seems to move while the rest stays."""
+
+    @cached_property
+    def area(self) -> int:
+        return int(np.count_nonzero(self.mask))
+
+
+def wholes(candidates: list[Candidate], known: Mask, feet: Mask, mobile: Mask) -> list[Candidate]:
+    """Return the objects. `feet` are the pixels at which something meets a surface."""
+    kept: list[Candidate] = []
+    for own in sorted(candidates, key=lambda own: -own.score * (own.area * own.likeness) ** CONFIG.wholeness):
+        taken = np.any([known, *(other.mask for other in kept)], axis=0)
+        is_scrap = own.score < CONFIG.least_neighbour_score and (grown(own.mask, 2) & taken).any()
+        if not is_scrap and max(share(taken, own.mask), *(share(own.mask, other.mask) for other in kept), 0) < 0.7:
+            kept.append(own)
+    for union in sorted(candidates, key=lambda own: own.area):
+        inner = sorted((own for own in kept if share(union.mask, own.mask) > 0.8), key=lambda own: -own.area)
+        if union.score > CONFIG.least_neighbour_score and len(inner) > 1 and union not in inner:
+            # What has no foot of its own is a handle or a lid of the largest.
+            rest = union.mask & ~grown(inner[0].mask, 2)
+            if np.count_nonzero(rest & feet) < np.count_nonzero(inner[0].mask & feet) / 4:
+                kept = [own for own in kept if own not in inner] + [union]
+    for own in sorted(candidates, key=lambda own: -own.area):
+        around = [other for other in kept if share(other.mask, own.mask) > 0.3]
+        if len(around) == 1 and _lies_in(own, around[0]):
+            kept.append(own)
+    kept.sort(key=lambda own: -own.area)
+    carved = [_without(own, kept[place + 1 :]) for place, own in enumerate(kept)]
+    return [replace(own, mover=_mover(own, candidates, mobile)) for own in carved if own.area]
+
+
+def _lies_in(own: Candidate, other: Candidate) -> bool:
+    is_clear = own.is_lump and min(own.score, own.likeness) > CONFIG.least_neighbour_score
+    return is_clear and other.is_hollow and share(other.mask, grown(own.mask, 3) & ~own.mask) > 0.9
+
+
+def _without(own: Candidate, smaller: list[Candidate]) -> Candidate:
+    others = [other.mask for other in smaller if (other.mask & own.mask).any()]
+    prediction = own.prediction.within(~np.any(others, axis=0)) if others else own.prediction
+    return replace(own, prediction=prediction, mask=prediction.mask(own.mask.shape))
+
+
+def _mover(whole: Candidate, candidates: list[Candidate], mobile: Mask) -> Candidate | None:
+    pieces = [
+        own
+        for own in candidates
+        if whole.area / 20 < own.area < 0.8 * whole.area
+        and share(whole.mask, own.mask) > 0.7
+        and share(mobile, own.mask) > 0.4 + share(mobile, whole.mask & ~own.mask)
+    ]
+    return max(pieces, key=lambda own: own.score * np.count_nonzero(own.mask & mobile), default=None)
