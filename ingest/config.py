@@ -35,6 +35,8 @@ class Config:
     # Objects
     least_object_px: int = 20
     """SAM's masks are unreliable below this area."""
+    least_held_m2: float = 0.002
+    """What is never seen by itself must show more than a few fingertips do."""
     longest_object_m: float = 0.9
     """What is longer is furniture."""
     tallest_object_m: float = 0.45

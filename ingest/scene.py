@@ -27,6 +27,8 @@ class Solid:
     """The 3x3 rotation from the view that its shape comes from, where that is fitted."""
     model: Floats | None = None
     """`points` before they were turned and moved: the same array for as long as the shape is the same."""
+    visibility: float = 1.0
+    """The share of it that showed when it was placed here."""
 
 
 @dataclass(frozen=True)

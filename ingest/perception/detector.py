@@ -114,7 +114,7 @@ class Detector:
             return None
         score = answer.quality * self._closure(mask, is_flat, moves)
         likeness = max([0.3, *(overlap(mask, other) * own for other, own in pointed)])
-        if score * likeness**CONFIG.wholeness < CONFIG.least_object_score:
+        if score * (1 if moves and not is_held else likeness**CONFIG.wholeness) < CONFIG.least_object_score:
             return None
         is_lump = is_convex_solid(mask & (seen.view.depth > 0), seen.view, self._cloud)
         is_hollow = hollowness(seen.view.points(grown(mask, -1)), seen.view.pose[:3, 3]) > HOLLOW / 2
@@ -122,7 +122,8 @@ class Detector:
 
     def _is_several(self, mask: Mask) -> bool:
         """Say whether a mask has pieces that stand apart: beside each other, or one behind the other."""
-        outside, least = grown(self._seen.ground & ~grown(mask, 1), CONFIG.fringe_px), np.count_nonzero(mask) // 10
+        hull = cv2.fillConvexPoly(mask.astype(np.uint8), cv2.convexHull(cv2.findNonZero(mask.view(np.uint8))), 1) > 0
+        outside, least = grown(self._seen.ground & ~hull, CONFIG.fringe_px), np.count_nonzero(mask) // 10
         parts = pieces(grown(mask, -1), self._view.depth, max(least, CONFIG.least_object_px))
         standing = [part for part in parts if (part & self._feet & outside).any()]
         if len(standing) < 2:

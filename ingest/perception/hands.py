@@ -7,7 +7,7 @@ import numpy as np
 
 from affkg.ingest.config import CONFIG
 from affkg.ingest.geometry.arrays import Floats, Mask, distances, thinned
-from affkg.ingest.geometry.regions import depth_step, filled, grown, nearest_around, opened, pieces, share
+from affkg.ingest.geometry.regions import depth_step, filled, grown, joined, nearest_around, opened, pieces, share
 from affkg.ingest.geometry.view import View
 from affkg.ingest.networks.body_parts import BODY, HAND, HEAD
 from affkg.ingest.perception.observations import Observation
@@ -45,6 +45,7 @@ def find_actors(seen: Observation, objects: Mask, tracked: Mask | None = None) -
         if not is_known and not (piece & seen.rim).any():
             piece &= outlined
         own = _large(piece & near_hand & ~np.isin(seen.parts, (BODY, HEAD)), view, depth, CONFIG.least_hand_m2 / 2)
+        own = [_with_fingertips(hand, piece & (seen.parts != BODY), view, depth) for hand in own]
         if is_known and own:
             piece &= outlined  # What else moves with a hand is what it holds.
         if not piece.any():
@@ -65,6 +66,12 @@ def _large(mask: Mask, view: View, depth: Floats, least_m2: float) -> list[Mask]
     """Return a mask's connected parts of some area or more, the largest first."""
     parts = pieces(mask & (depth > 0), depth, CONFIG.least_object_px // 2) if mask.any() else []
     return [part for part in parts if np.count_nonzero(part) * view.pitch(part, depth) ** 2 > least_m2]
+
+
+def _with_fingertips(hand: Mask, among: Mask, view: View, depth: Floats) -> Mask:
+    """Add what moves with a hand just beyond it: fingers are thinner than the network's patches."""
+    reach = max(int(CONFIG.hand_m / 3 / view.pitch(hand, depth)), 1)
+    return joined(among & grown(hand, reach), hand)
 
 
 def _far_end(arm: Mask, seen: Observation, depth: Floats, inset: Floats, objects: Mask) -> list[Mask]:

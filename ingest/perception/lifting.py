@@ -81,12 +81,13 @@ class Lifter:
                     f"Two entities are named {name!r}. affkg gives names like surface-1, hand-1 and "
                     "object-1 to what has none. Choose another in labels.json, the tracks or --seed."
                 )
-        solids = {label: placement.solid for label, placement in self._placements.items()}
+        solids = {label: placement.solid for label, placement in self._placements.items() if not placement.lost}
         hands = frozenset(label for label in laden if identities[label].kind == "hand")
         return Scene(view, MaskedFrame(view.frame, labels, identities), solids, surfaces, depth, hands)
 
     def _place(self, view: View, labels: Array, given: MaskedFrame) -> None:
-        for label in {*self._placements, *(_shown(labels) & set(_labels(given, "object")))}:
+        present = {label for label, placement in self._placements.items() if not placement.lost}
+        for label in present | (_shown(labels) & set(_labels(given, "object"))):
             before = self._placements.pop(label, None)
             if placement := placed(before, view, labels == label):
                 self._placements[label] = placement

@@ -6,7 +6,7 @@ import numpy as np
 
 from affkg.ingest.config import CONFIG
 from affkg.ingest.geometry.arrays import Array, Floats, Mask, thinned
-from affkg.ingest.geometry.regions import grown, opened, painted, pieces
+from affkg.ingest.geometry.regions import grown, joined, opened
 from affkg.ingest.geometry.surfaces import Surface
 from affkg.ingest.networks.body_parts import HAND
 from affkg.ingest.networks.sam import Prediction
@@ -73,9 +73,9 @@ class Search:
         seconds = np.array([seen.view.seconds for seen in self._keyframes])
         leads = {place: self._unexplained(place) for place in range(len(seconds))}
         for _ in range(2 + int(np.ptp(seconds) / CONFIG.search_s)):
-            for place, (lead, isolated) in leads.items():
+            for place, (lead, _) in leads.items():
                 lead &= ~grown(self._known(place), 2)
-            place = max(leads, key=lambda place: _promise(*leads[place]))
+            place = max(leads, key=lambda place: leads[place][1][leads[place][0]].sum())
             among = opened(leads[place][0])
             if np.count_nonzero(among) < CONFIG.least_object_px:
                 break
@@ -91,30 +91,28 @@ class Search:
         limbs = np.isin(label_image(self._tracks, place, known.shape), limb_labels(self._tracks))
         return np.asarray(find_actors(seen, known & ~limbs, limbs).limbs | (seen.parts > 0))
 
-    def _unexplained(self, place: int) -> tuple[Mask, Mask]:
-        """Return what changes or is at a hand and is no entity, and the part of that which no actor meets."""
+    def _unexplained(self, place: int) -> tuple[Mask, Array]:
+        """Return what changes or is at a hand and is no entity, and how telling each pixel of that is."""
         seen, known = self._keyframes[place], self._known(place)
-        actors = grown(self._actors(place, known), 2)
-        lead = opened((seen.mobile | seen.recoloured | (seen.at_hand & ~seen.ground)) & ~actors & ~grown(known, 2))
-        isolated, beside = np.zeros_like(lead), grown(actors, 1)
-        for piece in pieces(lead, seen.view.depth, CONFIG.least_object_px):
-            isolated |= False if (piece & beside).any() else piece
-        return lead, isolated
+        actors, changed = grown(self._actors(place, known), 2), seen.mobile | seen.recoloured
+        lead = opened((changed | (seen.at_hand & ~seen.ground)) & ~actors & ~grown(known, 2))
+        # What no actor meets shows whole.
+        return lead, lead * (1 + 4 * changed + 16 * (changed & ~joined(lead, grown(actors, 1)))).astype(np.uint8)
 
     def _search(self, place: int, among: Mask | None = None) -> None:
         seen, known = self._keyframes[place], self._known(place)
         detector = Detector(seen, self._surfaces, self._actors(place, known), known)
         for found in detector.detect(self._visits, among):
-            whole = found.prediction
+            whole, stands_at = found.prediction, place if found.stands else None
             if found.mover:
                 rest = self._tracked(place, whole.within(~grown(found.mover.mask, 1)))
                 piece = self._tracked(place, found.mover.prediction)
                 # What moves separately is separate.
                 if _staying(piece, place) < 0.5 and _staying(rest, place) > 0.7:
-                    self._add(rest, found.stands)
-                    self._add(piece, found.stands)
+                    self._add(rest, stands_at)
+                    self._add(piece, stands_at)
                     continue
-            self._add(self._tracked(place, whole), found.stands)
+            self._add(self._tracked(place, whole), stands_at)
 
     def _tracked(self, place: int, found: Prediction) -> ObjectTrack:
         state = start(self._keyframes[place], found)
@@ -123,12 +121,12 @@ class Search:
         track.follow_on(self._keyframes[place:])
         return track
 
-    def _add(self, track: ObjectTrack, stands: bool) -> None:
+    def _add(self, track: ObjectTrack, stands_at: int | None) -> None:
         same = max(self._tracks, key=lambda old: _sameness(old, track), default=None)
         if same and _sameness(same, track) > 0:
             same.state = same.state if len(same.pixels[-1]) > len(track.pixels[-1]) / 2 else track.state
             same.pixels = [a if len(a) > len(b) / 2 else b for a, b in zip(same.pixels, track.pixels, strict=True)]
-        elif kind := verdict(track.pixels, self._keyframes, stands, self._known):
+        elif kind := verdict(track.pixels, self._keyframes, self._known, stands_at):
             track.identity, track.is_limb = self._next_identity(), kind == "limb"
             self._tracks.append(track)
 
@@ -141,10 +139,6 @@ def _staying(track: ObjectTrack, place: int) -> float:
     """Return the share of a track's pixels that lie where it was found, in one of the frames with fewest."""
     shares = [np.isin(pixels, track.pixels[place]).mean() for pixels in track.pixels if len(pixels)]
     return float(np.percentile(shares, 15)) if shares else 1.0
-
-
-def _promise(lead: Mask, isolated: Mask) -> int:
-    return int(np.count_nonzero(opened(lead)) + 3 * np.count_nonzero(lead & isolated))
 
 
 def _sameness(old: ObjectTrack, new: ObjectTrack) -> float:

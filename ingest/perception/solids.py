@@ -25,40 +25,62 @@ class Placement:
     middle: Floats
     """Of what showed last."""
     rests: bool = False
+    lost: bool = False
+    """Whether only its shape is still known."""
 
 
 def placed(before: Placement | None, view: View, mask: Mask) -> Placement | None:
-    """Return where an object is, or None if that is unknown.
+    """Return where an object is, or None if it has never shown.
 
     Its shape is kept, with the parts that are hidden now, while what shows fits it as a rigid body.
     """
     count = np.count_nonzero(mask)
     if count < CONFIG.least_object_px / 2:
-        return before if before and before.rests and _seen_through(view, before.solid.points).mean() < 0.2 else None
-    core = grown(mask, -1)
-    if before and before.solid.measured and len(sample := thinned(view.points(core), _SAMPLE_POINTS)) > count**0.4:
-        if _fit(before, view, sample, count) > CONFIG.at_rest:
-            return replace(before, rests=True)
+        return before and _hidden(before, view)
+    core = view.points(grown(mask, -1))
+    if before and len(core) > count / 3 and _fit(before, view, thinned(core, _SAMPLE_POINTS), len(core)) > CONFIG.at_rest:
+        return replace(before, rests=True, lost=False)
     depth, measured = object_depth(view, mask)
     is_measured = bool(np.count_nonzero(measured) > count / 10)
+    if before and before.solid.measured and not is_measured:
+        # With no reading, it is moved at its old distance just far enough to cover what shows.
+        points = before.solid.points
+        shown = thinned(view.points(mask, mask * view.project(points.mean(axis=0)[None])[0, 2]), _SAMPLE_POINTS)
+        sight = np.outer(view.pose[:3, 2], view.pose[:3, 2])
+        flat, own = shown - shown @ sight, points - points @ sight
+        shift = np.median(flat - own[_nearest(flat, own)], axis=0)
+        if np.linalg.norm(shift) < view.tolerance(0):
+            return replace(before, lost=False)
+        return Placement(replace(before.solid, points=points + shift, visibility=0), before.area_m2, before.middle + shift)
     points = view.points(measured if is_measured else mask, depth)
-    if is_measured and np.count_nonzero(measured) < count * 2 / 3:
-        points = np.vstack([points, _unread(view, mask, measured, depth, points)])
-    sample, area = thinned(points, _SAMPLE_POINTS), count * view.pitch(mask, depth) ** 2
+    sample, area = thinned(points, _SAMPLE_POINTS), len(points) * view.pitch(mask, depth) ** 2
     middle, turn = points.mean(axis=0), np.eye(3)
     if before:
-        if _fit(before, view, sample, count) > CONFIG.at_rest:
-            return replace(before, rests=True)
-        moved = replace(before, solid=_registered(before, view, sample, middle), middle=middle, rests=False)
-        if _fit(moved, view, sample, count) > CONFIG.rigid or area < CONFIG.rigid * before.area_m2:
+        if _fit(before, view, sample, len(points)) > CONFIG.at_rest:
+            return replace(before, rests=True, lost=False)
+        is_glimpse = area < CONFIG.rigid * before.area_m2
+        # What shows of a half hidden thing can shift while the thing does not.
+        shifts = [np.zeros(3)] * is_glimpse + [middle - before.middle]
+        solids = (replace(_registered(before, view, sample, shift), visibility=area / before.area_m2) for shift in shifts)
+        fits = [(_fit(own, view, sample, len(points)), own) for own in (Placement(s, before.area_m2, middle) for s in solids)]
+        fit, moved = fits[0] if fits[0][0] > fits[-1][0] * CONFIG.at_rest else fits[-1]
+        if fit > CONFIG.rigid or is_glimpse:
             return moved
         turn = moved.solid.turn if moved.solid.turn is not None else turn
+    if is_measured and len(points) < count * 2 / 3:
+        points = np.vstack([points, _unread(view, mask, measured, depth, points)])
     hollow = hollowness(points, view.pose[:3, 3])
     if before and (area < before.area_m2 or not before.rests):
         hollow = before.solid.hollowness
     shape = thinned(points, _MODEL_POINTS)
     model = ((shape - shape.mean(axis=0)) @ turn).astype(np.float32)
     return Placement(Solid(shape, hollow, is_measured, turn, model), area, middle)
+
+
+def _hidden(before: Placement, view: View) -> Placement:
+    """An object that rested stays where it was, unless that place is seen to be empty."""
+    stays = before.rests and _seen_through(view, before.solid.points).mean() < 1 - CONFIG.rigid
+    return before if stays else replace(before, rests=False, lost=True)
 
 
 def _unread(view: View, mask: Mask, measured: Mask, depth: Floats, points: Floats) -> Floats:
@@ -88,11 +110,11 @@ def _seen_through(view: View, points: Floats) -> Mask:
     return _in_free_space(points, view.pose, view.lens, view.depth, CONFIG.hidden_m)
 
 
-def _registered(before: Placement, view: View, sample: Floats, middle: Floats) -> Solid:
+def _registered(before: Placement, view: View, sample: Floats, first_shift: Floats) -> Solid:
     """Move a solid onto a sample of what shows, and out of space that is seen to be empty."""
     solid = before.solid
     coarse = thinned(solid.points, _MODEL_POINTS // 2)
-    turn, shift = _closest_points(coarse, sample, middle - before.middle, view.pose, view.lens, view.depth, CONFIG.hidden_m)
+    turn, shift = _closest_points(coarse, sample, first_shift, view.pose, view.lens, view.depth, CONFIG.hidden_m)
     return replace(solid, points=solid.points @ turn.T + shift, turn=turn if solid.turn is None else turn @ solid.turn)
 
 

@@ -1,63 +1,85 @@
 """What a new track turns out to be, once it has been followed: one frame can fool SAM and the detector."""
 
 from collections.abc import Callable
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from affkg.ingest.config import CONFIG
 from affkg.ingest.geometry.arrays import Array, Mask
 from affkg.ingest.geometry.regions import grown, painted
-from affkg.ingest.geometry.view import repainting
-from affkg.ingest.networks.body_parts import HAND
 from affkg.ingest.perception.observations import Observation
 from affkg.ingest.sampling import spaced
 
 _SAMPLES = 24
 
 
-def _travel(pixels: list[Array], keyframes: list[Observation]) -> float:
-    """Return the metres between the ends of a track's way, whatever one stray frame says. NaN without depth."""
-    shown = [(own, seen) for own, seen in zip(pixels, keyframes, strict=True) if len(own) > max(map(len, pixels)) / 3]
-    clouds = (seen.view.points(painted(own, seen.parts.shape)) for own, seen in (spaced(shown, _SAMPLES) if shown else []))
-    centres = [np.median(points, axis=0) for points in clouds if len(points) > CONFIG.least_object_px / 2]
-    return float(np.linalg.norm(np.subtract(*np.percentile(centres, [97, 3], axis=0)))) if centres else np.nan
+class _Glance(NamedTuple):
+    """A track in one keyframe; or the means of these, when all are numbers."""
+
+    is_actor: float
+    changes: float
+    """The share of its pixels that look otherwise at another time."""
+    is_left: float
+    """No actor meets it."""
+    rests_apart: float
+    """Nothing meets it, and it is where it was in the keyframe before."""
+    is_held: float
+    area_m2: float
 
 
-def _is_no_finger(mask: Mask, area_m2: float, seen: Observation) -> bool:
-    """The network misses fingertips, and SAM outlines them. They are small, and have the hand's colour."""
-    hand = grown(mask, 4 * CONFIG.fringe_px) & (seen.parts == HAND)
-    if area_m2 < CONFIG.least_hand_m2 or not hand.any():
-        return False
-    tones = (np.median(seen.view.tone[own], axis=0) for own in (mask, hand))
-    return area_m2 > CONFIG.hand_m**2 / 2 or repainting(*tones) > CONFIG.recoloured
-
-
-def verdict(pixels: list[Array], keyframes: list[Observation], stands: bool, known: Callable[[int], Mask]) -> Literal["object", "limb"] | None:
+def verdict(
+    pixels: list[Array], keyframes: list[Observation], known: Callable[[int], Mask], stands_at: int | None
+) -> Literal["object", "limb"] | None:
     """Say whether a track is an object, a piece of an arm that the network missed, or nothing.
 
-    An object `stands` on a surface, or moves and is at some time apart from all else, or is in a hand.
-    `known` gives the pixels of the other tracks in a keyframe.
+    An object stands on a surface, or is moved and left, or is in a hand. A small one must be seen by itself,
+    since fingertips are small too.
+
+    Args:
+        pixels: The track's, in each keyframe.
+        keyframes: A window's.
+        known: Gives the pixels of the other tracks in a keyframe.
+        stands_at: The keyframe in which it was found on a surface, if it was.
     """
-    shown, rows = [place for place, own in enumerate(pixels) if len(own) >= CONFIG.least_object_px], []
-    for place in spaced(shown, _SAMPLES) if shown else []:
+
+    def glance(place: int) -> _Glance:
         own, seen = pixels[place], keyframes[place]
-        mask = painted(own, seen.parts.shape)
+        mask, few = painted(own, seen.parts.shape), CONFIG.least_object_px / 2
         around = grown(mask, CONFIG.fringe_px) & ~grown(mask, 1)
-        area = len(own) * (seen.view.pitch(mask) or seen.view.pitch(around)) ** 2
-        rows.append(
-            (
-                np.mean(seen.parts.take(own) > 0) < 0.5,
-                np.mean((seen.mobile | seen.recoloured).take(own)),
-                np.count_nonzero(around & seen.reaching) < CONFIG.least_object_px / 2,
-                np.count_nonzero(around & (seen.reaching | known(place))) < CONFIG.least_object_px / 2,
-                np.count_nonzero(seen.at_hand.take(own)) > CONFIG.least_object_px / 2 and _is_no_finger(mask, area, seen),
-            )
+        is_left = np.count_nonzero(around & seen.reaching) < few
+        rests = np.count_nonzero(mask.take(pixels[abs(place - 1) % len(pixels)])) > CONFIG.at_rest * len(own)
+        return _Glance(
+            np.count_nonzero(seen.parts.take(own)) > len(own) / 2,
+            float(np.mean((seen.mobile | seen.recoloured).take(own))),
+            is_left,
+            is_left and rests and np.count_nonzero(around & known(place)) < few,
+            np.count_nonzero(seen.at_hand.take(own)) > few,
+            len(own) * (seen.view.pitch(mask) or seen.view.pitch(around)) ** 2,
         )
-    is_no_actor, changes, is_left, is_apart, is_held = np.mean(rows, axis=0) if rows else np.zeros(5)
-    moves = changes > 0.3 and not _travel(pixels, keyframes) < CONFIG.hand_m / 2
-    if is_no_actor < 0.2:
+
+    shown = [place for place, own in enumerate(pixels) if len(own) >= CONFIG.least_object_px]
+    if not shown:
         return None
-    if (stands and not moves) or (moves and is_apart > 0.1) or (is_held > 0.6 and is_no_actor > 0.5) or (stands and is_left):
+    glances = [glance(place) for place in spaced(shown, _SAMPLES)]
+    usual = _Glance(*np.mean(glances, axis=0))
+    is_large = np.percentile([own.area_m2 for own in glances], 75) > CONFIG.least_held_m2
+    moves = usual.changes > 0.3 and not _travel([(pixels[k], keyframes[k]) for k in shown]) < CONFIG.hand_m / 2
+    if usual.is_actor > 0.8:
+        return None
+    if stands_at in shown and (glance(stands_at or 0).is_left or (is_large and not moves)):
         return "object"
-    return "limb" if moves else None
+    if moves and usual.rests_apart * len(glances) > 1:
+        return "object"
+    if is_large and usual.is_actor < 0.5 and (usual.is_held > 0.6 or (moves and max(usual.is_held, usual.is_left) > 0.25)):
+        return "object"
+    return "limb" if moves and usual.is_left < 0.5 else None
+
+
+def _travel(shown: list[tuple[Array, Observation]]) -> float:
+    """Return the metres between the ends of a track's way, whatever one stray frame says. NaN without depth."""
+    most = max(len(own) for own, _ in shown)
+    clear = spaced([(own, seen) for own, seen in shown if len(own) > most / 3], _SAMPLES)
+    clouds = (seen.view.points(painted(own, seen.parts.shape)) for own, seen in clear)
+    centres = [np.median(points, axis=0) for points in clouds if len(points) > CONFIG.least_object_px / 2]
+    return float(np.linalg.norm(np.subtract(*np.percentile(centres, [97, 3], axis=0)))) if centres else np.nan

@@ -14,6 +14,7 @@ from affkg.ingest.networks import perceptron
 from affkg.ingest.relations.history import History
 from affkg.ingest.relations.hmm import posterior
 from affkg.ingest.relations.placement import Placing
+from affkg.ingest.stretches import neighbours, runs
 
 WEIGHTS = Path(__file__).with_name("contact.npz")
 _CONTEXT_S = (0.15, 0.4, 1.0)
@@ -30,7 +31,9 @@ def contact(history: History, placing: Placing, part: int, is_hand: bool, shows:
     # What hangs in the air is held by something, which may be the hand that does not show.
     unseen = np.where(placing.borne > 0.5, -sure / 2, -CONFIG.unseen)
     evidence = np.where(np.isnan(reach[:, 0]), np.where(shows, -sure, unseen), evidence.clip(-sure, sure))
-    evidence[~history.known] = np.where(placing.inside.labels > 0, -sure / 4, -CONFIG.unseen)[~history.known]
+    for run in runs(~history.known):
+        # A hand may hide what it holds for a while, but lets go of what is never seen again.
+        evidence[run] = -CONFIG.unseen if len(neighbours(run, len(evidence))) == 2 else -sure / 4
     return posterior(evidence, history.seconds, CONFIG.changes_a_second, -sure / 2)
 
 

@@ -11,7 +11,7 @@ from affkg.ingest.geometry.arrays import Array, Floats, Mask
 from affkg.ingest.geometry.shapes import HOLLOW
 from affkg.ingest.relations.measurements import Measurement, Reach, Setting
 
-_COLUMNS = ("seen", "moved", "measured", "hollowness", "slack", *Setting._fields, "x", "y", "z")
+_COLUMNS = ("seen", "moved", "measured", "hollowness", "visibility", "footprint", "slack", *Setting._fields, "x", "y", "z")
 
 
 class Log:
@@ -25,7 +25,7 @@ class Log:
     def add(self, place: int, own: Measurement) -> None:
         solid = own.solid
         self.places.append(place)
-        self.rows.extend((own.seen, own.moved, solid.measured, solid.hollowness, own.slack, *own.setting))
+        self.rows.extend((own.seen, own.moved, solid.measured, solid.hollowness, solid.visibility, own.footprint, own.slack, *own.setting))
         self.rows.extend(solid.points.mean(axis=0) if own.moved else self.rows[-len(_COLUMNS) :][:3])
         for part, reach in own.reach.items():
             self.reach[part].extend((place, *reach))
@@ -50,6 +50,9 @@ class History:
         self.open_top = bool(np.nanpercentile(column["hollowness"], 70) > HOLLOW)
         self.under, self.around = (np.nan_to_num(column[name]).astype(int) for name in ("under", "around"))
         self.gap, self.enclosed, self.sunk, self.backing = (column[k] for k in ("gap", "enclosed", "sunk", "backing"))
+        self.trust: Floats = np.where(self.moved, (column["visibility"] / CONFIG.rigid).clip(0, 1) ** 2, 1)
+        """What a row's place is worth as evidence: little, if it was fitted to a glimpse."""
+        self.footprint = float(np.nanmedian(column["footprint"]))
         self.slack = float(np.nanmedian(column["slack"]))
         self.centres: Floats = table[:, -3:]
         self.reach: dict[int, Floats] = {}

@@ -8,7 +8,7 @@ import numpy as np
 
 from affkg.calculi import BODY_PARTS
 from affkg.ingest.config import CONFIG
-from affkg.ingest.geometry.arrays import Floats, Mask, compiled, distances, thinned
+from affkg.ingest.geometry.arrays import Floats, Mask, distances, thinned
 from affkg.ingest.geometry.regions import cropping, grown
 from affkg.ingest.geometry.shapes import HOLLOW, span
 from affkg.ingest.geometry.surfaces import Outline
@@ -28,7 +28,7 @@ class Setting(NamedTuple):
     around: int
     """The object that encloses it most, or whose opening it is over."""
     enclosed: float
-    """The share of its lowest third that the other surrounds."""
+    """The share of its low points that the other surrounds, as seen from above."""
     sunk: float
     """Metres from that one's top down to its own bottom."""
     backing: float
@@ -57,6 +57,8 @@ class Measurement:
     solid: Solid
     setting: Setting
     beside: frozenset[int]
+    footprint: float
+    """Square metres, as seen from above."""
     seen: bool
     moved: bool
     """Since the scene before."""
@@ -115,7 +117,7 @@ class Measurer:
                 for k, own in reaches[label].items()
             }
             slack, moved = distance / view.camera.fx + view.noise * distance**2, before.get(label) is not shape
-            found[label] = Measurement(shape.solid, *self._settings[label][1:], label in areas, moved, slack, reach)
+            found[label] = Measurement(shape.solid, *self._settings[label][1:], shape.outline.area, label in areas, moved, slack, reach)
         return found
 
 
@@ -173,27 +175,17 @@ def _setting(shape: _Shape, near: dict[int, _Shape], scene: Scene, mask: Mask) -
 def _enclosure(shape: _Shape, other: _Shape) -> tuple[float, float]:
     """Return `Setting.enclosed` and `Setting.sunk`. The latter is minus infinity if one is not over the other."""
     sample, sunk = thinned(shape.points, 100), other.top - shape.bottom
-    low = sample[sample[:, 2] < min(other.top - CONFIG.adjacent_m / 2, (2 * shape.bottom + shape.top) / 3)]
-    if shape.bottom < other.bottom - 2 * CONFIG.adjacent_m or shape.outline.area > 2 * other.outline.area:
+    if shape.bottom < other.bottom - 2 * CONFIG.adjacent_m:
         return 0.0, -np.inf
-    share = float(_surrounded(low, other.points, CONFIG.adjacent_m / 3).mean()) if len(low) > _STRAY else 0.0
-    if other.solid.hollowness > HOLLOW and np.mean(other.outline.distance(sample) < 0) > 0.5:
-        share = max(share, float(len(low) <= _STRAY or sunk < 2 * CONFIG.sunk_m))  # It is at the opening, or over it.
+    levels, share = other.points[:, 2], 0.0
+    walls = other.points[(levels > shape.bottom + CONFIG.sunk_m) & (levels < shape.top + 2 * CONFIG.adjacent_m)]
+    if len(walls) > _STRAY:
+        within, heights = Outline(walls).distance(sample) < 0, sample[:, 2]
+        for level in (other.top, (2 * shape.bottom + shape.top) / 3):  # All that is low enough, or its foot.
+            share = max(share, within[heights < min(level, other.top)].sum() / max((heights < level).sum(), _STRAY))
+    if other.solid.hollowness > HOLLOW and sunk < 2 * CONFIG.sunk_m:
+        share = float(np.mean(other.outline.distance(sample) < 0) > 0.5)  # It is at the opening, or over it.
     return share, sunk if share else -np.inf
-
-
-@compiled
-def _surrounded(points: Floats, others: Floats, rise: float) -> Mask:
-    """Say of each point whether higher ones of the others lie in nearly every level direction from it."""
-    found = np.zeros(len(points), np.bool_)
-    for k in range(len(points)):
-        sectors = np.zeros(8, np.bool_)
-        for n in range(len(others)):
-            x, y = others[n, 0] - points[k, 0], others[n, 1] - points[k, 1]
-            if others[n, 2] > points[k, 2] + rise:
-                sectors[4 * (x > 0) + 2 * (y > 0) + (abs(x) > abs(y))] = True
-        found[k] = sectors.sum() >= 7
-    return found
 
 
 def _gap_above(shape: _Shape, other: _Shape) -> float | None:

@@ -61,9 +61,11 @@ def _containers(history: History, histories: Mapping[int, History]) -> Chances:
     chances, sure = {}, CONFIG.surest
     for label in set(history.around.tolist()) - {0}:
         other, at = histories[label], history.around == label
-        deep = (history.sunk + history.underside - CONFIG.sunk_m) / history.slack
+        if history.footprint > other.footprint / CONFIG.rigid:
+            continue
+        deep = 2 * (history.sunk + history.underside) / history.slack
         evidence = np.where(at, np.minimum(deep, 4 * sure * (history.enclosed - CONFIG.enclosed)), -sure)
-        evidence = np.where(history.seen, evidence.clip(-sure, sure), (evidence * history.known).clip(0, sure))
+        evidence = np.where(history.seen, evidence.clip(-sure, sure) * np.where(evidence > 0, 1, history.trust), (evidence * history.known).clip(0, sure))
         relative = history.centres - other.centres[other.rows(history.places)]
         way = np.nanmax(np.linalg.norm(relative - np.nanmedian(relative[at], axis=0), axis=1))
         if not other.open_top and not way > CONFIG.sunk_m + 2 * history.slack:
@@ -72,7 +74,8 @@ def _containers(history: History, histories: Mapping[int, History]) -> Chances:
             for end in neighbours(run, len(at)):
                 # What vanishes over an opening has gone in, and what appears there has come out.
                 away = np.abs(history.seconds[run] - history.seconds[end])
-                evidence[run] += sure * np.exp(-away) * (at[end] and history.sunk[end] > -CONFIG.hand_m)
+                is_over = at[end] and history.enclosed[end] > CONFIG.enclosed and other.open_top
+                evidence[run] += sure * np.exp(-away) * (is_over and away.max() > CONFIG.glimpse_s)
         chances[label] = posterior(evidence, history.seconds, _rate(history, other))
     return chances
 
@@ -82,7 +85,7 @@ def _supports(history: History, histories: Mapping[int, History], contained: Mas
     sure, still = CONFIG.surest, history.known & ~history.moved
     alone, gap = history.alone & ~contained, history.gap - history.underside
     height = (CONFIG.resting_m * np.where(still | ~history.measured, 2, 1) + history.slack - gap) / history.slack
-    rests = np.where(alone & (gap < 2 * CONFIG.hand_m), sure, height.clip(-sure, sure))
+    rests = np.where(alone & (gap < 2 * CONFIG.hand_m), sure, height.clip(-sure, sure) * history.trust)
     under = np.where(alone & (rests < 0) & (history.backing < CONFIG.hand_m / 2), LEDGE, history.under)
     rests[under == LEDGE] = sure
     chances = {}
