@@ -1,6 +1,7 @@
 """Score perception on real clips and on altered copies of them: python -m benchmarks.robustness CLIP...
 
-The same facts must come out mirrored, at half the resolution or rate, with worse depth, and backwards.
+The same facts must come out turned, mirrored, at half the resolution or rate, with a wrongly stated rate, with
+worse depth, and backwards.
 """
 
 import argparse
@@ -14,6 +15,7 @@ import numpy as np
 
 from affkg.cli.output import say
 from affkg.ingest.frames import Frame
+from affkg.ingest.geometry.regions import bounds
 from affkg.ingest.options import ExtractOptions
 from affkg.ingest.pipeline import extract
 from affkg.ingest.recordings import ReadOptions, open_recording
@@ -21,17 +23,18 @@ from benchmarks.scoring import Score, Truth, score
 from simulator.clip import write_intrinsics
 from simulator.script import run
 
-VARIANTS = ("original", "mirrored", "half-size", "half-rate", "noisy", "backwards")
+_TURNS, _STATED = {"turned-90": 1, "turned-180": 2}, {"stated-double": 2, "stated-half": 0.5}
+VARIANTS = ("original", *_TURNS, "mirrored", "half-size", "half-rate", *_STATED, "noisy", "backwards")
 
 
 def judge(clip: Path, variant: str, keep: Path | None = None) -> Score:
     """Score one variant of a labelled clip. With `keep`, the altered clip stays there for the next run."""
     with tempfile.TemporaryDirectory() as scratch:
-        altered = clip if variant == "original" else (keep or Path(scratch)) / f"{clip.name}-{variant}"
+        altered = clip if variant in ("original", *_STATED) else (keep or Path(scratch)) / f"{clip.name}-{variant}"
         if not (altered / "truth.json").exists():
             _write(clip, variant, altered)
         truth = Truth.load(altered)
-        return score(extract(altered, ExtractOptions(ReadOptions(fps=truth.fps))), truth)
+        return score(extract(altered, ExtractOptions(ReadOptions(fps=truth.fps * _STATED.get(variant, 1)))), truth)
 
 
 def _write(clip: Path, variant: str, folder: Path) -> None:
@@ -41,24 +44,27 @@ def _write(clip: Path, variant: str, folder: Path) -> None:
     camera = camera.resized(round(camera.width * scale), round(camera.height * scale))
     kept = list(range(0, truth.frames, 2 if variant == "half-rate" else 1))
     places = {index: place for place, index in enumerate(kept[::-1] if variant == "backwards" else kept)}
-    random = np.random.default_rng(0)
+    random, turns = np.random.default_rng(0), _TURNS.get(variant, 0)
+
+    def altered(image: np.ndarray) -> np.ndarray:
+        return np.rot90(image[:, ::-1] if variant == "mirrored" else image, turns)
+
     for name in ("rgb", "depth"):
         (folder / name).mkdir(parents=True, exist_ok=True)
     for frame in recording.frames(kept, camera):
         frame = _noisy(frame, camera.fx, random) if variant == "noisy" else frame
-        across = np.s_[:, ::-1] if variant == "mirrored" else np.s_[:, :]
-        cv2.imwrite(str(folder / f"rgb/{places[frame.index]}.jpg"), frame.color[across][..., ::-1])
+        cv2.imwrite(str(folder / f"rgb/{places[frame.index]}.jpg"), altered(frame.color)[..., ::-1])
         cv2.imwrite(
             str(folder / f"depth/{places[frame.index]}.png"),
-            np.rint(frame.depth[across] * 1000).astype(np.uint16),
+            np.rint(altered(frame.depth) * 1000).astype(np.uint16),
         )
     centre = camera.width - 1 - camera.cx if variant == "mirrored" else camera.cx
-    write_intrinsics(replace(camera, cx=centre), folder)
+    write_intrinsics(replace(camera, cx=centre).turned(turns), folder)
     for label in truth.objects.values():
-        x0, y0, x1, y1 = (side * scale for side in label.box)
-        label.box = (
-            (camera.width - x1, y0, camera.width - x0, y1) if variant == "mirrored" else (x0, y0, x1, y1)
-        )
+        x0, y0, x1, y1 = (round(side * scale) for side in label.box)
+        inside = np.zeros((camera.height, camera.width), np.bool_)
+        inside[y0:y1, x0:x1] = True
+        label.box = bounds(altered(inside).copy())
         label.frame = places[min(kept, key=lambda index: abs(index - label.frame))]
     for fact in truth.facts:
         fact.holds, fact.unsure = (

@@ -149,6 +149,7 @@ def match(activity: Activity, truth: Truth) -> dict[str, str]:
     for row, column in zip(*linear_sum_assignment(agreement, maximize=True), strict=True):
         if agreement[row, column]:
             names[objects[row].id] = labelled[column]
+    names |= {part.id: names[part.part_of] for part in objects if part.part_of and names[part.id] == "other"}
     return names
 
 
@@ -173,7 +174,7 @@ def _entity_faults(activity: Activity, truth: Truth, names: dict[str, str]) -> l
     faults = [f"read {activity.video.frames} of {truth.frames} frames"] * (
         activity.video.frames != truth.frames
     )
-    entities = {names[entity.id]: entity for entity in activity.entities}
+    entities = {names[entity.id]: entity for entity in activity.entities if not entity.part_of}
     for name, label in truth.objects.items():
         if name not in entities:
             faults.append(f"did not find {name}")

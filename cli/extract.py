@@ -33,8 +33,16 @@ def extract_options(
     key_frames: Annotated[
         bool, typer.Option("--key-frames", help="Keep some whole frames, people included, for the report.")
     ] = False,
+    seed: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="FRAME:X0,Y0,X1,Y1[=NAME]",
+            help="Also track the object in this box. Frames count from 0. Repeatable.",
+        ),
+    ] = None,
 ) -> ExtractOptions:
-    return ExtractOptions(read, perception, masks, tracks, weights, models, device, relations, key_frames)
+    seeds = tuple(seed or ())
+    return ExtractOptions(read, perception, masks, tracks, weights, models, device, relations, key_frames, seeds)
 
 
 with_extract_options = with_options("options", extract_options)
@@ -49,11 +57,15 @@ def extract(
 ) -> None:
     """Turn a recording into an activity file. Needs no database."""
     from affkg.ingest import pipeline
+    from affkg.inputs import protect_inputs
 
     if output.suffix.lower() != ".json":
         raise InputError(f"An activity file is JSON, so {output} cannot be it. Name a file FILE.json.")
+    protect_inputs([output, overlay], [path], options)
     # The draft is opened first, so that a place that cannot be written is refused before the work.
     with replacing(output) as draft, show_progress() as progress:
         activity = pipeline.extract(path, options, progress, overlay)
         activity.save(draft)
     note(f"Wrote {output}: {len(activity.entities)} entities and {len(activity.episodes)} episodes.")
+    for doubt in activity.doubts or ():
+        note(f"Doubt: {doubt}")

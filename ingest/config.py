@@ -35,7 +35,7 @@ class Config:
     # Objects
     least_object_px: int = 20
     """SAM's masks are unreliable below this area."""
-    least_held_m2: float = 0.002
+    least_held_m2: float = 0.0025
     """What is never seen by itself must show more than a few fingertips do."""
     longest_object_m: float = 0.9
     """What is longer is furniture."""
@@ -91,8 +91,8 @@ class Config:
     """The share of the content's low points that the container surrounds. The rest may stick out sideways."""
     adjacent_m: float = 0.015
     """Objects this near are `Adj`."""
-    adjacent_confidence: float = 0.8
-    """Nearness has no temporal model, and the sides that meet are mostly hidden."""
+    inferred: float = 0.85
+    """The most confidence in what does not show: a ledge, a container's opening, the sides that meet in `Adj`."""
     glimpse_s: float = 0.5
     """A body part that touches nothing, and is seen for less than this in all, was a mistake."""
 

@@ -6,6 +6,7 @@ from typing import Literal
 
 from affkg.errors import InputError
 from affkg.ingest.read_options import ReadOptions
+from affkg.ingest.seeds import Seed
 
 Perception = Literal["default", "paper"]
 Relations = Literal["default", "paper", "rcc5"]
@@ -38,6 +39,8 @@ class ExtractOptions:
             raise InputError(
                 "--perception paper, --masks and --tracks each say where entities come from. Give one."
             )
+        if [Seed.parse(text) for text in self.seeds] and (self.perception == "paper" or self.masks):
+            raise InputError("--seed needs affkg's own tracker. Leave out --masks and --perception paper.")
         if self.weights is not None and self.perception != "paper":
             raise InputError(
                 "--weights is for the paper's Mask R-CNN. Add --perception paper, or use --models."

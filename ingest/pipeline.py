@@ -18,7 +18,7 @@ from affkg.ingest.perception.default import perceive, prompted_frames
 from affkg.ingest.perception.lifting import lift
 from affkg.ingest.perception.supplied.flat import relate_boxes
 from affkg.ingest.perception.supplied.label_images import LabelImages
-from affkg.ingest.perception.supplied.tracks import Track, annotated_tracks, read_tracks
+from affkg.ingest.perception.supplied.tracks import Track, annotated_tracks, read_tracks, seeded_tracks
 from affkg.ingest.recordings import Playback, open_recording
 from affkg.ingest.relations.extractor import RelationExtractor
 from affkg.ingest.relations.paper import PaperRelations
@@ -49,9 +49,10 @@ def extract(
     read = replace(options.read, depth_optional=options.tracks is not None)
     recording = source if isinstance(source, Playback) else open_recording(source, read)
     tracks = read_tracks(options.tracks, recording) if options.tracks else annotated_tracks(recording)
+    search, tracks = not tracks, tracks + seeded_tracks(options.seeds, recording)
     with Overlay(overlay, recording) if overlay else nullcontext() as drawing:
         if recording.has_depth:
-            activity = _watch(recording, options, tracks, progress, drawing, onlooker)
+            activity = _watch(recording, options, tracks, search, progress, drawing, onlooker)
         else:
             entities, episodes = relate_boxes(recording, tracks, options.relations)
             activity = Activity(video=video_of(recording, options), entities=entities, episodes=episodes)
@@ -65,6 +66,7 @@ def _watch(
     recording: Playback,
     options: ExtractOptions,
     tracks: list[Track],
+    search: bool,
     progress: Progress,
     drawing: Overlay | None,
     onlooker: Callable[[Scene], None] | None,
@@ -81,7 +83,7 @@ def _watch(
         Portraits(recording, options, networks),
     ]
     meter = _Meter(progress, f"Watching {recording.name}", indices)
-    for scene in _scenes(recording, options, networks, tracks, indices, meter, skeletons):
+    for scene in _scenes(recording, options, networks, tracks, search, indices, meter, skeletons):
         for witness in witnesses:
             witness.add(scene)
         if drawing:
@@ -104,6 +106,7 @@ def _scenes(
     options: ExtractOptions,
     networks: Networks,
     tracks: list[Track],
+    search: bool,
     indices: list[int],
     meter: "_Meter",
     skeletons: Skeletons,
@@ -117,7 +120,7 @@ def _scenes(
         masked = paper_frames(recording, indices, camera, options.weights, networks.device, skeletons.pose)
     else:
         frames = meter.counted(recording.frames(indices, detail_camera(recording.camera)))
-        return perceive(recording, frames, networks, tracks, search=len(tracks) == len(options.seeds))
+        return perceive(recording, frames, networks, tracks, search)
     return lift(recording, meter.counted(masked), networks)
 
 
@@ -126,6 +129,7 @@ def video_of(recording: Playback, options: ExtractOptions = _DEFAULTS) -> Video:
     own = {"masks": options.masks, "tracks": options.tracks, "weights": options.weights}
     settings: dict[str, JsonValue] = {**asdict(options.read), "perception": options.perception}
     settings |= {"relations": options.relations} if options.relations != "default" else {}
+    settings |= {"seeds": [*options.seeds]} if options.seeds else {}
     settings |= {name: path.name for name, path in own.items() if path}
     return Video(
         name=recording.name,

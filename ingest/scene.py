@@ -45,6 +45,8 @@ class Scene:
     """The view's depth, with what could be filled in for body parts."""
     laden: frozenset[int] = frozenset()
     """The hands with which something moves that is no entity."""
+    attended: frozenset[int] = frozenset()
+    """The objects that an actor meets in the picture, whether or not that part of it has a label."""
 
 
 class Witness(Protocol):

@@ -49,6 +49,15 @@ class Tracks:
         return tracks
 
 
+def united(track: list[Row], other: list[Row]) -> list[Row]:
+    """Return the box around two tracks' boxes, in each frame that has either."""
+    rows = {row[0]: row for row in other}
+    for frame, x0, y0, x1, y1 in track:
+        _, left, top, right, bottom = rows.get(frame, (frame, x0, y0, x1, y1))
+        rows[frame] = frame, min(x0, left), min(y0, top), max(x1, right), max(y1, bottom)
+    return sorted(rows.values())
+
+
 @compiled
 def _extents(labels: Array) -> Array:
     """Return label, area, x0, y0, x1, y1 for each label but 0."""

@@ -1,6 +1,6 @@
 """One frame, with the camera's place in the world."""
 
-from dataclasses import astuple, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 import cv2
@@ -42,14 +42,12 @@ class View:
         """Return the view of a camera that is rolled so that its picture turns as `np.rot90` turns it."""
         if turns % 4 == 0:
             return self
-        camera, pose = self.camera, self.pose
+        pose = self.pose
         for _ in range(turns % 4):
-            width, height, fx, fy, cx, cy = astuple(camera)
-            camera = Camera(height, width, fy, fx, cy, width - 1 - cx)
             pose = pose[:, [1, 0, 2, 3]] * [1, -1, 1, 1]
         color, depth = (np.rot90(image, turns).copy() for image in (self.frame.color, self.frame.depth))
         detail = None if self.detail is None else np.rot90(self.detail, turns).copy()
-        return View(replace(self.frame, color=color, depth=depth), camera, pose, self.noise, detail)
+        return View(replace(self.frame, color=color, depth=depth), self.camera.turned(turns), np.ascontiguousarray(pose), self.noise, detail)
 
     def pitch(self, mask: Mask, depth: Floats | None = None) -> float:
         """Return the metres that a pixel of a mask spans; 0 if the mask has no depth."""

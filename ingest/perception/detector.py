@@ -98,8 +98,6 @@ class Detector:
         area = np.count_nonzero(mask)
         if area < CONFIG.least_object_px or share(self._actors | self._known, mask) > 0.5:
             return None
-        if self._is_several(mask):
-            return None
         size, is_flat = length(seen.view, mask), share(seen.ground, mask & (seen.view.depth > 0)) > 0.7
         is_flat |= size > 2 * CONFIG.hand_m and share(self._low, mask & (seen.view.depth > 0)) > 0.7
         points = thinned(seen.view.points(grown(mask, 1)), 20)
@@ -116,11 +114,13 @@ class Detector:
         likeness = max([0.3, *(overlap(mask, other) * own for other, own in pointed)])
         if score * (1 if moves and not is_held else likeness**CONFIG.wholeness) < CONFIG.least_object_score:
             return None
-        is_lump = is_convex_solid(mask & (seen.view.depth > 0), seen.view, self._cloud)
         is_hollow = hollowness(seen.view.points(grown(mask, -1)), seen.view.pose[:3, 3]) > HOLLOW / 2
+        if self._is_several(mask, is_hollow):
+            return None
+        is_lump = is_convex_solid(mask & (seen.view.depth > 0), seen.view, self._cloud)
         return Candidate(answer, mask, score, likeness, stands, is_lump, is_hollow)
 
-    def _is_several(self, mask: Mask) -> bool:
+    def _is_several(self, mask: Mask, is_hollow: bool) -> bool:
         """Say whether a mask has pieces that stand apart: beside each other, or one behind the other."""
         hull = cv2.fillConvexPoly(mask.astype(np.uint8), cv2.convexHull(cv2.findNonZero(mask.view(np.uint8))), 1) > 0
         outside, least = grown(self._seen.ground & ~hull, CONFIG.fringe_px), np.count_nonzero(mask) // 10
@@ -128,8 +128,8 @@ class Detector:
         standing = [part for part in parts if (part & self._feet & outside).any()]
         if len(standing) < 2:
             return False
-        is_joined = joined(~self._seen.ground, standing[0])[standing[1]].any()
-        return not is_joined or is_convex_solid(standing[-1], self._view, self._cloud)
+        is_joined = joined(mask | ~self._seen.ground, standing[0])[standing[1]].any()
+        return not is_joined or (not is_hollow and is_convex_solid(standing[-1], self._view, self._cloud))
 
     def _closure(self, mask: Mask, is_flat: bool, moves: bool) -> float:
         """Return the share of a mask's outline at which the thing ends, as opposed to going on."""

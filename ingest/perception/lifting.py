@@ -58,6 +58,7 @@ class Lifter:
             InputError: Two entities have one id.
         """
         labels, depth, laden, turns = given.labels.copy(), view.depth, set(), self._observer.turns
+        attended: set[int] = set()
         self.has_hands |= bool(_labels(given, "hand"))
         if not self.has_hands:
             labels[np.isin(labels, _labels(given, *BODY_PARTS))] = 0
@@ -65,6 +66,8 @@ class Lifter:
             own = self._actors.labelled(seen.view, actors)
             if np.count_nonzero(actors.loose) > 2 * CONFIG.least_object_px:
                 laden = _shown(own * grown(actors.loose, CONFIG.fringe_px))
+            arms = actors.limbs | (actors.loose & seen.reaching) | (False if limbs is None else limbs)
+            attended = _shown(labels * np.rot90(grown(arms, CONFIG.fringe_px), -turns))
             own, depth = (np.rot90(image, -turns).copy() for image in (own, actors.depth))
             labels = np.where(own > 0, own, labels)
         self._place(view, labels, given)
@@ -83,7 +86,7 @@ class Lifter:
                 )
         solids = {label: placement.solid for label, placement in self._placements.items() if not placement.lost}
         hands = frozenset(label for label in laden if identities[label].kind == "hand")
-        return Scene(view, MaskedFrame(view.frame, labels, identities), solids, surfaces, depth, hands)
+        return Scene(view, MaskedFrame(view.frame, labels, identities), solids, surfaces, depth, hands, frozenset(attended))
 
     def _place(self, view: View, labels: Array, given: MaskedFrame) -> None:
         present = {label for label, placement in self._placements.items() if not placement.lost}

@@ -1,7 +1,8 @@
 """What any perception hands to the relations."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import count
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +19,8 @@ class Identity:
     kind: Kind
     person: str | None = None
     """The id of the body that a hand or head belongs to."""
+    whole: str | None = None
+    """The id of the object that a lid, door or drawer is part of."""
 
 
 @dataclass(frozen=True)
@@ -29,3 +32,9 @@ class MaskedFrame:
     """(height, width) as the frame; 0 is no entity."""
     identities: Mapping[int, Identity]
     """For every label in `labels`. An identity lasts through the recording."""
+
+
+def unused_id(kind: Kind, taken: Iterable[Identity]) -> str:
+    """Return the first id like `object-1` that nobody has."""
+    ids = {who.id for who in taken}
+    return next(name for number in count(1) if (name := f"{kind}-{number}") not in ids)

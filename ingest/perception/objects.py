@@ -1,6 +1,6 @@
 """The objects of a recording: where to search for new ones, and which of them are known already."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -12,10 +12,11 @@ from affkg.ingest.networks.body_parts import HAND
 from affkg.ingest.networks.sam import Prediction
 from affkg.ingest.perception.detector import Detector
 from affkg.ingest.perception.hands import find_actors
-from affkg.ingest.perception.masks import Identity
+from affkg.ingest.perception.masks import Identity, unused_id
 from affkg.ingest.perception.observations import Observation
+from affkg.ingest.perception.parts import is_part
 from affkg.ingest.perception.tracker import TrackState, follow, start
-from affkg.ingest.perception.verification import verdict
+from affkg.ingest.perception.verification import staying, verdict
 
 
 @dataclass(eq=False)
@@ -58,6 +59,7 @@ class Search:
 
     def __init__(self, tracks: list[ObjectTrack], keyframes: list[Observation], surfaces: list[Surface]) -> None:
         self._tracks, self._keyframes, self._surfaces = tracks, keyframes, surfaces
+        self._split: set[tuple[ObjectTrack, ObjectTrack]] = set()
         actors = [thinned(seen.view.points(seen.reaching), 10) for seen in keyframes]
         self._visits = thinned(np.vstack(actors), 300)
 
@@ -82,6 +84,14 @@ class Search:
             self._search(place, among)
             for lead, _ in leads.values():
                 lead &= ~grown(among, CONFIG.fringe_px)
+        self._join_parts()
+
+    def _join_parts(self) -> None:
+        objects = [track for track in self._tracks if not track.is_limb]
+        for part in (own for own in objects if staying(own.pixels) < 0.5):
+            for whole in (own for own in objects if own is not part and not own.identity.whole):
+                if is_part(part.pixels, whole.pixels, self._keyframes, (part, whole) in self._split):
+                    part.identity = replace(part.identity, whole=whole.identity.id)
 
     def _known(self, place: int) -> Mask:
         return label_image(self._tracks, place, self._keyframes[place].parts.shape) > 0
@@ -108,9 +118,10 @@ class Search:
                 rest = self._tracked(place, whole.within(~grown(found.mover.mask, 1)))
                 piece = self._tracked(place, found.mover.prediction)
                 # What moves separately is separate.
-                if _staying(piece, place) < 0.5 and _staying(rest, place) > 0.7:
+                if staying(piece.pixels) < 0.5 < CONFIG.rigid < staying(rest.pixels):
                     self._add(rest, stands_at)
                     self._add(piece, stands_at)
+                    self._split.add((piece, rest))
                     continue
             self._add(self._tracked(place, whole), stands_at)
 
@@ -127,18 +138,10 @@ class Search:
             same.state = same.state if len(same.pixels[-1]) > len(track.pixels[-1]) / 2 else track.state
             same.pixels = [a if len(a) > len(b) / 2 else b for a, b in zip(same.pixels, track.pixels, strict=True)]
         elif kind := verdict(track.pixels, self._keyframes, self._known, stands_at):
-            track.identity, track.is_limb = self._next_identity(), kind == "limb"
+            track.is_limb = kind == "limb"
+            if not track.is_limb:
+                track.identity = Identity(unused_id("object", (own.identity for own in self._tracks)), "object")
             self._tracks.append(track)
-
-    def _next_identity(self) -> Identity:
-        taken = {track.identity.id for track in self._tracks if not track.is_limb}
-        return Identity(next(f"object-{n}" for n in range(1, len(taken) + 2) if f"object-{n}" not in taken), "object")
-
-
-def _staying(track: ObjectTrack, place: int) -> float:
-    """Return the share of a track's pixels that lie where it was found, in one of the frames with fewest."""
-    shares = [np.isin(pixels, track.pixels[place]).mean() for pixels in track.pixels if len(pixels)]
-    return float(np.percentile(shares, 15)) if shares else 1.0
 
 
 def _sameness(old: ObjectTrack, new: ObjectTrack) -> float:

@@ -8,6 +8,8 @@ import numpy as np
 from affkg.ingest.config import CONFIG
 from affkg.ingest.geometry.arrays import Array, Mask
 from affkg.ingest.geometry.regions import grown, painted
+from affkg.ingest.geometry.view import repainting
+from affkg.ingest.networks.body_parts import HAND
 from affkg.ingest.perception.observations import Observation
 from affkg.ingest.sampling import spaced
 
@@ -24,6 +26,8 @@ class _Glance(NamedTuple):
     """No actor meets it."""
     rests_apart: float
     """Nothing meets it, and it is where it was in the keyframe before."""
+    is_down: float
+    """It is where it was in the keyframe before, with a surface at its foot."""
     is_held: float
     area_m2: float
 
@@ -49,13 +53,16 @@ def verdict(
         around = grown(mask, CONFIG.fringe_px) & ~grown(mask, 1)
         is_left = np.count_nonzero(around & seen.reaching) < few
         rests = np.count_nonzero(mask.take(pixels[abs(place - 1) % len(pixels)])) > CONFIG.at_rest * len(own)
+        changes, pitch = float(np.mean((seen.mobile | seen.recoloured).take(own))), seen.view.pitch(mask) or seen.view.pitch(around)
+        foot = around & seen.ground & (np.abs(seen.view.depth - pitch * seen.view.camera.fx) < CONFIG.hand_m / 2)
         return _Glance(
             np.count_nonzero(seen.parts.take(own)) > len(own) / 2,
-            float(np.mean((seen.mobile | seen.recoloured).take(own))),
+            changes,
             is_left,
-            is_left and rests and np.count_nonzero(around & known(place)) < few,
-            np.count_nonzero(seen.at_hand.take(own)) > few,
-            len(own) * (seen.view.pitch(mask) or seen.view.pitch(around)) ** 2,
+            is_left and rests and changes > 0.5 and np.count_nonzero(around & known(place)) < few,
+            rests and np.count_nonzero(foot) > few,
+            np.count_nonzero(seen.at_hand.take(own)) > few and _is_no_finger(mask, len(own) * pitch**2, seen),
+            len(own) * pitch**2,
         )
 
     shown = [place for place, own in enumerate(pixels) if len(own) >= CONFIG.least_object_px]
@@ -64,16 +71,31 @@ def verdict(
     glances = [glance(place) for place in spaced(shown, _SAMPLES)]
     usual = _Glance(*np.mean(glances, axis=0))
     is_large = np.percentile([own.area_m2 for own in glances], 75) > CONFIG.least_held_m2
-    moves = usual.changes > 0.3 and not _travel([(pixels[k], keyframes[k]) for k in shown]) < CONFIG.hand_m / 2
+    moves = usual.changes > 0.3 and staying(pixels) < CONFIG.rigid
+    moves = moves and not _travel([(pixels[k], keyframes[k]) for k in shown]) < CONFIG.hand_m / 2
     if usual.is_actor > 0.8:
         return None
     if stands_at in shown and (glance(stands_at or 0).is_left or (is_large and not moves)):
         return "object"
     if moves and usual.rests_apart * len(glances) > 1:
         return "object"
-    if is_large and usual.is_actor < 0.5 and (usual.is_held > 0.6 or (moves and max(usual.is_held, usual.is_left) > 0.25)):
+    if is_large and usual.is_actor < 0.5 and (usual.is_held > 0.5 or (moves and max(usual.is_down, usual.is_left) > 0.2)):
         return "object"
     return "limb" if moves and usual.is_left < 0.5 else None
+
+
+def staying(pixels: list[Array]) -> float:
+    """Return the share of a track's pixels that lie where it shows best, in one of the frames with the least."""
+    best = max(pixels, key=len)
+    shares = [np.isin(own, best).mean() for own in pixels if len(own)]
+    return float(np.percentile(shares, 10)) if shares else 1.0
+
+
+def _is_no_finger(mask: Mask, area_m2: float, seen: Observation) -> bool:
+    """The network misses fingertips, and SAM outlines them. They are small, and have the hand's colour."""
+    hand = grown(mask, 4 * CONFIG.fringe_px) & (seen.parts == HAND)
+    tones = (np.median(seen.view.tone[own], axis=0) for own in (mask, hand))
+    return area_m2 > CONFIG.hand_m**2 / 2 or (bool(hand.any()) and repainting(*tones) > CONFIG.recoloured)
 
 
 def _travel(shown: list[tuple[Array, Observation]]) -> float:

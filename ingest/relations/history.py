@@ -11,7 +11,7 @@ from affkg.ingest.geometry.arrays import Array, Floats, Mask
 from affkg.ingest.geometry.shapes import HOLLOW
 from affkg.ingest.relations.measurements import Measurement, Reach, Setting
 
-_COLUMNS = ("seen", "moved", "measured", "hollowness", "visibility", "footprint", "slack", *Setting._fields, "x", "y", "z")
+_COLUMNS = ("seen", "attended", "moved", "measured", "hollowness", "visibility", "footprint", "slack", *Setting._fields, "x", "y", "z")
 
 
 class Log:
@@ -25,7 +25,7 @@ class Log:
     def add(self, place: int, own: Measurement) -> None:
         solid = own.solid
         self.places.append(place)
-        self.rows.extend((own.seen, own.moved, solid.measured, solid.hollowness, solid.visibility, own.footprint, own.slack, *own.setting))
+        self.rows.extend((own.seen, own.attended, own.moved, solid.measured, solid.hollowness, solid.visibility, own.footprint, own.slack, *own.setting))
         self.rows.extend(solid.points.mean(axis=0) if own.moved else self.rows[-len(_COLUMNS) :][:3])
         for part, reach in own.reach.items():
             self.reach[part].extend((place, *reach))
@@ -47,6 +47,8 @@ class History:
         column: dict[str, Floats] = dict(zip(_COLUMNS, table.T, strict=True))
         self.known: Mask = ~np.isnan(column["seen"])
         self.seen, self.moved, self.measured = (column[name] > 0 for name in ("seen", "moved", "measured"))
+        self.attended: Mask = column["attended"] > 0
+        self.visibility = column["visibility"]
         self.open_top = bool(np.nanpercentile(column["hollowness"], 70) > HOLLOW)
         self.under, self.around = (np.nan_to_num(column[name]).astype(int) for name in ("under", "around"))
         self.gap, self.enclosed, self.sunk, self.backing = (column[k] for k in ("gap", "enclosed", "sunk", "backing"))

@@ -60,6 +60,7 @@ class Measurement:
     footprint: float
     """Square metres, as seen from above."""
     seen: bool
+    attended: bool
     moved: bool
     """Since the scene before."""
     slack: float
@@ -117,7 +118,7 @@ class Measurer:
                 for k, own in reaches[label].items()
             }
             slack, moved = distance / view.camera.fx + view.noise * distance**2, before.get(label) is not shape
-            found[label] = Measurement(shape.solid, *self._settings[label][1:], shape.outline.area, label in areas, moved, slack, reach)
+            found[label] = Measurement(shape.solid, *self._settings[label][1:], shape.outline.area, label in areas, label in scene.attended, moved, slack, reach)
         return found
 
 

@@ -66,10 +66,8 @@ def _containers(history: History, histories: Mapping[int, History]) -> Chances:
         deep = 2 * (history.sunk + history.underside) / history.slack
         evidence = np.where(at, np.minimum(deep, 4 * sure * (history.enclosed - CONFIG.enclosed)), -sure)
         evidence = np.where(history.seen, evidence.clip(-sure, sure) * np.where(evidence > 0, 1, history.trust), (evidence * history.known).clip(0, sure))
-        relative = history.centres - other.centres[other.rows(history.places)]
-        way = np.nanmax(np.linalg.norm(relative - np.nanmedian(relative[at], axis=0), axis=1))
-        if not other.open_top and not way > CONFIG.sunk_m + 2 * history.slack:
-            continue  # With no opening in view, only what moves against the other is a thing of its own inside it.
+        if not other.open_top and not _goes_in(history, other, at):
+            continue
         for run in runs(~history.known):
             for end in neighbours(run, len(at)):
                 # What vanishes over an opening has gone in, and what appears there has come out.
@@ -80,13 +78,21 @@ def _containers(history: History, histories: Mapping[int, History]) -> Chances:
     return chances
 
 
+def _goes_in(history: History, other: History, at: Mask) -> bool:
+    """With no opening in view, a content must move against its container, and be all in it or vanish into it."""
+    relative = history.centres - other.centres[other.rows(history.places)]
+    way = np.linalg.norm(np.subtract(*np.nanpercentile(relative, [95, 5], axis=0)))
+    is_in = (history.enclosed > CONFIG.rigid) | ((history.enclosed > CONFIG.enclosed) & (history.visibility < CONFIG.enclosed))
+    return bool(way > 2 * CONFIG.sunk_m + 3 * history.slack and np.count_nonzero(at & is_in & history.seen) > 1)
+
+
 def _supports(history: History, histories: Mapping[int, History], contained: Mask) -> Chances:
     """Return the chances that each surface or other object supports this one."""
     sure, still = CONFIG.surest, history.known & ~history.moved
     alone, gap = history.alone & ~contained, history.gap - history.underside
     height = (CONFIG.resting_m * np.where(still | ~history.measured, 2, 1) + history.slack - gap) / history.slack
-    rests = np.where(alone & (gap < 2 * CONFIG.hand_m), sure, height.clip(-sure, sure) * history.trust)
-    under = np.where(alone & (rests < 0) & (history.backing < CONFIG.hand_m / 2), LEDGE, history.under)
+    rests = np.where(alone & ~history.attended & (gap < 2 * CONFIG.hand_m), sure, height.clip(-sure, sure) * history.trust)
+    under = np.where(alone & ~history.attended & (rests < 0) & (history.backing < CONFIG.hand_m / 2), LEDGE, history.under)
     rests[under == LEDGE] = sure
     chances = {}
     for label in set(under[rests > 0].tolist()) - {0}:

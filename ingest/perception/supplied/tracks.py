@@ -18,6 +18,7 @@ from affkg.ingest.perception.supplied.linking import link
 from affkg.ingest.perception.supplied.mot import parse_mot
 from affkg.ingest.recordings import Playback
 from affkg.ingest.recordings.folders.files import text_lines
+from affkg.ingest.seeds import Seed
 
 LARGEST_FILE = 64 * 2**20
 MOST_TRACKS = 1000
@@ -87,6 +88,32 @@ def annotated_tracks(recording: Playback) -> list[Track]:
         for frame, x0, y0, x1, y1 in rows
     ]
     return _tracks(found, recording) if found else []
+
+
+def seeded_tracks(seeds: Sequence[str], recording: Playback) -> list[Track]:
+    """Return a track for each `--seed`. Those with one name are one object.
+
+    Raises:
+        InputError: A seed is not in the recording, or two give one object two boxes at once.
+    """
+    boxes: dict[str, dict[int, Boxes]] = defaultdict(dict)
+    size = [recording.camera.width, recording.camera.height] * 2
+    for number, (text, seed) in enumerate(((text, Seed.parse(text)) for text in seeds), 1):
+        box, own = np.clip(seed.box, 0, size), boxes[seed.name or f"seed-{number}"]
+        if seed.frame >= recording.frame_count:
+            fault = f"the frames of {recording.name} are 0 to {recording.frame_count - 1}"
+        elif (box[2:] - box[:2]).prod() < np.subtract(seed.box[2:], seed.box[:2]).prod() / 2 or max(seed.box) <= 2:
+            fault = f"the box must be in pixels of the {size[0]}x{size[1]} colour image"
+        elif seed.frame in own:
+            fault = "that name has a box in this frame already. Give each object its own name"
+        else:
+            own[seed.frame] = box
+            continue
+        raise InputError(f"Cannot use --seed {text!r:.80}: {fault}.")
+    return [
+        Track(Identity(name, "object"), np.array(sorted(own)), np.array([own[k] for k in sorted(own)]), 0, True)
+        for name, own in boxes.items()
+    ]
 
 
 def _tracks(detections: list[Detection], recording: Playback) -> list[Track]:
