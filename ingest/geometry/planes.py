@@ -88,7 +88,7 @@ def upward(view: View, turns: int = 0, chest: Floats | None = None) -> Floats:
         pitch, roll = np.degrees(np.arctan2(-z, -y)), np.degrees(np.arcsin(abs(x)))
         likely = np.interp(pitch, [-180, -25, -10, 70, 85, 100, 180], [1e-3, 1e-3, 1, 1, 0.06, 0.02, 0.01])
         likely *= np.interp(roll, [0, 20, 45, 60], [1, 1, 0.03, 0.001])
-        likely *= chest is None or pitch < 65 or chest @ plane.normal < 0.7
+        likely *= chest is None or pitch < 65 or chest @ plane.normal < 0.4
         score = likely * sum(share for other, share in planes if other.normal @ plane.normal > LEVEL)
         if score > best * 1.01:
             best, up = score, plane.normal

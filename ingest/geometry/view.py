@@ -55,6 +55,10 @@ class View:
         readings = readings[readings > 0][::3]
         return float(np.median(readings) / np.sqrt(self.camera.fx * self.camera.fy)) if len(readings) else 0.0
 
+    def usual_tone(self, mask: Mask) -> Floats:
+        """Return the median tone of a mask."""
+        return np.asarray(np.median(self.tone[mask], axis=0))
+
     def tolerance(self, depth: float) -> float:
         """Return how far a reading may stray from a surface at this depth."""
         return tolerance(depth, self.noise)

@@ -8,8 +8,9 @@ from affkg.ingest.frames import Frame
 from affkg.ingest.networks import Networks
 from affkg.ingest.perception.lifting import Lifter
 from affkg.ingest.perception.masks import MaskedFrame
-from affkg.ingest.perception.objects import ObjectTrack, Search, label_image, limb_labels
+from affkg.ingest.perception.objects import LIMB, ObjectTrack, label_image
 from affkg.ingest.perception.observations import Observer
+from affkg.ingest.perception.search import Search
 from affkg.ingest.perception.supplied.prompts import follow_boxes
 from affkg.ingest.perception.supplied.tracks import Track
 from affkg.ingest.recordings import Playback
@@ -25,7 +26,7 @@ def perceive(
     The `given` tracks become entities. With `search`, affkg looks for objects too.
     """
     observer = Observer(working_camera(recording.camera), networks, recording.up)
-    lifter, tracks = Lifter(observer), [ObjectTrack(own.identity) for own in given]
+    lifter, tracks = Lifter(observer), [ObjectTrack(own.identity, label) for label, own in enumerate(given, 1)]
     for window in observer.windows(frames, prompted_frames(given)):
         keyframes = [seen for _, seen in window if seen.warp is None]
         for track in tracks:
@@ -36,17 +37,18 @@ def perceive(
             track.follow_on(keyframes)
         if search:
             Search(tracks, keyframes, observer.room.surfaces).run()
-        identities = {label: track.identity for label, track in enumerate(tracks, 1) if not track.is_limb}
+        identities = {track.label: track.identity for track in tracks if track.identity}
         keys = (label_image(tracks, place, seen.parts.shape) for place, seen in enumerate(keyframes))
         for view, seen in window:
             if seen.warp is None:
                 labels = key = next(keys)
             else:
                 labels = seen.warp(key)
-            limbs = np.isin(labels, limb_labels(tracks))
+            limbs = labels == LIMB
             masked = MaskedFrame(view.frame, np.rot90(labels * ~limbs, -observer.turns), identities)
             yield lifter.scene(view, seen, masked, limbs)
         keyframes.clear()
+        tracks[:] = [track for track in tracks if track.identity or len(track.pixels[-1])]
 
 
 def prompted_frames(given: Sequence[Track]) -> set[int]:

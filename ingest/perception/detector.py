@@ -70,7 +70,7 @@ class Detector:
         found = []
         for own in wholes(candidates, self._known, self._feet, self._seen.mobile):
             parts = unstacked(own.prediction, self._seen, self._cloud, self._facing)
-            found += [own] if len(parts) == 1 else [replace(own, prediction=part, mover=None) for part in parts]
+            found += [own] if len(parts) == 1 else [replace(own, prediction=part, mover=None, is_separate=True) for part in parts]
         return found
 
     def _pointed_at(self, todo: Mask, visits: Floats, prompts: int) -> list[tuple[Mask, float]]:
@@ -118,18 +118,21 @@ class Detector:
         if self._is_several(mask, is_hollow):
             return None
         is_lump = is_convex_solid(mask & (seen.view.depth > 0), seen.view, self._cloud)
-        return Candidate(answer, mask, score, likeness, stands, is_lump, is_hollow)
+        has_foot = np.count_nonzero(mask & self._feet) > np.sqrt(area)
+        return Candidate(answer, mask, score, likeness, stands, is_lump, is_hollow, has_foot)
 
     def _is_several(self, mask: Mask, is_hollow: bool) -> bool:
         """Say whether a mask has pieces that stand apart: beside each other, or one behind the other."""
-        hull = cv2.fillConvexPoly(mask.astype(np.uint8), cv2.convexHull(cv2.findNonZero(mask.view(np.uint8))), 1) > 0
-        outside, least = grown(self._seen.ground & ~hull, CONFIG.fringe_px), np.count_nonzero(mask) // 10
-        parts = pieces(grown(mask, -1), self._view.depth, max(least, CONFIG.least_object_px))
-        standing = [part for part in parts if (part & self._feet & outside).any()]
-        if len(standing) < 2:
+        least = max(np.count_nonzero(mask) // 10, CONFIG.least_object_px)
+        parts = pieces(mask, self._view.depth, least)
+        if len(parts) < 2:
             return False
-        is_joined = joined(mask | ~self._seen.ground, standing[0])[standing[1]].any()
-        return not is_joined or (not is_hollow and is_convex_solid(standing[-1], self._view, self._cloud))
+        if np.count_nonzero(mask & ~joined(mask | ~self._seen.ground, parts[0])) >= least:
+            return True
+        hull = cv2.fillConvexPoly(mask.astype(np.uint8), cv2.convexHull(cv2.findNonZero(mask.view(np.uint8))), 1) > 0
+        feet = self._feet & grown(self._seen.ground & ~hull, CONFIG.fringe_px)
+        standing = [part for part in parts if (part & feet).any()]
+        return len(standing) > 1 and not is_hollow and is_convex_solid(standing[-1], self._view, self._cloud)
 
     def _closure(self, mask: Mask, is_flat: bool, moves: bool) -> float:
         """Return the share of a mask's outline at which the thing ends, as opposed to going on."""

@@ -58,7 +58,7 @@ def find_actors(seen: Observation, objects: Mask, tracked: Mask | None = None) -
         elif not own or not is_known:
             own = _far_end(piece, seen, depth, inset, objects) or own
         hands += own
-        limbs |= piece if is_known or own else False
+        limbs |= piece & outlined if is_known else piece & bool(own)
     return Actors(_distinct(hands, view, depth), heads, bodies, limbs, opened(moving & ~grown(limbs, 1)), depth)
 
 

@@ -14,7 +14,7 @@ from affkg.ingest.geometry.planes import find_planes, normals, steadied, upward
 from affkg.ingest.geometry.regions import grown, joined, nearest_around, pieces, share
 from affkg.ingest.geometry.room import Room
 from affkg.ingest.geometry.surfaces import clearance
-from affkg.ingest.geometry.view import View
+from affkg.ingest.geometry.view import View, repainting
 from affkg.ingest.networks import Networks
 from affkg.ingest.networks.body_parts import BODY, HAND, NOBODY, PATCHES, BodyParts, classify
 from affkg.ingest.networks.sam import Embedding
@@ -59,6 +59,13 @@ class Observation:
         square = np.ones((4 * CONFIG.fringe_px + 1,) * 2, np.uint8)
         nearest, farthest = nearest_around(depth, hands, len(square)), cv2.dilate(depth * hands, square)
         return np.asarray((depth > nearest - CONFIG.hand_m / 2) & (depth < farthest + CONFIG.hand_m) & ~hands)
+
+    def is_finger(self, mask: Mask) -> bool:
+        """Say whether a mask is small, at a hand, and of its colour. The network misses fingertips."""
+        hand = grown(mask, 4 * CONFIG.fringe_px) & (self.parts == HAND) & ~mask
+        if not hand.any() or np.count_nonzero(mask) * self.view.pitch(hand) ** 2 > CONFIG.hand_m**2 / 2:
+            return False
+        return repainting(self.view.usual_tone(mask), self.view.usual_tone(hand)) < CONFIG.recoloured
 
 
 class Observer:

@@ -1,37 +1,67 @@
-"""Lids, doors and drawers: what moves against a thing and never comes off it."""
+"""Two tracks that are always together: one object after all, or a lid, door or drawer and its whole."""
 
 import cv2
 import numpy as np
 
 from affkg.ingest.config import CONFIG
-from affkg.ingest.geometry.arrays import Array, thinned
-from affkg.ingest.geometry.regions import grown, painted
+from affkg.ingest.geometry.arrays import Array, Mask, thinned
+from affkg.ingest.geometry.regions import grown, painted, share
 from affkg.ingest.perception.observations import Observation
 from affkg.ingest.perception.verification import staying
 from affkg.ingest.sampling import spaced
 
+Pixels = list[Array]
+"""A track's flat indices in each keyframe."""
 
-def is_part(part: list[Array], whole: list[Array], keyframes: list[Observation], was_one: bool) -> bool:
-    """Say whether one track is a part of another. Both are pixels in each keyframe.
+
+def moves_against(part: Pixels, whole: Pixels) -> bool:
+    """Say whether one track leaves its place in the picture while the other keeps its own."""
+    return staying(part) < 0.5 < CONFIG.rigid < staying(whole)
+
+
+def is_piece(piece: Pixels, whole: Pixels, keyframes: list[Observation], is_freestanding: bool) -> bool:
+    """Say whether a track is only a piece of a larger one, such as a handle: it never moves separately.
+
+    What `is_freestanding` could be put on or beside the other, and is a piece only if the other's mask has it.
+    """
+    pairs = _together(piece, whole, keyframes)
+    if not pairs or sum(map(len, piece)) > sum(map(len, whole)) * CONFIG.rigid or moves_against(piece, whole):
+        return False
+    return not is_freestanding or bool(np.median([share(other, own) for own, other in pairs]) > CONFIG.rigid)
+
+
+def is_part(part: Pixels, whole: Pixels, keyframes: list[Observation], was_one: bool) -> bool:
+    """Say whether a track is a moving part of another.
 
     A part is about as wide as its whole, which a tool is not. It is a sheet, unless SAM took the two for one.
     """
-    both = [k for k in range(len(keyframes)) if min(len(part[k]), len(whole[k])) >= CONFIG.least_object_px]
-    if len(both) < len(keyframes) / 2:
+    pairs = _together(part, whole, keyframes)
+    if not pairs or not moves_against(part, whole):
         return False
-    attached, widths = [], []
+    own, other = np.max([[_width(mask) for mask in pair] for pair in pairs], axis=0)
+    pixels, seen = max(zip(part, keyframes, strict=True), key=lambda pair: len(pair[0]))
+    points = thinned(seen.view.points(grown(painted(pixels, seen.parts.shape), -2)), 300)
+    is_sheet = len(points) > 3 and np.linalg.eigvalsh(np.cov(points.T))[0] < (CONFIG.hidden_m / 3) ** 2
+    return bool(own > other / 2 and (was_one or is_sheet))
+
+
+def _together(one: Pixels, other: Pixels, keyframes: list[Observation]) -> list[tuple[Mask, Mask]]:
+    """Return some pairs of masks of two tracks, or none unless they meet in nearly all, and in depth too."""
+    both = [k for k in range(len(keyframes)) if min(len(one[k]), len(other[k])) >= CONFIG.least_object_px]
+    if len(both) <= sum(len(own) >= CONFIG.least_object_px for own in one) / 2:
+        return []
+    pairs, misses = [], 0
     for place in spaced(both, CONFIG.witnesses):
         view = keyframes[place].view
-        masks = [painted(track[place], view.depth.shape) for track in (part, whole)]
-        attached.append((grown(masks[0], CONFIG.fringe_px) & masks[1]).any())
-        if not attached[-1]:
-            return False
-        widths.append([min(cv2.minAreaRect(cv2.findNonZero(mask.view(np.uint8)))[1]) for mask in masks])
-    own, other = np.max(widths, axis=0)
-    if own < other / 2 or not staying(part) < 0.5 < CONFIG.rigid < staying(whole):
-        return False
-    place = max(both, key=lambda k: len(part[k]))
-    view = keyframes[place].view
-    points = thinned(view.points(grown(painted(part[place], view.depth.shape), -2)), 300)
-    is_sheet = len(points) > 3 and np.linalg.eigvalsh(np.cov(points.T))[0] < (CONFIG.hidden_m / 3) ** 2
-    return was_one or bool(is_sheet)
+        own, its = painted(one[place], view.depth.shape), painted(other[place], view.depth.shape)
+        near, far = its & grown(own, 2 * CONFIG.fringe_px), own & grown(its, 2 * CONFIG.fringe_px)
+        pitches = view.pitch(near), view.pitch(far)
+        misses += not near.any() or (all(pitches) and np.ptp(pitches) * view.camera.fx > CONFIG.hand_m / 2)
+        if misses > len(both[: CONFIG.witnesses]) // 5:
+            return []
+        pairs.append((own, its))
+    return pairs
+
+
+def _width(mask: Mask) -> float:
+    return min(cv2.minAreaRect(cv2.findNonZero(mask.view(np.uint8)))[1])

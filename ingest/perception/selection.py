@@ -26,8 +26,16 @@ class Candidate:
     is_lump: bool
     """Whether it is a convex solid, as opposed to a sheet, a hollow or a branching shape."""
     is_hollow: bool
+    has_foot: bool
+    """Whether it meets a surface itself."""
+    is_separate: bool = False
+    """Whether it was told from something that it lies in or on."""
     mover: "Candidate | None" = None
     """A piece of it that seems to move while the rest stays."""
+
+    @property
+    def is_freestanding(self) -> bool:
+        return self.has_foot or (self.stands and self.is_lump)
 
     @cached_property
     def area(self) -> int:
@@ -52,7 +60,7 @@ def wholes(candidates: list[Candidate], known: Mask, feet: Mask, mobile: Mask) -
     for own in sorted(candidates, key=lambda own: -own.area):
         around = [other for other in kept if share(other.mask, own.mask) > 0.3]
         if len(around) == 1 and _lies_in(own, around[0]):
-            kept.append(own)
+            kept.append(replace(own, is_separate=True))
     kept.sort(key=lambda own: -own.area)
     carved = [_without(own, kept[place + 1 :]) for place, own in enumerate(kept)]
     return [replace(own, mover=_mover(own, candidates, mobile)) for own in carved if own.area]
@@ -75,6 +83,6 @@ def _mover(whole: Candidate, candidates: list[Candidate], mobile: Mask) -> Candi
         for own in candidates
         if whole.area / 20 < own.area < 0.8 * whole.area
         and share(whole.mask, own.mask) > 0.7
-        and share(mobile, own.mask) > 0.4 + share(mobile, whole.mask & ~own.mask)
+        and share(mobile, own.mask) > 0.25 + share(mobile, whole.mask & ~own.mask)
     ]
-    return max(pieces, key=lambda own: own.score * np.count_nonzero(own.mask & mobile), default=None)
+    return max(pieces, key=lambda own: own.score * np.count_nonzero(own.mask & mobile) * own.area**CONFIG.wholeness, default=None)

@@ -98,7 +98,11 @@ def _search(state: TrackState, seen: Observation) -> Prediction | None:
         is_leap = state.lost_at is not None or not (mask & grown(last, 2 * CONFIG.fringe_px)).any()
         if is_leap and not state.persistent and max(share(changed, mask), share(last, mask)) < 0.5:
             continue  # What has been there all along only looks like it.
-        if found.score > 0.3 and not (is_leap and _look(seen, found) @ state.look < CONFIG.similar_look):
+        if share(seen.parts > 0, mask) > 0.5 and seen.is_finger(mask) and length(seen.view, mask) < CONFIG.rigid * state.length_m:
+            return None
+        is_repainted = repainting(seen.view.usual_tone(mask), state.view.usual_tone(last)) > 1.5 * CONFIG.recoloured
+        least_look = CONFIG.same_look if is_repainted else CONFIG.similar_look if is_leap else None
+        if found.score > 0.3 and (least_look is None or _look(seen, found) @ state.look > least_look):
             return found
     return None
 
@@ -134,7 +138,7 @@ def _compare(
         old, new = then[0][pixel], now[0][pixel]
         step = (new - old) / tolerance(old, noise) if old > 0 and new > 0 else 0.0
         unlike = tone_distance(then[1][pixel], now[1][pixel]) / limit
-        if (unlike > 1 and step < -3) or (parts[pixel] and (unlike > 0.5 or step < -2)):
+        if step < -3 or (unlike > 1 and step < -1.5) or (parts[pixel] and (unlike > 0.5 or step < -2)):
             states[k] = _GRIPPED if parts[pixel] == HAND and old - new < reach else _HIDDEN
         elif repainting(then[1][pixel], now[1][pixel]) > limit or unlike * min(abs(step), 4) > 1:
             states[k] = _CHANGED

@@ -8,8 +8,6 @@ import numpy as np
 from affkg.ingest.config import CONFIG
 from affkg.ingest.geometry.arrays import Array, Mask
 from affkg.ingest.geometry.regions import grown, painted
-from affkg.ingest.geometry.view import repainting
-from affkg.ingest.networks.body_parts import HAND
 from affkg.ingest.perception.observations import Observation
 from affkg.ingest.sampling import spaced
 
@@ -20,6 +18,8 @@ class _Glance(NamedTuple):
     """A track in one keyframe; or the means of these, when all are numbers."""
 
     is_actor: float
+    is_ground: float
+    is_at_edge: float
     changes: float
     """The share of its pixels that look otherwise at another time."""
     is_left: float
@@ -57,11 +57,13 @@ def verdict(
         foot = around & seen.ground & (np.abs(seen.view.depth - pitch * seen.view.camera.fx) < CONFIG.hand_m / 2)
         return _Glance(
             np.count_nonzero(seen.parts.take(own)) > len(own) / 2,
+            np.count_nonzero(seen.ground.take(own)) > len(own) * CONFIG.rigid,
+            np.count_nonzero(seen.rim.take(own)) > few,
             changes,
             is_left,
             is_left and rests and changes > 0.5 and np.count_nonzero(around & known(place)) < few,
             rests and np.count_nonzero(foot) > few,
-            np.count_nonzero(seen.at_hand.take(own)) > few and _is_no_finger(mask, len(own) * pitch**2, seen),
+            np.count_nonzero(seen.at_hand.take(own)) > few and not seen.is_finger(mask),
             len(own) * pitch**2,
         )
 
@@ -75,9 +77,11 @@ def verdict(
     moves = moves and not _travel([(pixels[k], keyframes[k]) for k in shown]) < CONFIG.hand_m / 2
     if usual.is_actor > 0.8:
         return None
-    if stands_at in shown and (glance(stands_at or 0).is_left or (is_large and not moves)):
+    if moves and usual.is_at_edge > CONFIG.rigid:
+        return "limb"
+    if stands_at in shown and usual.is_ground < 0.3 and (glance(stands_at or 0).is_left or (is_large and not moves)):
         return "object"
-    if moves and usual.rests_apart * len(glances) > 1:
+    if (moves or usual.is_held) and usual.rests_apart * len(glances) > 1:
         return "object"
     if is_large and usual.is_actor < 0.5 and (usual.is_held > 0.5 or (moves and max(usual.is_down, usual.is_left) > 0.2)):
         return "object"
@@ -89,13 +93,6 @@ def staying(pixels: list[Array]) -> float:
     best = max(pixels, key=len)
     shares = [np.isin(own, best).mean() for own in pixels if len(own)]
     return float(np.percentile(shares, 10)) if shares else 1.0
-
-
-def _is_no_finger(mask: Mask, area_m2: float, seen: Observation) -> bool:
-    """The network misses fingertips, and SAM outlines them. They are small, and have the hand's colour."""
-    hand = grown(mask, 4 * CONFIG.fringe_px) & (seen.parts == HAND)
-    tones = (np.median(seen.view.tone[own], axis=0) for own in (mask, hand))
-    return area_m2 > CONFIG.hand_m**2 / 2 or (bool(hand.any()) and repainting(*tones) > CONFIG.recoloured)
 
 
 def _travel(shown: list[tuple[Array, Observation]]) -> float:

@@ -176,7 +176,9 @@ def _setting(shape: _Shape, near: dict[int, _Shape], scene: Scene, mask: Mask) -
 def _enclosure(shape: _Shape, other: _Shape) -> tuple[float, float]:
     """Return `Setting.enclosed` and `Setting.sunk`. The latter is minus infinity if one is not over the other."""
     sample, sunk = thinned(shape.points, 100), other.top - shape.bottom
-    if shape.bottom < other.bottom - 2 * CONFIG.adjacent_m:
+    is_closed = other.solid.hollowness <= HOLLOW
+    # What goes into a thing with no opening in view nearly fills it, or else may only be beside it.
+    if shape.bottom < other.bottom - 2 * CONFIG.adjacent_m or (is_closed and other.top > shape.top + CONFIG.hand_m / 2):
         return 0.0, -np.inf
     levels, share = other.points[:, 2], 0.0
     walls = other.points[(levels > shape.bottom + CONFIG.sunk_m) & (levels < shape.top + 2 * CONFIG.adjacent_m)]
@@ -184,7 +186,7 @@ def _enclosure(shape: _Shape, other: _Shape) -> tuple[float, float]:
         within, heights = Outline(walls).distance(sample) < 0, sample[:, 2]
         for level in (other.top, (2 * shape.bottom + shape.top) / 3):  # All that is low enough, or its foot.
             share = max(share, within[heights < min(level, other.top)].sum() / max((heights < level).sum(), _STRAY))
-    if other.solid.hollowness > HOLLOW and sunk < 2 * CONFIG.sunk_m:
+    if not is_closed and sunk < 2 * CONFIG.sunk_m:
         share = float(np.mean(other.outline.distance(sample) < 0) > 0.5)  # It is at the opening, or over it.
     return share, sunk if share else -np.inf
 

@@ -61,9 +61,9 @@ def _containers(history: History, histories: Mapping[int, History]) -> Chances:
     chances, sure = {}, CONFIG.surest
     for label in set(history.around.tolist()) - {0}:
         other, at = histories[label], history.around == label
-        if history.footprint > other.footprint / CONFIG.rigid:
+        if history.footprint > other.footprint * (CONFIG.rigid if other.open_top else 1 / CONFIG.rigid):
             continue
-        deep = 2 * (history.sunk + history.underside) / history.slack
+        deep = 2 * (history.sunk + min(history.underside, CONFIG.sunk_m)) / history.slack
         evidence = np.where(at, np.minimum(deep, 4 * sure * (history.enclosed - CONFIG.enclosed)), -sure)
         evidence = np.where(history.seen, evidence.clip(-sure, sure) * np.where(evidence > 0, 1, history.trust), (evidence * history.known).clip(0, sure))
         if not other.open_top and not _goes_in(history, other, at):
@@ -79,11 +79,12 @@ def _containers(history: History, histories: Mapping[int, History]) -> Chances:
 
 
 def _goes_in(history: History, other: History, at: Mask) -> bool:
-    """With no opening in view, a content must move against its container, and be all in it or vanish into it."""
+    """With no opening in view, a hand must move the content against its container, and it must be all in it or vanish into it."""
     relative = history.centres - other.centres[other.rows(history.places)]
     way = np.linalg.norm(np.subtract(*np.nanpercentile(relative, [95, 5], axis=0)))
     is_in = (history.enclosed > CONFIG.rigid) | ((history.enclosed > CONFIG.enclosed) & (history.visibility < CONFIG.enclosed))
-    return bool(way > 2 * CONFIG.sunk_m + 3 * history.slack and np.count_nonzero(at & is_in & history.seen) > 1)
+    is_handled = history.nearest_part.min() < CONFIG.hand_m / 4
+    return bool(is_handled and way > 2 * CONFIG.sunk_m + 3 * history.slack and np.count_nonzero(at & is_in & history.seen) > 1)
 
 
 def _supports(history: History, histories: Mapping[int, History], contained: Mask) -> Chances:
