@@ -21,6 +21,10 @@ class Config:
     # Hands
     fixed_actor_chance: float = 0.9
     """Clothes and toys look like people, so what never moves is one only if the network is this sure."""
+    refresh: int = 12
+    """The body-part network sees all of one keyframe in so many, and of the others what has changed."""
+    context_patches: int = 3
+    """It sees this many patches around that, to tell what it is."""
     sure_hand: float = 0.8
     """Somewhere on a hand the network is this sure of it."""
     least_hand_m2: float = 0.001
@@ -57,8 +61,8 @@ class Config:
     """One more frame may be searched for so much of the recording: people take up things no faster."""
     stale: float = 0.1
     """SAM tracks an object once this share of its pixels has changed."""
-    search_patches: int = 4
-    """SAM looks this many of its 32 patches around an object's last place, and then everywhere."""
+    search_patches: int = 3
+    """SAM looks this many of its 32 patches around an object's last place, and then where something has come."""
     lost_s: float = 3.0
     """After this long out of sight, an object is left for the detector to find again."""
     same_look: float = 0.7

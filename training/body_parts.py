@@ -16,12 +16,13 @@ from torch import nn
 from affkg.cli.output import say
 from affkg.ingest.geometry.arrays import Array
 from affkg.ingest.networks import Networks
-from affkg.ingest.networks.body_parts import CELLS, CLASSES, HAND, NOBODY, PATCHES, WEIGHTS
+from affkg.ingest.networks.body_parts import CELLS, CLASSES, BODY, HAND, NOBODY, WEIGHTS, in_patches
 from affkg.ingest.networks.perceptron import LAYERS
+from affkg.ingest.networks.weights import DINO_PATCH
 from simulator.script import run
 from training.examples import SOURCES, UNSURE, Example, real, simulated
 
-COPIES_OF_REAL, COPIES_OF_SIMULATED = 14, 2
+COPIES_OF_REAL, COPIES_OF_SIMULATED = 14, 3
 HIDDEN, STEPS, BATCH = 128, 2500, 1024
 _OVERSAMPLING = (1, 3, 10, 25)
 """How much likelier a patch of each class is drawn. Hands are rare, and matter most."""
@@ -43,7 +44,7 @@ def altered(example: Example, others: list[Example], random: np.random.Generator
     """Return an example with other colours and perhaps another background, cropped, turned and mirrored."""
     color, parts, up = example.color.copy(), example.parts, example.up
     if random.random() < 0.25:  # Gloves and clothes have any colour.
-        where = parts == random.choice([1, HAND, HAND])
+        where = parts == random.choice([BODY, HAND, HAND])
         color[where] = (color[where].mean(axis=1, keepdims=True) * random.uniform(0.1, 1.8, 3)).clip(0, 255)
     if random.random() < 0.3:
         behind, size = others[random.integers(len(others))], parts.shape[::-1]
@@ -74,10 +75,20 @@ def altered(example: Example, others: list[Example], random: np.random.Generator
     return Example(example.source, color, np.ascontiguousarray(parts), up)
 
 
-def sampled(example: Example, networks: Networks) -> Sample:
-    features = networks.patches(example.color, PATCHES)
+def sampled(example: Example, networks: Networks, random: np.random.Generator) -> Sample:
+    """Return the patches of all of an example, or more often of a window on an actor, as perception takes."""
+    color = in_patches(example.color)
+    grid = np.array(color.shape[:2]) // DINO_PATCH
+    cells = cv2.resize(example.parts, tuple(CELLS * grid[::-1]), interpolation=cv2.INTER_NEAREST_EXACT)
+    if len(actors := np.argwhere(cells == random.choice([BODY, HAND, HAND]))) and random.random() < 0.7:
+        size = np.minimum(random.choice([8, 12, 16, 20], 2), grid)
+        first = (actors[random.integers(len(actors))] // CELLS - random.integers(2, size - 1)).clip(0, grid - size)
+        color, cells = (
+            image[tuple(map(slice, side * first, side * (first + size)))]
+            for image, side in ((color, DINO_PATCH), (cells, CELLS))
+        )
+    features = networks.patches(color)
     rows, columns, _ = features.shape
-    cells = cv2.resize(example.parts, (CELLS * columns, CELLS * rows), interpolation=cv2.INTER_NEAREST_EXACT)
     parts = cells.reshape(rows, CELLS, columns, CELLS).swapaxes(1, 2).reshape(rows * columns, -1)
     return Sample(example.source, features.reshape(rows * columns, -1).astype(np.float16), parts, example.up)
 
@@ -137,7 +148,7 @@ def main() -> int:
     for example in examples:
         # A background from the same source keeps a source that is left out wholly unseen.
         others = [own for own in photographs if example.source in (own.source, "simulator" * (own.source == "OSD"))]
-        samples.append(sampled(altered(example, others, random), networks))
+        samples.append(sampled(altered(example, others, random), networks, random))
     save(fit(samples), WEIGHTS)
     for source in SOURCES if args.leave_out else ():
         network = fit([own for own in samples if own.source != source])

@@ -66,12 +66,10 @@ class Networks:
         vector = self._runtime.fetch(self._describer(resized(color, DINO_SIDE, DINO_SIDE))[0])
         return np.asarray(vector / np.linalg.norm(vector))
 
-    def patches(self, color: NDArray[np.uint8], count: int) -> NDArray[np.float32]:
-        """Return DINOv2's features (rows, columns, 384) of an RGB image cut into about `count` patches."""
-        height, width = color.shape[:2]
-        across, down = (max(2, round(side * math.sqrt(count / (width * height)))) for side in (width, height))
-        _, features = self._describer(resized(color, DINO_PATCH * across, DINO_PATCH * down))
-        return np.asarray(self._runtime.fetch(features).reshape(down, across, -1))
+    def patches(self, color: NDArray[np.uint8]) -> NDArray[np.float32]:
+        """Return DINOv2's features (rows, columns, 384) of an RGB image whose sides are whole patches."""
+        _, features = self._describer(np.ascontiguousarray(color))
+        return np.asarray(self._runtime.fetch(features).reshape(len(color) // DINO_PATCH, -1, features.shape[1]))
 
     def _detect(self, color: NDArray[np.uint8], pixels: int, min_score: float) -> tuple[Found, Found]:
         height, width = color.shape[:2]

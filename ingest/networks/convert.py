@@ -18,7 +18,7 @@ _VARYING: dict[str, dict[int, tuple[int, ...]]] = {
     "propagator": {3: (0,), 4: (0,), 5: (0,), 6: (0,)},
 }
 """The axes whose size changes between calls, by the input's place."""
-_SETTINGS = {"encoder": {"SNIPPETS_MODE": "DISABLE"}}
+_SETTINGS = {graph: {"SNIPPETS_MODE": "DISABLE"} for graph in ("encoder", "tile_encoder")}
 """In bfloat16, OpenVINO's fused attention miscomputes Hiera's fourth block. Unfused, it is as fast."""
 
 

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 
 from affkg.errors import ModelError
 from affkg.ingest.networks.dino import Dino
+from affkg.ingest.networks.sam import PATCH, TILE
 from affkg.ingest.networks.sam_decoder import SamDecoder
 from affkg.ingest.networks.sam_encoder import SamEncoder
 from affkg.ingest.networks.sam_memory import SamMemoryEncoder, SamPropagator
@@ -20,7 +21,7 @@ from affkg.ingest.networks.weights import (
     SAM_SIZE,
     Checkpoint,
     first_line,
-    silence_hub,
+    configure_hub,
 )
 
 Graphs = dict[str, tuple[nn.Module, tuple[Tensor, ...]]]
@@ -37,6 +38,15 @@ class _Normalise(nn.Module):
 
     def forward(self, color: Tensor) -> Tensor:
         return (color[None].permute(0, 3, 1, 2).float() - self.mean) * self.scale
+
+
+class _TileEncoder(nn.Module):
+    def __init__(self, encoder: SamEncoder) -> None:
+        super().__init__()
+        self.normalise, self.encoder = _Normalise(), encoder
+
+    def forward(self, color: Tensor, places: Tensor) -> Any:
+        return self.encoder(self.normalise(color), places)
 
 
 class Detector(nn.Module):
@@ -91,7 +101,7 @@ def _sam(folder: Path) -> Graphs:
 
     sam = _pretrained(Sam2VideoModel, folder, Sam2VideoConfig.from_json_file(folder / "config.json"))
     width, height = SAM_SIZE
-    encoder = nn.Sequential(_Normalise(), SamEncoder(sam, height, width))
+    encoder, tile = SamEncoder(sam, height, width), TILE * PATCH
     patches = width * height // 16**2
     embedding = torch.zeros(patches, 256), torch.zeros(4 * patches, 64), torch.zeros(16 * patches, 32)
     prompt = torch.zeros(3, 2), torch.zeros(3, dtype=torch.int64)
@@ -99,7 +109,11 @@ def _sam(folder: Path) -> Graphs:
     window = torch.zeros(8, 12, 256), torch.zeros(128, 192)
     memory = torch.arange(96), torch.zeros(200, 64), torch.arange(200), torch.zeros(200, dtype=torch.int64)
     return {
-        "encoder": (encoder, (torch.zeros(height, width, 3, dtype=torch.uint8),)),
+        "encoder": (nn.Sequential(_Normalise(), encoder), (torch.zeros(height, width, 3, dtype=torch.uint8),)),
+        "tile_encoder": (
+            _TileEncoder(encoder),
+            (torch.zeros(tile, tile, 3, dtype=torch.uint8), torch.zeros(tile // 4, tile // 4, dtype=torch.int64)),
+        ),
         "decoder": (decoder, (*embedding, *prompt)),
         "memorizer": (SamMemoryEncoder(sam), window),
         "propagator": (SamPropagator(sam, decoder), (*embedding, *memory)),
@@ -123,7 +137,7 @@ def build(checkpoint: Checkpoint, folder: Path) -> Graphs:
     Raises:
         ModelError: The files are damaged, or another model's.
     """
-    silence_hub()
+    configure_hub()
     from transformers.utils import logging
 
     logging.set_verbosity_error()  # type: ignore[no-untyped-call]

@@ -1,7 +1,8 @@
 """SAM 2.1 on arrays: masks from prompts, and from the memory of earlier masks."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import cv2
@@ -20,8 +21,11 @@ Window = tuple[slice, slice]
 PATCH, LOGITS_A_PATCH = 16, 4
 CELLS = np.arange(SAM_SIZE[0] * SAM_SIZE[1] // PATCH**2).reshape(SAM_SIZE[1] // PATCH, -1)
 """Each patch's number. An object pointer, which has no place, gets the next."""
+WHOLE: Window = (slice(0, CELLS.shape[0]), slice(0, CELLS.shape[1]))
 MEMORY_AGES, POINTER_AGES = 7, 16
 """SAM's time codes: those of masks, the last of which marks the prompted one, and then those of pointers."""
+TILE = 16
+"""The patches across a tile, which is a quarter of the image."""
 ABSENT = -20.0
 """The logit of a pixel that was not looked at."""
 
@@ -75,10 +79,12 @@ class Memory:
 
 
 class Sam:
-    """The four parts of SAM 2.1. Coordinates are pixels of the encoded image."""
+    """The parts of SAM 2.1. Coordinates are pixels of the encoded image."""
 
     def __init__(self, runtime: CpuRuntime | TorchRuntime) -> None:
-        self._fetch = runtime.fetch
+        self._runtime, self._fetch = runtime, runtime.fetch
+        self.has_tiles = isinstance(runtime, CpuRuntime)
+        """Whether to encode tiles. A GPU takes no longer over the whole image."""
         self._encoder, self._decoder, self._memorizer, self._propagator = (
             runtime.load(SAM, graph) for graph in ("encoder", "decoder", "memorizer", "propagator")
         )
@@ -86,6 +92,21 @@ class Sam:
     def encode(self, color: NDArray[np.uint8]) -> Embedding:
         """Prepare an RGB image of any size for the other methods."""
         return Embedding(self._encoder(resized(color, *SAM_SIZE)), color.shape[1], color.shape[0])
+
+    def encode_tile(self, color: NDArray[np.uint8], tile: Window) -> Embedding:
+        """Prepare only some patches of an image, `TILE` across and down. The others' features are 0."""
+        rows, columns = (slice(PATCH * side.start, PATCH * side.stop) for side in tile)
+        blocks = np.arange(CELLS.size * LOGITS_A_PATCH**2).reshape(LOGITS_A_PATCH * len(CELLS), -1)
+        crop, features = resized(color, *SAM_SIZE)[rows, columns].copy(), []
+        for part in self._tile_encoder(crop, blocks[_in_logits(tile)].copy()):
+            whole = np.zeros((*CELLS.shape, part.size // TILE**2), np.float32)
+            whole[tile] = part.reshape(TILE, TILE, -1)
+            features.append(whole.reshape(-1, part.shape[1]))
+        return Embedding(features, color.shape[1], color.shape[0])
+
+    @cached_property
+    def _tile_encoder(self) -> Callable[..., Sequence[Any]]:
+        return self._runtime.load(SAM, "tile_encoder")
 
     def segment(
         self,
@@ -147,18 +168,44 @@ class Sam:
         return Prediction(logits, float(scores[best]), found[best], bool((logits[unseen] > 0).any()))
 
 
-def window_around(mask: NDArray[np.bool_], margin: float) -> Window:
+class EncodedImage:
+    """An image that SAM encodes when it is asked for, and only in tiles while those will do."""
+
+    def __init__(self, sam: Sam, color: NDArray[np.uint8]) -> None:
+        self._sam, self._color = sam, color
+        self._parts: list[tuple[Window, Embedding]] = []
+
+    def around(self, window: Window = WHOLE) -> Embedding:
+        """Return an embedding that has the patches of a window."""
+        for part, embedding in reversed(self._parts):
+            if all(outer.start <= own.start and own.stop <= outer.stop for own, outer in zip(window, part, strict=True)):
+                return embedding
+        if self._sam.has_tiles and len(self._parts) < 2 and max(CELLS[window].shape) <= TILE:
+            rows, columns = (_span((own.start + own.stop) / 2, TILE, side) for own, side in zip(window, WHOLE, strict=True))
+            self._parts.append(((rows, columns), self._sam.encode_tile(self._color, (rows, columns))))
+        else:
+            self._parts = [(WHOLE, self._sam.encode(self._color))]
+        return self._parts[-1][1]
+
+
+def window_around(
+    mask: NDArray[np.bool_], margin: float, within: Window = WHOLE, grid: tuple[int, ...] = CELLS.shape
+) -> Window:
     """Return the patches of a mask of any size, with `margin` more on each side, in sides of whole fours.
 
-    Few distinct sizes let the runtime reuse its kernels.
+    Few distinct sizes let the runtime reuse its kernels. `grid` is the rows and columns of all patches.
     """
     x, y, width, height = cv2.boundingRect(mask.view(np.uint8))
-    sides = []
-    for start, length, pixels, patches in zip((y, x), (height, width), mask.shape, CELLS.shape, strict=True):
-        count = int(min(patches, 4 * np.ceil((length * patches / pixels + 2 * margin) / 4)))
-        first = int(np.clip(round((start + length / 2) * patches / pixels - count / 2), 0, patches - count))
-        sides.append(slice(first, first + count))
-    return sides[0], sides[1]
+    middles, lengths = (np.multiply(own, grid) / mask.shape for own in ((y + height / 2, x + width / 2), (height, width)))
+    counts = 4 * np.ceil((lengths + 2 * margin) / 4)
+    rows, columns = (_span(*side) for side in zip(middles, counts, within, strict=True))
+    return rows, columns
+
+
+def _span(middle: float, count: float, within: slice) -> slice:
+    length = int(min(count, within.stop - within.start))
+    first = int(np.clip(round(middle - length / 2), within.start, within.stop - length))
+    return slice(first, first + length)
 
 
 def resized(color: NDArray[np.uint8], width: int, height: int) -> NDArray[Any]:

@@ -9,7 +9,7 @@ from affkg import settings
 from affkg.errors import ModelError
 from affkg.files import replacing
 
-_RETRY_S = 24 * 3600
+_DAY_S = 24 * 3600
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Checkpoint:
 
     def _download_seldom(self) -> Path:
         failure = settings.cache() / "networks" / f"{self.name}.failed"
-        if not (failure.is_file() and 0 <= time.time() - failure.stat().st_mtime < _RETRY_S):
+        if not (failure.is_file() and 0 <= time.time() - failure.stat().st_mtime < _DAY_S):
             try:
                 return self._download()
             except ModelError as error:
@@ -62,7 +62,7 @@ class Checkpoint:
         )
 
     def _download(self) -> Path:
-        silence_hub()
+        configure_hub()
         from huggingface_hub import hf_hub_download
 
         try:
@@ -90,9 +90,13 @@ DINO_SIDE = 12 * DINO_PATCH
 """The width and height at which DINOv2 sees an object's picture."""
 
 
-def silence_hub() -> None:
-    """Turn off Hugging Face's telemetry. Its libraries read the setting when first imported."""
+def configure_hub() -> None:
+    """Turn off Hugging Face's telemetry. Its libraries read their settings when first imported."""
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    for name in ("HF_HUB_ETAG_TIMEOUT", "HF_HUB_DOWNLOAD_TIMEOUT"):
+        # A timeout of years, set to mean none, overflows the poll of the hub's HTTP library.
+        if os.environ.get(name, "").isdecimal():
+            os.environ[name] = str(min(int(os.environ[name]), _DAY_S))
 
 
 def first_line(error: BaseException) -> str:

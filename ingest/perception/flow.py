@@ -48,6 +48,12 @@ def warps(views: list[View], wanted: Container[int]) -> list[Warp | None]:
     return found
 
 
+def changes(view: View, before: View) -> Mask:
+    """Return where a view differs from an earlier one in colour, without specks."""
+    difference = cv2.transform(cv2.absdiff(view.tone, before.tone), np.array([[0.4, 0.7, 0.7]]))
+    return opened(difference > CONFIG.recoloured)
+
+
 def _area(view: View, mask: Mask) -> float:
     """Return the square metres of a mask without its specks. Far things count as if they were nearer."""
     depth = np.minimum(view.depth[opened(mask)], 1.5)

@@ -16,9 +16,10 @@ from affkg.ingest.geometry.room import Room
 from affkg.ingest.geometry.surfaces import clearance
 from affkg.ingest.geometry.view import View, repainting
 from affkg.ingest.networks import Networks
-from affkg.ingest.networks.body_parts import BODY, HAND, NOBODY, PATCHES, BodyParts, classify
-from affkg.ingest.networks.sam import Embedding
-from affkg.ingest.perception.flow import Warp, warps
+from affkg.ingest.networks.body_parts import BODY, HAND, CELLS, NOBODY, BodyParts, classify, in_patches
+from affkg.ingest.networks.sam import Embedding, EncodedImage, window_around
+from affkg.ingest.networks.weights import DINO_PATCH
+from affkg.ingest.perception.flow import Warp, changes, warps
 from affkg.ingest.perception.foreground import Reference, entrance, foreground
 from affkg.ingest.sampling import mapped, spaced
 
@@ -42,10 +43,14 @@ class Observation:
     networks: Networks
 
     @cached_property
+    def image(self) -> EncodedImage:
+        """What SAM has made of the picture so far."""
+        return EncodedImage(self.networks.sam, _detail(self.view))
+
+    @property
     def embedding(self) -> Embedding:
-        """SAM's, which takes prompts in pixels of the working size."""
-        features = self.networks.sam.encode(_detail(self.view)).features
-        return Embedding(features, self.view.camera.width, self.view.camera.height)
+        """SAM's of the whole picture, which takes prompts in pixels of the working size."""
+        return Embedding(self.image.around().features, self.view.camera.width, self.view.camera.height)
 
     @cached_property
     def reaching(self) -> Mask:
@@ -96,7 +101,7 @@ class Observer:
 
     def _observe(self, views: list[View], wanted: Container[int]) -> list[Observation]:
         flows = dict(zip(views, warps(views, wanted), strict=True))
-        chances = {view: self._classify(view).chances for view in views if flows[view] is None}
+        chances = dict(self._chances([view for view in views if flows[view] is None]))
         references = self._earlier + [
             Reference.of(view, grown(_enlarged(chances[view], view)[..., NOBODY] < 0.5, CONFIG.fringe_px))
             for view in spaced(list(chances), CONFIG.witnesses)
@@ -118,7 +123,23 @@ class Observer:
         return observations
 
     def _classify(self, view: View) -> BodyParts:
-        return classify(self._networks.patches(_detail(view), PATCHES))
+        return classify(self._networks.patches(in_patches(_detail(view))))
+
+    def _chances(self, keyframes: list[View]) -> Iterator[tuple[View, Floats]]:
+        """Classify each keyframe. The network sees only what has changed, and now and then all."""
+        chances = np.empty(0)
+        for place, view in enumerate(keyframes):
+            if place % CONFIG.refresh == 0:
+                chances = self._classify(view).chances
+            elif (changed := changes(view, keyframes[place - 1])).any():
+                grid, chances = (len(chances) // CELLS, chances.shape[1] // CELLS), chances.copy()
+                seen = window_around(changed, CONFIG.context_patches, (slice(0, grid[0]), slice(0, grid[1])), grid)
+                pixels, cells = (tuple(slice(n * side.start, n * side.stop) for side in seen) for n in (DINO_PATCH, CELLS))
+                fresh = classify(self._networks.patches(in_patches(_detail(view))[pixels])).chances
+                # The window's edge lacks context, and there the old answer still holds.
+                inner = grown(cv2.resize(changed.astype(np.float32), chances.shape[1::-1], interpolation=cv2.INTER_AREA) > 0, 2 * CELLS)
+                np.copyto(chances[cells], fresh, where=inner[cells][..., None])
+            yield view, chances
 
     def _gravity(self, views: list[View]) -> Floats:
         """Take the recording's own word for it, or else the network's for the roll and the planes'."""

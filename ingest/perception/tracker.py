@@ -11,7 +11,8 @@ from affkg.ingest.geometry.arrays import Array, Floats, Mask, compiled
 from affkg.ingest.geometry.regions import cropping, grown, opened, painted, share
 from affkg.ingest.geometry.view import View, repainting, tolerance, tone_distance
 from affkg.ingest.networks.body_parts import HAND
-from affkg.ingest.networks.sam import Memory, Prediction, window_around
+from affkg.ingest.networks.sam import WHOLE, Memory, Prediction, Window, window_around
+from affkg.ingest.perception.flow import changes
 from affkg.ingest.perception.observations import Observation
 
 _SAME, _CHANGED, _HIDDEN, _GRIPPED = range(4)
@@ -63,9 +64,10 @@ def follow(state: TrackState, keyframes: Iterable[Observation]) -> Iterator[tupl
             yield state, state.pixels[own < _HIDDEN]
         elif is_gone and not state.persistent and abs(seen.view.seconds - (state.lost_at or 0)) > CONFIG.lost_s:
             yield state, NOWHERE
-        elif found := _search(state, seen):
+        elif sighting := _search(state, seen):
+            found, window = sighting
             pixels, ring = _indices(found.mask(seen.view.depth.shape), seen)
-            recent = (_memory(seen, found), *state.recent)[:_RECENT]
+            recent = (_memory(seen, found, window), *state.recent)[:_RECENT]
             state = replace(state, recent=recent, view=seen.view, pixels=pixels, around=ring, lost_at=None, origin=state.origin or state)
             yield state, pixels
         else:
@@ -79,14 +81,13 @@ def length(view: View, mask: Mask) -> float:
     return float(max(cv2.minAreaRect(cv2.findNonZero(mask.view(np.uint8)))[1]) + 1) * pitch
 
 
-def _search(state: TrackState, seen: Observation) -> Prediction | None:
-    """Look near the last place, and then everywhere."""
+def _search(state: TrackState, seen: Observation) -> tuple[Prediction, Window] | None:
+    """Return the object's mask, and the window that it was found in."""
     shape = seen.view.depth.shape
     last, actors = painted(state.pixels, shape), grown(seen.parts > 0, -1)
     changed = grown(seen.mobile | seen.recoloured, 2)
-    for margin in (CONFIG.search_patches, np.inf):
-        window = window_around(last, margin)
-        found = seen.networks.sam.propagate(seen.embedding, state.prompted, state.recent, window)
+    for window in _windows(state, seen, last):
+        found = seen.networks.sam.propagate(seen.image.around(window), state.prompted, state.recent, window)
         if found is None or not (mask := found.mask(shape)).any():
             continue
         if length(seen.view, mask) > 1.3 * state.length_m:
@@ -103,12 +104,23 @@ def _search(state: TrackState, seen: Observation) -> Prediction | None:
         is_repainted = repainting(seen.view.usual_tone(mask), state.view.usual_tone(last)) > 1.5 * CONFIG.recoloured
         least_look = CONFIG.same_look if is_repainted else CONFIG.similar_look if is_leap else None
         if found.score > 0.3 and (least_look is None or _look(seen, found) @ state.look > least_look):
-            return found
+            return found, window
     return None
 
 
-def _memory(seen: Observation, found: Prediction) -> Memory:
-    return seen.networks.sam.memorize(seen.embedding, found, window_around(found.logits > 0, 2))
+def _windows(state: TrackState, seen: Observation, last: Mask) -> Iterator[Window]:
+    """Yield the surroundings of the last place, and then those of all that has come into view since."""
+    yield window_around(last, CONFIG.search_patches)
+    come = opened(changes(seen.view, state.view) & (seen.mobile | seen.recoloured) & ~grown(seen.parts > 0, 2))
+    if state.persistent:
+        yield WHOLE
+    elif np.count_nonzero(come) >= CONFIG.least_object_px:
+        yield window_around(come, CONFIG.search_patches)
+
+
+def _memory(seen: Observation, found: Prediction, searched: Window = WHOLE) -> Memory:
+    window = window_around(found.logits > 0, 2, searched)
+    return seen.networks.sam.memorize(seen.image.around(searched), found, window)
 
 
 def _look(seen: Observation, found: Prediction) -> Floats:
