@@ -47,7 +47,7 @@ class Sample:
     shapes: list[Shape]
 
     @classmethod
-    def of(cls, activities: Sequence[Activity]) -> "Sample":
+    def of(cls, activities: Sequence[Activity]) -> Sample:
         sample = cls([], [])
         for activity in activities:
             kinds = {entity.id: entity.kind for entity in activity.entities}

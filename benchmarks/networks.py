@@ -5,6 +5,8 @@ from collections.abc import Callable
 from statistics import median
 
 from affkg.ingest.networks import Networks
+from affkg.ingest.networks.body_parts import in_patches
+from affkg.ingest.networks.sam import TILE, window_around
 from affkg.ingest.recordings import open_recording
 from affkg.ingest.sampling import working_camera
 from benchmarks.timing import cpu_ms
@@ -23,4 +25,11 @@ if __name__ == "__main__":
     report("encode", lambda: networks.encode(frame.color))
     embedding = networks.encode(frame.color)
     report("segment", lambda: networks.segment(embedding, [100, 100, 160, 160]))
+    report("patches", lambda: networks.patches(in_patches(frame.color)))
+    mask = networks.sam.segment(embedding, [100, 100, 160, 160])[0]
+    window, tile = window_around(mask.logits > 0, 3), (slice(0, TILE), slice(0, TILE))
+    report("encode_tile", lambda: networks.sam.encode_tile(frame.color, tile))
+    report("memorize", lambda: networks.sam.memorize(embedding, mask, window))
+    memory = networks.sam.memorize(embedding, mask, window)
+    report("propagate", lambda: networks.sam.propagate(embedding, memory, [memory] * 2, window))
     report("describe", lambda: networks.describe(frame.color))

@@ -1,7 +1,7 @@
 """Score perception on real clips and on altered copies of them: python -m benchmarks.robustness CLIP...
 
-The same facts must come out turned, mirrored, at half the resolution or rate, with a wrongly stated rate, with
-worse depth, and backwards.
+The same facts must come out turned, mirrored, at half the resolution or rate, with a wrongly stated rate,
+with worse depth, and backwards.
 """
 
 import argparse
@@ -30,11 +30,15 @@ VARIANTS = ("original", *_TURNS, "mirrored", "half-size", "half-rate", *_STATED,
 def judge(clip: Path, variant: str, keep: Path | None = None) -> Score:
     """Score one variant of a labelled clip. With `keep`, the altered clip stays there for the next run."""
     with tempfile.TemporaryDirectory() as scratch:
-        altered = clip if variant in ("original", *_STATED) else (keep or Path(scratch)) / f"{clip.name}-{variant}"
+        altered = (
+            clip if variant in ("original", *_STATED) else (keep or Path(scratch)) / f"{clip.name}-{variant}"
+        )
         if not (altered / "truth.json").exists():
             _write(clip, variant, altered)
         truth = Truth.load(altered)
-        return score(extract(altered, ExtractOptions(ReadOptions(fps=truth.fps * _STATED.get(variant, 1)))), truth)
+        return score(
+            extract(altered, ExtractOptions(ReadOptions(fps=truth.fps * _STATED.get(variant, 1)))), truth
+        )
 
 
 def _write(clip: Path, variant: str, folder: Path) -> None:

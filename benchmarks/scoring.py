@@ -86,7 +86,7 @@ class Score:
     wrong: Counter[Relation] = field(default_factory=Counter)
     faults: list[str] = field(default_factory=list)
 
-    def __add__(self, other: "Score") -> "Score":
+    def __add__(self, other: Score) -> Score:
         counts = self.found + other.found, self.missed + other.missed, self.wrong + other.wrong
         return Score(*counts, self.faults + other.faults)
 

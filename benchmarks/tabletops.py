@@ -13,11 +13,10 @@ from affkg.activity import Activity
 from affkg.cli.output import say
 from affkg.ingest.networks import Networks
 from affkg.ingest.perception.default import perceive
-from affkg.ingest.perception.lookout import Lookout
 from affkg.ingest.pipeline import video_of
 from affkg.ingest.recordings import ReadOptions, open_recording
-from affkg.ingest.relations.chronicle import Chronicle
-from affkg.ingest.sampling import working_camera
+from affkg.ingest.relations.extractor import RelationExtractor
+from affkg.ingest.sampling import detail_camera
 from simulator.script import run
 
 
@@ -36,14 +35,14 @@ class Result:
 def judge(folder: Path, names: list[str] | None = None) -> dict[str, Result]:
     """Score the frames with these names, or all."""
     recording, networks = open_recording(folder, ReadOptions(fps=1)), Networks()
-    camera, size = working_camera(recording.camera), (recording.camera.width, recording.camera.height)
+    camera, size = detail_camera(recording.camera), (recording.camera.width, recording.camera.height)
     results = {}
     for index, file in enumerate(
         sorted((folder / "label").iterdir(), key=lambda file: (len(file.name), file))
     ):
         if names and file.stem not in names:
             continue
-        (scene,) = perceive(recording.frames([index], camera), camera, Lookout(networks, recording))
+        (scene,) = perceive(recording, recording.frames([index], camera), networks)
         labels = cv2.resize(scene.masked.labels, size, interpolation=cv2.INTER_NEAREST_EXACT)
         truth = np.asarray(cv2.imread(str(file), cv2.IMREAD_UNCHANGED)) // 10
         found, true = [labels == label for label in scene.solids], [truth == k for k in np.unique(truth) if k]
@@ -51,9 +50,9 @@ def judge(folder: Path, names: list[str] | None = None) -> dict[str, Result]:
         areas = [np.array([mask.sum() for mask in masks]) for masks in (true, found)]
         each = 2 * shared / np.add.outer(*areas)
         matched = linear_sum_assignment(each, maximize=True)
-        chronicle = Chronicle(recording)
-        chronicle.add(scene)
-        episodes = chronicle.finish(Activity(video=video_of(recording), entities=[], episodes=[])).episodes
+        extractor = RelationExtractor(recording)
+        extractor.add(scene)
+        episodes = extractor.finish(Activity(video=video_of(recording), entities=[], episodes=[])).episodes
         results[file.stem] = Result(
             2 * shared[matched].sum() / (areas[0].sum() + areas[1].sum()),
             [*each[matched], *[0] * (len(true) - len(matched[0]))],

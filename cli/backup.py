@@ -47,5 +47,5 @@ def restore(
         say(f"Linked nodes of yours that the database lacked, and now has copies of: {restored.recreated}.")
 
 
-def _counts(contents: "Contents") -> str:
+def _counts(contents: Contents) -> str:
     return f"Videos: {contents.videos:,}. Nodes: {contents.nodes:,}. Links: {contents.links:,}."

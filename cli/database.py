@@ -33,7 +33,7 @@ def load_driver() -> None:
             del sys.modules[name]
 
 
-def open_graph() -> "Graph":
+def open_graph() -> Graph:
     """Connect, showing the progress of any download or start."""
     load_driver()
     from affkg.kg.store.graph import connect
@@ -84,7 +84,7 @@ def status(style: FormatOption = Format.TABLE) -> None:
         raise typer.Exit(NOT_RUNNING)
 
 
-def _facts(server: "LocalServer", running: "Running | None") -> dict[str, object]:
+def _facts(server: LocalServer, running: Running | None) -> dict[str, object]:
     from affkg.kg.server.local import USERNAME
 
     if not running:

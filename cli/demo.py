@@ -56,7 +56,7 @@ def demo(
     say("Your own data:  affkg ingest RECORDING.bag")
 
 
-def _print(answer: "Answer") -> None:
+def _print(answer: Answer) -> None:
     flags = [word for name, value in answer.parameters.items() for word in (f"--{name}", value)]
     say(f"\n{answer.question}  (query {shlex.join([answer.query, *flags])})")
     print_rows([{key: value for key, value in row.items() if key not in _UNSHOWN} for row in answer.rows])

@@ -42,7 +42,9 @@ def extract_options(
     ] = None,
 ) -> ExtractOptions:
     seeds = tuple(seed or ())
-    return ExtractOptions(read, perception, masks, tracks, weights, models, device, relations, key_frames, seeds)
+    return ExtractOptions(
+        read, perception, masks, tracks, weights, models, device, relations, key_frames, seeds
+    )
 
 
 with_extract_options = with_options("options", extract_options)

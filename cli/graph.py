@@ -66,7 +66,7 @@ def ingest(
         batch.find_inputs(paths[0])  # refuse before Neo4j is fetched and started
     told = count()
 
-    def tell(outcome: "Outcome") -> None:
+    def tell(outcome: Outcome) -> None:
         new = outcome.stored and outcome.verdict != "unchanged"
         report(graph, outcome, in_full=bool(new) and next(told) < _STORIES)
 
@@ -94,7 +94,7 @@ def ingest(
         raise typer.Exit(1)
 
 
-def report(graph: "Graph", outcome: "Outcome", in_full: bool = True) -> None:
+def report(graph: Graph, outcome: Outcome, in_full: bool = True) -> None:
     """Print what became of one input, and `in_full` what it shows."""
     from affkg.kg.story import story
 

@@ -54,7 +54,7 @@ database.app.add_typer(backup.app)
 app.add_typer(database.app, name="db")
 
 
-def _unraisable(details: "sys.UnraisableHookArgs") -> None:
+def _unraisable(details: sys.UnraisableHookArgs) -> None:
     """Keep quiet about Neo4j's driver failing to close a connection that it never finished opening."""
     if getattr(details.object, "__qualname__", "") != "Bolt.__del__":
         sys.__unraisablehook__(details)

@@ -154,7 +154,7 @@ def _box(text: str) -> tuple[float, ...]:
     return x0, y0, x1, y1
 
 
-def _show(own: "Prediction", first: bool) -> None:
+def _show(own: Prediction, first: bool) -> None:
     say("\n" * (not first) + f"{own.object} at {','.join(f'{side:.0f}' for side in own.box)}")
     width = max(len(chance.affordance) for chance in own.affordances)
     shown = [chance for chance in own.affordances if chance.probability >= _SHOWN]
@@ -168,6 +168,6 @@ def _show(own: "Prediction", first: bool) -> None:
         say(f"  like {other.object} in {other.video} ({other.similarity:.2f}){uses}")
 
 
-def _reason(reason: "Reason") -> str:
+def _reason(reason: Reason) -> str:
     value = f"{reason.value:.3g}" if isinstance(reason.value, float) else reason.value
     return f"{reason.attribute}{f' {value}' * (value is not None)} ({reason.effect:+.2f})"

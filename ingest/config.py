@@ -50,7 +50,7 @@ class Config:
     least_neighbour_score: float = 0.7
     """The same for a mask beside an object, which may be only a scrap of it."""
     wholeness: float = 0.3
-    """Overlapping masks are ranked by their score times this power of their area, so a whole beats its parts."""
+    """Overlapping masks rank by their score times this power of their area, so a whole beats its parts."""
     workspace_m: float = 1.5
     """Where there are actors, what stays farther than this from all of them is scenery."""
     new_viewpoint: float = 0.4
@@ -62,7 +62,7 @@ class Config:
     stale: float = 0.1
     """SAM tracks an object once this share of its pixels has changed."""
     search_patches: int = 3
-    """SAM looks this many of its 32 patches around an object's last place, and then where something has come."""
+    """SAM looks this many of 32 patches around an object's last place. Hands move less in a keyframe."""
     lost_s: float = 3.0
     """After this long out of sight, an object is left for the detector to find again."""
     same_look: float = 0.7
@@ -74,7 +74,7 @@ class Config:
     at_rest: float = 0.9
     """An object has not moved if its old shape explains this share of what shows. The rest is edges."""
     rigid: float = 0.75
-    """Its shape is taken anew if a rigid move explains less, or if it showed only this share of what does now."""
+    """Most of it. A rigid move must explain this share of what shows, or else the shape is taken anew."""
     hidden_m: float = 0.02
     """A point is in empty space if the sensor reads this much farther."""
 
@@ -96,7 +96,7 @@ class Config:
     adjacent_m: float = 0.015
     """Objects this near are `Adj`."""
     inferred: float = 0.85
-    """The most confidence in what does not show: a ledge, a container's opening, the sides that meet in `Adj`."""
+    """The most confidence in what does not show: a ledge, an opening, the sides that meet in `Adj`."""
     glimpse_s: float = 0.5
     """A body part that touches nothing, and is seen for less than this in all, was a mistake."""
 

@@ -21,7 +21,7 @@ class Timeline:
     """Ascending indices into the whole recording."""
     fps: float
 
-    def at(self, places: NDArray[np.intp]) -> "Timeline":
+    def at(self, places: NDArray[np.intp]) -> Timeline:
         """Return the timeline of some of its frames."""
         return Timeline(self.indices[places], self.fps)
 

@@ -22,13 +22,13 @@ class Camera:
     cx: float
     cy: float
 
-    def resized(self, width: int, height: int) -> "Camera":
+    def resized(self, width: int, height: int) -> Camera:
         """Return the camera of the same view at another image size."""
         across, down = width / self.width, height / self.height
         cx, cy = (self.cx + 0.5) * across - 0.5, (self.cy + 0.5) * down - 0.5
         return Camera(width, height, self.fx * across, self.fy * down, cx, cy)
 
-    def turned(self, turns: int) -> "Camera":
+    def turned(self, turns: int) -> Camera:
         """Return the camera of the picture that `np.rot90` makes with so many quarter turns."""
         once = Camera(self.height, self.width, self.fy, self.fx, self.cy, self.width - 1 - self.cx)
         return once.turned(turns - 1) if turns % 4 else self

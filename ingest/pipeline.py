@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import TypeVar
 
 from pydantic import JsonValue
 
@@ -28,7 +27,6 @@ from affkg.ingest.skeletons import Skeletons
 from affkg.progress import Progress, silent
 
 _DEFAULTS = ExtractOptions()
-_Item = TypeVar("_Item")
 
 
 def extract(
@@ -108,7 +106,7 @@ def _scenes(
     tracks: list[Track],
     search: bool,
     indices: list[int],
-    meter: "_Meter",
+    meter: _Meter,
     skeletons: Skeletons,
 ) -> Iterator[Scene]:
     camera = working_camera(recording.camera)
@@ -158,7 +156,7 @@ class _Meter:
         if self._ticks < self._steps:
             self._progress(self._task, self._frames, self._frames)
 
-    def counted(self, items: Iterable[_Item]) -> Iterator[_Item]:
+    def counted[Item](self, items: Iterable[Item]) -> Iterator[Item]:
         for item in items:
             self.tick()
             yield item

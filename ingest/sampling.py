@@ -5,7 +5,6 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
 
 from affkg.ingest.frames import Camera, Recording
 
@@ -14,9 +13,6 @@ RATE = 10.0
 FOCAL_PIXELS = 290
 """The focal length of the working size, at which a pixel spans 3.4 mm at one metre."""
 MOST_PIXELS = 480 * 270
-
-_Item = TypeVar("_Item")
-_Result = TypeVar("_Result")
 
 
 def analysed(recording: Recording) -> list[int]:
@@ -39,14 +35,14 @@ def detail_camera(camera: Camera) -> Camera:
     return working_camera(camera, zoom=2)
 
 
-def spaced(items: list[_Item], count: int) -> list[_Item]:
+def spaced[Item](items: list[Item], count: int) -> list[Item]:
     """Return up to `count` items at even steps, with the first and the last."""
     return [
         items[place] for place in sorted({round(k * (len(items) - 1) / (count - 1)) for k in range(count)})
     ]
 
 
-def prefetched(items: Iterable[_Item], ahead: int) -> Iterator[_Item]:
+def prefetched[Item](items: Iterable[Item], ahead: int) -> Iterator[Item]:
     """Yield the items while another thread produces the next ones."""
     stream = iter(items)
     pool = ThreadPoolExecutor(1)
@@ -59,7 +55,7 @@ def prefetched(items: Iterable[_Item], ahead: int) -> Iterator[_Item]:
         pool.shutdown(cancel_futures=True)
 
 
-def mapped(work: Callable[[_Item], _Result], items: Iterable[_Item]) -> list[_Result]:
+def mapped[Item, Result](work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     """Return `work` of each item, in order, done on a few threads. It pays where the work is compiled."""
     with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
         return list(pool.map(work, items))

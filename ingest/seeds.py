@@ -20,7 +20,7 @@ class Seed:
     name: str | None
 
     @classmethod
-    def parse(cls, text: str) -> "Seed":
+    def parse(cls, text: str) -> Seed:
         """Read `FRAME:X0,Y0,X1,Y1[=NAME]`. Raises `InputError`."""
         if not (found := _SEED.fullmatch(text)):
             raise InputError(
@@ -30,7 +30,7 @@ class Seed:
         x0, y0, x1, y1 = map(float, found.groups()[1:5])
         if x1 <= x0 or y1 <= y0:
             raise InputError(
-                f"The box of --seed {text!r:.80} ends before it starts. Give its top left corner and then its "
-                "bottom right one, not a width and a height."
+                f"The box of --seed {text!r:.80} ends before it starts. Give its top left corner and "
+                "then its bottom right one, not a width and a height."
             )
         return cls(int(found[1]), (x0, y0, x1, y1), found[6])

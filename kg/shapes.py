@@ -40,7 +40,7 @@ class Shape:
     strands: tuple[Strand, ...]
 
     @classmethod
-    def of(cls, graphlet: Graphlet, kinds: Mapping[str, str]) -> "Shape":
+    def of(cls, graphlet: Graphlet, kinds: Mapping[str, str]) -> Shape:
         """Return a graphlet's shape, given the kind of each entity."""
         about, partner = graphlet.about, graphlet.partner
         rank = _ranks(graphlet.relations)
@@ -62,7 +62,7 @@ class Shape:
         return _sorted([(other == partner, roles[other], own) for other, own in strands.items()])
 
     @classmethod
-    def parse(cls, structure: str) -> "Shape":
+    def parse(cls, structure: str) -> Shape:
         """Return the shape that has this `structure`."""
         return cls(
             tuple(
@@ -72,7 +72,7 @@ class Shape:
         )
 
     @property
-    def static(self) -> "Shape":
+    def static(self) -> Shape:
         """The shape as the paper has it: with no motion, and nothing of a third entity but its contacts.
 
         A pair that is in no state at all has no graphlet in the paper, and keeps its shape.

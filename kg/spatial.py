@@ -27,7 +27,7 @@ class Relation(NamedTuple):
         """Whether it only says that nothing else holds."""
         return bool(self.object) and self.relation == CALCULI[self.calculus].gap
 
-    def overlap(self, other: "Relation") -> int:
+    def overlap(self, other: Relation) -> int:
         """Return the number of frames in which both hold, or minus the number between them."""
         return min(self.stop, other.stop) - max(self.start, other.start)
 

@@ -28,7 +28,7 @@ _TITLE = re.compile(r"\s*(?://+[^\S\n]*|/\*[\s*]*)([^@/*\s].*)")
 class Answer(NamedTuple):
     """A query's rows."""
 
-    rows: list["Row"]
+    rows: list[Row]
     unknown: str | None
     """If there are none because the graph lacks a name that was given: which, and the nearest that it has."""
 
@@ -45,7 +45,7 @@ class Query:
     path: Path
 
     @classmethod
-    def read(cls, path: Path, name: str | None = None) -> "Query":
+    def read(cls, path: Path, name: str | None = None) -> Query:
         """Read a `.cypher` file. Raises `InputError`."""
         text = files.read_statement(path)
         tags = [(tag.lower(), rest.strip().removesuffix("*/").strip()) for tag, rest in _TAG.findall(text)]
@@ -83,12 +83,12 @@ class Query:
             for own in self.parameters
         }
 
-    def rehearse(self, graph: "Graph") -> None:
+    def rehearse(self, graph: Graph) -> None:
         """Have it planned, so that a server that has just started is quick to answer it in earnest."""
         placeholders = {own.name: "nothing" if own.required else own.default for own in self.parameters}
         graph.cypher(f"EXPLAIN {self.cypher}", placeholders)
 
-    def answer(self, graph: "Graph", /, **values: Any) -> Answer:
+    def answer(self, graph: Graph, /, **values: Any) -> Answer:
         """Return the rows, and which name is to blame if there are none."""
         bound = self.bind(**values)
         check_affordances(graph, self.parameters, bound)
@@ -100,7 +100,7 @@ class Query:
             raise files.blame(self.path, error) from error
         return Answer(rows, None if rows else unknown_name(graph, self.parameters, bound))
 
-    def run(self, graph: "Graph", /, **values: Any) -> list["Row"]:
+    def run(self, graph: Graph, /, **values: Any) -> list[Row]:
         """Return the answer's rows. A name that the graph lacks gives none, and an `UnknownNameWarning`."""
         rows, unknown = self.answer(graph, **values)
         if unknown:

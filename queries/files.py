@@ -5,7 +5,6 @@ from collections.abc import Callable, Container
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import Generic, TypeVar
 
 from affkg import settings
 from affkg.errors import InputError
@@ -15,14 +14,13 @@ LARGEST_FILE = 2**20
 
 _SUFFIX = re.compile(r"\.(cypher|cyp|cql)(\.txt)?$", re.IGNORECASE)
 _WORDS = re.compile(r"""(//[^\n]*|/\*.*?\*/)|'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|`[^`]*`""", re.DOTALL)
-_Read = TypeVar("_Read")
 
 
 @dataclass
-class Folder(Generic[_Read]):
+class Folder[Read]:
     """What a folder's files say, by their names."""
 
-    good: dict[str, _Read] = field(default_factory=dict)
+    good: dict[str, Read] = field(default_factory=dict)
     bad: dict[str, str] = field(default_factory=dict)
     """What is wrong with each of the others."""
 
@@ -37,9 +35,9 @@ def spelling(name: str) -> str:
     return "-".join(name.lower().split())
 
 
-def read_folder(folder: Path, read: Callable[[str, Path], _Read], taken: Container[str]) -> Folder[_Read]:
+def read_folder[Read](folder: Path, read: Callable[[str, Path], Read], taken: Container[str]) -> Folder[Read]:
     """Give `read` the name and path of each file. One that it refuses does not stop the others."""
-    found: Folder[_Read] = Folder()
+    found: Folder[Read] = Folder()
     for path in sorted(folder.glob("*")):
         if not _SUFFIX.search(path.name) or path.name.startswith((".", "~", "#")):  # editors' own files
             continue

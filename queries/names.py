@@ -19,7 +19,7 @@ class UnknownNameWarning(UserWarning):
     """A query has no rows because the graph has no such object, video or cluster."""
 
 
-def check_affordances(graph: "Graph", parameters: Iterable[Parameter], values: Mapping[str, object]) -> None:
+def check_affordances(graph: Graph, parameters: Iterable[Parameter], values: Mapping[str, object]) -> None:
     """Raise `InputError` for an affordance that has no usable pattern and that no object has."""
     for own in parameters:
         name = values[own.name]
@@ -32,7 +32,7 @@ def check_affordances(graph: "Graph", parameters: Iterable[Parameter], values: M
                 raise InputError(f"--{own.name} cannot be {name!r}{choose(str(name), known)}")
 
 
-def unknown_name(graph: "Graph", parameters: Iterable[Parameter], values: Mapping[str, object]) -> str | None:
+def unknown_name(graph: Graph, parameters: Iterable[Parameter], values: Mapping[str, object]) -> str | None:
     """Describe the first video, object or cluster that the graph lacks, with the name nearest to it."""
     given = [(own.type, str(values[own.name])) for own in parameters if values[own.name] is not None]
     video = next((name for kind, name in given if kind == "video"), None)

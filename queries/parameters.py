@@ -31,7 +31,7 @@ class Parameter:
     help: str
 
     @classmethod
-    def parse(cls, declaration: str) -> "Parameter":
+    def parse(cls, declaration: str) -> Parameter:
         """Read what follows `@param`. Raises `InputError`."""
         found = _DECLARATION.fullmatch(declaration)
         if not found:

@@ -22,7 +22,7 @@ class Pattern:
     cypher: str
 
     @classmethod
-    def read(cls, name: str, path: Path) -> "Pattern":
+    def read(cls, name: str, path: Path) -> Pattern:
         """Read a `.cypher` file. Raises `InputError`."""
         cypher = files.read_statement(path)
         if files.variables(cypher) != ["video"]:

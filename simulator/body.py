@@ -37,7 +37,7 @@ class Outfit:
     shoes: Look
 
     @classmethod
-    def draw(cls, random: Generator) -> tuple["Outfit", Build]:
+    def draw(cls, random: Generator) -> tuple[Outfit, Build]:
         """Return an outfit, and bare or sleeved arms to go with it."""
         skin, shirt = looks.skin(random), replace(looks.any_look(random), period=random.uniform(0.04, 0.08))
         arms = Build(False, skin, shirt if random.random() < 0.4 else skin, shirt)

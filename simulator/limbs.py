@@ -43,7 +43,7 @@ class Build:
     upper_arm: Look
 
     @classmethod
-    def draw(cls, random: Generator, robot: bool) -> "Build":
+    def draw(cls, random: Generator, robot: bool) -> Build:
         """Return a robot's arm, or a person's: bare or in a sleeve, and now and then in a glove."""
         if robot:
             paint = looks.metal(random)

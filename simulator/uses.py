@@ -111,7 +111,7 @@ class _Life:
         elif rolled[free].sum() > _SLIGHT and (self.thing.rolls or self._tilted(45).any()):
             yield Use("rollable", self.name, SURFACE, free, sure=False)
 
-    def with_(self, other: "_Life") -> Iterator[Use]:
+    def with_(self, other: _Life) -> Iterator[Use]:
         """What this thing does to another: pouring, covering and stirring."""
 
         def both(active: str, passive: str, holds: Flags) -> list[Use]:

@@ -16,7 +16,7 @@ from torch import nn
 from affkg.cli.output import say
 from affkg.ingest.geometry.arrays import Array
 from affkg.ingest.networks import Networks
-from affkg.ingest.networks.body_parts import CELLS, CLASSES, BODY, HAND, NOBODY, WEIGHTS, in_patches
+from affkg.ingest.networks.body_parts import BODY, CELLS, CLASSES, HAND, NOBODY, WEIGHTS, in_patches
 from affkg.ingest.networks.perceptron import LAYERS
 from affkg.ingest.networks.weights import DINO_PATCH
 from simulator.script import run
@@ -63,7 +63,9 @@ def altered(example: Example, others: list[Example], random: np.random.Generator
     warp = cv2.getRotationMatrix2D(centre.tolist(), tilt, zoom)
     warp[:, 2] += np.array([width, height]) / 2 - centre
     color = cv2.warpAffine(color, warp, (width, height), borderMode=cv2.BORDER_REFLECT)
-    parts = cv2.warpAffine(parts, warp, (width, height), flags=cv2.INTER_NEAREST, borderMode=cv2.BORDER_REFLECT)
+    parts = cv2.warpAffine(
+        parts, warp, (width, height), flags=cv2.INTER_NEAREST, borderMode=cv2.BORDER_REFLECT
+    )
     color, parts = np.rot90(color, turns), np.rot90(parts, turns)
     up = Rotation.from_euler("z", -tilt - 90 * turns, degrees=True).apply(up)
     if random.random() < 0.5:
@@ -82,9 +84,11 @@ def sampled(example: Example, networks: Networks, random: np.random.Generator) -
     cells = cv2.resize(example.parts, tuple(CELLS * grid[::-1]), interpolation=cv2.INTER_NEAREST_EXACT)
     if len(actors := np.argwhere(cells == random.choice([BODY, HAND, HAND]))) and random.random() < 0.7:
         size = np.minimum(random.choice([8, 12, 16, 20], 2), grid)
-        first = (actors[random.integers(len(actors))] // CELLS - random.integers(2, size - 1)).clip(0, grid - size)
+        first = (actors[random.integers(len(actors))] // CELLS - random.integers(2, size - 1)).clip(
+            0, grid - size
+        )
         color, cells = (
-            image[tuple(map(slice, side * first, side * (first + size)))]
+            image[tuple(map(slice, side * first, side * (first + size), strict=True))]
             for image, side in ((color, DINO_PATCH), (cells, CELLS))
         )
     features = networks.patches(color)
@@ -122,13 +126,14 @@ def report(network: nn.Sequential, samples: list[Sample]) -> str:
     true = np.concatenate([own.parts.ravel() for own in samples])
     found, true = found[true != UNSURE], true[true != UNSURE]
     actors, hands = (
-        np.sum(a & b) / max(np.sum(a | b), 1) for a, b in ((found > 0, true > 0), (found == HAND, true == HAND))
+        np.sum(a & b) / max(np.sum(a | b), 1)
+        for a, b in ((found > 0, true > 0), (found == HAND, true == HAND))
     )
     ups = np.array([own[:, :3].mean(axis=0) for own in outputs])
     ups, true_ups = ups / np.linalg.norm(ups, axis=1, keepdims=True), np.array([own.up for own in samples])
     upright = np.mean(np.abs(np.angle((ups @ [1, 1j, 0]) / (true_ups @ [1, 1j, 0]))) < np.pi / 4)
     error = np.median(np.degrees(np.arccos(np.sum(ups * true_ups, axis=1).clip(-1, 1))))
-    return f"IoU of actors {actors:.2f}, of hands {hands:.2f}; right side up {upright:.2f}, {error:.0f} degrees off"
+    return f"IoU of actors {actors:.2f}, hands {hands:.2f}; upright {upright:.2f}, {error:.0f} degrees off"
 
 
 def save(network: nn.Sequential, file: Path) -> None:
@@ -147,7 +152,9 @@ def main() -> int:
     samples = []
     for example in examples:
         # A background from the same source keeps a source that is left out wholly unseen.
-        others = [own for own in photographs if example.source in (own.source, "simulator" * (own.source == "OSD"))]
+        others = [
+            own for own in photographs if example.source in (own.source, "simulator" * (own.source == "OSD"))
+        ]
         samples.append(sampled(altered(example, others, random), networks, random))
     save(fit(samples), WEIGHTS)
     for source in SOURCES if args.leave_out else ():

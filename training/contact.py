@@ -54,19 +54,29 @@ def labelled(source: str, extractor: RelationExtractor, activity: Activity, trut
         paced.seconds = array("d", np.multiply(extractor.seconds, pace))
         histories = paced.histories()
         for label, history in histories.items():
-            name, frames = names.get(extractor.identities[label].id), np.array(extractor.indices)[history.places]
+            name, frames = (
+                names.get(extractor.identities[label].id),
+                np.array(extractor.indices)[history.places],
+            )
             hands = [part for part in history.reach if extractor.identities[part].kind == "hand"]
             if name not in truth.objects or not hands:
                 continue
             holds, unsure = (
-                np.any([frames < 0, *((first <= frames) & (frames <= last) for first, last in ranges)], axis=0)
+                np.any(
+                    [frames < 0, *((first <= frames) & (frames <= last) for first, last in ranges)], axis=0
+                )
                 for ranges in ((facts[name].holds, facts[name].unsure) if name in facts else ((), ()))
             )
-            gaps, placed = np.array([history.reach[hand][:, 1] for hand in hands]), placing(history, histories)
+            gaps, placed = (
+                np.array([history.reach[hand][:, 1] for hand in hands]),
+                placing(history, histories),
+            )
             for row, hand in enumerate(hands):
                 is_nearest = np.nan_to_num(gaps, nan=np.inf).argmin(axis=0) == row
                 kept = ~np.isnan(gaps[row]) & ~unsure & (~holds | (is_nearest & (gaps[row] < 0.08)))
-                now, later, earlier = np.split(features(history, placed, hand)[kept], [_NOW, _NOW + 15], axis=1)
+                now, later, earlier = np.split(
+                    features(history, placed, hand)[kept], [_NOW, _NOW + 15], axis=1
+                )
                 inputs += [np.c_[now, later, earlier], np.c_[now, earlier, later]]
                 touches += [holds[kept]] * 2
     return Rows(source, np.vstack(inputs), np.concatenate(touches))
@@ -78,16 +88,22 @@ def fit(clips: list[Rows]) -> nn.Sequential:
     torch.set_num_threads(1)
     inputs = torch.tensor(np.vstack([own.inputs for own in clips]), dtype=torch.float)
     touches = torch.tensor(np.concatenate([own.touches for own in clips]), dtype=torch.float)
-    is_real = torch.tensor(np.concatenate([np.full(len(own.touches), own.source != "simulator") for own in clips]))
+    is_real = torch.tensor(
+        np.concatenate([np.full(len(own.touches), own.source != "simulator") for own in clips])
+    )
     odds = torch.where(is_real, 1 / is_real.sum(), 1 / (~is_real).sum())
     hidden, output = nn.Linear(inputs.shape[1], MEMBERS * HIDDEN), nn.Linear(MEMBERS * HIDDEN, 1)
     optimizer = torch.optim.AdamW([*hidden.parameters(), *output.parameters()], weight_decay=0.1)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 0.02, total_steps=STEPS)
     for batch in torch.multinomial(odds, STEPS * 1024, replacement=True).view(STEPS, -1):
-        units = hidden(inputs[batch] + NOISE * torch.randn(len(batch), inputs.shape[1])).relu() * output.weight
+        units = (
+            hidden(inputs[batch] + NOISE * torch.randn(len(batch), inputs.shape[1])).relu() * output.weight
+        )
         logits = MEMBERS * units.view(-1, MEMBERS, HIDDEN).sum(2) + output.bias
         optimizer.zero_grad()
-        nn.functional.binary_cross_entropy_with_logits(logits, touches[batch, None].expand_as(logits)).backward()
+        nn.functional.binary_cross_entropy_with_logits(
+            logits, touches[batch, None].expand_as(logits)
+        ).backward()
         optimizer.step()
         schedule.step()
     return nn.Sequential(hidden, nn.ReLU(), output).requires_grad_(False)

@@ -63,7 +63,9 @@ def real(data: Path, networks: Networks) -> Iterator[Example]:
     for source, folder, index in [*frames, *(("OSD", data / "tabletops", i) for i in range(0, 24, 3))]:
         recording = open_recording(folder, ReadOptions(fps=10))
         small = working_camera(recording.camera)
-        (frame,), (sharp,) = (recording.frames([index], c) for c in (small, working_camera(recording.camera, 2)))
+        (frame,), (sharp,) = (
+            recording.frames([index], c) for c in (small, working_camera(recording.camera, 2))
+        )
         parts = np.zeros(sharp.depth.shape, np.uint8)
         for part, value in _PARTS.items():
             for box in (box for name, box in boxes.get((folder.name, index), []) if name == part):
@@ -81,7 +83,9 @@ def _outline(networks: Networks, color: Array, shares: Floats, whole: bool) -> M
         margin = max(x1 - x0, y1 - y0, 60)
         left, top = max(x0 - margin, 0), max(y0 - margin, 0)
         crop = np.s_[top : y1 + margin, left : x1 + margin]
-        masks = networks.sam.segment(networks.sam.encode(color[crop]), [x0 - left, y0 - top, x1 - left, y1 - top])
+        masks = networks.sam.segment(
+            networks.sam.encode(color[crop]), [x0 - left, y0 - top, x1 - left, y1 - top]
+        )
         inside = [mask[crop] & (cv2.resize(own.logits, mask[crop].shape[::-1]) > 0) for own in masks]
         mask[crop] = max(inside, key=np.count_nonzero)
     return mask
@@ -99,7 +103,9 @@ def simulated(seeds: int) -> Iterator[Example]:
                     own[-_ARM_LINKS:] = [BODY] * _ARM_LINKS
                 else:  # And a person's idle hand a part of the body.
                     idle = zip(own, links, strict=True)
-                    own = [HAND if part == BODY and link.part.size[0] < 0.025 else part for part, link in idle]
+                    own = [
+                        HAND if part == BODY and link.part.size[0] < 0.025 else part for part, link in idle
+                    ]
                 classes += own
             table = np.r_[np.zeros(len(motion.shapes) - len(classes)), classes, 0].astype(np.uint8)
             chosen = np.random.default_rng(seed).integers(len(motion) // 5, len(motion), 2)

@@ -1,7 +1,6 @@
 """The attributes that need no depth, from an object's cut-out."""
 
 import logging
-from functools import cache
 
 import cv2
 import numpy as np
@@ -9,7 +8,6 @@ import numpy as np
 from affkg.activity import Attribute, Entity
 from affkg.attributes import COLOURS
 from affkg.context import box_measures
-from affkg.errors import AffkgError
 from affkg.ingest.geometry.arrays import Array, Floats, thinned
 from affkg.ingest.geometry.regions import grown
 from affkg.ingest.networks import Networks

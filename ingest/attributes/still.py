@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
@@ -15,21 +15,19 @@ from affkg.ingest.attributes.finding import Finder
 from affkg.ingest.attributes.given import FIRST_BODY, check_labels, checked_boxes
 from affkg.ingest.attributes.photo import as_recording, read_photo
 from affkg.ingest.geometry.arrays import Array, Floats, Mask
-from affkg.ingest.geometry.regions import share
 from affkg.ingest.geometry.view import View
 from affkg.ingest.motion import Motions
 from affkg.ingest.networks import Networks, loaded
 from affkg.ingest.options import Device, ExtractOptions
 from affkg.ingest.perception.default import perceive
 from affkg.ingest.perception.lifting import lift
-from affkg.ingest.perception.lookout import Lookout
 from affkg.ingest.perception.masks import Identity, MaskedFrame
 from affkg.ingest.perception.supplied.prompts import placed_box
 from affkg.ingest.pipeline import video_of
 from affkg.ingest.read_options import ReadOptions
 from affkg.ingest.recordings import Playback
-from affkg.ingest.relations.chronicle import Chronicle
-from affkg.ingest.sampling import working_camera
+from affkg.ingest.relations.extractor import RelationExtractor
+from affkg.ingest.sampling import detail_camera, working_camera
 from affkg.ingest.scene import Scene, Witness
 from affkg.ingest.skeletons import Skeletons
 
@@ -92,7 +90,7 @@ def read_still(
     recording, calibrated = as_recording(photo, image, depth, read)
     options, networks = ExtractOptions(models=models, device=device), loaded(models, device)
     scene = _scene(recording, networks, given, labels)
-    witnesses: list[Witness] = [Chronicle(recording)]
+    witnesses: list[Witness] = [RelationExtractor(recording)]
     witnesses += [Skeletons(False, networks), Motions(recording)] if recording.has_depth else []
     activity = Activity(video=video_of(recording), entities=[], episodes=[])
     for witness in witnesses:
@@ -100,7 +98,9 @@ def read_still(
         activity = witness.finish(activity)
     portraits = Portraits(recording, options, networks)
     portraits.add(scene)
-    activity = portraits.finish(_with_boxes(activity, given, recording.has_depth))
+    activity = portraits.finish(_with_boxes(activity, given, recording.has_depth)).model_copy(
+        update={"doubts": None}
+    )
     warnings = [f"{one.id} is too small, or too hidden, to measure." for one in _unmeasured(activity)]
     if recording.has_depth and not calibrated:
         warnings.append(_UNCALIBRATED)
@@ -113,8 +113,7 @@ def read_still(
 def _scene(recording: Playback, networks: Networks, boxes: list[Floats], labels: Array | None) -> Scene:
     camera, sharp_camera = (working_camera(recording.camera, zoom) for zoom in (1, SHARPEST))
     if recording.has_depth and not boxes and labels is None:
-        (scene,) = perceive(recording.frames([0], camera), camera, Lookout(networks, recording))
-        scene = _without_limbs(scene, Finder(scene.view.frame.color, networks).people())
+        (scene,) = perceive(recording, recording.frames([0], detail_camera(recording.camera)), networks)
         if scene.solids:
             return scene
     (sharp,), people = recording.frames([0], sharp_camera), []
@@ -124,7 +123,7 @@ def _scene(recording: Playback, networks: Networks, boxes: list[Floats], labels:
             finder.within([placed_box(box.astype(float), recording, sharp_camera) for box in boxes])
             or finder.objects()
         )
-        people = finder.people() if recording.has_depth or not boxes else []
+        people = [] if recording.has_depth or boxes else finder.people()  # With depth, lifting finds them.
         labels = _painted(masks, people, sharp.depth.shape)
     identities = {
         n: Identity(f"object-{n}", "object") for n in np.unique(labels).tolist() if 0 < n < FIRST_BODY
@@ -137,20 +136,8 @@ def _scene(recording: Playback, networks: Networks, boxes: list[Floats], labels:
     masked = MaskedFrame(frame, np.asarray(scaled, np.uint16), identities | bodies)
     if not recording.has_depth:
         return Scene(View(frame, sharp_camera), masked, {}, {}, frame.depth)
-    # Lifting looks for people by their motion, and a still has none.
-    (scene,) = lift([masked], camera)
-    with_people = np.where(masked.labels >= FIRST_BODY, masked.labels, scene.masked.labels)
-    return replace(scene, masked=replace(scene.masked, labels=with_people))
-
-
-def _without_limbs(scene: Scene, people: list[Mask]) -> Scene:
-    """With no motion to go by, perception can take a bare arm for an object."""
-    labels = scene.masked.labels
-    limbs = [label for label in scene.solids if any(share(one, labels == label) > 0.6 for one in people)]
-    solids = {label: solid for label, solid in scene.solids.items() if label not in limbs}
-    return replace(
-        scene, masked=replace(scene.masked, labels=labels * ~np.isin(labels, limbs)), solids=solids
-    )
+    (scene,) = lift(recording, [masked], networks)
+    return scene
 
 
 def _painted(objects: list[Mask], people: list[Mask], shape: tuple[int, ...]) -> Array:

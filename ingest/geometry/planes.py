@@ -20,7 +20,7 @@ class Plane:
     offset: float
 
     @classmethod
-    def through(cls, points: Floats, facing: Floats) -> "Plane":
+    def through(cls, points: Floats, facing: Floats) -> Plane:
         centre = points.mean(axis=0, dtype=np.float64)
         normal = np.linalg.eigh(np.cov(points.T))[1][:, 0]
         normal = normal if normal @ facing > 0 else -normal

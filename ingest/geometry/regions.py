@@ -17,9 +17,14 @@ def opened(mask: Mask, pixels: int = 1) -> Mask:
     return grown(grown(mask, -pixels), pixels)
 
 
+def area_px(mask: Array) -> int:
+    """Return how many pixels are set."""
+    return int(np.count_nonzero(mask))
+
+
 def share(mask: Mask, of: Mask) -> float:
     """Return how much of `of` lies in the mask: 0 if it is empty."""
-    return int(np.count_nonzero(mask & of)) / max(int(np.count_nonzero(of)), 1)
+    return area_px(mask & of) / max(area_px(of), 1)
 
 
 def overlap(one: Mask, other: Mask) -> float:
@@ -31,12 +36,13 @@ def without_specks(mask: Mask) -> Mask:
     """Return the connected parts of a mask that have a fifth of the largest one's area, or more."""
     _, labels, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
     areas = stats[:, cv2.CC_STAT_AREA] * (np.arange(len(stats)) > 0)
-    return np.asarray((areas > areas.max() / 5).take(labels))
+    return np.asarray((areas > areas.max() / 5).take(np.asarray(labels, np.int32)))
 
 
 def joined(mask: Mask, roots: Mask) -> Mask:
     """Return the connected parts of a mask that have a pixel among the roots."""
-    count, labels = cv2.connectedComponents(mask.view(np.uint8))
+    count, found = cv2.connectedComponents(mask.view(np.uint8))
+    labels = np.asarray(found, np.int32)
     return np.asarray((np.bincount(labels[mask & roots], minlength=count) > 0).take(labels))
 
 

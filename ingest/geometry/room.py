@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from affkg.ingest.frames import Camera, Frame
-from affkg.ingest.geometry.arrays import Floats, moved
+from affkg.ingest.geometry.arrays import Array, Floats, moved
 from affkg.ingest.geometry.odometry import Odometry
 from affkg.ingest.geometry.planes import Plane
 from affkg.ingest.geometry.surfaces import Surface, depth_noise, find_surfaces
@@ -47,8 +47,8 @@ class Room:
     def view(self, frame: Frame) -> View:
         """Return a frame as a view that is not placed yet."""
         size = self.camera.width, self.camera.height
-        color = cv2.resize(frame.color, size, interpolation=cv2.INTER_AREA)
-        depth = cv2.resize(frame.depth, size, interpolation=cv2.INTER_NEAREST_EXACT)
+        color: Array = cv2.resize(frame.color, size, interpolation=cv2.INTER_AREA)
+        depth: Array = cv2.resize(frame.depth, size, interpolation=cv2.INTER_NEAREST_EXACT)
         return View(replace(frame, color=color, depth=depth), self.camera, detail=frame.color)
 
     def _tracked(self, frame: Frame) -> View:
@@ -115,7 +115,9 @@ class Room:
 def _sound(views: list[View]) -> list[View]:
     """Return three views in which the sensor works."""
     readings = [np.count_nonzero(view.depth) for view in views]
-    return spaced([view for view, count in zip(views, readings, strict=True) if count >= max(readings) / 2], 3)
+    return spaced(
+        [view for view, count in zip(views, readings, strict=True) if count >= max(readings) / 2], 3
+    )
 
 
 def _levelling(up: Floats) -> Floats:

@@ -56,7 +56,7 @@ def object_depth(view: View, mask: Mask) -> tuple[Floats, Mask]:
         core &= (view.depth > max(low, middle - reach) - 0.05) & (
             view.depth < min(high, middle + reach) + 0.05
         )
-        parts = pieces(core, view.depth, max(3, core.sum() // 50))
+        parts = pieces(core, view.depth, max(3, int(core.sum()) // 50))
         measured = np.any(parts, axis=0) if parts else core
     x0, y0, x1, y1 = bounds(mask)
     crop, depth = np.s_[y0:y1, x0:x1], np.zeros_like(view.depth)

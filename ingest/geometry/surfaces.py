@@ -40,12 +40,12 @@ class Surface:
         """Return the pixels that lie on the surface."""
         return np.asarray(clearance(view, cloud, [self], margin=0.01) == 0)
 
-    def bears(self, other: "Surface") -> bool:
+    def bears(self, other: Surface) -> bool:
         """Say whether a patch is the top of something that stands on this surface."""
         within = (self.outline.distance(other.outline.corners) < 0.03).all()
         return bool(within and 0 < self._rise(other) < 0.3 and other.outline.area < 0.3)
 
-    def absorb(self, other: "Surface") -> bool:
+    def absorb(self, other: Surface) -> bool:
         """Take in the extent of another sighting, if it is one of this surface."""
         corners = other.outline.corners
         gap = min(self.outline.distance(corners).min(), other.outline.distance(self.outline.corners).min())
@@ -54,7 +54,7 @@ class Surface:
         self.outline = Outline(np.vstack([self.outline.corners, corners]))
         return True
 
-    def _rise(self, other: "Surface") -> float:
+    def _rise(self, other: Surface) -> float:
         centre, plane = other.outline.corners.mean(axis=0), other.plane
         return float(
             self.plane.height(np.r_[centre, (plane.offset - plane.normal[:2] @ centre) / plane.normal[2]])

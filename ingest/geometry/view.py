@@ -38,16 +38,22 @@ class View:
         camera = self.camera
         return np.array([camera.fx, camera.fy, camera.cx, camera.cy, self.noise])
 
-    def turned(self, turns: int) -> "View":
+    def turned(self, turns: int) -> View:
         """Return the view of a camera that is rolled so that its picture turns as `np.rot90` turns it."""
         if turns % 4 == 0:
             return self
         pose = self.pose
         for _ in range(turns % 4):
             pose = pose[:, [1, 0, 2, 3]] * [1, -1, 1, 1]
-        color, depth = (np.rot90(image, turns).copy() for image in (self.frame.color, self.frame.depth))
+        color, depth = np.rot90(self.frame.color, turns).copy(), np.rot90(self.frame.depth, turns).copy()
         detail = None if self.detail is None else np.rot90(self.detail, turns).copy()
-        return View(replace(self.frame, color=color, depth=depth), self.camera.turned(turns), np.ascontiguousarray(pose), self.noise, detail)
+        return View(
+            replace(self.frame, color=color, depth=depth),
+            self.camera.turned(turns),
+            np.ascontiguousarray(pose),
+            self.noise,
+            detail,
+        )
 
     def pitch(self, mask: Mask, depth: Floats | None = None) -> float:
         """Return the metres that a pixel of a mask spans; 0 if the mask has no depth."""

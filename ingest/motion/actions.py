@@ -72,8 +72,8 @@ def _kicker(mover: Manners, run: slice, figures: Figures) -> str | None:
             shins = person.points[np.abs(heights) < 0.3]
             if gap(shins, course.at(place).points) > STRIKE_M + 2 * course.slack:
                 continue
-            is_legs = person.crown is None and np.ptp(person.points[:, :2], axis=0).max() < 0.8
-            is_legs &= heights.min() > -0.1 and not mover.touched[start].any() and mover.is_free(place)
+            is_legs = person.crown is None and bool(np.ptp(person.points[:, :2], axis=0).max() < 0.8)
+            is_legs &= bool(heights.min() > -0.1) and not mover.touched[start].any() and mover.is_free(place)
             if is_legs or heights.max() > OUT_OF_REACH_M:
                 return name
     return None

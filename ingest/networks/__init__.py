@@ -69,7 +69,9 @@ class Networks:
     def patches(self, color: NDArray[np.uint8]) -> NDArray[np.float32]:
         """Return DINOv2's features (rows, columns, 384) of an RGB image whose sides are whole patches."""
         _, features = self._describer(np.ascontiguousarray(color))
-        return np.asarray(self._runtime.fetch(features).reshape(len(color) // DINO_PATCH, -1, features.shape[1]))
+        return np.asarray(
+            self._runtime.fetch(features).reshape(len(color) // DINO_PATCH, -1, features.shape[1])
+        )
 
     def _detect(self, color: NDArray[np.uint8], pixels: int, min_score: float) -> tuple[Found, Found]:
         height, width = color.shape[:2]

@@ -20,8 +20,8 @@ from affkg.ingest.networks.weights import (
     SAM,
     SAM_SIZE,
     Checkpoint,
-    first_line,
     configure_hub,
+    first_line,
 )
 
 Graphs = dict[str, tuple[nn.Module, tuple[Tensor, ...]]]
@@ -109,10 +109,16 @@ def _sam(folder: Path) -> Graphs:
     window = torch.zeros(8, 12, 256), torch.zeros(128, 192)
     memory = torch.arange(96), torch.zeros(200, 64), torch.arange(200), torch.zeros(200, dtype=torch.int64)
     return {
-        "encoder": (nn.Sequential(_Normalise(), encoder), (torch.zeros(height, width, 3, dtype=torch.uint8),)),
+        "encoder": (
+            nn.Sequential(_Normalise(), encoder),
+            (torch.zeros(height, width, 3, dtype=torch.uint8),),
+        ),
         "tile_encoder": (
             _TileEncoder(encoder),
-            (torch.zeros(tile, tile, 3, dtype=torch.uint8), torch.zeros(tile // 4, tile // 4, dtype=torch.int64)),
+            (
+                torch.zeros(tile, tile, 3, dtype=torch.uint8),
+                torch.zeros(tile // 4, tile // 4, dtype=torch.int64),
+            ),
         ),
         "decoder": (decoder, (*embedding, *prompt)),
         "memorizer": (SamMemoryEncoder(sam), window),

@@ -59,7 +59,7 @@ class Pose:
         self._request, self._turn = model.create_infer_request(), threading.Lock()
 
     @classmethod
-    def load(cls, folder: Path | None) -> "Pose | None":
+    def load(cls, folder: Path | None) -> Pose | None:
         """Load the network from a model folder, or else from Hugging Face; or warn and return None."""
         try:
             return cls(_downloaded() if folder is None else _found(folder))

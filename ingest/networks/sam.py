@@ -55,10 +55,10 @@ class Prediction:
     @property
     def quality(self) -> float:
         """The score, lowered where the mask's edge is vague."""
-        sharp, vague = np.count_nonzero(self.logits > 1), np.count_nonzero(self.logits > -1)
+        sharp, vague = (int(np.count_nonzero(self.logits > level)) for level in (1, -1))
         return float(self.score * np.sqrt(sharp / max(vague, 1)))
 
-    def within(self, allowed: NDArray[np.bool_]) -> "Prediction":
+    def within(self, allowed: NDArray[np.bool_]) -> Prediction:
         """Return the part of the mask that lies in another, which has any size."""
         shares = cv2.resize(allowed.astype(np.float32), self.logits.shape[::-1], interpolation=cv2.INTER_AREA)
         return replace(self, logits=np.where(shares > 0.25, self.logits, np.minimum(self.logits, -5)))
@@ -178,10 +178,15 @@ class EncodedImage:
     def around(self, window: Window = WHOLE) -> Embedding:
         """Return an embedding that has the patches of a window."""
         for part, embedding in reversed(self._parts):
-            if all(outer.start <= own.start and own.stop <= outer.stop for own, outer in zip(window, part, strict=True)):
+            if all(
+                outer.start <= own.start and own.stop <= outer.stop
+                for own, outer in zip(window, part, strict=True)
+            ):
                 return embedding
         if self._sam.has_tiles and len(self._parts) < 2 and max(CELLS[window].shape) <= TILE:
-            rows, columns = (_span((own.start + own.stop) / 2, TILE, side) for own, side in zip(window, WHOLE, strict=True))
+            rows, columns = (
+                _span((own.start + own.stop) / 2, TILE, side) for own, side in zip(window, WHOLE, strict=True)
+            )
             self._parts.append(((rows, columns), self._sam.encode_tile(self._color, (rows, columns))))
         else:
             self._parts = [(WHOLE, self._sam.encode(self._color))]
@@ -196,7 +201,9 @@ def window_around(
     Few distinct sizes let the runtime reuse its kernels. `grid` is the rows and columns of all patches.
     """
     x, y, width, height = cv2.boundingRect(mask.view(np.uint8))
-    middles, lengths = (np.multiply(own, grid) / mask.shape for own in ((y + height / 2, x + width / 2), (height, width)))
+    middles, lengths = (
+        np.multiply(own, grid) / mask.shape for own in ((y + height / 2, x + width / 2), (height, width))
+    )
     counts = 4 * np.ceil((lengths + 2 * margin) / 4)
     rows, columns = (_span(*side) for side in zip(middles, counts, within, strict=True))
     return rows, columns

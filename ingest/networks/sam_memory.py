@@ -83,10 +83,14 @@ class SamPropagator(nn.Module):
         self.no_mask = nn.Buffer(sam.prompt_encoder.no_mask_embed.weight[0].clone())
         self.places = nn.Buffer(functional.pad(_sine_code(*decoder.grid, 64), (0, 0, 0, 1)))
         cells = torch.cartesian_prod(*map(torch.arange, decoder.grid)).flip(1)
-        angles = functional.pad((cells[..., None] / 10000 ** (torch.arange(64) / 64)).flatten(1), (0, 0, 0, 1))
+        angles = functional.pad(
+            (cells[..., None] / 10000 ** (torch.arange(64) / 64)).flatten(1), (0, 0, 0, 1)
+        )
         self.turns = nn.Buffer(torch.cat([angles.cos(), angles.sin()], 1))
         phases = torch.linspace(0, 1, POINTER_AGES)[:, None] / 10000 ** (torch.arange(128) // 2 / 64)
-        pointers = sam.temporal_positional_encoding_projection_layer(torch.cat([phases.sin(), phases.cos()], 1))
+        pointers = sam.temporal_positional_encoding_projection_layer(
+            torch.cat([phases.sin(), phases.cos()], 1)
+        )
         self.ages = nn.Buffer(torch.cat([sam.memory_temporal_positional_encoding[:, 0, 0], pointers]))
 
     def forward(

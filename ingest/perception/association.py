@@ -43,11 +43,16 @@ class ActorAssociation:
             gaps = {body: distances(points.mean(axis=0)[None], own)[0] for body, own in bodies.items()}
             if min(gaps.values(), default=np.inf) < 2 * CONFIG.trunk_m:
                 self._owners[label][min(gaps, key=gaps.__getitem__)] += 1
-                person, who = self.identities[self._owners[label].most_common(1)[0][0]], self.identities[label]
+                person, who = (
+                    self.identities[self._owners[label].most_common(1)[0][0]],
+                    self.identities[label],
+                )
                 self.identities[label] = Identity(who.id, who.kind, person.id)
         return labels
 
-    def _assign(self, kind: Kind, masks: list[Mask], labels: Array, view: View, depth: Floats) -> dict[int, Floats]:
+    def _assign(
+        self, kind: Kind, masks: list[Mask], labels: Array, view: View, depth: Floats
+    ) -> dict[int, Floats]:
         """Paint the masks, and return some points of each under its label."""
         clouds = [thinned(view.points(mask, depth), 300) for mask in masks]
         known = [label for label, who in self.identities.items() if who.kind == kind]
@@ -59,7 +64,9 @@ class ActorAssociation:
         for column, (centre, seconds) in enumerate(self._last[label] for label in known):
             # In metres. One that has been away is as good as two hands' lengths farther off.
             away = 2 * CONFIG.hand_m * min(view.seconds - seconds, 1)
-            costs[:, column] = [min(float(np.linalg.norm(own.mean(axis=0) - centre)), 2) + away for own in clouds]
+            costs[:, column] = [
+                min(float(np.linalg.norm(own.mean(axis=0) - centre)), 2) + away for own in clouds
+            ]
         assigned = {}
         for row, column in zip(*linear_sum_assignment(costs), strict=True):
             labels[masks[row]] = label = known[column]

@@ -19,14 +19,21 @@ from affkg.ingest.scene import Scene
 
 
 def perceive(
-    recording: Playback, frames: Iterable[Frame], networks: Networks, given: Sequence[Track] = (), search: bool = True
+    recording: Playback,
+    frames: Iterable[Frame],
+    networks: Networks,
+    given: Sequence[Track] = (),
+    search: bool = True,
 ) -> Iterator[Scene]:
     """Yield a scene for each frame of a recording, a window at a time. Frames have the detail size.
 
     The `given` tracks become entities. With `search`, affkg looks for objects too.
     """
     observer = Observer(working_camera(recording.camera), networks, recording.up)
-    lifter, tracks = Lifter(observer), [ObjectTrack(own.identity, label) for label, own in enumerate(given, 1)]
+    lifter, tracks = (
+        Lifter(observer),
+        [ObjectTrack(own.identity, label) for label, own in enumerate(given, 1)],
+    )
     for window in observer.windows(frames, prompted_frames(given)):
         keyframes = [seen for _, seen in window if seen.warp is None]
         for track in tracks:

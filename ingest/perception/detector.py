@@ -1,4 +1,4 @@
-"""Finding objects in one frame: SAM outlines what stands, moves or is held, and one score judges each mask."""
+"""Finding objects in one frame: SAM outlines what stands, moves or is held, and a score judges each mask."""
 
 from dataclasses import replace
 
@@ -10,6 +10,7 @@ from affkg.ingest.config import CONFIG
 from affkg.ingest.geometry.arrays import Floats, Mask, distances, thinned
 from affkg.ingest.geometry.planes import normals
 from affkg.ingest.geometry.regions import (
+    area_px,
     bounds,
     cropping,
     depth_step,
@@ -50,7 +51,9 @@ class Detector:
         """What is raised, and reaches down to its surface by itself or through other such things."""
         for piece in pieces(self._raised & ~actors, seen.view.depth, CONFIG.least_object_px // 2):
             is_low = height[piece].min() < CONFIG.hand_m / 2 or not seen.view.pitch(piece)
-            self._standing |= piece if is_low and (grown(piece, CONFIG.fringe_px) & seen.ground).any() else False
+            self._standing |= (
+                piece if is_low and (grown(piece, CONFIG.fringe_px) & seen.ground).any() else False
+            )
         self._standing |= (seen.view.depth == 0) & grown(self._standing, CONFIG.fringe_px)
 
     def detect(self, visits: Floats, among: Mask | None = None) -> list[Candidate]:
@@ -59,7 +62,10 @@ class Detector:
         Without `among`, all that stands, changes or is at a hand is searched.
         """
         todo = (self._raised | self._changed | self._at_hand) if among is None else among
-        todo, prompts = todo & ~grown(self._actors | self._known, 1), CONFIG.prompts // (1 if among is None else 4)
+        todo, prompts = (
+            todo & ~grown(self._actors | self._known, 1),
+            CONFIG.prompts // (1 if among is None else 4),
+        )
         boxes = [bounds(piece) for piece in pieces(opened(todo), self._view.depth, CONFIG.least_object_px)]
         pointed = self._pointed_at(todo, visits, prompts)
         # A point leaves open how much is meant, so SAM is asked again with the box of each answer.
@@ -70,32 +76,42 @@ class Detector:
         found = []
         for own in wholes(candidates, self._known, self._feet, self._seen.mobile):
             parts = unstacked(own.prediction, self._seen, self._cloud, self._facing)
-            found += [own] if len(parts) == 1 else [replace(own, prediction=part, mover=None, is_separate=True) for part in parts]
+            found += (
+                [own]
+                if len(parts) == 1
+                else [replace(own, prediction=part, mover=None, is_separate=True) for part in parts]
+            )
         return found
 
     def _pointed_at(self, todo: Mask, visits: Floats, prompts: int) -> list[tuple[Mask, float]]:
         """Return SAM's masks, with their scores, for points in the thick of what is still to do."""
         depth, todo, found = self._view.depth, todo.copy(), []
         far = distances(self._cloud[::4, ::4].reshape(-1, 3), visits) if len(visits) else depth[::4, ::4]
-        far = cv2.resize(far.reshape(depth[::4, ::4].shape), todo.shape[::-1], interpolation=cv2.INTER_NEAREST)
-        interest = (1 + self._changed) / (np.where(depth > 0, far, CONFIG.trunk_m) + CONFIG.trunk_m)
+        away = cv2.resize(
+            far.reshape(depth[::4, ::4].shape), todo.shape[::-1], interpolation=cv2.INTER_NEAREST
+        )
+        interest: Floats = (1 + self._changed) / (np.where(depth > 0, away, CONFIG.trunk_m) + CONFIG.trunk_m)
         for _ in range(prompts):
             inset = cv2.distanceTransform(np.pad(todo, 1).view(np.uint8), cv2.DIST_L2, 3)[1:-1, 1:-1]
-            _, best, _, (x, y) = cv2.minMaxLoc((inset > 1.5) * np.log1p(inset) * interest)
+            _, best, _, (x, y) = cv2.minMaxLoc(np.where(inset > 1.5, np.log1p(inset) * interest, 0.0))
             if not best:
                 break
             answers = self._seen.networks.sam.segment(self._seen.embedding, points=[x, y])[1:]
             masks = [(without_specks(own.mask(todo.shape)), own.score) for own in answers]
             found += [pair for pair in masks if pair[0].any()]
             cv2.circle(todo.view(np.uint8), (x, y), int(inset[y, x]) + CONFIG.fringe_px, 0, -1)
-            todo &= ~grown(min((mask for mask, _ in masks), key=np.count_nonzero), 2)
+            todo &= ~grown(min((mask for mask, _ in masks), key=area_px), 2)
         return found
 
-    def _judged(self, box: tuple[int, ...], pointed: list[tuple[Mask, float]], visits: Floats) -> Candidate | None:
+    def _judged(
+        self, box: tuple[int, ...], pointed: list[tuple[Mask, float]], visits: Floats
+    ) -> Candidate | None:
         seen = self._seen
-        answer = max(seen.networks.sam.segment(seen.embedding, np.subtract(box, 0.5)), key=lambda own: own.quality)
+        answer = max(
+            seen.networks.sam.segment(seen.embedding, np.subtract(box, 0.5)), key=lambda own: own.quality
+        )
         mask = answer.mask(seen.ground.shape)
-        area = np.count_nonzero(mask)
+        area = area_px(mask)
         if area < CONFIG.least_object_px or share(self._actors | self._known, mask) > 0.5:
             return None
         size, is_flat = length(seen.view, mask), share(seen.ground, mask & (seen.view.depth > 0)) > 0.7
@@ -104,11 +120,15 @@ class Detector:
         if len(visits) and len(points) and distances(points, visits).min() > CONFIG.workspace_m:
             return None
         moves = share(self._changed, mask) > 0.5
-        is_held = np.count_nonzero(self._at_hand & mask) > CONFIG.least_object_px / 2
+        is_held = area_px(self._at_hand & mask) > CONFIG.least_object_px / 2
         stands = not is_flat and share(self._standing | seen.ground, mask) > 0.5
         # A sticker is flat too, so what is flat must move, or be larger than the hand that is on it.
         is_thing = moves or ((is_held and size > 2 * CONFIG.hand_m) if is_flat else (is_held or stands))
-        if not is_thing or not 0 < size < CONFIG.longest_object_m or (not (stands or is_flat) and share(seen.rim, mask) > 0.05):
+        if (
+            not is_thing
+            or not 0 < size < CONFIG.longest_object_m
+            or (not (stands or is_flat) and share(seen.rim, mask) > 0.05)
+        ):
             return None
         score = answer.quality * self._closure(mask, is_flat, moves)
         likeness = max([0.3, *(overlap(mask, other) * own for other, own in pointed)])
@@ -118,18 +138,21 @@ class Detector:
         if self._is_several(mask, is_hollow):
             return None
         is_lump = is_convex_solid(mask & (seen.view.depth > 0), seen.view, self._cloud)
-        has_foot = np.count_nonzero(mask & self._feet) > np.sqrt(area)
+        has_foot = area_px(mask & self._feet) > np.sqrt(area)
         return Candidate(answer, mask, score, likeness, stands, is_lump, is_hollow, has_foot)
 
     def _is_several(self, mask: Mask, is_hollow: bool) -> bool:
         """Say whether a mask has pieces that stand apart: beside each other, or one behind the other."""
-        least = max(np.count_nonzero(mask) // 10, CONFIG.least_object_px)
+        least = max(area_px(mask) // 10, CONFIG.least_object_px)
         parts = pieces(mask, self._view.depth, least)
         if len(parts) < 2:
             return False
-        if np.count_nonzero(mask & ~joined(mask | ~self._seen.ground, parts[0])) >= least:
+        if area_px(mask & ~joined(mask | ~self._seen.ground, parts[0])) >= least:
             return True
-        hull = cv2.fillConvexPoly(mask.astype(np.uint8), cv2.convexHull(cv2.findNonZero(mask.view(np.uint8))), 1) > 0
+        hull = (
+            cv2.fillConvexPoly(mask.astype(np.uint8), cv2.convexHull(cv2.findNonZero(mask.view(np.uint8))), 1)
+            > 0
+        )
         feet = self._feet & grown(self._seen.ground & ~hull, CONFIG.fringe_px)
         standing = [part for part in parts if (part & feet).any()]
         return len(standing) > 1 and not is_hollow and is_convex_solid(standing[-1], self._view, self._cloud)
@@ -147,10 +170,16 @@ class Detector:
         ends = moves & ~self._changed[crop][ring]
         if is_flat:
             tone = self._view.tone[crop].astype(np.float32)
-            ends |= low & (np.linalg.norm((tone[ring] - tone[inner]) * [0.4, 1, 1], axis=1) > CONFIG.recoloured)
+            ends |= low & (
+                np.linalg.norm((tone[ring] - tone[inner]) * [0.4, 1, 1], axis=1) > CONFIG.recoloured
+            )
         else:
             cloud, facing = self._cloud[crop], self._facing[crop]
             apart, bend = cloud[ring] - cloud[inner], facing[ring] - facing[inner]
             is_crease = (np.sum(apart * bend, axis=1) < 0) & (np.linalg.norm(bend, axis=1) > 0.7)
-            ends |= low | is_crease | (np.abs(np.sum(apart * facing[inner], axis=1)) > depth_step(depth[ring]) / 2)
+            ends |= (
+                low
+                | is_crease
+                | (np.abs(np.sum(apart * facing[inner], axis=1)) > depth_step(depth[ring]) / 2)
+            )
         return float(np.mean(np.where(depth[ring] > 0, ends, CONFIG.least_neighbour_score)))

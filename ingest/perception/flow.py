@@ -25,7 +25,7 @@ class Warp:
 
 
 def warps(views: list[View], wanted: Container[int]) -> list[Warp | None]:
-    """Choose the keyframes, which get None, and give each other view its warp. The first and the `wanted` are."""
+    """Return each view's warp, or None for a keyframe. The first and the `wanted` frames are keyframes."""
     flow, key = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST), views[0]
     flow.setFinestScale(1)
     found: list[Warp | None] = [None]

@@ -24,9 +24,9 @@ class Reference:
     actors: Mask
 
     @classmethod
-    def of(cls, view: View, actors: Mask) -> "Reference":
+    def of(cls, view: View, actors: Mask) -> Reference:
         free = cv2.erode(np.where(view.depth > 0, view.depth, np.float32(_FAR)), np.ones((5, 5), np.uint8))
-        return cls(view, free, actors)
+        return cls(view, np.asarray(free, np.float32), actors)
 
 
 def foreground(view: View, references: Sequence[Reference]) -> tuple[Mask, Mask]:
@@ -37,7 +37,9 @@ def foreground(view: View, references: Sequence[Reference]) -> tuple[Mask, Mask]
         seen = other.view.depth, other.view.tone, other.free, other.actors
         _vote(votes, view.depth, view.tone, view.lens, step, seen, CONFIG.recoloured)
     through, beyond_range, recoloured, blackened = votes
-    return opened((through > 0) | (beyond_range > 1) | (blackened > len(references) / 2)), opened(recoloured > 1)
+    return opened((through > 0) | (beyond_range > 1) | (blackened > len(references) / 2)), opened(
+        recoloured > 1
+    )
 
 
 def entrance(references: Sequence[Reference]) -> Mask:
@@ -54,7 +56,13 @@ def entrance(references: Sequence[Reference]) -> Mask:
 
 @compiled
 def _vote(
-    votes: Array, depth: Floats, tone: Array, lens: Floats, step: Floats, seen: tuple[Array, ...], limit: float
+    votes: Array,
+    depth: Floats,
+    tone: Array,
+    lens: Floats,
+    step: Floats,
+    seen: tuple[Array, ...],
+    limit: float,
 ) -> None:
     """Count one reference's evidence. `step` leads from the view's optical frame to the reference's."""
     other_depth, other_tone, free, actors = seen
@@ -70,7 +78,10 @@ def _vote(
                 z = step[2, 0] * x + step[2, 1] * y + step[2, 2] * z + step[2, 3]
                 if depth[v, u] == 0 or z <= 0:
                     continue
-                column, row = int(across / z * lens[0] + lens[2] + 0.5), int(down / z * lens[1] + lens[3] + 0.5)
+                column, row = (
+                    int(across / z * lens[0] + lens[2] + 0.5),
+                    int(down / z * lens[1] + lens[3] + 0.5),
+                )
                 if not (0 <= row < height and 0 <= column < width):
                     continue
             unlike = tone_distance(tone[v, u], other_tone[row, column]) / limit

@@ -7,7 +7,17 @@ import numpy as np
 
 from affkg.ingest.config import CONFIG
 from affkg.ingest.geometry.arrays import Floats, Mask, distances, thinned
-from affkg.ingest.geometry.regions import depth_step, filled, grown, joined, nearest_around, opened, pieces, share
+from affkg.ingest.geometry.regions import (
+    area_px,
+    depth_step,
+    filled,
+    grown,
+    joined,
+    nearest_around,
+    opened,
+    pieces,
+    share,
+)
 from affkg.ingest.geometry.view import View
 from affkg.ingest.networks.body_parts import BODY, HAND, HEAD
 from affkg.ingest.perception.observations import Observation
@@ -30,7 +40,7 @@ class Actors:
 
 
 def find_actors(seen: Observation, objects: Mask, tracked: Mask | None = None) -> Actors:
-    """Return the actors among the pixels that show no object. The `tracked` ones are known to be on an arm."""
+    """Return the actors among the pixels that show no object. The `tracked` ones are on an arm."""
     view, learned = seen.view, (seen.parts > 0) & ~objects
     # Sensors fatten things, so the pixels beside an object that have its depth are still its own.
     beside = nearest_around(view.depth, objects & (view.depth > 0), 5)
@@ -38,13 +48,18 @@ def find_actors(seen: Observation, objects: Mask, tracked: Mask | None = None) -
     moving = seen.mobile & ~objects & grown(opened(seen.mobile & ~objects & ~fringe), 1)
     moving |= False if tracked is None else tracked
     depth = filled(view.depth, learned | moving)
-    near_hand, outlined = grown(learned & (seen.parts == HAND), CONFIG.fringe_px), grown(learned, CONFIG.fringe_px)
+    near_hand, outlined = (
+        grown(learned & (seen.parts == HAND), CONFIG.fringe_px),
+        grown(learned, CONFIG.fringe_px),
+    )
     hands, heads, bodies, limbs = [], [], [], np.zeros_like(learned)
     for piece in pieces((learned | moving) & (depth > 0), depth, CONFIG.least_object_px // 2):
         is_known = max(share(outlined, piece), share(learned, piece & seen.rim)) > 0.5
         if not is_known and not (piece & seen.rim).any():
             piece &= outlined
-        own = _large(piece & near_hand & ~np.isin(seen.parts, (BODY, HEAD)), view, depth, CONFIG.least_hand_m2 / 2)
+        own = _large(
+            piece & near_hand & ~np.isin(seen.parts, (BODY, HEAD)), view, depth, CONFIG.least_hand_m2 / 2
+        )
         own = [_with_fingertips(hand, piece & (seen.parts != BODY), view, depth) for hand in own]
         if is_known and own:
             piece &= outlined  # What else moves with a hand is what it holds.
@@ -59,13 +74,15 @@ def find_actors(seen: Observation, objects: Mask, tracked: Mask | None = None) -
             own = _far_end(piece, seen, depth, inset, objects) or own
         hands += own
         limbs |= piece & outlined if is_known else piece & bool(own)
-    return Actors(_distinct(hands, view, depth), heads, bodies, limbs, opened(moving & ~grown(limbs, 1)), depth)
+    return Actors(
+        _distinct(hands, view, depth), heads, bodies, limbs, opened(moving & ~grown(limbs, 1)), depth
+    )
 
 
 def _large(mask: Mask, view: View, depth: Floats, least_m2: float) -> list[Mask]:
     """Return a mask's connected parts of some area or more, the largest first."""
     parts = pieces(mask & (depth > 0), depth, CONFIG.least_object_px // 2) if mask.any() else []
-    return [part for part in parts if np.count_nonzero(part) * view.pitch(part, depth) ** 2 > least_m2]
+    return [part for part in parts if area_px(part) * view.pitch(part, depth) ** 2 > least_m2]
 
 
 def _with_fingertips(hand: Mask, among: Mask, view: View, depth: Floats) -> Mask:
@@ -75,7 +92,7 @@ def _with_fingertips(hand: Mask, among: Mask, view: View, depth: Floats) -> Mask
 
 
 def _far_end(arm: Mask, seen: Observation, depth: Floats, inset: Floats, objects: Mask) -> list[Mask]:
-    """Return the end of what reaches in from the picture's edge and moves, if that is as slim as a gripper."""
+    """Return the end of what reaches in from outside and moves, if that is as slim as a gripper."""
     if not (arm & seen.rim).any() or share(seen.mobile, arm) < 0.3:
         return []
     points, end = seen.view.points(arm, depth), arm.copy()
@@ -85,15 +102,21 @@ def _far_end(arm: Mask, seen: Observation, depth: Floats, inset: Floats, objects
     end[arm] = np.linalg.norm(points - tip, axis=1) < CONFIG.hand_m
     # The edge of a door is slim too, but has the rest of the door beside it.
     around = grown(end, CONFIG.fringe_px) & ~grown(arm, 2) & ~objects & ~seen.ground & (depth > 0)
-    beside = np.abs(depth - nearest_around(depth, end, 2 * CONFIG.fringe_px + 1))[around] < CONFIG.hidden_m * 2
-    is_gripper = way.max() > CONFIG.hand_m / 2 and beside.sum() < 2 * np.sqrt(end.sum()) and 2 * inset[end].max() < CONFIG.hand_m
+    beside = (
+        np.abs(depth - nearest_around(depth, end, 2 * CONFIG.fringe_px + 1))[around] < CONFIG.hidden_m * 2
+    )
+    is_gripper = (
+        way.max() > CONFIG.hand_m / 2
+        and beside.sum() < 2 * np.sqrt(end.sum())
+        and 2 * inset[end].max() < CONFIG.hand_m
+    )
     return _large(end, seen.view, depth, CONFIG.least_hand_m2 / 2)[:1] if is_gripper else []
 
 
 def _distinct(hands: list[Mask], view: View, depth: Floats) -> list[Mask]:
     """Join the parts of a hand that what it holds has cut apart, and drop what is too small for one."""
     joined: list[tuple[Floats, Mask]] = []
-    for hand in sorted(hands, key=np.count_nonzero, reverse=True):
+    for hand in sorted(hands, key=area_px, reverse=True):
         centre = view.points(hand, depth).mean(axis=0)
         same = next((mask for other, mask in joined if np.linalg.norm(other - centre) < CONFIG.hand_m), None)
         if same is None:

@@ -10,7 +10,7 @@ from affkg.errors import InputError
 from affkg.ingest.config import CONFIG
 from affkg.ingest.frames import Frame
 from affkg.ingest.geometry.arrays import Array, Mask, thinned
-from affkg.ingest.geometry.regions import grown
+from affkg.ingest.geometry.regions import area_px, grown
 from affkg.ingest.geometry.surfaces import Surface
 from affkg.ingest.geometry.view import View
 from affkg.ingest.networks import Networks
@@ -26,7 +26,10 @@ from affkg.ingest.scene import Scene, paint_surfaces
 
 def lift(recording: Playback, masked: Iterable[MaskedFrame], networks: Networks) -> Iterator[Scene]:
     """Yield a scene for each masked frame. Those have the working size."""
-    observer, waiting = Observer(working_camera(recording.camera), networks, recording.up), deque[MaskedFrame]()
+    observer, waiting = (
+        Observer(working_camera(recording.camera), networks, recording.up),
+        deque[MaskedFrame](),
+    )
     lifter = Lifter(observer)
 
     def frames() -> Iterator[Frame]:
@@ -62,9 +65,11 @@ class Lifter:
         self.has_hands |= bool(_labels(given, "hand"))
         if not self.has_hands:
             labels[np.isin(labels, _labels(given, *BODY_PARTS))] = 0
-            actors = find_actors(seen, np.rot90(np.isin(labels, _labels(given, "object")), turns).copy(), limbs)
+            actors = find_actors(
+                seen, np.rot90(np.isin(labels, _labels(given, "object")), turns).copy(), limbs
+            )
             own = self._actors.labelled(seen.view, actors)
-            if np.count_nonzero(actors.loose) > 2 * CONFIG.least_object_px:
+            if area_px(actors.loose) > 2 * CONFIG.least_object_px:
                 laden = _shown(own * grown(actors.loose, CONFIG.fringe_px))
             arms = actors.limbs | (actors.loose & seen.reaching) | (False if limbs is None else limbs)
             attended = _shown(labels * np.rot90(grown(arms, CONFIG.fringe_px), -turns))
@@ -84,9 +89,19 @@ class Lifter:
                     f"Two entities are named {name!r}. affkg gives names like surface-1, hand-1 and "
                     "object-1 to what has none. Choose another in labels.json, the tracks or --seed."
                 )
-        solids = {label: placement.solid for label, placement in self._placements.items() if not placement.lost}
+        solids = {
+            label: placement.solid for label, placement in self._placements.items() if not placement.lost
+        }
         hands = frozenset(label for label in laden if identities[label].kind == "hand")
-        return Scene(view, MaskedFrame(view.frame, labels, identities), solids, surfaces, depth, hands, frozenset(attended))
+        return Scene(
+            view,
+            MaskedFrame(view.frame, labels, identities),
+            solids,
+            surfaces,
+            depth,
+            hands,
+            frozenset(attended),
+        )
 
     def _place(self, view: View, labels: Array, given: MaskedFrame) -> None:
         present = {label for label, placement in self._placements.items() if not placement.lost}

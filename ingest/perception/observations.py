@@ -11,12 +11,12 @@ from affkg.ingest.config import CONFIG
 from affkg.ingest.frames import Camera, Frame
 from affkg.ingest.geometry.arrays import Array, Floats, Mask
 from affkg.ingest.geometry.planes import find_planes, normals, steadied, upward
-from affkg.ingest.geometry.regions import grown, joined, nearest_around, pieces, share
+from affkg.ingest.geometry.regions import area_px, grown, joined, nearest_around, pieces, share
 from affkg.ingest.geometry.room import Room
 from affkg.ingest.geometry.surfaces import clearance
 from affkg.ingest.geometry.view import View, repainting
 from affkg.ingest.networks import Networks
-from affkg.ingest.networks.body_parts import BODY, HAND, CELLS, NOBODY, BodyParts, classify, in_patches
+from affkg.ingest.networks.body_parts import BODY, CELLS, HAND, NOBODY, BodyParts, classify, in_patches
 from affkg.ingest.networks.sam import Embedding, EncodedImage, window_around
 from affkg.ingest.networks.weights import DINO_PATCH
 from affkg.ingest.perception.flow import Warp, changes, warps
@@ -68,7 +68,7 @@ class Observation:
     def is_finger(self, mask: Mask) -> bool:
         """Say whether a mask is small, at a hand, and of its colour. The network misses fingertips."""
         hand = grown(mask, 4 * CONFIG.fringe_px) & (self.parts == HAND) & ~mask
-        if not hand.any() or np.count_nonzero(mask) * self.view.pitch(hand) ** 2 > CONFIG.hand_m**2 / 2:
+        if not hand.any() or area_px(mask) * self.view.pitch(hand) ** 2 > CONFIG.hand_m**2 / 2:
             return False
         return repainting(self.view.usual_tone(mask), self.view.usual_tone(hand)) < CONFIG.recoloured
 
@@ -82,7 +82,9 @@ class Observer:
         """The quarter turns, as `np.rot90` counts them, that make the picture upright."""
         self._earlier: list[Reference] = []
 
-    def windows(self, frames: Iterable[Frame], wanted: Container[int] = ()) -> Iterator[list[tuple[View, Observation]]]:
+    def windows(
+        self, frames: Iterable[Frame], wanted: Container[int] = ()
+    ) -> Iterator[list[tuple[View, Observation]]]:
         """Yield each window's views as recorded, with their observations. It is emptied when done with.
 
         The frames whose indices are `wanted` become keyframes.
@@ -119,7 +121,9 @@ class Observer:
                 parts = warp(key_parts) * ~ground
             else:
                 parts = key_parts = _believed(_enlarged(chances[view], view), view, ground, mobile, rim)
-            observations.append(Observation(view, warp, ground, mobile, recoloured, parts, rim, self._networks))
+            observations.append(
+                Observation(view, warp, ground, mobile, recoloured, parts, rim, self._networks)
+            )
         return observations
 
     def _classify(self, view: View) -> BodyParts:
@@ -127,17 +131,25 @@ class Observer:
 
     def _chances(self, keyframes: list[View]) -> Iterator[tuple[View, Floats]]:
         """Classify each keyframe. The network sees only what has changed, and now and then all."""
-        chances = np.empty(0)
+        chances: Floats = np.empty(0)
         for place, view in enumerate(keyframes):
             if place % CONFIG.refresh == 0:
                 chances = self._classify(view).chances
             elif (changed := changes(view, keyframes[place - 1])).any():
                 grid, chances = (len(chances) // CELLS, chances.shape[1] // CELLS), chances.copy()
-                seen = window_around(changed, CONFIG.context_patches, (slice(0, grid[0]), slice(0, grid[1])), grid)
-                pixels, cells = (tuple(slice(n * side.start, n * side.stop) for side in seen) for n in (DINO_PATCH, CELLS))
+                seen = window_around(
+                    changed, CONFIG.context_patches, (slice(0, grid[0]), slice(0, grid[1])), grid
+                )
+                pixels, cells = (
+                    tuple(slice(n * side.start, n * side.stop) for side in seen) for n in (DINO_PATCH, CELLS)
+                )
                 fresh = classify(self._networks.patches(in_patches(_detail(view))[pixels])).chances
                 # The window's edge lacks context, and there the old answer still holds.
-                inner = grown(cv2.resize(changed.astype(np.float32), chances.shape[1::-1], interpolation=cv2.INTER_AREA) > 0, 2 * CELLS)
+                inner = grown(
+                    cv2.resize(changed.astype(np.float32), chances.shape[1::-1], interpolation=cv2.INTER_AREA)
+                    > 0,
+                    2 * CELLS,
+                )
                 np.copyto(chances[cells], fresh, where=inner[cells][..., None])
             yield view, chances
 
@@ -151,7 +163,9 @@ class Observer:
         # Asking in all four turns cancels the network's liking for upright pictures.
         rolled = [views[turns % len(views)].turned(turns) for turns in range(4)]
         answers = {view: self._classify(view) for view in rolled}
-        self.turns = _quarter_turns(np.mean([view.pose[:3, :3] @ answers[view].up for view in rolled], axis=0))
+        self.turns = _quarter_turns(
+            np.mean([view.pose[:3, :3] @ answers[view].up for view in rolled], axis=0)
+        )
         chests = np.vstack([_chest_normals(view, answers[view]) for view in rolled]).sum(axis=0)
         chest = chests / np.linalg.norm(chests) if chests.any() else None
         ups = np.array([upward(view, self.turns, chest) for view in views])
@@ -184,11 +198,18 @@ def _believed(chances: Floats, view: View, ground: Mask, mobile: Mask, rim: Mask
     """Return the class of each pixel, without the body parts that neither move nor reach in from outside."""
     chance = 1 - chances[..., NOBODY]
     likely = (chance > np.where(mobile, 0.5, CONFIG.fixed_actor_chance)) & ~ground
-    actors, trunks, classes = np.zeros_like(likely), np.zeros_like(likely), 1 + chances[..., 1:].argmax(axis=2)
+    actors, trunks, classes = (
+        np.zeros_like(likely),
+        np.zeros_like(likely),
+        1 + chances[..., 1:].argmax(axis=2),
+    )
     sure = chances[..., HAND] > CONFIG.sure_hand
     for piece in pieces(likely, view.depth, CONFIG.least_object_px // 2):
         pixel_m2 = view.pitch(piece) ** 2
-        if np.count_nonzero(piece) * pixel_m2 > 2 * CONFIG.trunk_m**2 or (piece & sure).sum() * pixel_m2 > 4 * CONFIG.least_hand_m2:
+        if (
+            area_px(piece) * pixel_m2 > 2 * CONFIG.trunk_m**2
+            or (piece & sure).sum() * pixel_m2 > 4 * CONFIG.least_hand_m2
+        ):
             trunks |= piece
         if share(mobile, piece) > 0.2 or (piece & (rim | trunks)).any():
             actors |= piece

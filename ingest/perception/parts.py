@@ -22,12 +22,19 @@ def moves_against(part: Pixels, whole: Pixels) -> bool:
 def is_piece(piece: Pixels, whole: Pixels, keyframes: list[Observation], is_freestanding: bool) -> bool:
     """Say whether a track is only a piece of a larger one, such as a handle: it never moves separately.
 
-    What `is_freestanding` could be put on or beside the other, and is a piece only if the other's mask has it.
+    What `is_freestanding` could be put on or beside the other, so it must be small and move with that, or lie
+    in its mask.
     """
     pairs = _together(piece, whole, keyframes)
-    if not pairs or sum(map(len, piece)) > sum(map(len, whole)) * CONFIG.rigid or moves_against(piece, whole):
+    ratio = sum(map(len, piece)) / max(sum(map(len, whole)), 1)
+    if not pairs or ratio > CONFIG.rigid or moves_against(piece, whole):
         return False
-    return not is_freestanding or bool(np.median([share(other, own) for own, other in pairs]) > CONFIG.rigid)
+    rides_along = ratio < 1 - CONFIG.rigid and staying(whole) < 0.5
+    return (
+        not is_freestanding
+        or rides_along
+        or bool(np.median([share(other, own) for own, other in pairs]) > CONFIG.rigid)
+    )
 
 
 def is_part(part: Pixels, whole: Pixels, keyframes: list[Observation], was_one: bool) -> bool:
@@ -54,7 +61,7 @@ def _together(one: Pixels, other: Pixels, keyframes: list[Observation]) -> list[
     for place in spaced(both, CONFIG.witnesses):
         view = keyframes[place].view
         own, its = painted(one[place], view.depth.shape), painted(other[place], view.depth.shape)
-        near, far = its & grown(own, 2 * CONFIG.fringe_px), own & grown(its, 2 * CONFIG.fringe_px)
+        near, far = its & grown(own, 3 * CONFIG.fringe_px), own & grown(its, 3 * CONFIG.fringe_px)
         pitches = view.pitch(near), view.pitch(far)
         misses += not near.any() or (all(pitches) and np.ptp(pitches) * view.camera.fx > CONFIG.hand_m / 2)
         if misses > len(both[: CONFIG.witnesses]) // 5:

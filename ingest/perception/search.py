@@ -7,7 +7,7 @@ import numpy as np
 
 from affkg.ingest.config import CONFIG
 from affkg.ingest.geometry.arrays import Array, Floats, Mask, thinned
-from affkg.ingest.geometry.regions import grown, joined, opened
+from affkg.ingest.geometry.regions import area_px, grown, joined, opened
 from affkg.ingest.geometry.surfaces import Surface
 from affkg.ingest.networks.body_parts import HAND
 from affkg.ingest.networks.sam import Prediction
@@ -25,9 +25,13 @@ from affkg.ingest.perception.verification import verdict
 class Search:
     """Adds the objects of one window that are not among `tracks`, which have been followed through it."""
 
-    def __init__(self, tracks: list[ObjectTrack], keyframes: list[Observation], surfaces: list[Surface]) -> None:
+    def __init__(
+        self, tracks: list[ObjectTrack], keyframes: list[Observation], surfaces: list[Surface]
+    ) -> None:
         self._tracks, self._keyframes, self._surfaces = tracks, keyframes, surfaces
-        self._visits = thinned(np.vstack([thinned(seen.view.points(seen.reaching), 10) for seen in keyframes]), 300)
+        self._visits = thinned(
+            np.vstack([thinned(seen.view.points(seen.reaching), 10) for seen in keyframes]), 300
+        )
         self._found: dict[ObjectTrack, Candidate] = {}
         """The new tracks, also those that are nothing by themselves."""
         self._split: set[tuple[ObjectTrack, ObjectTrack]] = set()
@@ -35,7 +39,9 @@ class Search:
     def run(self) -> None:
         """Search all of the quietest frame from each viewpoint, and then what is left unexplained."""
         searched: list[Floats] = []
-        crowding = np.array([np.mean(seen.parts > 0) + 4 * np.mean(seen.parts == HAND) for seen in self._keyframes])
+        crowding = np.array(
+            [np.mean(seen.parts > 0) + 4 * np.mean(seen.parts == HAND) for seen in self._keyframes]
+        )
         for place in np.argsort(crowding > 2 * crowding.min() + 0.01, kind="stable").tolist():
             pose = self._keyframes[place].view.pose
             if all(np.abs(pose - other).max() > CONFIG.new_viewpoint for other in searched):
@@ -46,13 +52,14 @@ class Search:
         for _ in range(2 + int(duration / CONFIG.search_s)):
             place = int(np.argmax([lead.sum() for lead in leads]))
             among, count = opened(leads[place] > 0), len(self._tracks)
-            if np.count_nonzero(among) < CONFIG.least_object_px:
+            if area_px(among) < CONFIG.least_object_px:
                 break
             self._search(place, among)
             untried = ~grown(among, CONFIG.fringe_px)
             for other, lead in enumerate(leads):
                 lead *= untried & ~grown(self._known(other), 2) if len(self._tracks) > count else untried
         self._name()
+        self._link_parts()
 
     def _known(self, place: int) -> Mask:
         return label_image(self._tracks, place, self._keyframes[place].parts.shape) > 0
@@ -60,7 +67,9 @@ class Search:
     def _actors(self, place: int) -> Mask:
         seen = self._keyframes[place]
         labels = label_image(self._tracks, place, seen.parts.shape)
-        return np.asarray(find_actors(seen, (labels > 0) & (labels != LIMB), labels == LIMB).limbs | (seen.parts > 0))
+        return np.asarray(
+            find_actors(seen, (labels > 0) & (labels != LIMB), labels == LIMB).limbs | (seen.parts > 0)
+        )
 
     def _unexplained(self, place: int) -> Array:
         """Return how telling each pixel is that changes or is at a hand, and is no entity."""
@@ -94,11 +103,15 @@ class Search:
         same = max(self._tracks, key=lambda old: _sameness(old, track), default=None)
         if same and _sameness(same, track) > 0:
             same.state = same.state if len(same.pixels[-1]) > len(track.pixels[-1]) / 2 else track.state
-            same.pixels = [a if len(a) > len(b) / 2 else b for a, b in zip(same.pixels, track.pixels, strict=True)]
+            same.pixels = [
+                a if len(a) > len(b) / 2 else b for a, b in zip(same.pixels, track.pixels, strict=True)
+            ]
             return
         self._found[track] = found
         if kind := verdict(track.pixels, self._keyframes, self._known, place if found.stands else None):
-            track.label = LIMB if kind == "limb" else 1 + max((own.label % LIMB for own in self._tracks), default=0)
+            track.label = (
+                LIMB if kind == "limb" else 1 + max((own.label % LIMB for own in self._tracks), default=0)
+            )
             self._tracks.append(track)
 
     def _name(self) -> None:
@@ -106,25 +119,34 @@ class Search:
         for track in sorted(self._found, key=lambda own: -sum(map(len, own.pixels))):
             found, named = self._found[track], [own for own in self._tracks if own.identity]
             is_freestanding = track.label > 0 and found.is_freestanding
-            wholes = (own for own in named if is_piece(track.pixels, own.pixels, self._keyframes, is_freestanding))
+            wholes = (
+                own for own in named if is_piece(track.pixels, own.pixels, self._keyframes, is_freestanding)
+            )
             if track.label != LIMB and not found.is_separate and (whole := next(wholes, None)):
                 self._tracks += [] if track.label else [track]
                 track.identity, track.label = whole.identity, whole.label
             elif 0 < track.label < LIMB:
-                track.identity = Identity(unused_id("object", (own.identity for own in named if own.identity)), "object")
+                track.identity = Identity(
+                    unused_id("object", (own.identity for own in named if own.identity)), "object"
+                )
+
+    def _link_parts(self) -> None:
         for part, whole in permutations(self._tracks, 2):
-            is_new = part in self._found or whole in self._found
-            if is_new and part.identity and whole.identity and part.label != whole.label and not whole.identity.whole:
-                if is_part(part.pixels, whole.pixels, self._keyframes, (part, whole) in self._split):
-                    identity = replace(part.identity, whole=whole.identity.id)
-                    for own in self._tracks:
-                        own.identity = identity if own.label == part.label else own.identity
+            if not (part.identity and whole.identity) or part.label == whole.label or whole.identity.whole:
+                continue
+            is_new, was_one = part in self._found or whole in self._found, (part, whole) in self._split
+            if is_new and is_part(part.pixels, whole.pixels, self._keyframes, was_one):
+                identity = replace(part.identity, whole=whole.identity.id)
+                for own in self._tracks:
+                    own.identity = identity if own.label == part.label else own.identity
 
 
 def _sameness(old: ObjectTrack, new: ObjectTrack) -> float:
     """Return above 0 if two tracks are one object: they coincide, or look alike and never show apart."""
     both = [(a, b) for a, b in zip(old.pixels, new.pixels, strict=True) if len(a) and len(b)]
-    shared = np.array([2 * len(np.intersect1d(a, b, assume_unique=True)) / (len(a) + len(b)) for a, b in both])
+    shared = np.array(
+        [2 * len(np.intersect1d(a, b, assume_unique=True)) / (len(a) + len(b)) for a, b in both]
+    )
     if np.count_nonzero(shared > 0.7) > np.count_nonzero(shared < 0.1):
         return 1.0
     if len(both) > len(old.pixels) / 10 or not (old.state and new.state):

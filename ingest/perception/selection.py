@@ -7,7 +7,7 @@ import numpy as np
 
 from affkg.ingest.config import CONFIG
 from affkg.ingest.geometry.arrays import Mask
-from affkg.ingest.geometry.regions import grown, share
+from affkg.ingest.geometry.regions import area_px, grown, share
 from affkg.ingest.networks.sam import Prediction
 
 
@@ -30,7 +30,7 @@ class Candidate:
     """Whether it meets a surface itself."""
     is_separate: bool = False
     """Whether it was told from something that it lies in or on."""
-    mover: "Candidate | None" = None
+    mover: Candidate | None = None
     """A piece of it that seems to move while the rest stays."""
 
     @property
@@ -39,7 +39,7 @@ class Candidate:
 
     @cached_property
     def area(self) -> int:
-        return int(np.count_nonzero(self.mask))
+        return area_px(self.mask)
 
 
 def wholes(candidates: list[Candidate], known: Mask, feet: Mask, mobile: Mask) -> list[Candidate]:
@@ -48,14 +48,17 @@ def wholes(candidates: list[Candidate], known: Mask, feet: Mask, mobile: Mask) -
     for own in sorted(candidates, key=lambda own: -own.score * (own.area * own.likeness) ** CONFIG.wholeness):
         taken = np.any([known, *(other.mask for other in kept)], axis=0)
         is_scrap = own.score < CONFIG.least_neighbour_score and (grown(own.mask, 2) & taken).any()
-        if not is_scrap and max(share(taken, own.mask), *(share(own.mask, other.mask) for other in kept), 0) < 0.7:
+        if (
+            not is_scrap
+            and max(share(taken, own.mask), *(share(own.mask, other.mask) for other in kept), 0) < 0.7
+        ):
             kept.append(own)
     for union in sorted(candidates, key=lambda own: own.area):
         inner = sorted((own for own in kept if share(union.mask, own.mask) > 0.8), key=lambda own: -own.area)
         if union.score > CONFIG.least_neighbour_score and len(inner) > 1 and union not in inner:
             # What has no foot of its own is a handle or a lid of the largest.
             rest = union.mask & ~grown(inner[0].mask, 2)
-            if np.count_nonzero(rest & feet) < np.count_nonzero(inner[0].mask & feet) / 4:
+            if area_px(rest & feet) < area_px(inner[0].mask & feet) / 4:
                 kept = [own for own in kept if own not in inner] + [union]
     for own in sorted(candidates, key=lambda own: -own.area):
         around = [other for other in kept if share(other.mask, own.mask) > 0.3]
@@ -85,4 +88,8 @@ def _mover(whole: Candidate, candidates: list[Candidate], mobile: Mask) -> Candi
         and share(whole.mask, own.mask) > 0.7
         and share(mobile, own.mask) > 0.25 + share(mobile, whole.mask & ~own.mask)
     ]
-    return max(pieces, key=lambda own: own.score * np.count_nonzero(own.mask & mobile) * own.area**CONFIG.wholeness, default=None)
+    return max(
+        pieces,
+        key=lambda own: own.score * area_px(own.mask & mobile) * own.area**CONFIG.wholeness,
+        default=None,
+    )

@@ -7,7 +7,7 @@ from scipy.ndimage import distance_transform_edt
 
 from affkg.ingest.config import CONFIG
 from affkg.ingest.geometry.arrays import Array, Floats, Mask, compiled, distances, thinned
-from affkg.ingest.geometry.regions import grown
+from affkg.ingest.geometry.regions import area_px, grown
 from affkg.ingest.geometry.shapes import hollowness, object_depth, span
 from affkg.ingest.geometry.view import View
 from affkg.ingest.scene import Solid
@@ -34,35 +34,50 @@ def placed(before: Placement | None, view: View, mask: Mask) -> Placement | None
 
     Its shape is kept, with the parts that are hidden now, while what shows fits it as a rigid body.
     """
-    count = np.count_nonzero(mask)
+    count = area_px(mask)
     if count < CONFIG.least_object_px / 2:
         return before and _hidden(before, view)
     core = view.points(grown(mask, -1))
-    if before and len(core) > count / 3 and _fit(before, view, thinned(core, _SAMPLE_POINTS), len(core)) > CONFIG.at_rest:
+    if (
+        before
+        and len(core) > count / 3
+        and _fit(before, view, thinned(core, _SAMPLE_POINTS), len(core)) > CONFIG.at_rest
+    ):
         return replace(before, rests=True, lost=False)
     depth, measured = object_depth(view, mask)
-    is_measured = bool(np.count_nonzero(measured) > count / 10)
+    is_measured = bool(area_px(measured) > count / 10)
     if before and before.solid.measured and not is_measured:
         # With no reading, it is moved at its old distance just far enough to cover what shows.
         points = before.solid.points
-        shown = thinned(view.points(mask, mask * view.project(points.mean(axis=0)[None])[0, 2]), _SAMPLE_POINTS)
+        shown = thinned(
+            view.points(mask, mask * view.project(points.mean(axis=0)[None])[0, 2]), _SAMPLE_POINTS
+        )
         sight = np.outer(view.pose[:3, 2], view.pose[:3, 2])
         flat, own = shown - shown @ sight, points - points @ sight
         shift = np.median(flat - own[_nearest(flat, own)], axis=0)
         if np.linalg.norm(shift) < view.tolerance(0):
             return replace(before, lost=False)
-        return Placement(replace(before.solid, points=points + shift, visibility=0), before.area_m2, before.middle + shift)
+        return Placement(
+            replace(before.solid, points=points + shift, visibility=0), before.area_m2, before.middle + shift
+        )
     points = view.points(measured if is_measured else mask, depth)
     sample, area = thinned(points, _SAMPLE_POINTS), len(points) * view.pitch(mask, depth) ** 2
-    middle, turn = points.mean(axis=0), np.eye(3)
+    middle = points.mean(axis=0)
+    turn: Floats = np.eye(3)
     if before:
         if _fit(before, view, sample, len(points)) > CONFIG.at_rest:
             return replace(before, rests=True, lost=False)
         is_glimpse = area < CONFIG.rigid * before.area_m2
         # What shows of a half hidden thing can shift while the thing does not.
         shifts = [np.zeros(3)] * is_glimpse + [middle - before.middle]
-        solids = (replace(_registered(before, view, sample, shift), visibility=area / before.area_m2) for shift in shifts)
-        fits = [(_fit(own, view, sample, len(points)), own) for own in (Placement(s, before.area_m2, middle) for s in solids)]
+        solids = (
+            replace(_registered(before, view, sample, shift), visibility=area / before.area_m2)
+            for shift in shifts
+        )
+        fits = [
+            (_fit(own, view, sample, len(points)), own)
+            for own in (Placement(s, before.area_m2, middle) for s in solids)
+        ]
         fit, moved = fits[0] if fits[0][0] > fits[-1][0] * CONFIG.at_rest else fits[-1]
         if fit > CONFIG.rigid or is_glimpse:
             return moved
@@ -86,17 +101,20 @@ def _hidden(before: Placement, view: View) -> Placement:
 def _unread(view: View, mask: Mask, measured: Mask, depth: Floats, points: Floats) -> Floats:
     """Guess the points of a dark or shiny object that give no reading.
 
-    They are as far away as the nearest reading. If that is of the object's floor, they are walls that rise from it.
+    They are as far away as the nearest reading. If that is of the object's floor, they are walls that
+    rise from it.
     """
     unread = mask & (view.depth == 0)
     away, nearest = distance_transform_edt(~measured, return_indices=True)
     bottom, top = span(points)
-    is_wall = view.cloud(depth)[nearest[0], nearest[1], 2] < max(bottom + CONFIG.hidden_m, (2 * bottom + top) / 3)
+    is_wall = view.cloud(depth)[nearest[0], nearest[1], 2] < max(
+        bottom + CONFIG.hidden_m, (2 * bottom + top) / 3
+    )
     return view.points(unread, depth - is_wall * np.minimum(away * depth / view.camera.fx, CONFIG.hand_m / 2))
 
 
 def _fit(placement: Placement, view: View, sample: Floats, count: int) -> float:
-    """Return the share of a sample of `count` pixels that a solid explains, less what of it is seen through."""
+    """Return the share of a sample of `count` pixels that a solid explains, less its share seen through."""
     points = placement.solid.points
     distance = float(view.project(sample.mean(axis=0)[None])[0, 2])
     pitch = distance / np.sqrt(view.camera.fx * view.camera.fy)
@@ -114,8 +132,12 @@ def _registered(before: Placement, view: View, sample: Floats, first_shift: Floa
     """Move a solid onto a sample of what shows, and out of space that is seen to be empty."""
     solid = before.solid
     coarse = thinned(solid.points, _MODEL_POINTS // 2)
-    turn, shift = _closest_points(coarse, sample, first_shift, view.pose, view.lens, view.depth, CONFIG.hidden_m)
-    return replace(solid, points=solid.points @ turn.T + shift, turn=turn if solid.turn is None else turn @ solid.turn)
+    turn, shift = _closest_points(
+        coarse, sample, first_shift, view.pose, view.lens, view.depth, CONFIG.hidden_m
+    )
+    return replace(
+        solid, points=solid.points @ turn.T + shift, turn=turn if solid.turn is None else turn @ solid.turn
+    )
 
 
 @compiled
@@ -125,7 +147,10 @@ def _in_free_space(points: Floats, pose: Floats, lens: Floats, depth: Floats, ma
     optical = (points - pose[:3, 3]) @ np.ascontiguousarray(pose[:3, :3])
     for k in range(len(points)):
         x, y, z = optical[k]
-        u, v = int(x / max(z, 1e-3) * lens[0] + lens[2] + 0.5), int(y / max(z, 1e-3) * lens[1] + lens[3] + 0.5)
+        u, v = (
+            int(x / max(z, 1e-3) * lens[0] + lens[2] + 0.5),
+            int(y / max(z, 1e-3) * lens[1] + lens[3] + 0.5),
+        )
         if 0 < v < height - 1 and 0 < u < width - 1:
             free[k] = depth[v - 1 : v + 2, u - 1 : u + 2].min() > z + margin
     return free

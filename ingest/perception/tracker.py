@@ -8,7 +8,7 @@ import numpy as np
 
 from affkg.ingest.config import CONFIG
 from affkg.ingest.geometry.arrays import Array, Floats, Mask, compiled
-from affkg.ingest.geometry.regions import cropping, grown, opened, painted, share
+from affkg.ingest.geometry.regions import area_px, cropping, grown, opened, painted, share
 from affkg.ingest.geometry.view import View, repainting, tolerance, tone_distance
 from affkg.ingest.networks.body_parts import HAND
 from affkg.ingest.networks.sam import WHOLE, Memory, Prediction, Window, window_around
@@ -40,7 +40,7 @@ class TrackState:
     """Whether to go on looking for it however long it is lost, since no detector will."""
     lost_at: float | None = None
     """Since when SAM has looked for it in vain."""
-    origin: "TrackState | None" = None
+    origin: TrackState | None = None
     """The state in which it was found, unless this is that one."""
 
 
@@ -54,24 +54,41 @@ def start(seen: Observation, found: Prediction, persistent: bool = False) -> Tra
 def follow(state: TrackState, keyframes: Iterable[Observation]) -> Iterator[tuple[TrackState, Array]]:
     """Yield the state and the visible pixels in each keyframe. Their time may run backwards."""
     for seen in keyframes:
-        if state.origin and np.mean(_compared(state.origin.view, seen, state.origin.pixels) == _SAME) > 1 - CONFIG.stale:
+        if (
+            state.origin
+            and np.mean(_compared(state.origin.view, seen, state.origin.pixels) == _SAME) > 1 - CONFIG.stale
+        ):
             state = state.origin  # It has not moved after all, and its first outline is the best.
         own, around = (_compared(state.view, seen, pixels) for pixels in (state.pixels, state.around))
-        same, changed, _, gripped = np.bincount(own, minlength=4)
-        changed += gripped + np.count_nonzero(around == _CHANGED) / 2
+        same, changed, _, gripped = np.bincount(own, minlength=4).tolist()
+        changed += gripped + area_px(around == _CHANGED) // 2
         is_gone = state.lost_at is not None and same < len(own) / 2
         if changed <= CONFIG.stale * max(same, len(own) / 2) and not is_gone:
             yield state, state.pixels[own < _HIDDEN]
-        elif is_gone and not state.persistent and abs(seen.view.seconds - (state.lost_at or 0)) > CONFIG.lost_s:
+        elif (
+            is_gone and not state.persistent and abs(seen.view.seconds - (state.lost_at or 0)) > CONFIG.lost_s
+        ):
             yield state, NOWHERE
         elif sighting := _search(state, seen):
             found, window = sighting
             pixels, ring = _indices(found.mask(seen.view.depth.shape), seen)
             recent = (_memory(seen, found, window), *state.recent)[:_RECENT]
-            state = replace(state, recent=recent, view=seen.view, pixels=pixels, around=ring, lost_at=None, origin=state.origin or state)
+            state = replace(
+                state,
+                recent=recent,
+                view=seen.view,
+                pixels=pixels,
+                around=ring,
+                lost_at=None,
+                origin=state.origin or state,
+            )
             yield state, pixels
         else:
-            state = replace(state, lost_at=seen.view.seconds if state.lost_at is None else state.lost_at, origin=state.origin or state)
+            state = replace(
+                state,
+                lost_at=seen.view.seconds if state.lost_at is None else state.lost_at,
+                origin=state.origin or state,
+            )
             yield state, NOWHERE
 
 
@@ -91,7 +108,7 @@ def _search(state: TrackState, seen: Observation) -> tuple[Prediction, Window] |
         if found is None or not (mask := found.mask(shape)).any():
             continue
         if length(seen.view, mask) > 1.3 * state.length_m:
-            # It has spread onto whoever holds it or what it lies in, and would stay there if that were remembered.
+            # It has spread onto whoever holds it or what it lies in. Remembered, it would stay there.
             found = found.within(~grown(actors, 2) & (changed if share(changed, last) > 0.5 else True))
             mask = opened(found.mask(shape))
         if found.is_cut or not mask.any() or length(seen.view, mask) > 2 * state.length_m + CONFIG.hand_m / 2:
@@ -99,9 +116,15 @@ def _search(state: TrackState, seen: Observation) -> tuple[Prediction, Window] |
         is_leap = state.lost_at is not None or not (mask & grown(last, 2 * CONFIG.fringe_px)).any()
         if is_leap and not state.persistent and max(share(changed, mask), share(last, mask)) < 0.5:
             continue  # What has been there all along only looks like it.
-        if share(seen.parts > 0, mask) > 0.5 and seen.is_finger(mask) and length(seen.view, mask) < CONFIG.rigid * state.length_m:
+        if (
+            share(seen.parts > 0, mask) > 0.5
+            and seen.is_finger(mask)
+            and length(seen.view, mask) < CONFIG.rigid * state.length_m
+        ):
             return None
-        is_repainted = repainting(seen.view.usual_tone(mask), state.view.usual_tone(last)) > 1.5 * CONFIG.recoloured
+        is_repainted = (
+            repainting(seen.view.usual_tone(mask), state.view.usual_tone(last)) > 1.5 * CONFIG.recoloured
+        )
         least_look = CONFIG.same_look if is_repainted else CONFIG.similar_look if is_leap else None
         if found.score > 0.3 and (least_look is None or _look(seen, found) @ state.look > least_look):
             return found, window
@@ -111,10 +134,12 @@ def _search(state: TrackState, seen: Observation) -> tuple[Prediction, Window] |
 def _windows(state: TrackState, seen: Observation, last: Mask) -> Iterator[Window]:
     """Yield the surroundings of the last place, and then those of all that has come into view since."""
     yield window_around(last, CONFIG.search_patches)
-    come = opened(changes(seen.view, state.view) & (seen.mobile | seen.recoloured) & ~grown(seen.parts > 0, 2))
+    come = opened(
+        changes(seen.view, state.view) & (seen.mobile | seen.recoloured) & ~grown(seen.parts > 0, 2)
+    )
     if state.persistent:
         yield WHOLE
-    elif np.count_nonzero(come) >= CONFIG.least_object_px:
+    elif area_px(come) >= CONFIG.least_object_px:
         yield window_around(come, CONFIG.search_patches)
 
 
@@ -132,7 +157,9 @@ def _look(seen: Observation, found: Prediction) -> Floats:
 
 
 def _indices(mask: Mask, seen: Observation) -> tuple[Array, Array]:
-    return np.flatnonzero(mask), np.flatnonzero(grown(mask, 3) & ~grown(mask, 1) & (seen.mobile | (seen.parts > 0)))
+    return np.flatnonzero(mask), np.flatnonzero(
+        grown(mask, 3) & ~grown(mask, 1) & (seen.mobile | (seen.parts > 0))
+    )
 
 
 def _compared(before: View, seen: Observation, pixels: Array) -> Array:
@@ -143,7 +170,13 @@ def _compared(before: View, seen: Observation, pixels: Array) -> Array:
 
 @compiled
 def _compare(
-    pixels: Array, then: tuple[Array, ...], now: tuple[Array, ...], parts: Array, noise: float, limit: float, reach: float
+    pixels: Array,
+    then: tuple[Array, ...],
+    now: tuple[Array, ...],
+    parts: Array,
+    noise: float,
+    limit: float,
+    reach: float,
 ) -> Array:
     states = np.zeros(len(pixels), np.uint8)
     for k, pixel in enumerate(pixels):

@@ -7,7 +7,7 @@ import numpy as np
 
 from affkg.ingest.config import CONFIG
 from affkg.ingest.geometry.arrays import Array, Mask
-from affkg.ingest.geometry.regions import grown, painted
+from affkg.ingest.geometry.regions import area_px, grown, painted
 from affkg.ingest.perception.observations import Observation
 from affkg.ingest.sampling import spaced
 
@@ -51,19 +51,24 @@ def verdict(
         own, seen = pixels[place], keyframes[place]
         mask, few = painted(own, seen.parts.shape), CONFIG.least_object_px / 2
         around = grown(mask, CONFIG.fringe_px) & ~grown(mask, 1)
-        is_left = np.count_nonzero(around & seen.reaching) < few
-        rests = np.count_nonzero(mask.take(pixels[abs(place - 1) % len(pixels)])) > CONFIG.at_rest * len(own)
-        changes, pitch = float(np.mean((seen.mobile | seen.recoloured).take(own))), seen.view.pitch(mask) or seen.view.pitch(around)
-        foot = around & seen.ground & (np.abs(seen.view.depth - pitch * seen.view.camera.fx) < CONFIG.hand_m / 2)
+        is_left = area_px(around & seen.reaching) < few
+        rests = area_px(mask.take(pixels[abs(place - 1) % len(pixels)])) > CONFIG.at_rest * len(own)
+        changes, pitch = (
+            float(np.mean((seen.mobile | seen.recoloured).take(own))),
+            seen.view.pitch(mask) or seen.view.pitch(around),
+        )
+        foot = (
+            around & seen.ground & (np.abs(seen.view.depth - pitch * seen.view.camera.fx) < CONFIG.hand_m / 2)
+        )
         return _Glance(
-            np.count_nonzero(seen.parts.take(own)) > len(own) / 2,
-            np.count_nonzero(seen.ground.take(own)) > len(own) * CONFIG.rigid,
-            np.count_nonzero(seen.rim.take(own)) > few,
+            area_px(seen.parts.take(own)) > len(own) / 2,
+            area_px(seen.ground.take(own)) > len(own) * CONFIG.rigid,
+            area_px(seen.rim.take(own)) > few,
             changes,
             is_left,
-            is_left and rests and changes > 0.5 and np.count_nonzero(around & known(place)) < few,
-            rests and np.count_nonzero(foot) > few,
-            np.count_nonzero(seen.at_hand.take(own)) > few and not seen.is_finger(mask),
+            is_left and rests and changes > 0.5 and area_px(around & known(place)) < few,
+            rests and area_px(foot) > few,
+            area_px(seen.at_hand.take(own)) > few and not seen.is_finger(mask),
             len(own) * pitch**2,
         )
 
@@ -79,24 +84,32 @@ def verdict(
         return None
     if moves and usual.is_at_edge > CONFIG.rigid:
         return "limb"
-    if stands_at in shown and usual.is_ground < 0.3 and (glance(stands_at or 0).is_left or (is_large and not moves)):
+    if (
+        stands_at in shown
+        and usual.is_ground < 0.3
+        and (glance(stands_at or 0).is_left or (is_large and not moves))
+    ):
         return "object"
     if (moves or usual.is_held) and usual.rests_apart * len(glances) > 1:
         return "object"
-    if is_large and usual.is_actor < 0.5 and (usual.is_held > 0.5 or (moves and max(usual.is_down, usual.is_left) > 0.2)):
+    if (
+        is_large
+        and usual.is_actor < 0.5
+        and (usual.is_held > 0.5 or (moves and max(usual.is_down, usual.is_left) > 0.2))
+    ):
         return "object"
     return "limb" if moves and usual.is_left < 0.5 else None
 
 
 def staying(pixels: list[Array]) -> float:
-    """Return the share of a track's pixels that lie where it shows best, in one of the frames with the least."""
+    """Return the share of a track's pixels that lie where it shows best, at its farthest from there."""
     best = max(pixels, key=len)
     shares = [np.isin(own, best).mean() for own in pixels if len(own)]
     return float(np.percentile(shares, 10)) if shares else 1.0
 
 
 def _travel(shown: list[tuple[Array, Observation]]) -> float:
-    """Return the metres between the ends of a track's way, whatever one stray frame says. NaN without depth."""
+    """Return the metres between the ends of a track's way, without strays. NaN without depth."""
     most = max(len(own) for own, _ in shown)
     clear = spaced([(own, seen) for own, seen in shown if len(own) > most / 3], _SAMPLES)
     clouds = (seen.view.points(painted(own, seen.parts.shape)) for own, seen in clear)

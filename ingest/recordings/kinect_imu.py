@@ -21,7 +21,7 @@ def up_at(path: Path, calibration: Any, depth_to_color: Floats, time_ns: int) ->
         sensors = {sensor["SensorType"]: sensor["Rt"] for sensor in calibration["InertialSensors"]}
         pose = sensors["CALIBRATION_InertialSensorType_Accelerometer"]
         depth_to_imu = rigid(pose["Rotation"], pose["Translation"])
-    except (LookupError, ValueError, TypeError, ArithmeticError):
+    except LookupError, ValueError, TypeError, ArithmeticError:
         return None
     readings = list(_readings(path, time_ns - gravity.WINDOW_NS, time_ns + gravity.WINDOW_NS))
     return gravity.from_accelerations(readings, depth_to_color @ inverse(depth_to_imu), "IMU track")

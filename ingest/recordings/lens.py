@@ -44,7 +44,7 @@ class Lens:
     def is_pinhole(self) -> bool:
         return not (self.fisheye or any(self.distortion))
 
-    def resized(self, width: int, height: int) -> "Lens":
+    def resized(self, width: int, height: int) -> Lens:
         """Return the lens of the same view at another image size."""
         return replace(self, camera=self.camera.resized(width, height))
 

@@ -38,7 +38,7 @@ def contact(history: History, placing: Placing, part: int, is_hand: bool, shows:
 
 
 def features(history: History, placing: Placing, part: int) -> Floats:
-    """Return the network's inputs for each row. Those for earlier times come last, and those for later before."""
+    """Return the network's inputs for each row. They are of now, of later, and of earlier."""
     gap, grip_gap, image_gap, rival_gap = history.reach[part][:, :4].T
     hand, own = history.reach[part][:, 4:], history.centres
     columns = [

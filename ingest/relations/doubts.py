@@ -10,7 +10,9 @@ from affkg.ingest.relations.history import History
 from affkg.ingest.relations.placement import Placing
 from affkg.ingest.stretches import runs
 
-NO_SURFACE = "No table, shelf or floor was made out. If the camera looks down on one, say so with --up camera."
+NO_SURFACE = (
+    "No table, shelf or floor was made out. If the camera looks down on one, say so with --up camera."
+)
 
 
 def of_hand(name: str, is_laden: Mask, seconds: Floats) -> Iterator[str]:

@@ -61,11 +61,17 @@ class RelationExtractor:
         laden = {hand: np.isin(np.arange(len(self.indices)), places) for hand, places in self._laden.items()}
         found, unclear = list[Episode](), list[str]()
         for label, history in histories.items():
-            own, touched, who = timeline.at(history.places), np.zeros(len(history.places)), self.identities[label]
+            own, touched, who = (
+                timeline.at(history.places),
+                np.zeros(len(history.places)),
+                self.identities[label],
+            )
             for part in history.reach:
                 shows = np.isin(history.places, self._tracks.places(part))
                 chance = contact(history, placings[label], part, self.identities[part].kind == "hand", shows)
-                touches = episodes(own, (chance > 0.5).view(np.int8), (None, "C"), "RCC2", *self._ids(part, label))
+                touches = episodes(
+                    own, (chance > 0.5).view(np.int8), (None, "C"), "RCC2", *self._ids(part, label)
+                )
                 found += [_with_confidence(episode, own.indices, chance) for episode in touches]
                 touched = np.maximum(touched, chance)
                 if part in laden:
@@ -77,11 +83,15 @@ class RelationExtractor:
             unclear += doubts.of_hand(self.identities[hand].id, frames, np.array(self.seconds))
         found += self._placings(histories, placings, timeline)
         entities = self._entities(tracks, {label for label, own in histories.items() if own.open_top}, found)
-        if histories and all(who.kind != "surface" or label >= _FIRST_LEDGE for label, who in self.identities.items()):
+        if histories and all(
+            who.kind != "surface" or label >= _FIRST_LEDGE for label, who in self.identities.items()
+        ):
             unclear.insert(0, doubts.NO_SURFACE)
         ids = {entity.id for entity in entities}
         found = [episode for episode in found if {episode.subject, episode.object} <= ids]
-        return activity.model_copy(update={"entities": entities, "episodes": found, "doubts": unclear[:MOST_DOUBTS] or None})
+        return activity.model_copy(
+            update={"entities": entities, "episodes": found, "doubts": unclear[:MOST_DOUBTS] or None}
+        )
 
     def _name_ledge(self, label: int, under: Array, frames: Array, tracks: dict[int, list[Row]]) -> None:
         """Make the unseen support of an object a surface, whose box is the object's foot."""
@@ -127,14 +137,17 @@ class RelationExtractor:
     def _ids(self, first: int, second: int) -> tuple[str, str]:
         return self.identities[first].id, self.identities[second].id
 
-    def _entities(self, tracks: dict[int, list[Row]], open_tops: set[int], found: list[Episode]) -> list[Entity]:
+    def _entities(
+        self, tracks: dict[int, list[Row]], open_tops: set[int], found: list[Episode]
+    ) -> list[Entity]:
         holders = {episode.subject for episode in found if episode.relation == "Cont"}
         subjects = {episode.subject for episode in found}
         glimpse = min(CONFIG.glimpse_s * self._fps, len(self.indices) / 2)
         kept = {
             who.id: (label, who)
             for label, who in sorted(self.identities.items())
-            if label in tracks and (who.kind not in BODY_PARTS or who.id in subjects or len(tracks[label]) >= glimpse)
+            if label in tracks
+            and (who.kind not in BODY_PARTS or who.id in subjects or len(tracks[label]) >= glimpse)
         }
         for label, who in kept.values():
             if who.whole in kept:
@@ -147,7 +160,11 @@ class RelationExtractor:
             person, whole = (name if name in kept else None for name in (who.person, who.whole))
             # The entity copies it, and tracks are most of a long recording's memory.
             track = tracks.pop(label)
-            entities.append(Entity(id=who.id, kind=who.kind, convexity=convexity, track=track, person=person, part_of=whole))
+            entities.append(
+                Entity(
+                    id=who.id, kind=who.kind, convexity=convexity, track=track, person=person, part_of=whole
+                )
+            )
         return entities
 
 

@@ -11,7 +11,20 @@ from affkg.ingest.geometry.arrays import Array, Floats, Mask
 from affkg.ingest.geometry.shapes import HOLLOW
 from affkg.ingest.relations.measurements import Measurement, Reach, Setting
 
-_COLUMNS = ("seen", "attended", "moved", "measured", "hollowness", "visibility", "footprint", "slack", *Setting._fields, "x", "y", "z")
+_COLUMNS = (
+    "seen",
+    "attended",
+    "moved",
+    "measured",
+    "hollowness",
+    "visibility",
+    "footprint",
+    "slack",
+    *Setting._fields,
+    "x",
+    "y",
+    "z",
+)
 
 
 class Log:
@@ -25,7 +38,19 @@ class Log:
     def add(self, place: int, own: Measurement) -> None:
         solid = own.solid
         self.places.append(place)
-        self.rows.extend((own.seen, own.attended, own.moved, solid.measured, solid.hollowness, solid.visibility, own.footprint, own.slack, *own.setting))
+        self.rows.extend(
+            (
+                own.seen,
+                own.attended,
+                own.moved,
+                solid.measured,
+                solid.hollowness,
+                solid.visibility,
+                own.footprint,
+                own.slack,
+                *own.setting,
+            )
+        )
         self.rows.extend(solid.points.mean(axis=0) if own.moved else self.rows[-len(_COLUMNS) :][:3])
         for part, reach in own.reach.items():
             self.reach[part].extend((place, *reach))
@@ -51,7 +76,9 @@ class History:
         self.visibility = column["visibility"]
         self.open_top = bool(np.nanpercentile(column["hollowness"], 70) > HOLLOW)
         self.under, self.around = (np.nan_to_num(column[name]).astype(int) for name in ("under", "around"))
-        self.gap, self.enclosed, self.sunk, self.backing = (column[k] for k in ("gap", "enclosed", "sunk", "backing"))
+        self.gap, self.enclosed, self.sunk, self.backing = (
+            column[k] for k in ("gap", "enclosed", "sunk", "backing")
+        )
         self.trust: Floats = np.where(self.moved, (column["visibility"] / CONFIG.rigid).clip(0, 1) ** 2, 1)
         """What a row's place is worth as evidence: little, if it was fitted to a glimpse."""
         self.footprint = float(np.nanmedian(column["footprint"]))
@@ -93,6 +120,11 @@ class History:
 
     @cached_property
     def underside(self) -> float:
-        """The metres by which it goes on below what shows, as a round object does. It is its gap while alone."""
+        """The metres by which it goes on below what shows, as a round object does: its gap while alone."""
         standing = self.gap[self.alone & (np.abs(self.gap) < CONFIG.hand_m / 2) & (self.around == 0)]
         return float(np.median(standing)) if len(standing) else self.slack
+
+    @property
+    def is_handled(self) -> bool:
+        """Whether a body part is ever at it."""
+        return bool(self.nearest_part.min() < CONFIG.hand_m / 4)

@@ -31,7 +31,7 @@ def _smoothed(evidence: Floats, change: Floats, prior: float) -> Floats:
         total[-1 - k] += backward
         forward = _stepped(forward + evidence[k], change[min(k + 1, len(change) - 1)])
         backward = _stepped(backward + evidence[-1 - k], change[-1 - k])
-    return 1 / (1 + np.exp(-total))
+    return np.asarray(1 / (1 + np.exp(-total)))
 
 
 @compiled

@@ -104,21 +104,39 @@ class Measurer:
         }
         found = {}
         for label, shape in shapes.items():
-            close = np.maximum(lows - shape.high, shape.low - highs)[:, :2].max(axis=1) < 2 * CONFIG.adjacent_m
+            close = (
+                np.maximum(lows - shape.high, shape.low - highs)[:, :2].max(axis=1) < 2 * CONFIG.adjacent_m
+            )
             near = {other: shapes[other] for other, is_close in zip(shapes, close, strict=True) if is_close}
             key = tuple(near.values()), len(scene.surfaces)
             if self._settings.get(label, (None,))[0] != key:
                 del near[label]
-                beside = frozenset(k for k, other in near.items() if _gap(shape.points, other.points) < CONFIG.adjacent_m)
+                beside = frozenset(
+                    k for k, other in near.items() if _gap(shape.points, other.points) < CONFIG.adjacent_m
+                )
                 self._settings[label] = key, _setting(shape, near, scene, labels == label), beside
             distance = float(view.project(shape.centre[None])[0, 2])
             rivals = [own for other, own in reaches.items() if other != label]
             reach = {
-                k: own._replace(rival_gap=min((rival[k].grip_gap for rival in rivals if k in rival), default=np.inf))
+                k: own._replace(
+                    rival_gap=min((rival[k].grip_gap for rival in rivals if k in rival), default=np.inf)
+                )
                 for k, own in reaches[label].items()
             }
-            slack, moved = distance / view.camera.fx + view.noise * distance**2, before.get(label) is not shape
-            found[label] = Measurement(shape.solid, *self._settings[label][1:], shape.outline.area, label in areas, label in scene.attended, moved, slack, reach)
+            slack, moved = (
+                distance / view.camera.fx + view.noise * distance**2,
+                before.get(label) is not shape,
+            )
+            found[label] = Measurement(
+                shape.solid,
+                *self._settings[label][1:],
+                shape.outline.area,
+                label in areas,
+                label in scene.attended,
+                moved,
+                slack,
+                reach,
+            )
         return found
 
 
@@ -159,33 +177,50 @@ def _setting(shape: _Shape, near: dict[int, _Shape], scene: Scene, mask: Mask) -
         for label, surface in scene.surfaces.items()
         if surface.outline.distance(shape.points).min() < CONFIG.hand_m / 2
     }
-    ground = min((k for k, gap in gaps.items() if gap > -CONFIG.hand_m), key=lambda k: abs(gaps[k]), default=0)
+    ground = min(
+        (k for k, gap in gaps.items() if gap > -CONFIG.hand_m), key=lambda k: abs(gaps[k]), default=0
+    )
     gaps = {ground: gaps.get(ground, np.inf)}
     holders = [(0.0, -np.inf, 0)]
     for label, other in near.items():
         holders.append((*_enclosure(shape, other), label))
-        if (holders[-1][0] < CONFIG.enclosed or holders[-1][1] < CONFIG.sunk_m) and gaps[ground] > CONFIG.adjacent_m and (gap := _gap_above(shape, other)):
+        if (
+            (holders[-1][0] < CONFIG.enclosed or holders[-1][1] < CONFIG.sunk_m)
+            and gaps[ground] > CONFIG.adjacent_m
+            and (gap := _gap_above(shape, other))
+        ):
             gaps[label] = gap
     under = min(gaps, key=lambda label: abs(gaps[label]))
-    enclosed, sunk, around = max(holders, key=lambda own: (own[0] > CONFIG.enclosed and own[1] > 0, own[0] > 0, -abs(own[1])))
-    scenery = scene.view.points(grown(mask, 2 * CONFIG.fringe_px) & ~grown(mask, 2) & (scene.masked.labels == 0))
+    enclosed, sunk, around = max(
+        holders, key=lambda own: (own[0] > CONFIG.enclosed and own[1] > 0, own[0] > 0, -abs(own[1]))
+    )
+    scenery = scene.view.points(
+        grown(mask, 2 * CONFIG.fringe_px) & ~grown(mask, 2) & (scene.masked.labels == 0)
+    )
     backing = _gap(scenery[scenery[:, 2] < shape.bottom + CONFIG.adjacent_m], thinned(shape.points, 100))
     return Setting(under, gaps[under], around if sunk > -np.inf else 0, enclosed, sunk, backing)
 
 
 def _enclosure(shape: _Shape, other: _Shape) -> tuple[float, float]:
-    """Return `Setting.enclosed` and `Setting.sunk`. The latter is minus infinity if one is not over the other."""
+    """Return `Setting.enclosed` and `Setting.sunk`. The latter is minus infinity beside the other."""
     sample, sunk = thinned(shape.points, 100), other.top - shape.bottom
     is_closed = other.solid.hollowness <= HOLLOW
     # What goes into a thing with no opening in view nearly fills it, or else may only be beside it.
-    if shape.bottom < other.bottom - 2 * CONFIG.adjacent_m or (is_closed and other.top > shape.top + CONFIG.hand_m / 2):
+    if shape.bottom < other.bottom - 2 * CONFIG.adjacent_m or (
+        is_closed and other.top > shape.top + CONFIG.hand_m / 2
+    ):
         return 0.0, -np.inf
     levels, share = other.points[:, 2], 0.0
-    walls = other.points[(levels > shape.bottom + CONFIG.sunk_m) & (levels < shape.top + 2 * CONFIG.adjacent_m)]
+    walls = other.points[
+        (levels > shape.bottom + CONFIG.sunk_m) & (levels < shape.top + 2 * CONFIG.adjacent_m)
+    ]
     if len(walls) > _STRAY:
         within, heights = Outline(walls).distance(sample) < 0, sample[:, 2]
         for level in (other.top, (2 * shape.bottom + shape.top) / 3):  # All that is low enough, or its foot.
-            share = max(share, within[heights < min(level, other.top)].sum() / max((heights < level).sum(), _STRAY))
+            share = max(
+                share,
+                within[heights < min(level, other.top)].sum() / max(int((heights < level).sum()), _STRAY),
+            )
     if not is_closed and sunk < 2 * CONFIG.sunk_m:
         share = float(np.mean(other.outline.distance(sample) < 0) > 0.5)  # It is at the opening, or over it.
     return share, sunk if share else -np.inf

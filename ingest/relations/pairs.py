@@ -51,7 +51,7 @@ def relate(timeline: Timeline, rule: Rule, one: Sightings, other: Sightings) -> 
         return []
     at = np.searchsorted(other.places, one.places).clip(max=len(other.places) - 1)
     (both,) = np.nonzero(other.places[at] == one.places)
-    codes = rule.decide(one.rows.take(both, axis=0), other.rows.take(at[both], axis=0))
+    codes = rule.decide(np.asarray(one.rows.take(both, axis=0)), other.rows.take(at[both], axis=0))
     if not codes.any():
         return []
     changes = np.flatnonzero(np.diff(codes))

@@ -27,9 +27,11 @@ class Likeliest:
     chance: Floats
 
     @classmethod
-    def of(cls, chances: Chances, history: History) -> "Likeliest":
+    def of(cls, chances: Chances, history: History) -> Likeliest:
         table = np.array([np.zeros(len(history.places)), *chances.values()])
-        return cls(np.array([0, *chances])[table.argmax(axis=0)] * (table.max(axis=0) > 0.5), table.max(axis=0))
+        return cls(
+            np.array([0, *chances])[table.argmax(axis=0)] * (table.max(axis=0) > 0.5), table.max(axis=0)
+        )
 
 
 @dataclass(frozen=True)
@@ -64,8 +66,14 @@ def _containers(history: History, histories: Mapping[int, History]) -> Chances:
         if history.footprint > other.footprint * (CONFIG.rigid if other.open_top else 1 / CONFIG.rigid):
             continue
         deep = 2 * (history.sunk + min(history.underside, CONFIG.sunk_m)) / history.slack
+        if history.slack > CONFIG.sunk_m and not history.is_handled:
+            continue  # So far away, clutter has any shape.
         evidence = np.where(at, np.minimum(deep, 4 * sure * (history.enclosed - CONFIG.enclosed)), -sure)
-        evidence = np.where(history.seen, evidence.clip(-sure, sure) * np.where(evidence > 0, 1, history.trust), (evidence * history.known).clip(0, sure))
+        evidence = np.where(
+            history.seen,
+            evidence.clip(-sure, sure) * np.where(evidence > 0, 1, history.trust),
+            (evidence * history.known).clip(0, sure),
+        )
         if not other.open_top and not _goes_in(history, other, at):
             continue
         for run in runs(~history.known):
@@ -79,21 +87,32 @@ def _containers(history: History, histories: Mapping[int, History]) -> Chances:
 
 
 def _goes_in(history: History, other: History, at: Mask) -> bool:
-    """With no opening in view, a hand must move the content against its container, and it must be all in it or vanish into it."""
+    """With no opening in view, a hand must move the content, which is all inside or vanishes there."""
     relative = history.centres - other.centres[other.rows(history.places)]
     way = np.linalg.norm(np.subtract(*np.nanpercentile(relative, [95, 5], axis=0)))
-    is_in = (history.enclosed > CONFIG.rigid) | ((history.enclosed > CONFIG.enclosed) & (history.visibility < CONFIG.enclosed))
-    is_handled = history.nearest_part.min() < CONFIG.hand_m / 4
-    return bool(is_handled and way > 2 * CONFIG.sunk_m + 3 * history.slack and np.count_nonzero(at & is_in & history.seen) > 1)
+    is_in = (history.enclosed > CONFIG.rigid) | (
+        (history.enclosed > CONFIG.enclosed) & (history.visibility < CONFIG.enclosed)
+    )
+    return bool(
+        history.is_handled
+        and way > 2 * CONFIG.sunk_m + 3 * history.slack
+        and np.count_nonzero(at & is_in & history.seen) > 1
+    )
 
 
 def _supports(history: History, histories: Mapping[int, History], contained: Mask) -> Chances:
     """Return the chances that each surface or other object supports this one."""
     sure, still = CONFIG.surest, history.known & ~history.moved
     alone, gap = history.alone & ~contained, history.gap - history.underside
-    height = (CONFIG.resting_m * np.where(still | ~history.measured, 2, 1) + history.slack - gap) / history.slack
-    rests = np.where(alone & ~history.attended & (gap < 2 * CONFIG.hand_m), sure, height.clip(-sure, sure) * history.trust)
-    under = np.where(alone & ~history.attended & (rests < 0) & (history.backing < CONFIG.hand_m / 2), LEDGE, history.under)
+    height = (
+        CONFIG.resting_m * np.where(still | ~history.measured, 2, 1) + history.slack - gap
+    ) / history.slack
+    rests = np.where(
+        alone & ~history.attended & (gap < 2 * CONFIG.hand_m), sure, height.clip(-sure, sure) * history.trust
+    )
+    under = np.where(
+        alone & ~history.attended & (rests < 0) & (history.backing < CONFIG.hand_m / 2), LEDGE, history.under
+    )
     rests[under == LEDGE] = sure
     chances = {}
     for label in set(under[rests > 0].tolist()) - {0}:

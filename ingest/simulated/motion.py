@@ -85,7 +85,7 @@ class Motion:
         return Camera(width, height, focal, focal, (width - 1) / 2, (height - 1) / 2)
 
     @classmethod
-    def load(cls, path: Path) -> "Motion":
+    def load(cls, path: Path) -> Motion:
         """Read a motion that `save` wrote."""
         with np.load(path) as stored:
             return cls(**{name: array if array.ndim else array.item() for name, array in stored.items()})

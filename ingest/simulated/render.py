@@ -27,7 +27,7 @@ class Picture:
     seen: NDArray[np.int16]
     """(height, width), the number of the shape; -1 where there is nothing."""
 
-    def copy(self) -> "Picture":
+    def copy(self) -> Picture:
         return Picture(self.color.copy(), self.depth.copy(), self.seen.copy())
 
     def paint(self, values: NDArray[np.generic]) -> NDArray[np.generic]:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _TYPES = {str: "string", int: "long", float: "double", bool: "boolean"}
 
 
-def to_networkx(selection: Selection) -> "nx.MultiDiGraph":
+def to_networkx(selection: Selection) -> nx.MultiDiGraph:
     """Return the nodes by id, with their properties. Nodes and edges have a `type`."""
     import networkx as nx
 

@@ -107,7 +107,7 @@ class Embeddings:
         self._rows = np.array([places[shape] for shape in values["shapes"]])
         self._columns = values
 
-    def arrays(self) -> "dict[str, NDArray[np.generic]]":
+    def arrays(self) -> dict[str, NDArray[np.generic]]:
         """Return `embeddings`, with a row for each graphlet, and the ids that go with the rows."""
         import numpy as np
 

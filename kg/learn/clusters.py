@@ -3,15 +3,12 @@
 from collections import Counter
 from collections.abc import Iterable
 from itertools import count
-from typing import TypeVar
 
 from affkg.kg.ids import digest
 from affkg.kg.learn.descent import Vectors
 from affkg.kg.learn.hierarchy import Branch
 from affkg.kg.shapes import Shape
 from affkg.kg.store.graph import Row
-
-_Key = TypeVar("_Key")
 
 
 def size(shape: Row) -> int:
@@ -101,8 +98,8 @@ def _majority(votes: Counter[str], total: int) -> str | None:
     return best if 2 * votes[best] > total else None
 
 
-def _tally(votes: Iterable[tuple[_Key, int]]) -> Counter[_Key]:
-    tally: Counter[_Key] = Counter()
+def _tally[Key](votes: Iterable[tuple[Key, int]]) -> Counter[Key]:
+    tally: Counter[Key] = Counter()
     for key, weight in votes:
         tally[key] += weight
     return tally

@@ -62,7 +62,7 @@ class Graph2Vec:
                 graph[:] = known.mean() * unit(graph) + (1 - known.mean()) * direction(document[~known])
         return unit(graphs)
 
-    def commonest(self, size: int) -> "Graph2Vec":
+    def commonest(self, size: int) -> Graph2Vec:
         """Return the model with at most `size` words."""
         kept = np.sort(np.argsort(-self.counts, kind="stable")[:size])
         return Graph2Vec(self.words[kept], self.counts[kept], self.vectors[kept])

@@ -19,11 +19,11 @@ if TYPE_CHECKING:
 
 _SHAPES_A_BATCH = 200
 _ROUNDING = 1e-5
-_loaded: dict[tuple[str, str, int], "Model"] = {}
+_loaded: dict[tuple[str, str, int], Model] = {}
 """The last model that was read, by its digest, preset and format: a folder of videos reads it once."""
 
 
-def store_model(tx: Transaction, model: "Model", seed: int) -> None:
+def store_model(tx: Transaction, model: Model, seed: int) -> None:
     """Store a model in place of the last."""
     weights = model.network.to_bytes()
     tx.run(statement("weights"), rows=in_parts(weights))
@@ -43,7 +43,7 @@ def stored_model(tx: Transaction) -> Row | None:
 
 
 def store_embeddings(
-    tx: Transaction, shapes: list[Row], vectors: "Vectors", progress: Progress = silent
+    tx: Transaction, shapes: list[Row], vectors: Vectors, progress: Progress = silent
 ) -> None:
     """Put a vector on each shape."""
     for start in range(0, len(shapes), _SHAPES_A_BATCH):
@@ -68,7 +68,7 @@ def place(tx: Transaction, video: str, shapes: list[str]) -> bool:
     return True
 
 
-def _load(tx: Transaction, stored: Row) -> "Model":
+def _load(tx: Transaction, stored: Row) -> Model:
     from affkg.kg.learn.graph2vec import Graph2Vec
     from affkg.kg.learn.model import Model
 

@@ -89,7 +89,7 @@ class Network(Record):
         return np.asarray(posterior)
 
     @cached_property
-    def _junction_tree(self) -> "_JunctionTree":
+    def _junction_tree(self) -> _JunctionTree:
         return _JunctionTree(self.nodes)
 
 

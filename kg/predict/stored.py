@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from affkg.kg.predict.model import AttributeModel
 
 _AT_ONCE = 5000
-_loaded: dict[str, "AttributeModel"] = {}
+_loaded: dict[str, AttributeModel] = {}
 """The last model that was read, by its digest."""
 
 
@@ -24,7 +24,7 @@ class StoredObject:
     """An object in one video."""
 
     id: str
-    attributes: "Attributes"
+    attributes: Attributes
     observed: list[str]
     stated: list[str]
     denied: list[str]
@@ -32,7 +32,7 @@ class StoredObject:
     """The ids of the entities that it has a `SAME_AS` link to."""
 
 
-def save_model(tx: Transaction, model: "AttributeModel") -> None:
+def save_model(tx: Transaction, model: AttributeModel) -> None:
     """Store a model in place of any other."""
     data = model.to_bytes()
     described = {"format": FORMAT, "method": model.method, "affordances": model.affordances}
@@ -43,7 +43,7 @@ def save_model(tx: Transaction, model: "AttributeModel") -> None:
     )
 
 
-def load_model(run: Reader) -> "AttributeModel | None":
+def load_model(run: Reader) -> AttributeModel | None:
     """Return the stored model, if any. Raises `ModelError` if it is damaged or too new."""
     known = dict(_loaded)
     for row in run(statement("read_model"), {"known": next(iter(known), None)}):
@@ -69,7 +69,7 @@ def read_objects(tx: Transaction, prefix: str) -> list[StoredObject]:
     ]
 
 
-def write_predictions(tx: Transaction, model: "AttributeModel", objects: Sequence[StoredObject]) -> int:
+def write_predictions(tx: Transaction, model: AttributeModel, objects: Sequence[StoredObject]) -> int:
     """Link objects to the likely affordances that nobody has shown, stated or denied. Return how many."""
     described = [own for own in objects if any(one.name in own.attributes for one in model.attributes)]
     links = 0

@@ -36,7 +36,7 @@ _EXAMPLES = {
 class Page(NamedTuple):
     """A query, as Browser needs it."""
 
-    query: "Query"
+    query: Query
     setting: str
     """The command that gives its parameters their defaults or examples; empty if it has none."""
 
@@ -108,7 +108,7 @@ def _opening() -> str:
     return f"// The three layers of one video\nWITH {values['video']} AS name\n{body}"
 
 
-def _pages(queries: dict[str, "Query"]) -> list[Page]:
+def _pages(queries: dict[str, Query]) -> list[Page]:
     pages = []
     for query in queries.values():
         # This form has the server work out the values. A plain map would turn whole numbers into floats.
@@ -118,7 +118,7 @@ def _pages(queries: dict[str, "Query"]) -> list[Page]:
     return pages
 
 
-def examples(query: "Query") -> dict[str, str]:
+def examples(query: Query) -> dict[str, str]:
     """Return, in Cypher, each parameter's default, or else an example."""
     values, videos = {}, 0
     for own in query.parameters:

@@ -11,7 +11,7 @@ from affkg.progress import Progress, silent
 from affkg.settings import cache
 
 VERSIONS = range(17, 26)
-_DOWNLOAD = "temurin-jre:21"
+_DOWNLOAD = "temurin-jre:25"
 
 
 def find_java(progress: Progress = silent) -> Path:
@@ -27,7 +27,7 @@ def major_version(java: Path) -> int | None:
     """Return the major version that a `java` program reports, or None if it does not run."""
     try:
         answer = subprocess.run([java, "-version"], capture_output=True, timeout=60, check=False)
-    except (OSError, subprocess.TimeoutExpired):
+    except OSError, subprocess.TimeoutExpired:
         return None
     version = re.search(rb'version "(\d+)', answer.stderr)
     return int(version[1]) if version else None
@@ -43,6 +43,6 @@ def _fetch(progress: Progress) -> Path:
     except cjdk.CjdkError as error:
         raise DatabaseError(
             f"No Java {VERSIONS[0]} to {VERSIONS[-1]} is installed, and fetching one failed: {error}. "
-            "Check the network and try again, or install Java 21 and set JAVA_HOME."
+            "Check the network and try again, or install Java 25 and set JAVA_HOME."
         ) from error
     return home / "bin" / "java"

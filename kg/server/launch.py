@@ -27,7 +27,7 @@ _LEAST_FREE = 32 * 2**20
 class Launch:
     """One start of a server. Making it fetches what is missing."""
 
-    def __init__(self, server: "LocalServer", progress: Progress) -> None:
+    def __init__(self, server: LocalServer, progress: Progress) -> None:
         self._server, self._home = server, server.home
         if shutil.disk_usage(self._home).free < _LEAST_FREE:  # Neo4j could not even log why it fails
             raise DatabaseError(

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Self
 from urllib.parse import urlsplit
 
 import neo4j
@@ -20,7 +20,6 @@ PATIENCE_S = 60.0
 """How long a server that has gone away is waited for."""
 _HALTED = "needs to be restarted"
 """What a database says from the moment that a write to its disk has failed."""
-_Result = TypeVar("_Result")
 
 # With no handler, Python would print the driver's log of a lost connection beside our own message.
 logging.getLogger("neo4j").addHandler(logging.NullHandler())
@@ -43,7 +42,7 @@ class Connection:
             if "@" in uri or urlsplit(uri).port == 0:  # reading the port also checks it
                 raise ValueError("the address has a login or no usable port")
             self._driver = self._new_driver()
-        except (ValueError, exceptions.ConfigurationError):
+        except ValueError, exceptions.ConfigurationError:
             raise DatabaseError(
                 "NEO4J_URI is not an address like bolt://host:7687 or neo4j+s://host. "
                 "Correct it, and put the login in NEO4J_USERNAME and NEO4J_PASSWORD."
@@ -70,7 +69,7 @@ class Connection:
         """The folder of the user's own files that go with this graph."""
         return self._server.home.parent if self._server else settings.workspace()
 
-    def patiently(self, work: Callable[[], _Result]) -> _Result:
+    def patiently[Result](self, work: Callable[[], Result]) -> Result:
         """Do `work`, which must be safe to repeat, and once more if the server goes away and comes back.
 
         The workspace's own server is started again.

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import neo4j
 
@@ -28,7 +28,6 @@ OLDEST_SERVER = (5, 18)
 
 Reader = Callable[[str, Mapping[str, Any] | None], list[Row]]
 """Runs a read-only statement with its parameters."""
-_Result = TypeVar("_Result")
 
 
 class Graph(Connection):
@@ -71,7 +70,7 @@ class Graph(Connection):
             self.finish()
         return self._run(text, parameters, neo4j.WRITE_ACCESS)
 
-    def reading(self, read: Callable[[Reader], _Result], timeout_s: float | None = None) -> _Result:
+    def reading[Result](self, read: Callable[[Reader], Result], timeout_s: float | None = None) -> Result:
         """Return what `read` makes of any number of statements, which all see the same run of learning.
 
         Neo4j lets a read see a commit half applied. So a read that met one is done again, with writers

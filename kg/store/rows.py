@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
-from typing import TypeVar
 
 from affkg.activity import Activity, Entity
 from affkg.attributes import MEASURED
@@ -13,8 +12,6 @@ from affkg.kg.shapes import Shape
 from affkg.kg.spatial import Relation
 from affkg.kg.store.graph import Row
 from affkg.pictures import Picture
-
-_Item = TypeVar("_Item")
 
 
 @dataclass(frozen=True)
@@ -65,7 +62,7 @@ def layers(activity: Activity, video: str) -> Layers:
     )
 
 
-def _places(items: Iterable[_Item]) -> dict[_Item, int]:
+def _places[Item](items: Iterable[Item]) -> dict[Item, int]:
     return {item: place for place, item in enumerate(items)}
 
 

@@ -235,7 +235,7 @@ class Activity(_Record):
         return self
 
     @classmethod
-    def load(cls, path: Path) -> "Activity":
+    def load(cls, path: Path) -> Activity:
         """Read an activity file. Raises `InputError`, naming the first fault, unless it is valid."""
         content = _read_json(path)
         if not isinstance(content, dict) or not (

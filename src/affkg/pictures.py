@@ -46,11 +46,11 @@ class Picture(BaseModel):
         self._opened()
         return self
 
-    def image(self) -> "Image":
+    def image(self) -> Image:
         """Return the picture as RGBA. Of an object's picture, the opaque pixels are the object's."""
         return self._opened().convert("RGBA")
 
-    def square(self, side: int) -> "Image":
+    def square(self, side: int) -> Image:
         """Return the picture as RGBA, scaled to fit a square, with one grey wherever it is transparent."""
         from PIL import Image, ImageOps
 
@@ -62,7 +62,7 @@ class Picture(BaseModel):
         square.putalpha(fitted.getchannel("A"))
         return square
 
-    def _opened(self) -> "Image":
+    def _opened(self) -> Image:
         from PIL import Image
 
         try:

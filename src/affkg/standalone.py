@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 _READ, _EXTRACT = ReadOptions(), ExtractOptions()
 
 
-def inspect(recording: "Path | str | Frames", options: ReadOptions = _READ) -> dict[str, object]:
+def inspect(recording: Path | str | Frames, options: ReadOptions = _READ) -> dict[str, object]:
     """Return what a recording holds, as `affkg inspect --json` prints it."""
     from affkg.ingest.recordings import describe, open_recording
 
@@ -23,12 +23,12 @@ def inspect(recording: "Path | str | Frames", options: ReadOptions = _READ) -> d
 
 
 def extract(
-    recording: "Path | str | Frames | Playback",
+    recording: Path | str | Frames | Playback,
     options: ExtractOptions = _EXTRACT,
     *,
     overlay: Path | str | None = None,
     progress: Progress = silent,
-) -> "Activity":
+) -> Activity:
     """Return what happens in a recording, and draw it into the MP4 file `overlay` if that is given."""
     from affkg.ingest import pipeline
     from affkg.ingest.recordings import Frames
@@ -40,7 +40,7 @@ def extract(
     return pipeline.extract(source, options, progress, film)
 
 
-def run_demo(options: ExtractOptions = _EXTRACT, progress: Progress = silent) -> "list[Answer]":
+def run_demo(options: ExtractOptions = _EXTRACT, progress: Progress = silent) -> list[Answer]:
     """Run simulated recordings through the whole job, in the workspace `affkg.demo.workspace()`.
 
     That workspace's Neo4j stays up, until `LocalServer` stops it.

@@ -3,7 +3,7 @@ import pytest
 from PIL import ExifTags, Image, ImageOps
 
 from affkg.attributes import GEOMETRY
-from affkg.errors import InputError
+from affkg.errors import InputError, ModelError
 from affkg.ingest.attributes import photo
 from affkg.ingest.attributes.photo import read_photo
 from affkg.ingest.attributes.still import read_still
@@ -125,10 +125,9 @@ def test_bad_files_are_refused_by_name(tmp_path, monkeypatch):
         read_still(tmp_path / "text.jpg")
 
 
-def test_without_dinov2_the_rest_is_still_measured(tmp_path, table, caplog):
-    still = read_still(table.color, labels=table.labels, models=tmp_path)
-    assert [(one.appearance, "colour" in one.attributes) for one in still.objects] == [(None, True)] * 5
-    assert caplog.text.count("hf download facebook/dinov2-small") == 1
+def test_a_model_folder_without_dinov2_names_the_remedy(tmp_path, table):
+    with pytest.raises(ModelError, match="hf download facebook/dinov2-small"):
+        read_still(table.color, labels=table.labels, models=tmp_path)
 
 
 def test_a_real_frame_gives_the_bin_and_the_toy_and_not_the_arm(clips):

@@ -81,7 +81,7 @@ def test_java_is_fetched_when_the_systems_is_too_old(tmp_path, monkeypatch):
 
     with serving(tmp_path / "site", context) as url:
         monkeypatch.setenv("CJDK_INDEX_URL", f"{url}/index.json")
-        builds = {"jdk@temurin-jre": {"1.21.0.5": f"tgz+{url}/jre.tgz"}}
+        builds = {"jdk@temurin-jre": {"1.25.0.1": f"tgz+{url}/jre.tgz"}}
         architecture = {"x86_64": "amd64", "aarch64": "arm64"}[platform.machine()]
         (tmp_path / "site/index.json").write_text(json.dumps({"linux": {architecture: builds}}))
         with pytest.raises(DatabaseError, match=r"404.*set JAVA_HOME"):

@@ -12,7 +12,7 @@ from affkg.ingest.geometry.surfaces import Outline, Surface
 from affkg.ingest.geometry.view import View
 from affkg.ingest.motion import Motions
 from affkg.ingest.perception.masks import Identity, MaskedFrame
-from affkg.ingest.relations.chronicle import Chronicle
+from affkg.ingest.relations.extractor import RelationExtractor
 from affkg.ingest.scene import Scene, Solid
 from tests.motion.puppets import BLOCK, box
 
@@ -24,7 +24,7 @@ def conveyor(count):
     camera, pose = Camera(8, 8, 300, 300, 4, 4), np.diag([1.0, -1, -1, 1])
     pose[2, 3] = 1
     recording = SimpleNamespace(fps=FPS, camera=camera, recorded_box=lambda box: box)
-    witnesses, block = (Chronicle(recording), Motions(recording)), box(BLOCK, 60)
+    witnesses, block = (RelationExtractor(recording), Motions(recording)), box(BLOCK, 60)
     table = Surface(Plane(np.array([0.0, 0, 1]), 0.0), Outline(box((2, 2, 0))))
     for index in range(count * STAY):
         label, labels = index // STAY + 1, np.full((8, 8), TABLE, np.uint16)

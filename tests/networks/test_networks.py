@@ -134,7 +134,7 @@ def test_the_appearance_is_the_original_dinov2s(networks):
 
 
 def test_an_optional_network_that_fails_to_download_is_not_asked_for_again(closed_hub, tmp_path):
-    code = "from affkg.ingest.networks.weights import DINO; DINO.locate(None)"
+    code = "from affkg.ingest.networks.pose import POSE; POSE.locate(None)"
     assert "tried again in a day" in closed_hub(code, AFFKG_CACHE=tmp_path).stderr
     asked = len(closed_hub.requests)
     assert "tried again in a day" in closed_hub(code, AFFKG_CACHE=tmp_path).stderr

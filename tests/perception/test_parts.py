@@ -11,6 +11,7 @@ from scipy.spatial.transform import Rotation
 
 from affkg.ingest.episodes import FLICKER_S, Timeline, episodes
 from affkg.ingest.frames import Camera, Frame
+from affkg.ingest.geometry.planes import upward
 from affkg.ingest.geometry.room import Room
 from affkg.ingest.geometry.shapes import HOLLOW, hollowness
 from affkg.ingest.geometry.surfaces import Outline
@@ -59,7 +60,7 @@ def test_gravity_comes_from_the_floor_and_not_from_the_larger_wall(pitch, roll):
     up, ahead = turn.apply([0, -1, 0]), turn.apply([0, 0, 1])
     floor, wall = -0.5 / np.minimum(rays(CAMERA) @ up, -1e-3), 1.1 / np.maximum(rays(CAMERA) @ ahead, 1e-3)
     frame = Frame(0, 0, np.zeros((240, 320, 3), np.uint8), np.minimum(floor, wall).astype(np.float32))
-    room = Room(CAMERA)
+    room = Room(CAMERA, lambda views: upward(views[0]))
     (view,) = next(room.windows([frame]))
     assert view.pose[2, :3] @ up > np.cos(np.radians(1))
     assert [round(surface.plane.offset, 2) for surface in room.surfaces] == [-0.5]

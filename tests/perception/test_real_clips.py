@@ -78,7 +78,7 @@ def test_extract_writes_a_cut_of_a_recording_and_its_overlay(affkg, clips, tmp_p
         (["-o", "{}/out.json", "--overlay", "{}/out.avi"], "FILE.mp4"),
         (["-o", "{}/out.json", "--weights", "{}/w.pth"], "--perception paper"),
         (["-o", "{}/out.json", "--masks", "{}", "--tracks", "{}/t.csv"], "Give one"),
-        (["-o", "{}/out.json", "--models", "{}"], "detr-resnet-50"),
+        (["-o", "{}/out.json", "--models", "{}"], "dinov2-small"),
     ],
 )
 def test_a_bad_request_names_the_remedy_and_writes_nothing(affkg, clips, tmp_path, flags, message):

@@ -3,6 +3,7 @@ import pytest
 from PIL import Image
 
 from affkg.errors import InputError
+from affkg.ingest.networks import loaded
 from affkg.ingest.perception.lifting import lift
 from affkg.ingest.perception.masks import Identity
 from affkg.ingest.perception.supplied.label_images import LabelImages
@@ -95,7 +96,7 @@ def test_a_name_that_affkg_gives_to_another_entity_is_refused(folder, recording,
     plain(folder / "0100.png", labels(0))
     save(folder / "labels.json", {"7": {"name": name, "kind": "object"}})
     with pytest.raises(InputError, match=f"Two entities are named '{name}'"):
-        list(lift(LabelImages(folder, recording).frames([0], recording.camera), recording.camera))
+        list(lift(recording, LabelImages(folder, recording).frames([0], recording.camera), loaded()))
 
 
 def test_colours_are_labels(folder, recording):

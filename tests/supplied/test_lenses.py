@@ -3,8 +3,8 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from affkg.ingest.networks import Networks
-from affkg.ingest.perception.supplied.cutting import track_frames
+from affkg.ingest.networks import loaded
+from affkg.ingest.perception.default import perceive
 from affkg.ingest.perception.supplied.label_images import LabelImages
 from affkg.ingest.perception.supplied.tracks import read_tracks
 from affkg.ingest.recordings import Playback, ReadOptions
@@ -23,8 +23,11 @@ def test_masks_and_boxes_are_undistorted_with_the_picture(tmp_path):
     tracks = read_tracks(save(tmp_path / "boxes", "1,1,111,21,29,29"), recording)
     for (masked,) in (
         LabelImages(tmp_path / "masks", recording).frames([0], recording.camera),
-        track_frames(recording, [0], recording.camera, tracks, Networks(device="cpu")),
+        (
+            scene.masked
+            for scene in perceive(recording, recording.frames([0]), loaded(), tracks, search=False)
+        ),
     ):
-        red, mask = masked.frame.color[..., 0] > 160, masked.labels > 0
+        red, mask = masked.frame.color[..., 0] > 160, masked.labels == 1
         assert (red & disc).sum() / (red | disc).sum() < 0.7
         assert (red & mask).sum() / (red | mask).sum() > 0.9

@@ -7,13 +7,14 @@ import numpy as np
 import pytest
 
 from affkg.activity import Activity, Entity, Video
+from affkg.ingest.networks import loaded
 from affkg.ingest.networks.mask_rcnn import Instance
 from affkg.ingest.options import ExtractOptions
 from affkg.ingest.perception.lifting import lift
 from affkg.ingest.perception.paper import detected_frames
 from affkg.ingest.pipeline import extract
 from affkg.ingest.recordings import ReadOptions, open_recording
-from affkg.ingest.relations.chronicle import Chronicle
+from affkg.ingest.relations.extractor import RelationExtractor
 from affkg.ingest.relations.pairs import from_boxes
 from affkg.ingest.relations.paper import PaperRelations
 from affkg.kg.store.videos import store
@@ -77,13 +78,13 @@ def test_the_papers_perception_feeds_the_papers_relations(egg):
         labels = next(frames)
         return [Instance(labels == label, 0.9, False) for label in (1, 2)]
 
-    chronicle, paper = Chronicle(recording), PaperRelations(recording, "paper")
+    extractor, paper = RelationExtractor(recording), PaperRelations(recording, "paper")
     for scene in lift(
-        detected_frames(recording, list(range(12)), recording.camera, detect), recording.camera
+        recording, detected_frames(recording, list(range(12)), recording.camera, detect), loaded()
     ):
-        chronicle.add(scene)
+        extractor.add(scene)
         paper.add(scene)
-    activity = paper.finish(chronicle.finish(Activity(video=VIDEO, entities=[], episodes=[])))
+    activity = paper.finish(extractor.finish(Activity(video=VIDEO, entities=[], episodes=[])))
     assert ("Cont", "object-1", "object-2", 6, 11) in facts(activity)
 
 

@@ -5,8 +5,8 @@ import pytest
 
 from affkg.activity import Activity, Video
 from affkg.errors import InputError
-from affkg.ingest.networks import Networks
-from affkg.ingest.perception.supplied.cutting import track_frames
+from affkg.ingest.networks import loaded
+from affkg.ingest.perception.default import perceive
 from affkg.ingest.perception.supplied.flat import relate_boxes
 from affkg.ingest.perception.supplied.kinds import kind_of
 from affkg.ingest.perception.supplied.tracks import LARGEST_FILE, annotated_tracks, read_tracks
@@ -180,7 +180,9 @@ def test_boxes_are_cut_to_their_things_in_every_frame(tmp_path):
     )
     boxes = "".join(f"{frame + 1},1,{10 + 8 * frame},40,41,41,1,ball\n" for frame in range(4))
     tracks = read_tracks(save(tmp_path / "boxes", boxes), recording)
-    frames = track_frames(recording, [0, 1, 2, 3], recording.camera, tracks, Networks(device="cpu"))
+    frames = (
+        scene.masked for scene in perceive(recording, recording.frames(), loaded(), tracks, search=False)
+    )
     for masked, disc in zip(frames, discs, strict=True):
         mask = pixels(masked)["ball-1"]
         assert (mask & disc).sum() / (mask | disc).sum() > 0.9

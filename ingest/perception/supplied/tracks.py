@@ -102,7 +102,9 @@ def seeded_tracks(seeds: Sequence[str], recording: Playback) -> list[Track]:
         box, own = np.clip(seed.box, 0, size), boxes[seed.name or f"seed-{number}"]
         if seed.frame >= recording.frame_count:
             fault = f"the frames of {recording.name} are 0 to {recording.frame_count - 1}"
-        elif (box[2:] - box[:2]).prod() < np.subtract(seed.box[2:], seed.box[:2]).prod() / 2 or max(seed.box) <= 2:
+        elif (box[2:] - box[:2]).prod() < np.subtract(seed.box[2:], seed.box[:2]).prod() / 2 or max(
+            seed.box
+        ) <= 2:
             fault = f"the box must be in pixels of the {size[0]}x{size[1]} colour image"
         elif seed.frame in own:
             fault = "that name has a box in this frame already. Give each object its own name"
@@ -111,7 +113,9 @@ def seeded_tracks(seeds: Sequence[str], recording: Playback) -> list[Track]:
             continue
         raise InputError(f"Cannot use --seed {text!r:.80}: {fault}.")
     return [
-        Track(Identity(name, "object"), np.array(sorted(own)), np.array([own[k] for k in sorted(own)]), 0, True)
+        Track(
+            Identity(name, "object"), np.array(sorted(own)), np.array([own[k] for k in sorted(own)]), 0, True
+        )
         for name, own in boxes.items()
     ]
 

@@ -25,7 +25,7 @@ class Topic:
     """Where a topic's messages are: 48 bytes each, whatever their size."""
 
     channel: Channel
-    rows: "array[int]" = field(default_factory=lambda: array("q"))
+    rows: array[int] = field(default_factory=lambda: array("q"))
     """For each message: log time, stamp, part, and the three numbers of its place there."""
 
     def __len__(self) -> int:

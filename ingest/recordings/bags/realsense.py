@@ -45,7 +45,7 @@ def read(bag: Bag, options: ReadOptions) -> Source:
             raise RecordingError(f"Its calibration is damaged ({error}). Copy or record it again.") from error
 
 
-def _source(bag: Bag, color: "_Stream", depth: "_Stream | None", options: ReadOptions) -> Source:
+def _source(bag: Bag, color: _Stream, depth: _Stream | None, options: ReadOptions) -> Source:
     def capture_ns(topic: Topic) -> Times:
         return (depth if depth and topic is depth.images else color).capture_ns()
 
@@ -86,7 +86,7 @@ def _up_at(bag: Bag, color: Topic, log_ns: int) -> Up | None:
         return imu_up(message, topics[0], log_ns, to_color @ inverse(to_imu)) if group == imu_group else None
 
 
-def _stream(bag: Bag, message: Message, kind: str, chosen: str | None, flag: str) -> "_Stream | None":
+def _stream(bag: Bag, message: Message, kind: str, chosen: str | None, flag: str) -> _Stream | None:
     topics = [topic for topic in bag.of_type(*IMAGE_TYPES) if _IMAGE.match(topic.name)]
     found = [named(topics, chosen, flag)] if chosen else [t for t in topics if f"/{kind}_" in t.name]
     return _Stream(bag, message, found[0]) if found else None

@@ -49,7 +49,7 @@ class SqliteFile:
                             head = blob.read(HEAD)
                         count += 1
                         yield Entry(known[topic], log_ns, head, (row, 0, 0))
-            except (sqlite3.Error, UnicodeDecodeError):
+            except sqlite3.Error, UnicodeDecodeError:
                 self.damage = f"only its first {count:,} messages are intact"
 
     @contextmanager

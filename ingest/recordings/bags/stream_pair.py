@@ -32,7 +32,7 @@ def pair_topics(
     topics = [color, depth or color]
     times, warnings = [capture_ns(topic) for topic in topics], list(bag.warnings)
     apart = max(t.min() for t in times) / _SECOND - min(t.max() for t in times) / _SECOND > 1
-    if apart or not all(map(_is_clock, times, topics)):
+    if apart or not all(map(_is_clock, times, topics, strict=False)):
         times = [topic.log_ns for topic in topics]
         warnings.append("Its images are not stamped by one steady clock, so their times of arrival are used.")
     colors, depths, unpaired = pair_by_time(*times)

@@ -29,7 +29,7 @@ class Region(NamedTuple):
     """An index into `TYPES`."""
 
     @classmethod
-    def of(cls, rows: Rows) -> "Region":
+    def of(cls, rows: Rows) -> Region:
         """Name the columns of rows that `measure` returned."""
         return cls(rows[:, :4], *rows[:, 4:].T)
 

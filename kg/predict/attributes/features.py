@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +13,6 @@ from affkg.pictures import Picture
 
 Array = NDArray[Any]
 Arrays = dict[str, Array]
-_Item = TypeVar("_Item")
 
 SIDE = 128
 _STEP = 6
@@ -81,7 +80,7 @@ def nearest(points: Array, among: Array) -> Array:
     return np.asarray((np.sum(among**2, axis=1) - 2 * points @ among.T).argmin(axis=1))
 
 
-def sample(items: Sequence[_Item], most: int) -> list[_Item]:
+def sample[Item](items: Sequence[Item], most: int) -> list[Item]:
     """Return up to `most` items, in their order."""
     return [items[at] for at in np.sort(np.random.default_rng(0).permutation(len(items))[:most])]
 
@@ -129,7 +128,7 @@ def _papers(color: Array, mask: Array, vocabulary: Mapping[str, Array]) -> list[
     ]
     counts.append(np.concatenate([np.bincount(channel // 16, minlength=16) for channel in color[mask].T]))
     counts.append(np.r_[directions, np.sort(directions)])
-    return [*(np.sqrt(own / max(own.sum(), 1e-6)) for own in counts), hog(grey, 9, (32, 32), (2, 2))]
+    return [*(np.sqrt(own / max(float(own.sum()), 1e-6)) for own in counts), hog(grey, 9, (32, 32), (2, 2))]
 
 
 def _responses(color: Array, mask: Array) -> Array:

@@ -77,7 +77,7 @@ def check(address: str) -> None:
 
 
 @contextmanager
-def connected(address: str, device: Device, count: int | None) -> Iterator[list["RayWorker"]]:
+def connected(address: str, device: Device, count: int | None) -> Iterator[list[RayWorker]]:
     """Yield a cluster's workers, which start when first called. A program's own connection is kept."""
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
     import ray

@@ -66,9 +66,7 @@ class Crew:
         self._fault = "none was given a core. Free some on the cluster"
         self._threads = [threading.Thread(target=self._serve, args=[own], daemon=True) for own in workers]
 
-    def read(
-        self, paths: Sequence[Path], overlays: Mapping[Path, Path] | None = None
-    ) -> Generator[Read, None, None]:
+    def read(self, paths: Sequence[Path], overlays: Mapping[Path, Path] | None = None) -> Generator[Read]:
         """Yield what becomes of each recording, in order. Raises `WorkerLostError` if no worker is left."""
         pending: deque[_Job] = deque()
         try:

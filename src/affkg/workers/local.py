@@ -52,7 +52,7 @@ class LocalWorker:
             process.kill()
             process.wait()
 
-    def _running(self) -> "subprocess.Popen[bytes]":
+    def _running(self) -> subprocess.Popen[bytes]:
         with self._lock:
             if self._closed:
                 raise WorkerLostError("it was stopped")

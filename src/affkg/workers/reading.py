@@ -30,7 +30,7 @@ def reads(
     jobs: int | None,
     ray: str | None,
     overlays: Mapping[Path, Path],
-) -> Generator[Read, None, None]:
+) -> Generator[Read]:
     """Yield what becomes of each input. Activity files are quick, and always read here."""
     recordings = [path for path in paths if not is_activity_file(path)]
     with ExitStack() as stack:
