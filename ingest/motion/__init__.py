@@ -7,7 +7,7 @@ import numpy as np
 
 from affkg.activity import Activity, Episode
 from affkg.calculi import MOTION
-from affkg.ingest.episodes import FLICKER_S, Timeline, episodes
+from affkg.ingest.episodes import FLICKER_S, Timeline, episodes, with_confidence
 from affkg.ingest.geometry.arrays import Mask
 from affkg.ingest.geometry.surfaces import Surface
 from affkg.ingest.motion.actions import actions
@@ -60,9 +60,11 @@ class Motions:
         def note(calculus: str, relation: str, subject: str, target: str | None, frames: Mask) -> None:
             if subject in ids and (target is None or target in ids) and frames.any():
                 runs = episodes(timeline, frames.view(np.int8), (None, relation), calculus, subject, target)
-                found.extend(
+                sure = states.confidence(target if calculus == "action" and target else subject)
+                lasting = (
                     own for own in runs if own.end_frame - own.start_frame + 1 >= FLICKER_S * self._fps
                 )
+                found.extend(with_confidence(own, timeline.indices, sure) for own in lasting)
 
         for mover in movers:
             for relation, frames in mover.frames.items():

@@ -6,8 +6,9 @@ from functools import lru_cache
 import numpy as np
 
 from affkg.activity import Activity, Episode
+from affkg.ingest.config import CONFIG
 from affkg.ingest.episodes import Timeline
-from affkg.ingest.geometry.arrays import Mask
+from affkg.ingest.geometry.arrays import Floats, Mask
 
 _REMEMBERED = 256
 """Enough answers for the objects of one scene, and not for all that ever come and go."""
@@ -34,6 +35,14 @@ class States:
         for episode in self._episodes[relation, thing]:
             found[episode.subject][self._places(episode.start_frame, episode.end_frame)] = True
         return dict(found)
+
+    def confidence(self, thing: str) -> Floats:
+        """Return how sure each frame's surest contact, support or containment of a thing is."""
+        surest = np.zeros(len(self._indices))
+        for episode in (own for relation in ("C", "Sup", "Cont") for own in self._episodes[relation, thing]):
+            places = self._places(episode.start_frame, episode.end_frame)
+            surest[places] = surest[places].clip(episode.confidence)
+        return np.where(surest > 0, surest, CONFIG.inferred)
 
     def _places(self, first: int, last: int) -> slice:
         return slice(*np.searchsorted(self._indices, [first, last + 1]).tolist())

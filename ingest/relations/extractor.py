@@ -9,8 +9,8 @@ import numpy as np
 from affkg.activity import MOST_DOUBTS, Activity, Convexity, Entity, Episode
 from affkg.calculi import BODY_PARTS
 from affkg.ingest.config import CONFIG
-from affkg.ingest.episodes import Timeline, episodes, sparse
-from affkg.ingest.geometry.arrays import Array, Floats
+from affkg.ingest.episodes import Timeline, episodes, sparse, with_confidence
+from affkg.ingest.geometry.arrays import Array
 from affkg.ingest.perception.masks import Identity, unused_id
 from affkg.ingest.recordings import Playback
 from affkg.ingest.relations import doubts
@@ -72,7 +72,7 @@ class RelationExtractor:
                 touches = episodes(
                     own, (chance > 0.5).view(np.int8), (None, "C"), "RCC2", *self._ids(part, label)
                 )
-                found += [_with_confidence(episode, own.indices, chance) for episode in touches]
+                found += [with_confidence(episode, own.indices, chance) for episode in touches]
                 touched = np.maximum(touched, chance)
                 if part in laden:
                     laden[part][history.places] &= chance < 0.5
@@ -132,7 +132,7 @@ class RelationExtractor:
                 upright = episode.model_copy(update={"relation": relation, **names})
                 is_seen = subject < _FIRST_LEDGE and (relation == "Sup" or histories[subject].open_top)
                 chance = bearers[target][relation].chance * (1 if is_seen else CONFIG.inferred)
-                yield _with_confidence(upright, timeline.indices[histories[target].places], chance)
+                yield with_confidence(upright, timeline.indices[histories[target].places], chance)
 
     def _ids(self, first: int, second: int) -> tuple[str, str]:
         return self.identities[first].id, self.identities[second].id
@@ -166,10 +166,3 @@ class RelationExtractor:
                 )
             )
         return entities
-
-
-def _with_confidence(episode: Episode, indices: Array, chance: Floats) -> Episode:
-    """Give an episode the mean chance of its analysed frames."""
-    first, stop = np.searchsorted(indices, [episode.start_frame, episode.end_frame + 1])
-    own = chance[min(first, len(chance) - 1) : max(stop, first + 1)]
-    return episode.model_copy(update={"confidence": min(round(float(own.mean()), 2), 0.99)})
