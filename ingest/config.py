@@ -61,14 +61,14 @@ class Config:
     """One more frame may be searched for so much of the recording: people take up things no faster."""
     stale: float = 0.1
     """SAM tracks an object once this share of its pixels has changed."""
-    search_patches: int = 3
+    search_patches: int = 4
     """SAM looks this many of 32 patches around an object's last place. Hands move less in a keyframe."""
     lost_s: float = 3.0
     """After this long out of sight, an object is left for the detector to find again."""
     same_look: float = 0.7
     """The least cosine between DINOv2's features of one object at two times."""
     similar_look: float = 0.4
-    """The same where SAM's memory has picked it too, and a hand may hide half of it."""
+    """The same for one that SAM's memory or its colour speaks for too. A hand may hide half of it."""
 
     # Solids
     at_rest: float = 0.9

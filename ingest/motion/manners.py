@@ -5,9 +5,9 @@ from collections.abc import Mapping
 import numpy as np
 from scipy.ndimage import median_filter
 
-from affkg.ingest.geometry.arrays import Mask
+from affkg.ingest.geometry.arrays import Floats, Mask
 from affkg.ingest.motion.bearings import UPRIGHT_DEGREES, bearings
-from affkg.ingest.motion.courses import SHIFT_M, Course, around, bridged, duration, onset
+from affkg.ingest.motion.courses import LOST_S, SHIFT_M, Course, around, bridged, duration, onset
 from affkg.ingest.motion.figures import Figures
 from affkg.ingest.motion.states import States
 from affkg.ingest.stretches import neighbours, runs
@@ -30,6 +30,8 @@ ROLL_M, ROLL_S, FRICTION_M_S2 = 0.06, 0.35, 1.1
 SLIDE_M = 0.035
 TURNS, CIRCLE_M = 1.25, 0.012
 """Circling takes so many turns, at least this wide."""
+_WOBBLE_S = 0.45
+"""A circle may run straight for this long, which is one step at five frames a second."""
 
 
 class Manners:
@@ -66,7 +68,7 @@ class Manners:
             "flying": flying,
             "rolling": rolling,
             "sliding": self._slides(level & ~rolling),
-            "circling": self._circles(own & handled),
+            "circling": self._stirs(own & handled, states),
         }
 
     def _where(self, frames: Mask, wanted: Mask, share: float = 0) -> Mask:
@@ -168,16 +170,28 @@ class Manners:
             )
         return sliding
 
-    def _circles(self, moving: Mask) -> Mask:
-        course, circling = self.course, np.zeros_like(moving)
+    def _stirs(self, moving: Mask, states: States) -> Mask:
+        """A thin tool shows poorly, so the hand's way counts too while it has the tool on the move."""
+        circling = self._circles(self.course.path[:, :2], moving)
+        for name, touches in states.of(self.name, "C").items():
+            path = np.full((len(moving), 2), np.nan)
+            for place in np.flatnonzero(touches & bridged(moving, self._seconds, LOST_S)).tolist():
+                if hand := self._figures.hands.get(place, {}).get(name):
+                    path[place] = hand.points[:, :2].mean(axis=0)
+            circling |= self._circles(path, ~np.isnan(path[:, 0]))
+        return circling
+
+    def _circles(self, path: Floats, moving: Mask) -> Mask:
+        """`path` is (frames, 2), as seen from above."""
+        slack, circling = self.course.slack, np.zeros_like(moving)
         for run in (run for run in runs(moving) if run.stop - run.start > 5):
-            steps = np.diff(course.path[run, :2], axis=0, prepend=course.path[onset(run)][:1, :2]) @ [1, 1j]
+            steps = np.nan_to_num(np.diff(path[run], axis=0, prepend=path[onset(run)][:1])) @ [1, 1j]
             turn = np.angle(steps * np.conj(np.roll(steps, 1))) / (2 * np.pi)
             # A sharp turn is a reversal, and a short step points anywhere.
-            counts = (np.abs(turn) < 0.4) & (np.abs(steps) > 0.002 + 0.5 * course.slack)
+            counts = (np.abs(turn) < 0.4) & (np.abs(steps) > 0.002 + 0.5 * slack)
             for sense in (1, -1):
                 bends = (median_filter(sense * turn, 3) > 0.02) & counts
-                for part in runs(bridged(bends, self._seconds[run], 0.35)):
-                    is_wide = np.ptp(course.path[run][part, :2], axis=0).min() > CIRCLE_M + course.slack
+                for part in runs(bridged(bends, self._seconds[run], _WOBBLE_S)):
+                    is_wide = np.ptp(path[run][part], axis=0).min() > CIRCLE_M + slack
                     circling[run][part] |= is_wide and sense * turn[part][bends[part]].sum() > TURNS
         return circling

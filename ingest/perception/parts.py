@@ -14,9 +14,9 @@ Pixels = list[Array]
 """A track's flat indices in each keyframe."""
 
 
-def moves_against(part: Pixels, whole: Pixels) -> bool:
-    """Say whether one track leaves its place in the picture while the other keeps its own."""
-    return staying(part) < 0.5 < CONFIG.rigid < staying(whole)
+def moves_against(part: Pixels, whole: Pixels, keyframes: list[Observation]) -> bool:
+    """Say whether one track leaves its place while the other keeps its own."""
+    return staying(part, keyframes) < 0.5 < CONFIG.rigid < staying(whole, keyframes)
 
 
 def is_piece(piece: Pixels, whole: Pixels, keyframes: list[Observation], is_freestanding: bool) -> bool:
@@ -27,9 +27,9 @@ def is_piece(piece: Pixels, whole: Pixels, keyframes: list[Observation], is_free
     """
     pairs = _together(piece, whole, keyframes)
     ratio = sum(map(len, piece)) / max(sum(map(len, whole)), 1)
-    if not pairs or ratio > CONFIG.rigid or moves_against(piece, whole):
+    if not pairs or ratio > CONFIG.rigid or moves_against(piece, whole, keyframes):
         return False
-    rides_along = ratio < 1 - CONFIG.rigid and staying(whole) < 0.5
+    rides_along = ratio < 1 - CONFIG.rigid and staying(whole, keyframes) < 0.5
     return (
         not is_freestanding
         or rides_along
@@ -43,12 +43,13 @@ def is_part(part: Pixels, whole: Pixels, keyframes: list[Observation], was_one: 
     A part is about as wide as its whole, which a tool is not. It is a sheet, unless SAM took the two for one.
     """
     pairs = _together(part, whole, keyframes)
-    if not pairs or not moves_against(part, whole):
+    if not pairs or not moves_against(part, whole, keyframes):
         return False
     own, other = np.max([[_width(mask) for mask in pair] for pair in pairs], axis=0)
     pixels, seen = max(zip(part, keyframes, strict=True), key=lambda pair: len(pair[0]))
     points = thinned(seen.view.points(grown(painted(pixels, seen.parts.shape), -2)), 300)
-    is_sheet = len(points) > 3 and np.linalg.eigvalsh(np.cov(points.T))[0] < (CONFIG.hidden_m / 3) ** 2
+    spreads = np.sqrt(np.abs(np.linalg.eigvalsh(np.cov(points.T)))) if len(points) > 3 else np.ones(3)
+    is_sheet = spreads[0] < spreads[1] / 8
     return bool(own > other / 2 and (was_one or is_sheet))
 
 

@@ -9,6 +9,7 @@ from affkg.ingest.config import CONFIG
 from affkg.ingest.geometry.arrays import Array, Floats, Mask, thinned
 from affkg.ingest.geometry.regions import area_px, grown, joined, opened
 from affkg.ingest.geometry.surfaces import Surface
+from affkg.ingest.geometry.view import repainting
 from affkg.ingest.networks.body_parts import HAND
 from affkg.ingest.networks.sam import Prediction
 from affkg.ingest.perception.detector import Detector
@@ -55,7 +56,7 @@ class Search:
             if area_px(among) < CONFIG.least_object_px:
                 break
             self._search(place, among)
-            untried = ~grown(among, CONFIG.fringe_px)
+            untried = ~grown(among & ~grown(self._known(place), CONFIG.fringe_px), CONFIG.fringe_px)
             for other, lead in enumerate(leads):
                 lead *= untried & ~grown(self._known(other), 2) if len(self._tracks) > count else untried
         self._name()
@@ -80,15 +81,23 @@ class Search:
         return np.asarray(lead * (1 + 4 * changed + 16 * shows_whole), np.uint8)
 
     def _search(self, place: int, among: Mask | None = None) -> None:
-        detector = Detector(self._keyframes[place], self._surfaces, self._actors(place), self._known(place))
+        actors = self._actors(place)
+        detector = Detector(self._keyframes[place], self._surfaces, actors, self._known(place))
         for found in detector.detect(self._visits, among):
-            tracks = []
+            tracks, seen = [], self._keyframes[place]
+            is_small = found.area * seen.view.pitch(grown(found.mask, 1)) ** 2 < CONFIG.least_held_m2
+            if is_small and among is not None:
+                if (grown(found.mask, CONFIG.fringe_px) & actors).any():
+                    continue  # It is a fingertip, or else will show by itself in another frame.
+                found = replace(found, stands=False)  # What stands all along was found in the quiet frame.
             if found.mover:
                 piece = self._tracked(place, found.mover.prediction)
                 rest = self._tracked(place, found.prediction.within(~grown(found.mover.mask, 1)))
-                if moves_against(piece.pixels, rest.pixels):  # What moves separately is separate.
+                if moves_against(
+                    piece.pixels, rest.pixels, self._keyframes
+                ):  # What moves separately is separate.
                     tracks = [rest, piece]
-                    self._split.add((piece, rest))
+                    self._split |= set() if found.mover.is_freestanding else {(piece, rest)}
             for track in tracks or [self._tracked(place, found.prediction)]:
                 self._add(track, found, place)
 
@@ -152,4 +161,7 @@ def _sameness(old: ObjectTrack, new: ObjectTrack) -> float:
     if len(both) > len(old.pixels) / 10 or not (old.state and new.state):
         return 0.0
     is_as_long = old.state.length_m / 2 < new.state.length_m < 2 * old.state.length_m
-    return is_as_long * float(old.state.look @ new.state.look - CONFIG.same_look)
+    is_alike = repainting(old.state.tone, new.state.tone) < CONFIG.recoloured
+    return is_as_long * float(
+        old.state.look @ new.state.look - (CONFIG.similar_look if is_alike else CONFIG.same_look)
+    )

@@ -47,7 +47,8 @@ def wholes(candidates: list[Candidate], known: Mask, feet: Mask, mobile: Mask) -
     kept: list[Candidate] = []
     for own in sorted(candidates, key=lambda own: -own.score * (own.area * own.likeness) ** CONFIG.wholeness):
         taken = np.any([known, *(other.mask for other in kept)], axis=0)
-        is_scrap = own.score < CONFIG.least_neighbour_score and (grown(own.mask, 2) & taken).any()
+        is_slight = own.score < CONFIG.least_neighbour_score or own.area < 3 * CONFIG.least_object_px
+        is_scrap = is_slight and (grown(own.mask, 2) & taken).any()
         if (
             not is_scrap
             and max(share(taken, own.mask), *(share(own.mask, other.mask) for other in kept), 0) < 0.7

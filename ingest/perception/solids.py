@@ -81,7 +81,8 @@ def placed(before: Placement | None, view: View, mask: Mask) -> Placement | None
         fit, moved = fits[0] if fits[0][0] > fits[-1][0] * CONFIG.at_rest else fits[-1]
         if fit > CONFIG.rigid or is_glimpse:
             return moved
-        turn = moved.solid.turn if moved.solid.turn is not None else turn
+        known = (moved if fit > CONFIG.rigid / 2 else before).solid.turn  # A thing that bends has no turn.
+        turn = turn if known is None else known
     if is_measured and len(points) < count * 2 / 3:
         points = np.vstack([points, _unread(view, mask, measured, depth, points)])
     hollow = hollowness(points, view.pose[:3, 3])

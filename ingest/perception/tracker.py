@@ -30,6 +30,8 @@ class TrackState:
     """The object's, when it was found."""
     look: Floats
     """DINOv2's vector of it then, of length 1."""
+    tone: Floats
+    """Its median tone then."""
     view: View
     """Where SAM last outlined it."""
     pixels: Array
@@ -38,6 +40,8 @@ class TrackState:
     """Those just outside it where something passed, which may have hidden more of it."""
     persistent: bool
     """Whether to go on looking for it however long it is lost, since no detector will."""
+    is_scenery: bool = False
+    """Whether it has not moved yet, and no other frame of its window showed its place empty."""
     lost_at: float | None = None
     """Since when SAM has looked for it in vain."""
     origin: TrackState | None = None
@@ -47,8 +51,11 @@ class TrackState:
 def start(seen: Observation, found: Prediction, persistent: bool = False) -> TrackState:
     """Return the state of an object that has just been outlined."""
     mask = found.mask(seen.view.depth.shape)
-    size, look = length(seen.view, mask), _look(seen, found)
-    return TrackState(_memory(seen, found), (), size, look, seen.view, *_indices(mask, seen), persistent)
+    is_scenery = not persistent and share(seen.mobile | seen.recoloured, mask) < CONFIG.stale / 2
+    looks = length(seen.view, mask), _look(seen, found), seen.view.usual_tone(mask)
+    return TrackState(
+        _memory(seen, found), (), *looks, seen.view, *_indices(mask, seen), persistent, is_scenery
+    )
 
 
 def follow(state: TrackState, keyframes: Iterable[Observation]) -> Iterator[tuple[TrackState, Array]]:
@@ -61,13 +68,14 @@ def follow(state: TrackState, keyframes: Iterable[Observation]) -> Iterator[tupl
             state = state.origin  # It has not moved after all, and its first outline is the best.
         own, around = (_compared(state.view, seen, pixels) for pixels in (state.pixels, state.around))
         same, changed, _, gripped = np.bincount(own, minlength=4).tolist()
-        changed += gripped + area_px(around == _CHANGED) // 2
+        if state.is_scenery:  # Its edges flicker as people pass, and SAM could slip onto one of them.
+            changed //= 3
+        else:
+            changed += gripped + area_px(around == _CHANGED) // 2
         is_gone = state.lost_at is not None and same < len(own) / 2
         if changed <= CONFIG.stale * max(same, len(own) / 2) and not is_gone:
             yield state, state.pixels[own < _HIDDEN]
-        elif (
-            is_gone and not state.persistent and abs(seen.view.seconds - (state.lost_at or 0)) > CONFIG.lost_s
-        ):
+        elif is_gone and not _is_worth_seeking(state, seen):
             yield state, NOWHERE
         elif sighting := _search(state, seen):
             found, window = sighting
@@ -79,6 +87,7 @@ def follow(state: TrackState, keyframes: Iterable[Observation]) -> Iterator[tupl
                 view=seen.view,
                 pixels=pixels,
                 around=ring,
+                is_scenery=False,
                 lost_at=None,
                 origin=state.origin or state,
             )
@@ -90,6 +99,14 @@ def follow(state: TrackState, keyframes: Iterable[Observation]) -> Iterator[tupl
                 origin=state.origin or state,
             )
             yield state, NOWHERE
+
+
+def _is_worth_seeking(state: TrackState, seen: Observation) -> bool:
+    """Say whether a lost object went only lately, or something is back where it was found."""
+    if state.persistent or abs(seen.view.seconds - (state.lost_at or 0)) < CONFIG.lost_s:
+        return True
+    home = (state.origin or state).pixels
+    return bool(np.mean(((seen.mobile | seen.recoloured) & (seen.parts == 0)).take(home)) > 1 - CONFIG.rigid)
 
 
 def length(view: View, mask: Mask) -> float:
@@ -116,15 +133,8 @@ def _search(state: TrackState, seen: Observation) -> tuple[Prediction, Window] |
         is_leap = state.lost_at is not None or not (mask & grown(last, 2 * CONFIG.fringe_px)).any()
         if is_leap and not state.persistent and max(share(changed, mask), share(last, mask)) < 0.5:
             continue  # What has been there all along only looks like it.
-        if (
-            share(seen.parts > 0, mask) > 0.5
-            and seen.is_finger(mask)
-            and length(seen.view, mask) < CONFIG.rigid * state.length_m
-        ):
-            return None
-        is_repainted = (
-            repainting(seen.view.usual_tone(mask), state.view.usual_tone(last)) > 1.5 * CONFIG.recoloured
-        )
+        repainted = repainting(seen.view.usual_tone(mask), state.tone) / CONFIG.recoloured
+        is_repainted = repainted > 1.5 and share(grown(seen.parts > 0, 2), mask) < 0.5
         least_look = CONFIG.same_look if is_repainted else CONFIG.similar_look if is_leap else None
         if found.score > 0.3 and (least_look is None or _look(seen, found) @ state.look > least_look):
             return found, window
@@ -133,9 +143,13 @@ def _search(state: TrackState, seen: Observation) -> tuple[Prediction, Window] |
 
 def _windows(state: TrackState, seen: Observation, last: Mask) -> Iterator[Window]:
     """Yield the surroundings of the last place, and then those of all that has come into view since."""
+    if state.origin and abs(seen.view.seconds - (state.lost_at or seen.view.seconds)) >= CONFIG.lost_s:
+        last = painted(state.origin.pixels, last.shape)
     yield window_around(last, CONFIG.search_patches)
     come = opened(
-        changes(seen.view, state.view) & (seen.mobile | seen.recoloured) & ~grown(seen.parts > 0, 2)
+        changes(seen.view, state.view)
+        & (seen.mobile | seen.recoloured)
+        & ~grown((seen.parts > 0) & (seen.parts != HAND), 2)
     )
     if state.persistent:
         yield WHOLE

@@ -78,7 +78,7 @@ def verdict(
     glances = [glance(place) for place in spaced(shown, _SAMPLES)]
     usual = _Glance(*np.mean(glances, axis=0))
     is_large = np.percentile([own.area_m2 for own in glances], 75) > CONFIG.least_held_m2
-    moves = usual.changes > 0.3 and staying(pixels) < CONFIG.rigid
+    moves = usual.changes > 0.3 and staying(pixels, keyframes) < CONFIG.rigid
     moves = moves and not _travel([(pixels[k], keyframes[k]) for k in shown]) < CONFIG.hand_m / 2
     if usual.is_actor > 0.8:
         return None
@@ -101,11 +101,19 @@ def verdict(
     return "limb" if moves and usual.is_left < 0.5 else None
 
 
-def staying(pixels: list[Array]) -> float:
-    """Return the share of a track's pixels that lie where it shows best, at its farthest from there."""
-    best = max(pixels, key=len)
-    shares = [np.isin(own, best).mean() for own in pixels if len(own)]
-    return float(np.percentile(shares, 10)) if shares else 1.0
+def staying(pixels: list[Array], keyframes: list[Observation]) -> float:
+    """Return the share of a track's pixels that are where it shows best, at its farthest from there."""
+    shown = [(own, seen.view.depth) for own, seen in zip(pixels, keyframes, strict=True) if len(own)]
+    if not shown:
+        return 1.0
+    best, there = max(shown, key=lambda pair: len(pair[0]))
+    inside, shares = painted(best, there.shape), []
+    for own, depth in spaced(shown, _SAMPLES):
+        then, now = there.take(own), depth.take(own)
+        shares.append(
+            np.mean(inside.take(own) & ((np.abs(now - then) < CONFIG.hand_m / 2) | (now * then == 0)))
+        )
+    return float(np.percentile(shares, 10))
 
 
 def _travel(shown: list[tuple[Array, Observation]]) -> float:
