@@ -6,7 +6,6 @@ from statistics import median
 
 from affkg.ingest.networks import Networks
 from affkg.ingest.networks.body_parts import in_patches
-from affkg.ingest.networks.sam import TILE, window_around
 from affkg.ingest.recordings import open_recording
 from affkg.ingest.sampling import working_camera
 from benchmarks.timing import cpu_ms
@@ -26,10 +25,12 @@ if __name__ == "__main__":
     embedding = networks.encode(frame.color)
     report("segment", lambda: networks.segment(embedding, [100, 100, 160, 160]))
     report("patches", lambda: networks.patches(in_patches(frame.color)))
-    mask = networks.sam.segment(embedding, [100, 100, 160, 160])[0]
-    window, tile = window_around(mask.logits > 0, 3), (slice(0, TILE), slice(0, TILE))
-    report("encode_tile", lambda: networks.sam.encode_tile(frame.color, tile))
-    report("memorize", lambda: networks.sam.memorize(embedding, mask, window))
-    memory = networks.sam.memorize(embedding, mask, window)
-    report("propagate", lambda: networks.sam.propagate(embedding, memory, [memory] * 2, window))
+    report("encode_tile", lambda: networks.sam.encode_tile(frame.color))
+    found, tile = (
+        networks.sam.segment(embedding, [100, 100, 160, 160])[0],
+        networks.sam.encode_tile(frame.color),
+    )
+    report("memorize", lambda: networks.sam.memorize(tile, found.logits > 0, found.pointer))
+    memory = networks.sam.memorize(tile, found.logits > 0, found.pointer)
+    report("propagate", lambda: networks.sam.propagate(tile, memory, [memory] * 2))
     report("describe", lambda: networks.describe(frame.color))

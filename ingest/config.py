@@ -61,9 +61,11 @@ class Config:
     """One more frame may be searched for so much of the recording: people take up things no faster."""
     stale: float = 0.1
     """SAM tracks an object once this share of its pixels has changed."""
-    search_patches: int = 4
-    """SAM looks this many of 32 patches around an object's last place. Hands move less in a keyframe."""
-    lost_s: float = 3.0
+    step_m: float = 0.16
+    """How far a hand takes an object between two keyframes. SAM looks this far around its last place."""
+    least_track_score: float = 0.3
+    """SAM's estimate of a tracked mask's IoU is low for what a hand half hides, and lower for junk."""
+    lost_s: float = 2.0
     """After this long out of sight, an object is left for the detector to find again."""
     same_look: float = 0.7
     """The least cosine between DINOv2's features of one object at two times."""

@@ -62,7 +62,7 @@ def episodes(
 
 
 def with_confidence(episode: Episode, indices: NDArray[np.int64], chance: NDArray[np.floating]) -> Episode:
-    """Give an episode the mean chance of its frames, which are among `indices`. Perception is never certain."""
+    """Give an episode the mean chance of its frames, which are among `indices`. It is never certain."""
     first, stop = np.searchsorted(indices, [episode.start_frame, episode.end_frame + 1])
     own = chance[min(first, len(chance) - 1) : max(stop, first + 1)]
     return episode.model_copy(update={"confidence": min(round(float(own.mean()), 2), 0.99)})

@@ -29,6 +29,11 @@ class View:
         """(height, width, 3): lightness and two chromaticities, which shading leaves nearly alone."""
 
     @property
+    def sharpest(self) -> Array:
+        """The colour image at the highest resolution that was kept."""
+        return self.frame.color if self.detail is None else self.detail
+
+    @property
     def seconds(self) -> float:
         return self.frame.time_ns / 1e9
 

@@ -14,7 +14,6 @@ _VARYING: dict[str, dict[int, tuple[int, ...]]] = {
     "detector": {0: (0, 1)},
     "describer": {0: (0, 1)},
     "decoder": {3: (0,), 4: (0,)},
-    "memorizer": {0: (0, 1), 1: (0, 1)},
     "propagator": {3: (0,), 4: (0,), 5: (0,), 6: (0,)},
 }
 """The axes whose size changes between calls, by the input's place."""

@@ -17,7 +17,7 @@ from filelock import FileLock
 
 from affkg import settings
 from affkg.errors import InputError, ModelError
-from affkg.ingest.networks.weights import SAM_SIZE, Checkpoint, first_line
+from affkg.ingest.networks.weights import SAM_SIZE, TILE_SIDE, Checkpoint, first_line
 
 log = logging.getLogger(__name__)
 
@@ -72,7 +72,7 @@ class CpuRuntime:
         processor = [
             self._core.get_property("CPU", name) for name in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")
         ]
-        facts = checkpoint.version(self._models), SAM_SIZE, openvino().__version__, processor
+        facts = checkpoint.version(self._models), SAM_SIZE, TILE_SIDE, openvino().__version__, processor
         key = hashlib.sha256(repr(facts).encode())
         for name in _RECIPE:
             key.update(Path(__file__).with_name(name).read_bytes())

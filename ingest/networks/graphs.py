@@ -9,7 +9,6 @@ from torch import Tensor, nn
 
 from affkg.errors import ModelError
 from affkg.ingest.networks.dino import Dino
-from affkg.ingest.networks.sam import PATCH, TILE
 from affkg.ingest.networks.sam_decoder import SamDecoder
 from affkg.ingest.networks.sam_encoder import SamEncoder
 from affkg.ingest.networks.sam_memory import SamMemoryEncoder, SamPropagator
@@ -19,6 +18,7 @@ from affkg.ingest.networks.weights import (
     DINO_PATCH,
     SAM,
     SAM_SIZE,
+    TILE_SIDE,
     Checkpoint,
     configure_hub,
     first_line,
@@ -38,15 +38,6 @@ class _Normalise(nn.Module):
 
     def forward(self, color: Tensor) -> Tensor:
         return (color[None].permute(0, 3, 1, 2).float() - self.mean) * self.scale
-
-
-class _TileEncoder(nn.Module):
-    def __init__(self, encoder: SamEncoder) -> None:
-        super().__init__()
-        self.normalise, self.encoder = _Normalise(), encoder
-
-    def forward(self, color: Tensor, places: Tensor) -> Any:
-        return self.encoder(self.normalise(color), places)
 
 
 class Detector(nn.Module):
@@ -100,29 +91,23 @@ def _sam(folder: Path) -> Graphs:
     from transformers import Sam2VideoConfig, Sam2VideoModel
 
     sam = _pretrained(Sam2VideoModel, folder, Sam2VideoConfig.from_json_file(folder / "config.json"))
-    width, height = SAM_SIZE
-    encoder, tile = SamEncoder(sam, height, width), TILE * PATCH
-    patches = width * height // 16**2
-    embedding = torch.zeros(patches, 256), torch.zeros(4 * patches, 64), torch.zeros(16 * patches, 32)
-    prompt = torch.zeros(3, 2), torch.zeros(3, dtype=torch.int64)
-    decoder = SamDecoder(sam, height, width)
-    window = torch.zeros(8, 12, 256), torch.zeros(128, 192)
-    memory = torch.arange(96), torch.zeros(200, 64), torch.arange(200), torch.zeros(200, dtype=torch.int64)
+
+    def encoder(width: int, height: int) -> tuple[nn.Module, tuple[Tensor, ...]]:
+        example = torch.zeros(height, width, 3, dtype=torch.uint8)
+        return nn.Sequential(_Normalise(), SamEncoder(sam, height, width)), (example,)
+
+    def embedding(width: int, height: int) -> tuple[Tensor, ...]:
+        patches = width * height // 16**2
+        return torch.zeros(patches, 256), torch.zeros(4 * patches, 64), torch.zeros(16 * patches, 32)
+
+    tile, prompt = embedding(TILE_SIDE, TILE_SIDE), (torch.zeros(3, 2), torch.zeros(3, dtype=torch.int64))
+    memories = torch.zeros(3, len(tile[0]), 64), torch.zeros(3, 256), torch.arange(3), torch.arange(3)
     return {
-        "encoder": (
-            nn.Sequential(_Normalise(), encoder),
-            (torch.zeros(height, width, 3, dtype=torch.uint8),),
-        ),
-        "tile_encoder": (
-            _TileEncoder(encoder),
-            (
-                torch.zeros(tile, tile, 3, dtype=torch.uint8),
-                torch.zeros(tile // 4, tile // 4, dtype=torch.int64),
-            ),
-        ),
-        "decoder": (decoder, (*embedding, *prompt)),
-        "memorizer": (SamMemoryEncoder(sam), window),
-        "propagator": (SamPropagator(sam, decoder), (*embedding, *memory)),
+        "encoder": encoder(*SAM_SIZE),
+        "decoder": (SamDecoder(sam, *SAM_SIZE[::-1]), (*embedding(*SAM_SIZE), *prompt)),
+        "tile_encoder": encoder(TILE_SIDE, TILE_SIDE),
+        "memorizer": (SamMemoryEncoder(sam), (tile[0], torch.zeros(TILE_SIDE, TILE_SIDE))),
+        "propagator": (SamPropagator(sam, SamDecoder(sam, TILE_SIDE, TILE_SIDE)), (*tile, *memories)),
     }
 
 

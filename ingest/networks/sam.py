@@ -2,32 +2,21 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import cv2
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import expit
 
 from affkg.ingest.networks.cpu import CpuRuntime
 from affkg.ingest.networks.cuda import TorchRuntime
-from affkg.ingest.networks.weights import SAM, SAM_SIZE
+from affkg.ingest.networks.weights import SAM, SAM_SIZE, TILE_SIDE
 
+MASK_AGES, POINTER_AGES = 7, 16
+"""How many time codes SAM has for the masks that it remembers, and for the pointers."""
 Logits = NDArray[np.float32]
-Window = tuple[slice, slice]
-"""Rows and columns of SAM's patches."""
-
-PATCH, LOGITS_A_PATCH = 16, 4
-CELLS = np.arange(SAM_SIZE[0] * SAM_SIZE[1] // PATCH**2).reshape(SAM_SIZE[1] // PATCH, -1)
-"""Each patch's number. An object pointer, which has no place, gets the next."""
-WHOLE: Window = (slice(0, CELLS.shape[0]), slice(0, CELLS.shape[1]))
-MEMORY_AGES, POINTER_AGES = 7, 16
-"""SAM's time codes: those of masks, the last of which marks the prompted one, and then those of pointers."""
-TILE = 16
-"""The patches across a tile, which is a quarter of the image."""
-ABSENT = -20.0
-"""The logit of a pixel that was not looked at."""
+Tile = Sequence[Any]
+"""What SAM keeps of a piece of an image in which it tracks, on the device that computed it."""
 
 
 @dataclass(frozen=True)
@@ -44,13 +33,11 @@ class Prediction:
     """One mask."""
 
     logits: Logits
-    """(128, 128), stretched over the whole image and positive inside the mask."""
+    """Stretched over the whole image or tile, and positive inside the mask."""
     score: float
     """SAM's estimate of its IoU with the truth."""
     pointer: NDArray[np.float32]
     """(256,): SAM's summary of the object."""
-    is_cut: bool = False
-    """Whether it runs into the side of the window that was looked at."""
 
     @property
     def quality(self) -> float:
@@ -72,10 +59,9 @@ class Prediction:
 class Memory:
     """What SAM keeps of one object in one image."""
 
-    cells: NDArray[np.int64]
     features: NDArray[np.float32]
-    """(cells, 64)."""
-    pointer: NDArray[np.float32]
+    """(patches, 64)."""
+    pointer: NDArray[np.floating]
 
 
 class Sam:
@@ -83,30 +69,11 @@ class Sam:
 
     def __init__(self, runtime: CpuRuntime | TorchRuntime) -> None:
         self._runtime, self._fetch = runtime, runtime.fetch
-        self.has_tiles = isinstance(runtime, CpuRuntime)
-        """Whether to encode tiles. A GPU takes no longer over the whole image."""
-        self._encoder, self._decoder, self._memorizer, self._propagator = (
-            runtime.load(SAM, graph) for graph in ("encoder", "decoder", "memorizer", "propagator")
-        )
+        self._graphs: dict[str, Callable[..., Sequence[Any]]] = {}
 
     def encode(self, color: NDArray[np.uint8]) -> Embedding:
         """Prepare an RGB image of any size for the other methods."""
-        return Embedding(self._encoder(resized(color, *SAM_SIZE)), color.shape[1], color.shape[0])
-
-    def encode_tile(self, color: NDArray[np.uint8], tile: Window) -> Embedding:
-        """Prepare only some patches of an image, `TILE` across and down. The others' features are 0."""
-        rows, columns = (slice(PATCH * side.start, PATCH * side.stop) for side in tile)
-        blocks = np.arange(CELLS.size * LOGITS_A_PATCH**2).reshape(LOGITS_A_PATCH * len(CELLS), -1)
-        crop, features = resized(color, *SAM_SIZE)[rows, columns].copy(), []
-        for part in self._tile_encoder(crop, blocks[_in_logits(tile)].copy()):
-            whole = np.zeros((*CELLS.shape, part.size // TILE**2), np.float32)
-            whole[tile] = part.reshape(TILE, TILE, -1)
-            features.append(whole.reshape(-1, part.shape[1]))
-        return Embedding(features, color.shape[1], color.shape[0])
-
-    @cached_property
-    def _tile_encoder(self) -> Callable[..., Sequence[Any]]:
-        return self._runtime.load(SAM, "tile_encoder")
+        return Embedding(self._run("encoder", resized(color, *SAM_SIZE)), color.shape[1], color.shape[0])
 
     def segment(
         self,
@@ -130,97 +97,45 @@ class Sam:
         kinds = np.ones(len(clicks)) if labels is None else np.reshape(labels, len(clicks))
         places = (np.vstack([corners, clicks, [0, 0]]) + 0.5) / [embedding.width, embedding.height]
         meanings = np.concatenate([[2, 3][: len(corners)], kinds, [-1]])
-        outputs = self._decoder(*embedding.features, places.astype(np.float32), meanings.astype(np.int64))
-        logits, scores, pointers = map(self._fetch, outputs)
+        outputs = self._run(
+            "decoder", *embedding.features, places.astype(np.float32), meanings.astype(np.int64)
+        )
+        logits, scores, pointers, _ = map(self._fetch, outputs)
         return [Prediction(*own) for own in zip(logits, scores.tolist(), pointers, strict=True)]
 
-    def memorize(self, embedding: Embedding, mask: Prediction, window: Window) -> Memory:
-        """Encode a mask with the patches of a window around it."""
-        patches = embedding.features[0].reshape(*CELLS.shape, -1)[window]
-        size = PATCH * patches.shape[1], PATCH * patches.shape[0]
-        shares = expit(cv2.resize(mask.logits[_in_logits(window)], size))
-        (features,) = self._memorizer(patches * 1, shares)  # The product is a compact copy, on any device.
-        return Memory(CELLS[window].ravel(), self._fetch(features), mask.pointer)
+    def encode_tile(self, color: NDArray[np.uint8]) -> Tile:
+        """Prepare an RGB image of any size for tracking, at a quarter of `encode`'s cost."""
+        return self._run("tile_encoder", resized(color, TILE_SIDE, TILE_SIDE))
 
-    def propagate(
-        self, embedding: Embedding, prompted: Memory, recent: Sequence[Memory], window: Window
-    ) -> Prediction | None:
-        """Find an object in a window, or return None if it does not show. The latest memory comes first."""
-        memories, cells = [prompted, *recent], CELLS[window]
-        pointers = np.reshape([memory.pointer for memory in memories], (-1, 64))
-        mask_ages = [MEMORY_AGES - 1, *range(len(recent))]
-        pointer_ages = MEMORY_AGES + np.array([len(memories), *range(1, len(memories))])
-        outputs = self._propagator(
-            *embedding.features,
-            cells.ravel(),
-            np.vstack([*(memory.features for memory in memories), pointers]),
-            np.concatenate([*(memory.cells for memory in memories), np.full(len(pointers), CELLS.size)]),
-            np.r_[np.repeat(mask_ages, [len(memory.cells) for memory in memories]), pointer_ages.repeat(4)],
+    def memorize(self, tile: Tile, mask: NDArray[np.bool_], pointer: NDArray[np.floating]) -> Memory:
+        """Encode an object's mask, which covers a tile at any size."""
+        (features,) = self._run(
+            "memorizer", tile[0], cv2.resize(mask.astype(np.float32), (TILE_SIDE, TILE_SIDE))
         )
-        pixels, scores, found, presence = map(self._fetch, outputs)
-        if presence[0] <= 0:
-            return None
+        return Memory(self._fetch(features), pointer)
+
+    def propagate(self, tile: Tile, prompted: Memory, recent: Sequence[Memory]) -> Prediction | None:
+        """Find an object in a tile, or return None if it does not show. The latest memory comes first."""
+        memories = [prompted, *recent]
+        features, pointers = (
+            np.array([own.features for own in memories]),
+            np.array([own.pointer for own in memories]),
+        )
+        # The last of the masks' time codes marks the prompted one.
+        ages = np.arange(-1, len(recent)) % MASK_AGES, np.array([len(memories), *range(1, len(memories))])
+        logits, scores, found, presence = map(
+            self._fetch, self._run("propagator", *tile, features, pointers, *ages)
+        )
         best = 1 + int(scores[1:].argmax())
-        logits = np.full(np.multiply(CELLS.shape, LOGITS_A_PATCH), ABSENT, np.float32)
-        nested = pixels[:, best].reshape(*cells.shape, 2, 2, 2, 2).transpose(0, 2, 4, 1, 3, 5)
-        logits[_in_logits(window)] = nested.reshape(LOGITS_A_PATCH * len(cells), -1)
-        unseen = cv2.dilate((logits == ABSENT).view(np.uint8), np.ones((3, 3), np.uint8)) > 0
-        return Prediction(logits, float(scores[best]), found[best], bool((logits[unseen] > 0).any()))
+        return Prediction(logits[best], float(scores[best]), found[best]) if presence[0] > 0 else None
 
-
-class EncodedImage:
-    """An image that SAM encodes when it is asked for, and only in tiles while those will do."""
-
-    def __init__(self, sam: Sam, color: NDArray[np.uint8]) -> None:
-        self._sam, self._color = sam, color
-        self._parts: list[tuple[Window, Embedding]] = []
-
-    def around(self, window: Window = WHOLE) -> Embedding:
-        """Return an embedding that has the patches of a window."""
-        for part, embedding in reversed(self._parts):
-            if all(
-                outer.start <= own.start and own.stop <= outer.stop
-                for own, outer in zip(window, part, strict=True)
-            ):
-                return embedding
-        if self._sam.has_tiles and len(self._parts) < 2 and max(CELLS[window].shape) <= TILE:
-            rows, columns = (
-                _span((own.start + own.stop) / 2, TILE, side) for own, side in zip(window, WHOLE, strict=True)
-            )
-            self._parts.append(((rows, columns), self._sam.encode_tile(self._color, (rows, columns))))
-        else:
-            self._parts = [(WHOLE, self._sam.encode(self._color))]
-        return self._parts[-1][1]
-
-
-def window_around(
-    mask: NDArray[np.bool_], margin: float, within: Window = WHOLE, grid: tuple[int, ...] = CELLS.shape
-) -> Window:
-    """Return the patches of a mask of any size, with `margin` more on each side, in sides of whole fours.
-
-    Few distinct sizes let the runtime reuse its kernels. `grid` is the rows and columns of all patches.
-    """
-    x, y, width, height = cv2.boundingRect(mask.view(np.uint8))
-    middles, lengths = (
-        np.multiply(own, grid) / mask.shape for own in ((y + height / 2, x + width / 2), (height, width))
-    )
-    counts = 4 * np.ceil((lengths + 2 * margin) / 4)
-    rows, columns = (_span(*side) for side in zip(middles, counts, within, strict=True))
-    return rows, columns
-
-
-def _span(middle: float, count: float, within: slice) -> slice:
-    length = int(min(count, within.stop - within.start))
-    first = int(np.clip(round(middle - length / 2), within.start, within.stop - length))
-    return slice(first, first + length)
+    def _run(self, graph: str, *inputs: Any) -> Sequence[Any]:
+        if graph not in self._graphs:
+            self._graphs[graph] = self._runtime.load(SAM, graph)
+        return self._graphs[graph](*inputs)
 
 
 def resized(color: NDArray[np.uint8], width: int, height: int) -> NDArray[Any]:
     """Return an image at another size, without aliasing."""
     shrinks = color.shape[1] > width and color.shape[0] > height
     return cv2.resize(color, (width, height), interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR)
-
-
-def _in_logits(window: Window) -> Window:
-    rows, columns = (slice(LOGITS_A_PATCH * side.start, LOGITS_A_PATCH * side.stop) for side in window)
-    return rows, columns

@@ -22,7 +22,8 @@ def _as_linear(convolution: Any) -> nn.Linear:
 class SamDecoder(nn.Module):
     """An image's embedding and points (0 to 1) with their labels, to four masks.
 
-    It returns their logits (4, height / 4, width / 4), predicted IoUs (4,) and object pointers (4, 256).
+    It returns their logits (4, height / 4, width / 4), predicted IoUs (4,) and object pointers (4, 256),
+    and the logit that the object shows at all.
 
     Labels are -1 for padding, 0 outside, 1 inside, and 2 and 3 for a box's corners.
     """
@@ -44,19 +45,10 @@ class SamDecoder(nn.Module):
 
     def forward(
         self, image: Tensor, middle: Tensor, fine: Tensor, points: Tensor, labels: Tensor
-    ) -> tuple[Tensor, Tensor, Tensor]:
+    ) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         phases = (2 * points - 1) @ self.frequencies
         places = torch.cat([phases.sin(), phases.cos()], 1) * (labels >= 0)[:, None]
-        prompt = places + self.meanings[labels + 1]
-        pixels, scores, pointers, _ = self.decode(image, middle, fine, self.position, prompt)
-        logits = pixels.view(*self.grid, 2, 2, 2, 2, 4).permute(6, 0, 2, 4, 1, 3, 5)
-        return logits.reshape(4, 4 * self.grid[0], -1), scores, pointers
-
-    def decode(
-        self, image: Tensor, middle: Tensor, fine: Tensor, position: Tensor, prompt: Tensor
-    ) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-        """Decode any n patches: logits (16 n, 4), predicted IoUs, pointers and the logit of presence."""
-        tokens, image = self._exchange(torch.cat([self.outputs, prompt]), image, position)
+        tokens, image = self._exchange(torch.cat([self.outputs, places + self.meanings[labels + 1]]), image)
         norm = self.decoder.upscale_layer_norm
         pixels = self.upscale1(image).view(-1, 64) + middle
         pixels = functional.gelu(functional.layer_norm(pixels, (64,), norm.weight, norm.bias, norm.eps))
@@ -65,9 +57,10 @@ class SamDecoder(nn.Module):
         kernels = torch.cat([head(tokens[2 + k : 3 + k]) for k, head in enumerate(heads)])
         scores = self.decoder.iou_prediction_head(tokens[1:2])[0]
         presence = self.decoder.pred_obj_score_head(tokens[:1])[0]
-        return pixels @ kernels.T, scores, self.pointer(tokens[2:6]), presence
+        logits = (pixels @ kernels.T).view(*self.grid, 2, 2, 2, 2, 4).permute(6, 0, 2, 4, 1, 3, 5)
+        return logits.reshape(4, 4 * self.grid[0], -1), scores, self.pointer(tokens[2:6]), presence
 
-    def _exchange(self, prompt: Tensor, image: Tensor, position: Tensor) -> tuple[Tensor, Tensor]:
+    def _exchange(self, prompt: Tensor, image: Tensor) -> tuple[Tensor, Tensor]:
         transformer = self.decoder.transformer
         tokens = prompt
         for depth, layer in enumerate(transformer.layers):
@@ -76,7 +69,7 @@ class SamDecoder(nn.Module):
             else:
                 tokens = tokens + _attend(layer.self_attn, tokens + prompt, tokens + prompt, tokens)
             tokens = layer.layer_norm1(tokens)
-            placed = image + position
+            placed = image + self.position
             tokens = layer.layer_norm2(
                 tokens + _attend(layer.cross_attn_token_to_image, tokens + prompt, placed, image)
             )
@@ -84,7 +77,7 @@ class SamDecoder(nn.Module):
             image = layer.layer_norm4(
                 image + _attend(layer.cross_attn_image_to_token, placed, tokens + prompt, tokens)
             )
-        last = _attend(transformer.final_attn_token_to_image, tokens + prompt, image + position, image)
+        last = _attend(transformer.final_attn_token_to_image, tokens + prompt, image + self.position, image)
         return transformer.layer_norm_final_attn(tokens + last), image
 
 

@@ -98,10 +98,8 @@ class SamEncoder(nn.Module):
         self.coarse = linear(coarse.weight.flatten(1), coarse.bias)
         self.middle, self.fine = _chained(middle, decoder.conv_s1), _chained(fine, decoder.conv_s0)
 
-    def forward(self, image: Tensor, places: Tensor | None = None) -> tuple[Tensor, Tensor, Tensor]:
-        """`places` makes the image a tile of a larger one: it numbers the tile's 4x4 blocks in that."""
-        position = self.position if places is None else self.position.flatten(0, 1)[places]
-        pixels, stages = self.patches(image)[0] + position, []
+    def forward(self, image: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        pixels, stages = self.patches(image)[0] + self.position, []
         for depth, block in enumerate(self.blocks):
             pixels = block(pixels)
             if depth in self.stage_ends:

@@ -1,8 +1,4 @@
-"""SAM 2's video memory, on a window of patches around one object.
-
-Attention costs the square of the patches, and an object covers few of them. Every position code is looked up
-by the patch's place in the whole image, so a window that is the whole image gives the original's result.
-"""
+"""SAM 2's video memory, for one object in a tile. The result is that of the original at the tile's size."""
 
 from typing import Any
 
@@ -13,6 +9,9 @@ from torch.nn import functional
 from affkg.ingest.networks.sam import POINTER_AGES
 from affkg.ingest.networks.sam_decoder import SamDecoder
 from affkg.ingest.networks.sam_encoder import linear
+
+_POINTER_ROWS = 4
+"""A pointer is cut into so many rows of the memory."""
 
 
 def _no_memory(sam: Any) -> Tensor:
@@ -30,7 +29,7 @@ def _sine_code(height: int, width: int, channels: int) -> Tensor:
 
 
 class SamMemoryEncoder(nn.Module):
-    """Patches (rows, columns, 256) and a mask (16 rows, 16 columns) from 0 to 1, to memory (patches, 64)."""
+    """A tile's patches (patches, 256) and its mask from 0 to 1, to memory (patches, 64)."""
 
     def __init__(self, sam: Any) -> None:
         super().__init__()
@@ -39,7 +38,9 @@ class SamMemoryEncoder(nn.Module):
 
     def forward(self, patches: Tensor, mask: Tensor) -> tuple[Tensor]:
         encoder = self.encoder
-        features = encoder.feature_projection((patches - self.offset).permute(2, 0, 1)[None])
+        features = encoder.feature_projection(
+            (patches - self.offset).T.reshape(1, -1, len(mask) // 16, len(mask) // 16)
+        )
         features = features + encoder.mask_downsampler(mask[None, None] * self.scale + self.bias)
         return (encoder.projection(encoder.memory_fuser(features))[0].flatten(1).T,)
 
@@ -57,20 +58,20 @@ class _RotaryAttention(nn.Module):
         self.out = linear(out.weight @ value.weight, out(value.bias))
 
     def forward(self, queries: Tensor, keys: Tensor, values: Tensor, asking: Tensor, asked: Tensor) -> Tensor:
-        weights = _rotated(self.query(queries), asking) @ _rotated(self.key(keys), asked).T
-        result: Tensor = self.out(weights.softmax(-1) @ values)
+        weights = _rotated(self.query(queries), asking) @ _rotated(self.key(keys), asked).flatten(0, -2).T
+        result: Tensor = self.out(weights.softmax(-1) @ values.flatten(0, -2))
         return result
 
 
 def _rotated(rows: Tensor, turns: Tensor) -> Tensor:
-    (x, y), (cos, sin) = rows.chunk(2, 1), turns.chunk(2, 1)
-    return torch.cat([x * cos - y * sin, y * cos + x * sin], 1)
+    (x, y), (cos, sin) = rows.chunk(2, -1), turns.chunk(2, -1)
+    return torch.cat([x * cos - y * sin, y * cos + x * sin], -1)
 
 
 class SamPropagator(nn.Module):
-    """An image's embedding, some of its patches and an object's memory, to what `SamDecoder.decode` gives.
+    """A tile and an object's memories, to what `SamDecoder` gives.
 
-    Each row of the memory has its patch and its age. `affkg.ingest.networks.sam` says how they are counted.
+    Each memory has features (patches, 64) and a pointer (256,), and each of these the number of a time code.
     """
 
     def __init__(self, sam: Any, decoder: SamDecoder) -> None:
@@ -81,39 +82,36 @@ class SamPropagator(nn.Module):
         self.recall = nn.ModuleList(_RotaryAttention(layer.cross_attn_image) for layer in self.layers)
         self.entry = nn.Buffer(0.1 * _sine_code(*decoder.grid, 256) - _no_memory(sam))
         self.no_mask = nn.Buffer(sam.prompt_encoder.no_mask_embed.weight[0].clone())
-        self.places = nn.Buffer(functional.pad(_sine_code(*decoder.grid, 64), (0, 0, 0, 1)))
+        self.places = nn.Buffer(_sine_code(*decoder.grid, 64))
         cells = torch.cartesian_prod(*map(torch.arange, decoder.grid)).flip(1)
-        angles = functional.pad(
-            (cells[..., None] / 10000 ** (torch.arange(64) / 64)).flatten(1), (0, 0, 0, 1)
-        )
+        angles = (cells[..., None] / 10000 ** (torch.arange(64) / 64)).flatten(1)
+        angles = functional.pad(angles, (0, 0, 0, _POINTER_ROWS))  # A pointer has no place.
         self.turns = nn.Buffer(torch.cat([angles.cos(), angles.sin()], 1))
         phases = torch.linspace(0, 1, POINTER_AGES)[:, None] / 10000 ** (torch.arange(128) // 2 / 64)
         pointers = sam.temporal_positional_encoding_projection_layer(
             torch.cat([phases.sin(), phases.cos()], 1)
         )
-        self.ages = nn.Buffer(torch.cat([sam.memory_temporal_positional_encoding[:, 0, 0], pointers]))
+        self.pointer_ages = nn.Buffer(pointers)
+        self.mask_ages = nn.Buffer(sam.memory_temporal_positional_encoding[:, 0].clone())
 
     def forward(
         self,
         image: Tensor,
         middle: Tensor,
         fine: Tensor,
-        window: Tensor,
-        memory: Tensor,
-        cells: Tensor,
-        ages: Tensor,
-    ) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-        tokens, keys = image[window] + self.entry[window], memory + self.places[cells] + self.ages[ages]
-        here, there = self.turns[window], self.turns[cells]
+        features: Tensor,
+        pointers: Tensor,
+        mask_ages: Tensor,
+        pointer_ages: Tensor,
+    ) -> Any:
+        values = torch.cat([features, pointers.view(-1, _POINTER_ROWS, 64)], 1)
+        times = self.pointer_ages[pointer_ages][:, None].repeat(1, _POINTER_ROWS, 1)
+        keys = values + torch.cat([self.places + self.mask_ages[mask_ages], times], 1)
+        tokens, here = image + self.entry, self.turns[:-_POINTER_ROWS]
         for layer, own, recall in zip(self.layers, self.own, self.recall, strict=True):
             normal = layer.layer_norm1(tokens)
             tokens = tokens + own(normal, normal, normal, here, here)
-            tokens = tokens + recall(layer.layer_norm2(tokens), keys, memory, here, there)
+            tokens = tokens + recall(layer.layer_norm2(tokens), keys, values, here, self.turns)
             tokens = tokens + layer.linear2(layer.activation(layer.linear1(layer.layer_norm3(tokens))))
-        return self.decoder.decode(
-            self.norm(tokens) + self.no_mask,
-            middle.view(len(image), -1)[window].view(-1, 64),
-            fine.view(len(image), -1)[window].view(-1, 32),
-            self.decoder.position[window],
-            self.decoder.meanings[:1].repeat(2, 1),
-        )
+        no_points = torch.zeros(2, 2, device=image.device), torch.full((2,), -1, device=image.device)
+        return self.decoder(self.norm(tokens) + self.no_mask, middle, fine, *no_points)

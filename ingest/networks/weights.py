@@ -83,6 +83,8 @@ DETR = Checkpoint("facebook/detr-resnet-50", "1d5f47bd3bdd2c4bbfa585418ffe6da502
 SAM = Checkpoint("facebook/sam2.1-hiera-tiny", "de431c4043854a71d8101e17995dfe596bf101a5")
 SAM_SIZE = (512, 512)
 """The width and height to which SAM's input is stretched."""
+TILE_SIDE = 256
+"""The same for the tiles in which it tracks."""
 DINO = Checkpoint("facebook/dinov2-small", "ed25f3a31f01632728cabb09d1542f84ab7b0056")
 DINO_PATCH = 14
 """The side of one of DINOv2's patches, in pixels."""

@@ -11,13 +11,13 @@ from affkg.ingest.config import CONFIG
 from affkg.ingest.frames import Camera, Frame
 from affkg.ingest.geometry.arrays import Array, Floats, Mask
 from affkg.ingest.geometry.planes import find_planes, normals, steadied, upward
-from affkg.ingest.geometry.regions import area_px, grown, joined, nearest_around, pieces, share
+from affkg.ingest.geometry.regions import area_px, bounds, grown, joined, nearest_around, pieces, share
 from affkg.ingest.geometry.room import Room
 from affkg.ingest.geometry.surfaces import clearance
 from affkg.ingest.geometry.view import View, repainting
 from affkg.ingest.networks import Networks
 from affkg.ingest.networks.body_parts import BODY, CELLS, HAND, NOBODY, BodyParts, classify, in_patches
-from affkg.ingest.networks.sam import Embedding, EncodedImage, window_around
+from affkg.ingest.networks.sam import Embedding
 from affkg.ingest.networks.weights import DINO_PATCH
 from affkg.ingest.perception.flow import Warp, changes, warps
 from affkg.ingest.perception.foreground import Reference, entrance, foreground
@@ -43,14 +43,10 @@ class Observation:
     networks: Networks
 
     @cached_property
-    def image(self) -> EncodedImage:
-        """What SAM has made of the picture so far."""
-        return EncodedImage(self.networks.sam, _detail(self.view))
-
-    @property
     def embedding(self) -> Embedding:
         """SAM's of the whole picture, which takes prompts in pixels of the working size."""
-        return Embedding(self.image.around().features, self.view.camera.width, self.view.camera.height)
+        features = self.networks.sam.encode(self.view.sharpest).features
+        return Embedding(features, self.view.camera.width, self.view.camera.height)
 
     @cached_property
     def reaching(self) -> Mask:
@@ -127,7 +123,7 @@ class Observer:
         return observations
 
     def _classify(self, view: View) -> BodyParts:
-        return classify(self._networks.patches(in_patches(_detail(view))))
+        return classify(self._networks.patches(in_patches(view.sharpest)))
 
     def _chances(self, keyframes: list[View]) -> Iterator[tuple[View, Floats]]:
         """Classify each keyframe. The network sees only what has changed, and now and then all."""
@@ -136,21 +132,12 @@ class Observer:
             if place % CONFIG.refresh == 0:
                 chances = self._classify(view).chances
             elif (changed := changes(view, keyframes[place - 1])).any():
-                grid, chances = (len(chances) // CELLS, chances.shape[1] // CELLS), chances.copy()
-                seen = window_around(
-                    changed, CONFIG.context_patches, (slice(0, grid[0]), slice(0, grid[1])), grid
-                )
-                pixels, cells = (
-                    tuple(slice(n * side.start, n * side.stop) for side in seen) for n in (DINO_PATCH, CELLS)
-                )
-                fresh = classify(self._networks.patches(in_patches(_detail(view))[pixels])).chances
+                shape, chances = chances.shape[1::-1], chances.copy()
+                changed = cv2.resize(changed.astype(np.float32), shape, interpolation=cv2.INTER_AREA) > 0
+                pixels, cells = _window(changed)
+                fresh = classify(self._networks.patches(in_patches(view.sharpest)[pixels])).chances
                 # The window's edge lacks context, and there the old answer still holds.
-                inner = grown(
-                    cv2.resize(changed.astype(np.float32), chances.shape[1::-1], interpolation=cv2.INTER_AREA)
-                    > 0,
-                    2 * CELLS,
-                )
-                np.copyto(chances[cells], fresh, where=inner[cells][..., None])
+                np.copyto(chances[cells], fresh, where=grown(changed, 2 * CELLS)[cells][..., None])
             yield view, chances
 
     def _gravity(self, views: list[View]) -> Floats:
@@ -186,8 +173,16 @@ def _quarter_turns(up: Floats) -> int:
     return int(np.argmax([-y, x, y, -x])) if np.hypot(x, y) > 0.25 else 0
 
 
-def _detail(view: View) -> Array:
-    return view.frame.color if view.detail is None else view.detail
+def _window(cells: Mask) -> tuple[tuple[slice, ...], tuple[slice, ...]]:
+    """Return the pixels and the cells of the patches around some cells.
+
+    Its sides are whole fours of patches, since few distinct sizes let the runtime reuse its kernels.
+    """
+    (x0, y0, x1, y1), grid = np.divide(bounds(cells), CELLS), np.floor_divide(cells.shape, CELLS)
+    size = np.minimum(4 * np.ceil((np.array([y1 - y0, x1 - x0]) + 2 * CONFIG.context_patches) / 4), grid)
+    first = np.rint((np.array([y0 + y1, x0 + x1]) - size) / 2).clip(0, grid - size)
+    ends = np.c_[first, first + size].astype(int)
+    return tuple(slice(*end) for end in DINO_PATCH * ends), tuple(slice(*end) for end in CELLS * ends)
 
 
 def _enlarged(chances: Floats, view: View) -> Floats:

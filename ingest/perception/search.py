@@ -19,7 +19,7 @@ from affkg.ingest.perception.objects import LIMB, ObjectTrack, label_image
 from affkg.ingest.perception.observations import Observation
 from affkg.ingest.perception.parts import is_part, is_piece, moves_against
 from affkg.ingest.perception.selection import Candidate
-from affkg.ingest.perception.tracker import start
+from affkg.ingest.perception.tracker import start, stays
 from affkg.ingest.perception.verification import verdict
 
 
@@ -86,11 +86,16 @@ class Search:
         for found in detector.detect(self._visits, among):
             tracks, seen = [], self._keyframes[place]
             is_small = found.area * seen.view.pitch(grown(found.mask, 1)) ** 2 < CONFIG.least_held_m2
-            if is_small and among is not None:
-                if (grown(found.mask, CONFIG.fringe_px) & actors).any():
-                    continue  # It is a fingertip, or else will show by itself in another frame.
+            near = grown(found.mask, CONFIG.fringe_px)
+            # What is worn, or as small as a fingertip, must show by itself in another frame.
+            is_worn = (near & (seen.parts > 0)).any() and not (
+                found.stands or (near & (seen.parts == HAND)).any()
+            )
+            if among is not None and (is_worn or (is_small and (near & actors).any())):
+                continue
+            if among is not None and is_small:
                 found = replace(found, stands=False)  # What stands all along was found in the quiet frame.
-            if found.mover:
+            if found.mover and stays(seen.view, found.mask & ~found.mover.mask, self._keyframes):
                 piece = self._tracked(place, found.mover.prediction)
                 rest = self._tracked(place, found.prediction.within(~grown(found.mover.mask, 1)))
                 if moves_against(
@@ -160,8 +165,8 @@ def _sameness(old: ObjectTrack, new: ObjectTrack) -> float:
         return 1.0
     if len(both) > len(old.pixels) / 10 or not (old.state and new.state):
         return 0.0
-    is_as_long = old.state.length_m / 2 < new.state.length_m < 2 * old.state.length_m
-    is_alike = repainting(old.state.tone, new.state.tone) < CONFIG.recoloured
-    return is_as_long * float(
-        old.state.look @ new.state.look - (CONFIG.similar_look if is_alike else CONFIG.same_look)
-    )
+    one, other = old.state.first, new.state.first
+    if not one.length_m / 2 < other.length_m < 2 * one.length_m:
+        return 0.0
+    is_alike = repainting(one.tone, other.tone) < CONFIG.recoloured
+    return float(one.look @ other.look - (CONFIG.similar_look if is_alike else CONFIG.same_look))

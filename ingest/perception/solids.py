@@ -67,11 +67,14 @@ def placed(before: Placement | None, view: View, mask: Mask) -> Placement | None
     if before:
         if _fit(before, view, sample, len(points)) > CONFIG.at_rest:
             return replace(before, rests=True, lost=False)
-        is_glimpse = area < CONFIG.rigid * before.area_m2
+        visibility = area / before.area_m2
+        is_glimpse = visibility < CONFIG.rigid
         # What shows of a half hidden thing can shift while the thing does not.
         shifts = [np.zeros(3)] * is_glimpse + [middle - before.middle]
         solids = (
-            replace(_registered(before, view, sample, shift), visibility=area / before.area_m2)
+            replace(
+                _registered(before, view, sample, shift, visibility > 1 - CONFIG.rigid), visibility=visibility
+            )
             for shift in shifts
         )
         fits = [
@@ -129,12 +132,12 @@ def _seen_through(view: View, points: Floats) -> Mask:
     return _in_free_space(points, view.pose, view.lens, view.depth, CONFIG.hidden_m)
 
 
-def _registered(before: Placement, view: View, sample: Floats, first_shift: Floats) -> Solid:
+def _registered(before: Placement, view: View, sample: Floats, first_shift: Floats, may_turn: bool) -> Solid:
     """Move a solid onto a sample of what shows, and out of space that is seen to be empty."""
     solid = before.solid
     coarse = thinned(solid.points, _MODEL_POINTS // 2)
     turn, shift = _closest_points(
-        coarse, sample, first_shift, view.pose, view.lens, view.depth, CONFIG.hidden_m
+        coarse, sample, first_shift, view.pose, view.lens, view.depth, CONFIG.hidden_m, may_turn
     )
     return replace(
         solid, points=solid.points @ turn.T + shift, turn=turn if solid.turn is None else turn @ solid.turn
@@ -159,19 +162,27 @@ def _in_free_space(points: Floats, pose: Floats, lens: Floats, depth: Floats, ma
 
 @compiled
 def _closest_points(
-    model: Floats, sample: Floats, shift: Floats, pose: Floats, lens: Floats, depth: Floats, margin: float
+    model: Floats,
+    sample: Floats,
+    shift: Floats,
+    pose: Floats,
+    lens: Floats,
+    depth: Floats,
+    margin: float,
+    may_turn: bool,
 ) -> tuple[Floats, Floats]:
     """Return the rotation and the shift of a model, by iterating closest points from a first shift."""
     turn = np.eye(3)
     for _ in range(_ITERATIONS):
         now = model @ turn.T + shift
-        astray = np.flatnonzero(_in_free_space(now, pose, lens, depth, margin))[::3]
+        astray = np.flatnonzero(_in_free_space(now, pose, lens, depth, margin))
         sources = model[np.concatenate((_nearest(sample, now), astray))]
         targets = np.concatenate((sample, sample[_nearest(now[astray], sample)]))
         source, target = sources.sum(axis=0) / len(sources), targets.sum(axis=0) / len(targets)
-        left, _, right = np.linalg.svd((targets - target).T @ (sources - source))
-        left[:, 2] *= np.sign(np.linalg.det(left @ right))
-        turn = left @ right
+        if may_turn:  # A scrap of an object fits it at any angle.
+            left, _, right = np.linalg.svd((targets - target).T @ (sources - source))
+            left[:, 2] *= np.sign(np.linalg.det(left @ right))
+            turn = left @ right
         shift = target - turn @ source
     return turn, shift
 

@@ -32,8 +32,10 @@ def contact(history: History, placing: Placing, part: int, is_hand: bool, shows:
     unseen = np.where(placing.borne > 0.5, -sure / 2, -CONFIG.unseen)
     evidence = np.where(np.isnan(reach[:, 0]), np.where(shows, -sure, unseen), evidence.clip(-sure, sure))
     for run in runs(~history.known):
-        # A hand may hide what it holds for a while, but lets go of what is never seen again.
-        evidence[run] = -CONFIG.unseen if len(neighbours(run, len(evidence))) == 2 else -sure / 4
+        # What vanishes in a hand and turns up in it was held meanwhile. What is never seen again was let go.
+        ends = neighbours(run, len(evidence))
+        is_kept = len(ends) == 2 and evidence[ends].min() > 0 and placing.borne[run].mean() < 0.5
+        evidence[run] = CONFIG.unseen * (1 if is_kept else -1) if len(ends) == 2 else -sure / 4
     return posterior(evidence, history.seconds, CONFIG.changes_a_second, -sure / 2)
 
 

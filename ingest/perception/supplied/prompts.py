@@ -30,7 +30,7 @@ def follow_boxes(
             if given.is_sparse and track.state is None:
                 track.follow_back(state, keyframes[:place])
             track.state = state
-            track.pixels.append(state.pixels)
+            track.pixels.append(state.first.pixels)
         elif given.is_sparse and track.state:
             track.follow_on([seen])
         else:
