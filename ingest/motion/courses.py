@@ -28,7 +28,7 @@ class Stance:
         self.outline = Outline(solid.points)
         self.model = thinned(solid.points, 500).astype(np.float32) if solid.model is None else solid.model
         self.turn = np.eye(3) if solid.turn is None else solid.turn
-        self.measured, self.eye = solid.measured, view.pose[:3, 3]
+        self.measured, self.visibility, self.eye = solid.measured, solid.visibility, view.pose[:3, 3]
         distance = float(np.linalg.norm(self.centre - self.eye))
         self.pitch = distance / view.camera.fx
         """What a pixel spans there."""

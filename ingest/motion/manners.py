@@ -117,6 +117,7 @@ class Manners:
                 climb[run].min() > -PLUNGE_M_S
                 or drop < 0.04 + 2 * course.slack
                 or not course.at(last).measured
+                or max(course.at(place).visibility for place in range(run.start, run.stop)) < 0.5
                 or self.touched[landing].any()
                 or not self.is_free(last)
                 or not (self.seen[run].sum() >= 3 or rests[around(landing, seconds, 0, 0.7)].any())
@@ -171,11 +172,12 @@ class Manners:
         return sliding
 
     def _stirs(self, moving: Mask, states: States) -> Mask:
-        """A thin tool shows poorly, so the hand's way counts too while it has the tool on the move."""
+        """A thin tool shows poorly, so the hand's way counts too while it has the tool."""
         circling = self._circles(self.course.path[:, :2], moving)
         for name, touches in states.of(self.name, "C").items():
             path = np.full((len(moving), 2), np.nan)
-            for place in np.flatnonzero(touches & bridged(moving, self._seconds, LOST_S)).tolist():
+            held = self._where(bridged(touches, self._seconds, 2 * LOST_S), moving)
+            for place in np.flatnonzero(held).tolist():
                 if hand := self._figures.hands.get(place, {}).get(name):
                     path[place] = hand.points[:, :2].mean(axis=0)
             circling |= self._circles(path, ~np.isnan(path[:, 0]))

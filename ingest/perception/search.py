@@ -10,7 +10,7 @@ from affkg.ingest.geometry.arrays import Array, Floats, Mask, thinned
 from affkg.ingest.geometry.regions import area_px, grown, joined, opened
 from affkg.ingest.geometry.surfaces import Surface
 from affkg.ingest.geometry.view import repainting
-from affkg.ingest.networks.body_parts import HAND
+from affkg.ingest.networks.body_parts import HAND, HEAD
 from affkg.ingest.networks.sam import Prediction
 from affkg.ingest.perception.detector import Detector
 from affkg.ingest.perception.hands import find_actors
@@ -81,18 +81,15 @@ class Search:
         return np.asarray(lead * (1 + 4 * changed + 16 * shows_whole), np.uint8)
 
     def _search(self, place: int, among: Mask | None = None) -> None:
-        actors = self._actors(place)
-        detector = Detector(self._keyframes[place], self._surfaces, actors, self._known(place))
+        seen, actors = self._keyframes[place], self._actors(place)
+        people = joined(seen.reaching, seen.parts == HEAD) | (seen.parts > 0)
+        detector = Detector(seen, self._surfaces, actors, self._known(place))
         for found in detector.detect(self._visits, among):
-            tracks, seen = [], self._keyframes[place]
+            tracks, near = [], grown(found.mask, CONFIG.fringe_px)
             is_small = found.area * seen.view.pitch(grown(found.mask, 1)) ** 2 < CONFIG.least_held_m2
-            near = grown(found.mask, CONFIG.fringe_px)
-            # What is worn, or as small as a fingertip, must show by itself in another frame.
-            is_worn = (near & (seen.parts > 0)).any() and not (
-                found.stands or (near & (seen.parts == HAND)).any()
-            )
-            if among is not None and (is_worn or (is_small and (near & actors).any())):
-                continue
+            is_worn = (near & people).any() and not (found.stands or (near & (seen.parts == HAND)).any())
+            if is_worn or (among is not None and is_small and (near & actors).any()):
+                continue  # What is worn, or as small as a fingertip, must show by itself in another frame.
             if among is not None and is_small:
                 found = replace(found, stands=False)  # What stands all along was found in the quiet frame.
             if found.mover and stays(seen.view, found.mask & ~found.mover.mask, self._keyframes):

@@ -46,7 +46,7 @@ def placed(before: Placement | None, view: View, mask: Mask) -> Placement | None
         return replace(before, rests=True, lost=False)
     depth, measured = object_depth(view, mask)
     is_measured = bool(area_px(measured) > count / 10)
-    if before and before.solid.measured and not is_measured:
+    if before and not is_measured:
         # With no reading, it is moved at its old distance just far enough to cover what shows.
         points = before.solid.points
         shown = thinned(
@@ -56,10 +56,10 @@ def placed(before: Placement | None, view: View, mask: Mask) -> Placement | None
         flat, own = shown - shown @ sight, points - points @ sight
         shift = np.median(flat - own[_nearest(flat, own)], axis=0)
         if np.linalg.norm(shift) < view.tolerance(0):
-            return replace(before, lost=False)
-        return Placement(
-            replace(before.solid, points=points + shift, visibility=0), before.area_m2, before.middle + shift
-        )
+            return replace(before, rests=before.rests or not before.solid.measured, lost=False)
+        if before.solid.measured:
+            solid = replace(before.solid, points=points + shift, visibility=0)
+            return Placement(solid, before.area_m2, before.middle + shift)
     points = view.points(measured if is_measured else mask, depth)
     sample, area = thinned(points, _SAMPLE_POINTS), len(points) * view.pitch(mask, depth) ** 2
     middle = points.mean(axis=0)

@@ -118,7 +118,7 @@ def follow(state: TrackState, keyframes: Iterable[Observation]) -> Iterator[tupl
 
 
 def stays(view: View, mask: Mask, keyframes: Iterable[Observation]) -> bool:
-    """Say, without the networks, whether most of what a mask shows is there or hidden in nearly all frames."""
+    """Say, without the networks, whether most of what a mask shows is there or hidden in most frames."""
     changed = [np.mean(_compared(view, seen, np.flatnonzero(mask))[0] == _CHANGED) for seen in keyframes]
     return bool(np.percentile(changed, 75) < 0.5)
 

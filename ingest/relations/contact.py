@@ -34,7 +34,11 @@ def contact(history: History, placing: Placing, part: int, is_hand: bool, shows:
     for run in runs(~history.known):
         # What vanishes in a hand and turns up in it was held meanwhile. What is never seen again was let go.
         ends = neighbours(run, len(evidence))
-        is_kept = len(ends) == 2 and evidence[ends].min() > 0 and placing.borne[run].mean() < 0.5
+        is_kept = (
+            len(ends) == 2
+            and evidence[ends].min() > 0
+            and (placing.borne[run].mean() < 0.5 or np.ptp(history.seconds[ends]) < CONFIG.lost_s)
+        )
         evidence[run] = CONFIG.unseen * (1 if is_kept else -1) if len(ends) == 2 else -sure / 4
     return posterior(evidence, history.seconds, CONFIG.changes_a_second, -sure / 2)
 

@@ -79,7 +79,7 @@ class History:
         self.gap, self.enclosed, self.sunk, self.backing = (
             column[k] for k in ("gap", "enclosed", "sunk", "backing")
         )
-        self.trust: Floats = np.where(self.moved, (column["visibility"] / CONFIG.rigid).clip(0, 1) ** 2, 1)
+        self.trust: Floats = (column["visibility"] / CONFIG.rigid).clip(0, 1) ** 2
         """What a row's place is worth as evidence: little, if it was fitted to a glimpse."""
         self.footprint = float(np.nanmedian(column["footprint"]))
         self.slack = float(np.nanmedian(column["slack"]))

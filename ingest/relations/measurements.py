@@ -184,11 +184,12 @@ def _setting(shape: _Shape, near: dict[int, _Shape], scene: Scene, mask: Mask) -
     holders = [(0.0, -np.inf, 0)]
     for label, other in near.items():
         holders.append((*_enclosure(shape, other), label))
-        if (
-            (holders[-1][0] < CONFIG.enclosed or holders[-1][1] < CONFIG.sunk_m)
-            and gaps[ground] > CONFIG.adjacent_m
-            and (gap := _gap_above(shape, other))
-        ):
+        is_in = (
+            other.solid.hollowness > HOLLOW
+            and holders[-1][0] > CONFIG.enclosed
+            and holders[-1][1] > CONFIG.sunk_m
+        )
+        if not is_in and gaps[ground] > CONFIG.adjacent_m and (gap := _gap_above(shape, other)):
             gaps[label] = gap
     under = min(gaps, key=lambda label: abs(gaps[label]))
     enclosed, sunk, around = max(

@@ -65,10 +65,11 @@ def _containers(history: History, histories: Mapping[int, History]) -> Chances:
         other, at = histories[label], history.around == label
         if history.footprint > other.footprint * (CONFIG.rigid if other.open_top else 1 / CONFIG.rigid):
             continue
+        enclosed = _enclosed(history)
         deep = 2 * (history.sunk + min(history.underside, CONFIG.sunk_m)) / history.slack
         if history.slack > CONFIG.sunk_m and not history.is_handled:
             continue  # So far away, clutter has any shape.
-        evidence = np.where(at, np.minimum(deep, 4 * sure * (history.enclosed - CONFIG.enclosed)), -sure)
+        evidence = np.where(at, np.minimum(deep, 4 * sure * (enclosed - CONFIG.enclosed)), -sure)
         evidence = np.where(
             history.seen,
             evidence.clip(-sure, sure) * np.where(evidence > 0, 1, history.trust),
@@ -86,12 +87,17 @@ def _containers(history: History, histories: Mapping[int, History]) -> Chances:
     return chances
 
 
+def _enclosed(history: History) -> Floats:
+    """What has nearly vanished is placed by the end that still shows, and is farther in than that says."""
+    return np.asarray(history.enclosed * (1 + (history.visibility < CONFIG.enclosed)))
+
+
 def _goes_in(history: History, other: History, at: Mask) -> bool:
     """With no opening in view, a hand must move the content, which is all inside or vanishes there."""
     relative = history.centres - other.centres[other.rows(history.places)]
     way = np.linalg.norm(np.subtract(*np.nanpercentile(relative, [95, 5], axis=0)))
     is_in = (history.enclosed > CONFIG.rigid) | (
-        (history.enclosed > CONFIG.enclosed) & (history.visibility < CONFIG.enclosed)
+        (_enclosed(history) > CONFIG.enclosed) & (history.visibility < CONFIG.enclosed)
     )
     return bool(
         history.is_handled
@@ -108,7 +114,10 @@ def _supports(history: History, histories: Mapping[int, History], contained: Mas
         CONFIG.resting_m * np.where(still | ~history.measured, 2, 1) + history.slack - gap
     ) / history.slack
     rests = np.where(
-        alone & ~history.attended & (gap < 2 * CONFIG.hand_m), sure, height.clip(-sure, sure) * history.trust
+        alone & ~history.attended & (gap < 2 * CONFIG.hand_m),
+        sure,
+        height.clip(-sure, sure) * history.trust
+        - (1 - history.trust) * (history.nearest_part < CONFIG.hidden_m),
     )
     under = np.where(
         alone & ~history.attended & (rests < 0) & (history.backing < CONFIG.hand_m / 2), LEDGE, history.under
