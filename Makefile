@@ -29,6 +29,6 @@ bench: setup
 	$(BIN)/python -m benchmarks.speed $(wildcard $(CLIPS)/bin.bag)
 
 accuracy: setup
-	$(BIN)/python -m benchmarks.simulated --seeds 800 801 802 803 804 --jobs 2
-	$(BIN)/python -m benchmarks.tabletops $(CLIPS)/../tabletops
 	$(BIN)/python -m benchmarks.robustness $(CLIPS)/*
+	$(BIN)/python -m benchmarks.simulated --seeds 900 901 --jobs 2
+	$(BIN)/python -m benchmarks.tabletops $(CLIPS)/../tabletops

@@ -51,8 +51,6 @@ class Config:
     """The same for a mask beside an object, which may be only a scrap of it."""
     wholeness: float = 0.3
     """Overlapping masks rank by their score times this power of their area, so a whole beats its parts."""
-    workspace_m: float = 1.5
-    """Where there are actors, what stays farther than this from all of them is scenery."""
     new_viewpoint: float = 0.4
     """A camera that has gone so many metres, or turned so many radians, sees other objects."""
     prompts: int = 48

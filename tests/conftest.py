@@ -6,9 +6,12 @@ import sys
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
+from affkg import ExtractOptions, ReadOptions, extract
 from affkg.kg.server.local import LocalServer
 from affkg.kg.store.graph import connect
+from benchmarks.scoring import Truth
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
@@ -20,6 +23,8 @@ def workspace(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("AFFKG_HOME", str(home))
         patch.setenv("JDK_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1")  # no server lives to repay full compiling
+        if "PYTEST_XDIST_WORKER" in os.environ:
+            patch.setenv("AFFKG_THREADS", "1")  # the other process has the other core
         for name in [name for name in os.environ if name.startswith("NEO4J_")]:
             patch.delenv(name)
         yield home
@@ -67,3 +72,20 @@ def clips():
     if not (SHARED_DATA / "clips").is_dir():
         pytest.skip("the real recordings of ../shared/data/clips are not here")
     return SHARED_DATA / "clips"
+
+
+@pytest.fixture
+def extracted(clips, tmp_path_factory, worker_id):
+    """Return the activity file of a real clip, which is extracted once for all tests and processes."""
+    folder = (
+        tmp_path_factory.getbasetemp() if worker_id == "master" else tmp_path_factory.getbasetemp().parent
+    )
+
+    def file(name):
+        with FileLock(folder / f"{name}.lock"):
+            if not (folder / f"{name}.json").exists():
+                options = ExtractOptions(ReadOptions(fps=Truth.load(clips / name).fps))
+                extract(clips / name, options).save(folder / f"{name}.json")
+        return folder / f"{name}.json"
+
+    return file

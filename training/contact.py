@@ -31,7 +31,9 @@ from simulator.take import shoot
 from training.body_parts import save
 from training.examples import FIRST_SEED, SOURCES
 
-HIDDEN, MEMBERS, STEPS, NOISE = 12, 4, 400, 0.15
+HIDDEN, MEMBERS, STEPS, NOISE = 12, 4, 1200, 0.08
+REAL_SHARE = 0.25
+"""The weight of the real clips. Their labels leave out the moments of grasping and letting go."""
 _NOW, _PACES = 12, (0.5, 1, 2)
 """How many inputs are of the frame itself, and how much slower than recorded each clip is also played."""
 
@@ -83,7 +85,7 @@ def labelled(source: str, extractor: RelationExtractor, activity: Activity, trut
 
 
 def fit(clips: list[Rows]) -> nn.Sequential:
-    """Return the mean of a few small networks as one. Real clips and simulated ones weigh the same in all."""
+    """Return the mean of a few small networks as one."""
     torch.manual_seed(0)
     torch.set_num_threads(1)
     inputs = torch.tensor(np.vstack([own.inputs for own in clips]), dtype=torch.float)
@@ -91,7 +93,7 @@ def fit(clips: list[Rows]) -> nn.Sequential:
     is_real = torch.tensor(
         np.concatenate([np.full(len(own.touches), own.source != "simulator") for own in clips])
     )
-    odds = torch.where(is_real, 1 / is_real.sum(), 1 / (~is_real).sum())
+    odds = torch.where(is_real, REAL_SHARE / is_real.sum(), (1 - REAL_SHARE) / (~is_real).sum())
     hidden, output = nn.Linear(inputs.shape[1], MEMBERS * HIDDEN), nn.Linear(MEMBERS * HIDDEN, 1)
     optimizer = torch.optim.AdamW([*hidden.parameters(), *output.parameters()], weight_decay=0.1)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 0.02, total_steps=STEPS)

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.ndimage import distance_transform_edt
 
 from affkg.ingest.config import CONFIG
-from affkg.ingest.geometry.arrays import Floats, Mask, distances, thinned
+from affkg.ingest.geometry.arrays import Floats, Mask, distances
 from affkg.ingest.geometry.planes import normals
 from affkg.ingest.geometry.regions import (
     area_px,
@@ -72,7 +72,7 @@ class Detector:
         asked: list[tuple[int, ...]] = []
         for box in [*boxes[: prompts // 4], *(bounds(mask) for mask, _ in pointed)]:
             asked += [box] if not asked or iou(box, asked).max() < 0.85 else []
-        candidates = [own for box in asked if (own := self._judged(box, pointed, visits))]
+        candidates = [own for box in asked if (own := self._judged(box, pointed))]
         found = []
         for own in wholes(candidates, self._known, self._feet, self._seen.mobile):
             parts = unstacked(own.prediction, self._seen, self._cloud, self._facing)
@@ -103,9 +103,7 @@ class Detector:
             todo &= ~grown(min((mask for mask, _ in masks), key=area_px), 2)
         return found
 
-    def _judged(
-        self, box: tuple[int, ...], pointed: list[tuple[Mask, float]], visits: Floats
-    ) -> Candidate | None:
+    def _judged(self, box: tuple[int, ...], pointed: list[tuple[Mask, float]]) -> Candidate | None:
         seen = self._seen
         answer = max(
             seen.networks.sam.segment(seen.embedding, np.subtract(box, 0.5)), key=lambda own: own.quality
@@ -116,9 +114,6 @@ class Detector:
             return None
         size, is_flat = length(seen.view, mask), share(seen.ground, mask & (seen.view.depth > 0)) > 0.7
         is_flat |= size > 2 * CONFIG.hand_m and share(self._low, mask & (seen.view.depth > 0)) > 0.7
-        points = thinned(seen.view.points(grown(mask, 1)), 20)
-        if len(visits) and len(points) and distances(points, visits).min() > CONFIG.workspace_m:
-            return None
         moves = share(self._changed, mask) > 0.5
         is_held = area_px(self._at_hand & mask) > CONFIG.least_object_px / 2
         stands = not is_flat and share(self._standing | seen.ground, mask) > 0.5
@@ -149,13 +144,12 @@ class Detector:
             return False
         if area_px(mask & ~joined(mask | ~self._seen.ground, parts[0])) >= least:
             return True
-        hull = (
-            cv2.fillConvexPoly(mask.astype(np.uint8), cv2.convexHull(cv2.findNonZero(mask.view(np.uint8))), 1)
-            > 0
+        apart = abs(self._view.pitch(parts[0]) - self._view.pitch(parts[-1])) * self._view.camera.fx
+        return (
+            apart > CONFIG.hand_m / 2
+            and not is_hollow
+            and is_convex_solid(parts[-1], self._view, self._cloud)
         )
-        feet = self._feet & grown(self._seen.ground & ~hull, CONFIG.fringe_px)
-        standing = [part for part in parts if (part & feet).any()]
-        return len(standing) > 1 and not is_hollow and is_convex_solid(standing[-1], self._view, self._cloud)
 
     def _closure(self, mask: Mask, is_flat: bool, moves: bool) -> float:
         """Return the share of a mask's outline at which the thing ends, as opposed to going on."""
@@ -168,18 +162,12 @@ class Detector:
         rows, columns = distance_transform_edt(~core, return_distances=False, return_indices=True)
         inner, low = (rows[ring], columns[ring]), self._low[crop][ring]
         ends = moves & ~self._changed[crop][ring]
-        if is_flat:
-            tone = self._view.tone[crop].astype(np.float32)
-            ends |= low & (
-                np.linalg.norm((tone[ring] - tone[inner]) * [0.4, 1, 1], axis=1) > CONFIG.recoloured
-            )
-        else:
-            cloud, facing = self._cloud[crop], self._facing[crop]
+        tone, cloud, facing = self._view.tone[crop].astype(np.float32), self._cloud[crop], self._facing[crop]
+        contrasts = np.linalg.norm((tone[ring] - tone[inner]) * [0.4, 1, 1], axis=1) > CONFIG.recoloured
+        # Where a thing lies flat on a surface, only its colour tells that it ends.
+        ends |= low & (contrasts | ~(is_flat | self._seen.ground[crop][inner]))
+        if not is_flat:
             apart, bend = cloud[ring] - cloud[inner], facing[ring] - facing[inner]
-            is_crease = (np.sum(apart * bend, axis=1) < 0) & (np.linalg.norm(bend, axis=1) > 0.7)
-            ends |= (
-                low
-                | is_crease
-                | (np.abs(np.sum(apart * facing[inner], axis=1)) > depth_step(depth[ring]) / 2)
-            )
+            ends |= (np.sum(apart * bend, axis=1) < 0) & (np.linalg.norm(bend, axis=1) > 0.7)  # a crease
+            ends |= np.abs(np.sum(apart * facing[inner], axis=1)) > depth_step(depth[ring]) / 2
         return float(np.mean(np.where(depth[ring] > 0, ends, CONFIG.least_neighbour_score)))

@@ -72,7 +72,7 @@ def wholes(candidates: list[Candidate], known: Mask, feet: Mask, mobile: Mask) -
 
 def _lies_in(own: Candidate, other: Candidate) -> bool:
     is_clear = own.is_lump and own.score * own.likeness**CONFIG.wholeness > CONFIG.least_neighbour_score
-    return is_clear and other.is_hollow and share(other.mask, grown(own.mask, 3) & ~own.mask) > 0.9
+    return is_clear and other.is_hollow and share(other.mask, grown(own.mask, 3) & ~own.mask) > CONFIG.rigid
 
 
 def _without(own: Candidate, smaller: list[Candidate]) -> Candidate:

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from affkg.activity import Activity
 from affkg.ingest.options import ExtractOptions
 from affkg.ingest.pipeline import extract
 from affkg.ingest.read_options import ReadOptions
@@ -15,9 +16,9 @@ from simulator.uses import SPECIAL
 from tests.kg.activities import affordances
 
 
-def watched(graph, clip):
+def watched(graph, clip, file=None):
     truth = Truth.load(clip)
-    activity = extract(clip, ExtractOptions(ReadOptions(fps=truth.fps)))
+    activity = Activity.load(file) if file else extract(clip, ExtractOptions(ReadOptions(fps=truth.fps)))
     store(graph, activity)
     names = match(activity, truth)
     shown = {(names[id_], name) for id_, own in affordances(graph).items() for name in own if name in SPECIAL}
@@ -32,12 +33,12 @@ def watched(graph, clip):
         ("pencil-boxes", set()),
     ],
 )
-def test_a_real_clip_shows_its_affordances_and_no_others(graph, clips, clip, expected):
-    assert watched(graph, clips / clip)[1] == expected
+def test_a_real_clip_shows_its_affordances_and_no_others(graph, clips, extracted, clip, expected):
+    assert watched(graph, clips / clip, extracted(clip))[1] == expected
 
 
-def test_the_cup_in_the_kitchen_is_drinkable(graph, clips):
-    _, shown = watched(graph, clips / "kitchen")
+def test_the_cup_in_the_kitchen_is_drinkable(graph, clips, extracted):
+    _, shown = watched(graph, clips / "kitchen", extracted("kitchen"))
     # The bottle is really poured into the cup, whose opening the camera does not see.
     assert shown - {("orange_bottle", "pourable"), ("cup", "can-receive-pour")} == {("cup", "drinkable")}
 

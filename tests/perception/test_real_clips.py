@@ -9,29 +9,58 @@ from affkg.ingest.options import ExtractOptions
 from affkg.ingest.pipeline import extract
 from affkg.ingest.read_options import ReadOptions
 from benchmarks import robustness, tabletops
-from benchmarks.scoring import Truth, score
+from benchmarks.scoring import Truth, match, score
+
+
+@pytest.mark.parametrize(
+    "clip", ["bin", "pour", "roll", "pencil-boxes", "laptop-close", "mug-turn", "wipe", "zipper"]
+)
+def test_a_clip_gives_its_labelled_facts_and_no_others(clips, extracted, clip):
+    assert score(Activity.load(extracted(clip)), Truth.load(clips / clip)).faults == []
 
 
 @pytest.mark.parametrize(
     ("clip", "variant"),
     [
-        ("bin", "original"),
-        ("pour", "original"),
-        ("roll", "original"),
-        ("pencil-boxes", "original"),
         ("bin", "mirrored"),
         ("bin", "noisy"),
+        ("bin", "turned-90"),
         ("pour", "half-size"),
         ("roll", "backwards"),
         ("pencil-boxes", "half-rate"),
     ],
 )
-def test_a_clip_gives_its_labelled_facts_and_no_others(clips, clip, variant):
+def test_an_altered_clip_gives_the_same_facts(clips, clip, variant):
     assert robustness.judge(clips / clip, variant).faults == []
 
 
-def test_a_person_in_a_kitchen_has_parts_and_the_recorded_skeleton(clips):
-    activity = extract(clips / "kitchen", ExtractOptions(ReadOptions(fps=5)))
+def test_the_spatula_can_stir(affkg, graph, clips, tmp_path):
+    affkg("ingest", clips / "stir", "--fps", 5)
+    affkg("learn")
+    (row,) = json.loads(affkg("query", "objects", "--affordance", "can-stir", "--format", "json").stdout)
+    affkg("export", tmp_path / "stir.json", "--video", "stir")
+    assert (
+        match(Activity.load(tmp_path / "stir.json"), Truth.load(clips / "stir"))[row["object"]] == "spatula"
+    )
+
+
+def test_a_laptops_lid_is_part_of_it(clips, extracted):
+    activity = Activity.load(extracted("laptop-close"))
+    (lid,) = [entity for entity in activity.entities if entity.part_of]
+    assert match(activity, Truth.load(clips / "laptop-close"))[lid.part_of] == "laptop"
+    assert sum(entity.kind == "hand" for entity in activity.entities) == 2
+
+
+def test_a_wall_is_no_surface_and_what_is_inferred_is_less_sure(extracted):
+    activity = Activity.load(extracted("wipe"))
+    (ledge,) = [entity for entity in activity.entities if entity.kind == "surface"]
+    assert max(y1 - y0 for *_, y0, _, y1 in ledge.track) < 5
+    assert all(0.7 < own.confidence < 0.9 for own in activity.episodes if own.relation == "Sup")
+    assert activity.doubts[0].startswith("No table")
+
+
+def test_a_person_in_a_kitchen_has_parts_and_the_recorded_skeleton(clips, extracted):
+    activity = Activity.load(extracted("kitchen"))
     result = score(activity, Truth.load(clips / "kitchen"))
     assert min(result.f1["supports"], result.f1["touches"]) > 0.9
     body = max((e for e in activity.entities if e.kind == "body"), key=lambda entity: len(entity.track))
@@ -48,8 +77,8 @@ def test_a_toy_that_is_never_put_down_is_found_in_the_hand(clips):
     }
 
 
-def test_a_reflection_is_no_second_person(clips):
-    activity = extract(clips / "bin.bag")
+def test_a_reflection_is_no_second_person(extracted):
+    activity = Activity.load(extracted("bin"))
     assert all(x0 > 200 for e in activity.entities if e.kind in ("body", "head") for _, x0, *_ in e.track)
     assert sum(entity.kind == "body" for entity in activity.entities) == 1
 

@@ -141,3 +141,11 @@ def test_the_users_own_boxes_give_the_facts(tmp_path):
     ]
     (tmp_path / "boxes.csv").write_text("\n".join(rows))
     assert min(scored(clip, tracks=tmp_path / "boxes.csv").f1.values()) > 0.8
+
+
+def test_a_hand_that_holds_what_is_no_entity_is_a_doubt(tmp_path):
+    clip = simulated(tmp_path, "held-throughout")
+    masks = clip / "masks"
+    (masks / "labels.json").write_text(json.dumps(dict.fromkeys(range(1, 256), "ignore") | {1: "table"}))
+    (doubt,) = extract(clip, ExtractOptions(AT_TEN, masks=masks)).doubts
+    assert doubt.startswith("hand-1 seems to hold something from")
