@@ -144,9 +144,9 @@ class Detector:
             return False
         if area_px(mask & ~joined(mask | ~self._seen.ground, parts[0])) >= least:
             return True
-        apart = abs(self._view.pitch(parts[0]) - self._view.pitch(parts[-1])) * self._view.camera.fx
+        behind = (self._view.pitch(parts[-1]) - self._view.pitch(parts[0])) * self._view.camera.fx
         return (
-            apart > CONFIG.hand_m / 2
+            behind > CONFIG.hand_m / 2
             and not is_hollow
             and is_convex_solid(parts[-1], self._view, self._cloud)
         )

@@ -16,7 +16,7 @@ Pixels = list[Array]
 
 def moves_against(part: Pixels, whole: Pixels, keyframes: list[Observation]) -> bool:
     """Say whether one track leaves its place while the other keeps its own."""
-    return staying(part, keyframes) < 0.5 < CONFIG.rigid < staying(whole, keyframes)
+    return 2 * staying(part, keyframes) < staying(whole, keyframes) > 0.5
 
 
 def is_piece(piece: Pixels, whole: Pixels, keyframes: list[Observation], is_freestanding: bool) -> bool:
