@@ -241,11 +241,14 @@ def _is_plausible(found: Outline, state: TrackState, seen: Observation) -> bool:
     if found.length_m > 2 * state.first.length_m + CONFIG.hand_m / 2:
         return False
     is_leap = state.lost_at is not None or not (mask & grown(last, 2 * CONFIG.fringe_px)).any()
+    pitches = seen.view.pitch(mask), state.last.view.pitch(state.last.mask)
+    is_leap |= all(pitches) and abs(pitches[0] - pitches[1]) * seen.view.camera.fx > CONFIG.step_m
     is_new_here = max(share(grown(seen.mobile | seen.recoloured, 2), mask), share(last, mask)) > 0.5
     if is_leap and not is_new_here:
         return False  # What has been there all along only looks like it.
     is_in_hand = share(grown(seen.parts > 0, 2), mask) > 0.5
-    if not is_in_hand and repainting(found.tone, state.first.tone) > 1.5 * CONFIG.recoloured:
+    is_repainted = not is_in_hand and repainting(found.tone, state.first.tone) > 1.5 * CONFIG.recoloured
+    if is_repainted or (is_leap and state.is_scenery and not state.recent):
         return bool(found.look @ state.first.look > CONFIG.same_look)
     return not is_leap or bool(found.look @ state.first.look > CONFIG.similar_look)
 
