@@ -75,7 +75,7 @@ def find_actors(seen: Observation, objects: Mask, tracked: Mask | None = None) -
         hands += own
         limbs |= piece & outlined if is_known else piece & bool(own)
     return Actors(
-        _distinct(hands, view, depth), heads, bodies, limbs, opened(moving & ~grown(limbs, 1)), depth
+        _distinct(hands, bodies, view, depth), heads, bodies, limbs, opened(moving & ~grown(limbs, 1)), depth
     )
 
 
@@ -113,14 +113,17 @@ def _far_end(arm: Mask, seen: Observation, depth: Floats, inset: Floats, objects
     return _large(end, seen.view, depth, CONFIG.least_hand_m2 / 2)[:1] if is_gripper else []
 
 
-def _distinct(hands: list[Mask], view: View, depth: Floats) -> list[Mask]:
-    """Join the parts of a hand that what it holds has cut apart, and drop what is too small for one."""
+def _distinct(hands: list[Mask], bodies: list[Mask], view: View, depth: Floats) -> list[Mask]:
+    """Join the parts of a hand that what it holds has cut apart, and drop what cannot be one.
+
+    A person has two hands, so a third is a piece of one that is near, or a mistake if it is on a body.
+    """
     joined: list[tuple[Floats, Mask]] = []
     for hand in sorted(hands, key=area_px, reverse=True):
-        centre = view.points(hand, depth).mean(axis=0)
-        same = next((mask for other, mask in joined if np.linalg.norm(other - centre) < CONFIG.hand_m), None)
-        if same is None:
+        centre, is_spare = view.points(hand, depth).mean(axis=0), len(joined) >= 2 * max(len(bodies), 1)
+        gaps = [float(np.linalg.norm(other - centre)) for other, _ in joined]
+        if min(gaps, default=np.inf) < CONFIG.hand_m * (1 + is_spare):
+            joined[np.argmin(gaps)][1][hand] = True
+        elif not (is_spare and any((body & hand).any() for body in bodies)):
             joined.append((centre, hand.copy()))
-        else:
-            same |= hand
     return [hand for _, hand in joined if hand.sum() * view.pitch(hand, depth) ** 2 > CONFIG.least_hand_m2]
