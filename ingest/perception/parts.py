@@ -16,7 +16,7 @@ Pixels = list[Array]
 
 def moves_against(part: Pixels, whole: Pixels, keyframes: list[Observation]) -> bool:
     """Say whether one track leaves its place while the other keeps its own."""
-    return 2 * staying(part, keyframes) < staying(whole, keyframes) > 0.5
+    return staying(whole, keyframes) > max(0.5, staying(part, keyframes) + 1 / 3)
 
 
 def is_piece(piece: Pixels, whole: Pixels, keyframes: list[Observation], is_freestanding: bool) -> bool:
@@ -40,10 +40,11 @@ def is_piece(piece: Pixels, whole: Pixels, keyframes: list[Observation], is_free
 def is_part(part: Pixels, whole: Pixels, keyframes: list[Observation], was_one: bool) -> bool:
     """Say whether a track is a moving part of another.
 
-    A part is about as wide as its whole, which a tool is not. It is a sheet, unless SAM took the two for one.
+    A part is about as wide as its whole, which a tool is not. It is a sheet, unless it `was_one` mask
+    with the whole until it moved.
     """
     pairs = _together(part, whole, keyframes)
-    if not pairs or not moves_against(part, whole, keyframes):
+    if not pairs or not (was_one or moves_against(part, whole, keyframes)):
         return False
     own, other = np.max([[_width(mask) for mask in pair] for pair in pairs], axis=0)
     pixels, seen = max(zip(part, keyframes, strict=True), key=lambda pair: len(pair[0]))
