@@ -28,6 +28,8 @@ def contact(history: History, placing: Placing, part: int, is_hand: bool, shows:
         evidence = perceptron.apply(WEIGHTS, features(history, placing, part))[:, 0].astype(float)
     else:
         evidence = (CONFIG.adjacent_m + history.slack - reach[:, 0]) / history.slack
+    # What is carried in or on something else moves with the hand that has that, and need not be touched.
+    evidence[placing.rides & (reach[:, 3] + history.slack < reach[:, 1])] -= sure
     # What hangs in the air is held by something, which may be the hand that does not show.
     unseen = np.where(placing.borne > 0.5, -sure / 2, -CONFIG.unseen)
     evidence = np.where(np.isnan(reach[:, 0]), np.where(shows, -sure, unseen), evidence.clip(-sure, sure))

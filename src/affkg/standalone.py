@@ -1,5 +1,7 @@
 """The part of the Python API that needs no graph of the user's."""
 
+from __future__ import annotations
+
 from pathlib import Path
 from typing import TYPE_CHECKING
 
