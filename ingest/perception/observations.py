@@ -61,10 +61,15 @@ class Observation:
         nearest, farthest = nearest_around(depth, hands, len(square)), cv2.dilate(depth * hands, square)
         return np.asarray((depth > nearest - CONFIG.hand_m / 2) & (depth < farthest + CONFIG.hand_m) & ~hands)
 
-    def is_finger(self, mask: Mask) -> bool:
-        """Say whether a mask is small, at a hand, and of its colour. The network misses fingertips."""
-        hand = grown(mask, 4 * CONFIG.fringe_px) & (self.parts == HAND) & ~mask
-        if not hand.any() or area_px(mask) * self.view.pitch(hand) ** 2 > CONFIG.hand_m**2 / 2:
+    def is_skin(self, mask: Mask) -> bool:
+        """Say whether a mask is a fingertip or a forearm that the network missed.
+
+        It is at a hand and of its colour, and is small or leads on to a body.
+        """
+        around = grown(mask, 4 * CONFIG.fringe_px) & ~mask
+        hand, body = around & (self.parts == HAND), grown(mask, 2) & (self.parts == BODY)
+        is_small = area_px(mask) * self.view.pitch(hand) ** 2 < CONFIG.hand_m**2 / 2
+        if not hand.any() or not (is_small or (body & ~grown(hand, 2 * CONFIG.fringe_px)).any()):
             return False
         return repainting(self.view.usual_tone(mask), self.view.usual_tone(hand)) < CONFIG.recoloured
 

@@ -68,7 +68,7 @@ def verdict(
             is_left,
             is_left and rests and changes > 0.5 and area_px(around & known(place)) < few,
             rests and area_px(foot) > few,
-            area_px(seen.at_hand.take(own)) > few and not seen.is_finger(mask),
+            area_px(seen.at_hand.take(own)) > few and not seen.is_skin(mask),
             len(own) * pitch**2,
         )
 
