@@ -1,15 +1,17 @@
-"""Fit the network that finds body parts: python -m training.body_parts DATA.
+"""Fit the network that finds body parts: python -m training.body_parts DATA STAMPS.
 
-DATA holds clips/ and tabletops/. With --leave-out, each source is also scored by a network that never saw it.
+DATA holds clips/ and tabletops/, and STAMPS is the folder of Tux Paint's stamps. With --leave-out, each
+source is also scored by a network that never saw it.
 """
 
 import argparse
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import cv2
 import numpy as np
 import torch
+from PIL import Image
 from scipy.spatial.transform import Rotation
 from torch import nn
 
@@ -20,9 +22,9 @@ from affkg.ingest.networks.body_parts import BODY, CELLS, CLASSES, HAND, NOBODY,
 from affkg.ingest.networks.perceptron import LAYERS
 from affkg.ingest.networks.weights import DINO_PATCH
 from simulator.script import run
-from training.examples import SOURCES, UNSURE, Example, real, simulated
+from training.examples import SOURCES, UNSURE, Example, cutouts, real, simulated
 
-COPIES_OF_REAL, COPIES_OF_SIMULATED = 14, 3
+COPIES_OF_REAL, COPIES_OF_SIMULATED = 14, 2
 HIDDEN, STEPS, BATCH = 128, 2500, 1024
 _OVERSAMPLING = (1, 3, 10, 25)
 """How much likelier a patch of each class is drawn. Hands are rare, and matter most."""
@@ -40,12 +42,37 @@ class Sample:
     up: Array
 
 
+def handed(example: Example, things: list[Array], random: np.random.Generator) -> Example:
+    """Return an example with things at its hands. The clips show too few to tell what a person is not."""
+    picture, covered = Image.fromarray(example.color), Image.new("L", example.parts.shape[::-1])
+    is_hand = example.parts == HAND
+    places = np.argwhere(is_hand if is_hand.any() else ~is_hand)
+    size = np.clip(np.sqrt(len(places)), 30, 80)
+    for _ in range(random.choice([0, 1, 2, 3])):
+        thing = np.array(things[random.integers(len(things))])
+        thing[..., :3] = thing[..., random.permutation(3) if random.random() < 0.3 else np.arange(3)]
+        shape = np.multiply(thing.shape[1::-1], size * random.uniform(1.2, 3.5) / max(thing.shape))
+        image = Image.fromarray(thing).resize(np.ceil(shape * random.uniform(0.8, 1.3, 2)).astype(int).tolist())
+        image = image.rotate(random.normal(0, 40), Image.Resampling.BILINEAR, expand=True)
+        corner = places[random.integers(len(places)), ::-1] - random.uniform(0, 1, 2) * image.size
+        picture.paste(image, corner.astype(int).tolist(), image)
+        covered.paste(255, corner.astype(int).tolist(), image)
+    return replace(
+        example,
+        color=np.where(is_hand[..., None], example.color, picture),
+        parts=np.where((np.asarray(covered) > 127) & ~is_hand, NOBODY, example.parts).astype(np.uint8),
+    )
+
+
 def altered(example: Example, others: list[Example], random: np.random.Generator) -> Example:
     """Return an example with other colours and perhaps another background, cropped, turned and mirrored."""
     color, parts, up = example.color.copy(), example.parts, example.up
     if random.random() < 0.25:  # Gloves and clothes have any colour.
         where = parts == random.choice([BODY, HAND, HAND])
         color[where] = (color[where].mean(axis=1, keepdims=True) * random.uniform(0.1, 1.8, 3)).clip(0, 255)
+    if random.random() < 0.25:  # Skin has any tone.
+        where = (parts != NOBODY) & (parts != UNSURE)
+        color[where] = color[where] * random.uniform(0.3, 0.8) ** np.array([0.85, 1, 1.1])
     if random.random() < 0.3:
         behind, size = others[random.integers(len(others))], parts.shape[::-1]
         front = (parts != NOBODY) & (parts != UNSURE)
@@ -145,9 +172,10 @@ def save(network: nn.Sequential, file: Path) -> None:
 def main() -> int:
     parser = argparse.ArgumentParser("python -m training.body_parts", description=__doc__)
     parser.add_argument("data", type=Path, metavar="DATA")
+    parser.add_argument("stamps", type=Path, metavar="STAMPS")
     parser.add_argument("--leave-out", type=Path, metavar="DIR", help="write each source's network here")
     args, networks, random = parser.parse_args(), Networks(), np.random.default_rng(0)
-    photographs = list(real(args.data, networks))
+    photographs, things = list(real(args.data, networks)), cutouts(args.stamps)
     examples = COPIES_OF_REAL * photographs + COPIES_OF_SIMULATED * list(simulated(2))
     samples = []
     for example in examples:
@@ -155,7 +183,7 @@ def main() -> int:
         others = [
             own for own in photographs if example.source in (own.source, "simulator" * (own.source == "OSD"))
         ]
-        samples.append(sampled(altered(example, others, random), networks, random))
+        samples.append(sampled(handed(altered(example, others, random), things, random), networks, random))
     save(fit(samples), WEIGHTS)
     for source in SOURCES if args.leave_out else ():
         network = fit([own for own in samples if own.source != source])

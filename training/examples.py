@@ -8,6 +8,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from PIL import Image
 from scipy.spatial.transform import Rotation
 
 from affkg.ingest.geometry.arrays import Array, Floats, Mask
@@ -41,6 +42,7 @@ _UP_WITHOUT_SURFACE = {"wipe": (0, -1, 0), "mug-turn": (0, -0.98, -0.2)}
 FIRST_SEED = 9000
 """Far from the seeds that the tests and the benchmarks score."""
 _ARM_LINKS = 3
+_STAMPS = ("animals", "food", "hobbies", "household", "sports", "vehicles")
 
 
 @dataclass(frozen=True)
@@ -89,6 +91,12 @@ def _outline(networks: Networks, color: Array, shares: Floats, whole: bool) -> M
         inside = [mask[crop] & (cv2.resize(own.logits, mask[crop].shape[::-1]) > 0) for own in masks]
         mask[crop] = max(inside, key=np.count_nonzero)
     return mask
+
+
+def cutouts(stamps: Path) -> list[Array]:
+    """Return RGBA photographs of things that are nobody, from the folder of Tux Paint's stamps."""
+    files = (file for name in _STAMPS for file in sorted((stamps / name).rglob("*.png")))
+    return [np.asarray(Image.open(file).convert("RGBA")) for file in files]
 
 
 def simulated(seeds: int) -> Iterator[Example]:
