@@ -19,6 +19,8 @@ class Config:
     """If flow leaves more unexplained than half a palm, the networks see the frame too."""
 
     # Hands
+    upright_prior: float = 0.2
+    """Most cameras are upright, so the network's unit vector must favour another side by this much."""
     fixed_actor_chance: float = 0.9
     """Clothes and toys look like people, so what never moves is one only if the network is this sure."""
     refresh: int = 12

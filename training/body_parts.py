@@ -52,7 +52,9 @@ def handed(example: Example, things: list[Array], random: np.random.Generator) -
         thing = np.array(things[random.integers(len(things))])
         thing[..., :3] = thing[..., random.permutation(3) if random.random() < 0.3 else np.arange(3)]
         shape = np.multiply(thing.shape[1::-1], size * random.uniform(1.2, 3.5) / max(thing.shape))
-        image = Image.fromarray(thing).resize(np.ceil(shape * random.uniform(0.8, 1.3, 2)).astype(int).tolist())
+        image = Image.fromarray(thing).resize(
+            np.ceil(shape * random.uniform(0.8, 1.3, 2)).astype(int).tolist()
+        )
         image = image.rotate(random.normal(0, 40), Image.Resampling.BILINEAR, expand=True)
         corner = places[random.integers(len(places)), ::-1] - random.uniform(0, 1, 2) * image.size
         picture.paste(image, corner.astype(int).tolist(), image)

@@ -112,11 +112,16 @@ class Detector:
         area = area_px(mask)
         if area < CONFIG.least_object_px or share(self._actors | self._known, mask) > 0.5:
             return None
-        size, is_flat = length(seen.view, mask), share(seen.ground, mask & (seen.view.depth > 0)) > 0.7
-        is_flat |= size > 2 * CONFIG.hand_m and share(self._low, mask & (seen.view.depth > 0)) > 0.7
+        # What gives no depth in the midst of a surface stands on it, also if an arm's shadow joins the hole.
+        around = grown(mask, 2 * CONFIG.fringe_px) & ~mask & ~self._actors & (seen.view.depth > 0)
+        dark = (seen.view.depth == 0) & (share(seen.ground, around) > 0.7 and not (mask & seen.rim).any())
+        size, known = length(seen.view, mask), mask & ((seen.view.depth > 0) | dark)
+        is_flat = share(seen.ground, known) > 0.7 or (
+            size > 2 * CONFIG.hand_m and share(self._low, known) > 0.7
+        )
         moves = share(self._changed, mask) > 0.5
         is_held = area_px(self._at_hand & mask) > CONFIG.least_object_px / 2
-        stands = not is_flat and share(self._standing | seen.ground, mask) > 0.5
+        stands = not is_flat and share(self._standing | seen.ground | dark, mask) > 0.5
         # A sticker is flat too, so what is flat must move, or be larger than the hand that is on it.
         is_thing = moves or ((is_held and size > 2 * CONFIG.hand_m) if is_flat else (is_held or stands))
         if (

@@ -175,7 +175,7 @@ def _chest_normals(view: View, answer: BodyParts) -> Floats:
 def _quarter_turns(up: Floats) -> int:
     """Return the turns that bring `up` to the top of the picture; none for a camera that looks down."""
     x, y, _ = up
-    return int(np.argmax([-y, x, y, -x])) if np.hypot(x, y) > 0.25 else 0
+    return int(np.argmax([CONFIG.upright_prior - y, x, y, -x])) if np.hypot(x, y) > 0.25 else 0
 
 
 def _window(cells: Mask) -> tuple[tuple[slice, ...], tuple[slice, ...]]:
@@ -196,19 +196,19 @@ def _enlarged(chances: Floats, view: View) -> Floats:
 
 def _believed(chances: Floats, view: View, ground: Mask, mobile: Mask, rim: Mask) -> Array:
     """Return the class of each pixel, without the body parts that neither move nor reach in from outside."""
-    chance = 1 - chances[..., NOBODY]
-    likely = (chance > np.where(mobile, 0.5, CONFIG.fixed_actor_chance)) & ~ground
+    chance, sure = 1 - chances[..., NOBODY], chances[..., HAND] > CONFIG.sure_hand
+    at_hand = grown(joined(chances[..., HAND] > 0.5, sure), CONFIG.fringe_px)
+    likely = (chance > np.where(mobile | at_hand, 0.5, CONFIG.fixed_actor_chance)) & ~ground
     actors, trunks, classes = (
         np.zeros_like(likely),
         np.zeros_like(likely),
         1 + chances[..., 1:].argmax(axis=2),
     )
-    sure = chances[..., HAND] > CONFIG.sure_hand
     for piece in pieces(likely, view.depth, CONFIG.least_object_px // 2):
         pixel_m2 = view.pitch(piece) ** 2
         if (
             area_px(piece) * pixel_m2 > 2 * CONFIG.trunk_m**2
-            or (piece & sure).sum() * pixel_m2 > 4 * CONFIG.least_hand_m2
+            or (piece & sure).sum() * pixel_m2 > CONFIG.least_hand_m2
         ):
             trunks |= piece
         if share(mobile, piece) > 0.2 or (piece & (rim | trunks)).any():
