@@ -72,7 +72,7 @@ def _containers(history: History, histories: Mapping[int, History]) -> Chances:
         evidence = np.where(at, np.minimum(deep, 4 * sure * (enclosed - CONFIG.enclosed)), -sure)
         evidence = np.where(
             history.seen,
-            evidence.clip(-sure, sure) * np.where(evidence > 0, 1, history.trust),
+            evidence.clip(-sure, sure) * np.where(evidence > 0, 1, history.trust.clip(1 - CONFIG.rigid)),
             (evidence * history.known).clip(0, sure),
         )
         if not other.open_top and not _goes_in(history, other, at):
