@@ -69,9 +69,9 @@ def placed(before: Placement | None, view: View, mask: Mask) -> Placement | None
             return replace(before, rests=True, lost=False)
         visibility = area / before.area_m2
         is_glimpse = visibility < CONFIG.rigid
-        if is_glimpse and distances(sample, before.solid.points).min() > CONFIG.hand_m:
-            if not (hidden := _hidden(before, view)).lost:
-                return hidden  # The scrap has the depth of what passes in front.
+        is_stray = is_glimpse and distances(sample, before.solid.points).min() > CONFIG.hand_m
+        if is_stray and not _hidden(before, view).lost:
+            return before  # The scrap has the depth of what passes in front.
         # What shows of a half hidden thing can shift while the thing does not.
         shifts = [np.zeros(3)] * is_glimpse + [middle - before.middle]
         solids = (
