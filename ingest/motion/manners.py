@@ -28,7 +28,7 @@ DRIFT = 0.5
 ROLL_M, ROLL_S, FRICTION_M_S2 = 0.06, 0.35, 1.1
 """What rolls keeps going: sliding friction takes 2 m/s from the speed in a second, or more."""
 SLIDE_M = 0.035
-TURNS, CIRCLE_M = 1.25, 0.012
+TURNS, CIRCLE_M = 1.0, 0.012
 """Circling takes so many turns, at least this wide."""
 _WOBBLE_S = 0.45
 """A circle may run straight for this long, which is one step at five frames a second."""

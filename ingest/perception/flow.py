@@ -25,12 +25,15 @@ class Warp:
 
 
 def warps(views: list[View], wanted: Container[int]) -> list[Warp | None]:
-    """Return each view's warp, or None for a keyframe. The first and the `wanted` frames are keyframes."""
+    """Return each view's warp, or None for a keyframe. The first and the `wanted` frames are keyframes.
+
+    So is one in which the depth readings come back.
+    """
     flow, key = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST), views[0]
     flow.setFinestScale(1)
     found: list[Warp | None] = [None]
     for view in views[1:]:
-        if view.frame.index in wanted:
+        if view.frame.index in wanted or np.count_nonzero(view.depth) > 2 * np.count_nonzero(key.depth):
             found.append(None)
             key = view
             continue

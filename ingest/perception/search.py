@@ -43,6 +43,8 @@ class Search:
         crowding = np.array(
             [np.mean(seen.parts > 0) + 4 * np.mean(seen.parts == HAND) for seen in self._keyframes]
         )
+        readings = np.array([np.count_nonzero(seen.view.depth) for seen in self._keyframes])
+        crowding[readings < readings.max() / 2] = np.inf
         for place in np.argsort(crowding > 2 * crowding.min() + 0.01, kind="stable").tolist():
             pose = self._keyframes[place].view.pose
             if all(np.abs(pose - other).max() > CONFIG.new_viewpoint for other in searched):

@@ -69,6 +69,8 @@ def placed(before: Placement | None, view: View, mask: Mask) -> Placement | None
             return replace(before, rests=True, lost=False)
         visibility = area / before.area_m2
         is_glimpse = visibility < CONFIG.rigid
+        if is_glimpse and np.linalg.norm(middle - before.middle) < CONFIG.resting_m / 2:
+            return replace(before, rests=True, lost=False)  # Fitting it again would only make it drift.
         is_stray = is_glimpse and distances(sample, before.solid.points).min() > CONFIG.hand_m
         if is_stray and not _hidden(before, view).lost:
             return before  # The scrap has the depth of what passes in front.

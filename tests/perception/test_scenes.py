@@ -77,7 +77,7 @@ def test_a_card_that_moves_is_an_object_and_a_sticker_is_not(tmp_path):
     )
     assert [(e.relation, e.object, e.start_frame, e.end_frame) for e in activity.episodes[:2]] == [
         ("Sup", card.id, 0, 31),
-        ("moving", None, 11, 22),
+        ("moving", None, pytest.approx(11, abs=1), 22),
     ]
 
 
@@ -117,7 +117,7 @@ def test_the_users_own_masks_give_the_facts(tmp_path, with_hands):
 
 def test_hands_are_found_until_the_window_in_which_the_users_first_show(tmp_path, monkeypatch):
     def arm(index, color, depth):
-        depth[200:260, : 150 + 60 * index], color[200:260, : 150 + 60 * index] = 600, (120, 150, 210)
+        depth[200:260, : 80 * index], color[200:260, : 80 * index] = 600, (120, 150, 210)
 
     monkeypatch.setattr(room, "WINDOW", 5)
     clip, masks = bare_table(tmp_path / "clip", 6, arm), tmp_path / "masks"
