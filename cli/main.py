@@ -56,7 +56,7 @@ app.add_typer(database.app, name="db")
 
 def _unraisable(details: sys.UnraisableHookArgs) -> None:
     """Keep quiet about Neo4j's driver failing to close a connection that it never finished opening."""
-    if getattr(details.object, "__qualname__", "") != "Bolt.__del__":
+    if "Bolt.__del__" not in (details.err_msg or ""):
         sys.__unraisablehook__(details)
 
 
