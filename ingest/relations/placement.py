@@ -123,10 +123,13 @@ def _supports(history: History, histories: Mapping[int, History], contained: Mas
         alone & ~history.attended & (rests < 0) & (history.backing < CONFIG.hand_m / 2), LEDGE, history.under
     )
     rests[under == LEDGE] = sure
-    chances = {}
+    chances, known = {}, history.known
+    # What is lost and found again may have lain there meanwhile. What is never seen again has gone.
+    is_amid = np.maximum.accumulate(known) & np.maximum.accumulate(known[::-1])[::-1]
+    unseen = np.where(is_amid, -CONFIG.unseen, -sure / 2)
     for label in set(under[rests > 0].tolist()) - {0}:
         evidence = np.where(under == label, rests, np.where(rests > 0, -rests / 2, -sure * ~still))
-        evidence = np.where(contained, -sure, np.where(history.known, evidence, -CONFIG.unseen))
+        evidence = np.where(contained, -sure, np.where(known, evidence, unseen))
         chances[label] = posterior(evidence, history.seconds, _rate(history, histories.get(label)))
     return chances
 
