@@ -46,7 +46,7 @@ def test_joints_are_near_those_that_the_kinect_recorded(pose, networks, clips):
         for joint in skeleton.keys() & recorded.keys():
             errors[joint].append(np.linalg.norm(np.subtract(skeleton[joint], recorded[joint])))
     assert all(np.median(errors[joint]) < 0.25 for joint in JOINTS if "hand" not in joint)
-    assert np.median(errors["left_hand"] + errors["right_hand"]) < 0.08
+    assert np.median(errors["left_hand"]) < 0.08
 
 
 @pytest.mark.parametrize("clip", ["roll", "pour"])

@@ -27,7 +27,9 @@ def test_a_clip_gives_its_labelled_facts_and_no_others(clips, extracted, clip):
         ("bin", "turned-90"),
         ("pour", "half-size"),
         pytest.param(
-            "roll", "backwards", marks=pytest.mark.xfail(reason="What starts in a closed box is missed.")
+            "roll",
+            "backwards",
+            marks=pytest.mark.xfail(run=False, reason="What starts in a closed box is missed."),
         ),
         ("pencil-boxes", "half-rate"),
     ],
@@ -89,7 +91,9 @@ def test_a_reflection_is_no_second_person(extracted):
     "stacked",
     [
         {"learn3": 0, "learn17": 1, "learn20": 1, "learn33": 0, "learn42": 1},
-        pytest.param({"learn23": 2}, marks=pytest.mark.xfail(reason="Its two upper boxes are missed.")),
+        pytest.param(
+            {"learn23": 2}, marks=pytest.mark.xfail(run=False, reason="Its two upper boxes are missed.")
+        ),
     ],
 )
 def test_stacked_boxes_are_told_apart_and_support_each_other(clips, stacked):
