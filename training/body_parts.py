@@ -11,22 +11,33 @@ from pathlib import Path
 import cv2
 import numpy as np
 import torch
-from PIL import Image
+from PIL import Image, ImageFilter
 from scipy.spatial.transform import Rotation
 from torch import nn
 
 from affkg.cli.output import say
 from affkg.ingest.geometry.arrays import Array
+from affkg.ingest.geometry.regions import overlap
 from affkg.ingest.networks import Networks
-from affkg.ingest.networks.body_parts import BODY, CELLS, CLASSES, HAND, NOBODY, WEIGHTS, in_patches
+from affkg.ingest.networks.body_parts import (
+    ACTOR,
+    BODY,
+    CELLS,
+    CLASSES,
+    HAND,
+    NOBODY,
+    THING,
+    WEIGHTS,
+    in_patches,
+)
 from affkg.ingest.networks.perceptron import LAYERS
 from affkg.ingest.networks.weights import DINO_PATCH
 from simulator.script import run
 from training.examples import SOURCES, UNSURE, Example, cutouts, real, simulated
 
 COPIES_OF_REAL, COPIES_OF_SIMULATED = 14, 2
-HIDDEN, STEPS, BATCH = 128, 2500, 1024
-_OVERSAMPLING = (1, 3, 10, 25)
+HIDDEN, STEPS, BATCH = 160, 3000, 1024
+_OVERSAMPLING = (1, 3, 10, 25, 3)
 """How much likelier a patch of each class is drawn. Hands are rare, and matter most."""
 
 
@@ -43,26 +54,29 @@ class Sample:
 
 
 def handed(example: Example, things: list[Array], random: np.random.Generator) -> Example:
-    """Return an example with things at its hands. The clips show too few to tell what a person is not."""
+    """Return an example with things at its hands. The clips show too few to tell a thing from a person."""
     picture, covered = Image.fromarray(example.color), Image.new("L", example.parts.shape[::-1])
     is_hand = example.parts == HAND
     places = np.argwhere(is_hand if is_hand.any() else ~is_hand)
     size = np.clip(np.sqrt(len(places)), 30, 80)
-    for _ in range(random.choice([0, 1, 2, 3])):
+    for _ in range(random.choice([0, 1, 1, 2, 3])):
         thing = np.array(things[random.integers(len(things))])
         thing[..., :3] = thing[..., random.permutation(3) if random.random() < 0.3 else np.arange(3)]
-        shape = np.multiply(thing.shape[1::-1], size * random.uniform(1.2, 3.5) / max(thing.shape))
+        thing[..., :3] = thing[..., :3] * random.uniform(0.4, 1, 3) ** random.choice([0.2, 1])
+        shape = np.multiply(thing.shape[1::-1], size * 2 ** random.uniform(0, 2.3) / max(thing.shape))
         image = Image.fromarray(thing).resize(
-            np.ceil(shape * random.uniform(0.8, 1.3, 2)).astype(int).tolist()
+            np.ceil(shape * random.uniform(0.7, 1.4, 2)).astype(int).tolist()
         )
-        image = image.rotate(random.normal(0, 40), Image.Resampling.BILINEAR, expand=True)
+        image = image.rotate(random.normal(0, 60), Image.Resampling.BILINEAR, expand=True)
+        image = image.filter(ImageFilter.GaussianBlur(random.uniform(0, 1.2)))
         corner = places[random.integers(len(places)), ::-1] - random.uniform(0, 1, 2) * image.size
         picture.paste(image, corner.astype(int).tolist(), image)
         covered.paste(255, corner.astype(int).tolist(), image)
+    in_front = is_hand & (random.random() < 0.7)
     return replace(
         example,
-        color=np.where(is_hand[..., None], example.color, picture),
-        parts=np.where((np.asarray(covered) > 127) & ~is_hand, NOBODY, example.parts).astype(np.uint8),
+        color=np.where(in_front[..., None], example.color, picture),
+        parts=np.where((np.asarray(covered) > 127) & ~in_front, THING, example.parts).astype(np.uint8),
     )
 
 
@@ -73,7 +87,7 @@ def altered(example: Example, others: list[Example], random: np.random.Generator
         where = parts == random.choice([BODY, HAND, HAND])
         color[where] = (color[where].mean(axis=1, keepdims=True) * random.uniform(0.1, 1.8, 3)).clip(0, 255)
     if random.random() < 0.25:  # Skin has any tone.
-        where = (parts != NOBODY) & (parts != UNSURE)
+        where = np.isin(parts, ACTOR)
         color[where] = color[where] * random.uniform(0.3, 0.8) ** np.array([0.85, 1, 1.1])
     if random.random() < 0.3:
         behind, size = others[random.integers(len(others))], parts.shape[::-1]
@@ -132,7 +146,7 @@ def fit(samples: list[Sample]) -> nn.Sequential:
     features = torch.from_numpy(np.vstack([own.features for own in samples]))
     parts = torch.from_numpy(np.vstack([own.parts for own in samples])).long()
     ups = torch.from_numpy(np.vstack([np.tile(own.up, (len(own.parts), 1)) for own in samples])).float()
-    odds = torch.tensor(_OVERSAMPLING, dtype=torch.float)[(parts % UNSURE).amax(1)]
+    odds = torch.tensor(_OVERSAMPLING, dtype=torch.float)[parts % UNSURE].amax(1)
     outputs = 3 + CELLS**2 * len(CLASSES)
     network = nn.Sequential(nn.Linear(384, HIDDEN), nn.ReLU(), nn.Dropout(0.2), nn.Linear(HIDDEN, outputs))
     optimizer = torch.optim.AdamW(network.parameters(), weight_decay=0.1)
@@ -142,7 +156,8 @@ def fit(samples: list[Sample]) -> nn.Sequential:
         logits = found[:, 3:].reshape(-1, len(CLASSES))
         loss = nn.functional.cross_entropy(logits, parts[batch].flatten(), ignore_index=UNSURE)
         optimizer.zero_grad()
-        (loss + nn.functional.mse_loss(found[:, :3], ups[batch])).backward()
+        is_fixed = (parts[batch] != THING).all(1)  # A thing may be any way up.
+        (loss + nn.functional.mse_loss(found[is_fixed, :3], ups[batch][is_fixed])).backward()
         optimizer.step()
         schedule.step()
     return network.eval().requires_grad_(False)
@@ -154,15 +169,15 @@ def report(network: nn.Sequential, samples: list[Sample]) -> str:
     found = np.concatenate([own[:, 3:].reshape(-1, len(CLASSES)).argmax(1) for own in outputs])
     true = np.concatenate([own.parts.ravel() for own in samples])
     found, true = found[true != UNSURE], true[true != UNSURE]
-    actors, hands = (
-        np.sum(a & b) / max(np.sum(a | b), 1)
-        for a, b in ((found > 0, true > 0), (found == HAND, true == HAND))
+    actors, hands, things = (
+        overlap(np.isin(found, classes), np.isin(true, classes)) for classes in (ACTOR, HAND, THING)
     )
     ups = np.array([own[:, :3].mean(axis=0) for own in outputs])
     ups, true_ups = ups / np.linalg.norm(ups, axis=1, keepdims=True), np.array([own.up for own in samples])
     upright = np.mean(np.abs(np.angle((ups @ [1, 1j, 0]) / (true_ups @ [1, 1j, 0]))) < np.pi / 4)
     error = np.median(np.degrees(np.arccos(np.sum(ups * true_ups, axis=1).clip(-1, 1))))
-    return f"IoU of actors {actors:.2f}, hands {hands:.2f}; upright {upright:.2f}, {error:.0f} degrees off"
+    ious = f"IoU of actors {actors:.2f}, hands {hands:.2f}, things {things:.2f}"
+    return f"{ious}; upright {upright:.2f}, {error:.0f} degrees off"
 
 
 def save(network: nn.Sequential, file: Path) -> None:

@@ -15,7 +15,7 @@ from affkg.ingest.geometry.arrays import Array, Floats, Mask
 from affkg.ingest.geometry.planes import upward
 from affkg.ingest.geometry.view import View
 from affkg.ingest.networks import Networks
-from affkg.ingest.networks.body_parts import BODY, HAND, HEAD
+from affkg.ingest.networks.body_parts import BODY, HAND, HEAD, NOBODY, THING
 from affkg.ingest.recordings import ReadOptions, open_recording
 from affkg.ingest.sampling import working_camera
 from affkg.ingest.simulated.sensor import film
@@ -36,13 +36,13 @@ SOURCES = {
     "YCBInEOAT": ["robot-mustard"],
     "articulation": ["pencil-boxes"],
 }
-_PARTS = {"body": BODY, "head": HEAD, "hand": HAND, "unsure": UNSURE}
+_PARTS = {"clutter": UNSURE, "body": BODY, "head": HEAD, "thing": THING, "hand": HAND, "unsure": UNSURE}
 """In the order of painting."""
 _UP_WITHOUT_SURFACE = {"wipe": (0, -1, 0), "mug-turn": (0, -0.98, -0.2)}
 FIRST_SEED = 9000
 """Far from the seeds that the tests and the benchmarks score."""
 _ARM_LINKS = 3
-_STAMPS = ("animals", "food", "hobbies", "household", "sports", "vehicles")
+_STAMPS = ("animals", "clothes", "food", "hobbies", "household", "sports", "vehicles")
 
 
 @dataclass(frozen=True)
@@ -72,6 +72,11 @@ def real(data: Path, networks: Networks) -> Iterator[Example]:
         for part, value in _PARTS.items():
             for box in (box for name, box in boxes.get((folder.name, index), []) if name == part):
                 parts[_outline(networks, sharp.color, box, whole=value == UNSURE)] = value
+        if source == "OSD":
+            file = sorted((folder / "label").iterdir(), key=lambda file: (len(file.name), file))[index]
+            parts[np.asarray(Image.open(file).resize(parts.shape[::-1], Image.Resampling.NEAREST)) >= 10] = (
+                THING
+            )
         up = _UP_WITHOUT_SURFACE.get(folder.name) or upward(View(frame, small))
         yield Example(source, sharp.color, parts, np.array(up))
 
@@ -96,7 +101,7 @@ def _outline(networks: Networks, color: Array, shares: Floats, whole: bool) -> M
 def cutouts(stamps: Path) -> list[Array]:
     """Return RGBA photographs of things that are nobody, from the folder of Tux Paint's stamps."""
     files = (file for name in _STAMPS for file in sorted((stamps / name).rglob("*.png")))
-    return [np.asarray(Image.open(file).convert("RGBA")) for file in files]
+    return [np.asarray(Image.open(file).convert("RGBA")) for file in files if "glove" not in file.name]
 
 
 def simulated(seeds: int) -> Iterator[Example]:
@@ -115,7 +120,8 @@ def simulated(seeds: int) -> Iterator[Example]:
                         HAND if part == BODY and link.part.size[0] < 0.025 else part for part, link in idle
                     ]
                 classes += own
-            table = np.r_[np.zeros(len(motion.shapes) - len(classes)), classes, 0].astype(np.uint8)
+            table = np.r_[[THING] * (len(motion.shapes) - len(classes)), classes, NOBODY].astype(np.uint8)
+            table[: len(take.stage.furniture)] = NOBODY
             chosen = np.random.default_rng(seed).integers(len(motion) // 5, len(motion), 2)
             motion = replace(motion, poses=motion.poses[chosen], viewpoints=motion.viewpoints[chosen])
             for shot, viewpoint in zip(film(motion, motion.camera(640, 480)), motion.viewpoints, strict=True):

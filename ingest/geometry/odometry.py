@@ -28,7 +28,9 @@ class Odometry:
         )
         found, ok = np.asarray(ends, np.float32), status.ravel() > 0
         still = ok & (np.linalg.norm(found - self._corners, axis=1) < STILL_PIXELS)
-        if still.mean() < 0.5:
+        # What is held up to the camera may have most of the corners, but the room is behind it.
+        is_far = self._points[:, 2] >= np.percentile(self._points[:, 2], 70)
+        if max(still.mean(), still[is_far].mean()) < 0.5:
             step = self._solve(view, self._points[ok], found[ok])
             if step is not None and self._fit(view, step) > self._fit(view, np.eye(4)) + 0.01:
                 self._pose = self._pose @ np.linalg.inv(step)

@@ -5,7 +5,7 @@ from scipy.ndimage import distance_transform_edt
 
 from affkg.ingest.geometry.arrays import Floats, Mask, thinned
 from affkg.ingest.geometry.planes import Plane
-from affkg.ingest.geometry.regions import bounds, grown, pieces
+from affkg.ingest.geometry.regions import bounds, grown, pieces, share
 from affkg.ingest.geometry.surfaces import Outline
 from affkg.ingest.geometry.view import View
 
@@ -45,6 +45,18 @@ def hollowness(points: Floats, eye: Floats) -> float:
     return float(((below > 0.005) & (np.linalg.norm(points - crossing, axis=1) > 0.012))[entering].mean())
 
 
+def object_pitch(view: View, mask: Mask) -> float:
+    """Return the metres that a pixel of an object spans, also if it gives no depth."""
+    is_read = share(view.depth > 0, grown(mask, -1)) > 0.1
+    return view.pitch(mask) if is_read else _nearest_around(view, mask) / view.camera.fx
+
+
+def _nearest_around(view: View, mask: Mask) -> float:
+    """What gives no reading is taken to be as far as what holds it, or as the surface at its lower edge."""
+    around = view.depth[grown(mask, 6) & (view.depth > 0)]
+    return float(np.percentile(around, 5)) if len(around) else 1.0
+
+
 def object_depth(view: View, mask: Mask) -> tuple[Floats, Mask]:
     """Return a depth for every pixel of the mask, and where it is a reading of the object itself."""
     core = grown(mask, -1) & (view.depth > 0)
@@ -61,9 +73,7 @@ def object_depth(view: View, mask: Mask) -> tuple[Floats, Mask]:
     x0, y0, x1, y1 = bounds(mask)
     crop, depth = np.s_[y0:y1, x0:x1], np.zeros_like(view.depth)
     if not measured.any():
-        # With no reading it is taken to be as far as what holds it, or as the surface at its lower edge.
-        around = view.depth[grown(mask, 6) & (view.depth > 0)]
-        depth[mask] = np.percentile(around if len(around) else [1.0], 5)
+        depth[mask] = _nearest_around(view, mask)
         return depth, measured
     rows, columns = distance_transform_edt(~measured[crop], return_distances=False, return_indices=True)
     depth[crop] = view.depth[crop][rows, columns] * mask[crop]

@@ -1,4 +1,4 @@
-"""A small network on DINOv2's patches that finds hands, heads and bodies, and tells which way is up.
+"""A small network on DINOv2's patches that finds hands, heads, bodies and things, and tells which way is up.
 
 `python -m training.body_parts` fits it. A robot's gripper counts as a hand, and its arm as a body.
 """
@@ -14,7 +14,9 @@ from affkg.ingest.networks import perceptron
 from affkg.ingest.networks.sam import resized
 from affkg.ingest.networks.weights import DINO_PATCH
 
-NOBODY, BODY, HEAD, HAND = CLASSES = range(4)
+NOBODY, BODY, HEAD, HAND, THING = CLASSES = range(5)
+"""A thing is what a hand could take up. Nobody is the room and its furniture."""
+ACTOR = BODY, HEAD, HAND
 PATCHES = 32 * 24
 """Into about so many patches a picture is cut."""
 CELLS = 3
@@ -27,7 +29,7 @@ class BodyParts:
     """What the network makes of one picture."""
 
     chances: NDArray[np.float32]
-    """(rows, columns, 4), stretched over the picture: the probability of each class."""
+    """(rows, columns, 5), stretched over the picture: the probability of each class."""
     up: NDArray[np.float32]
     """(3,) in the optical frame: roughly against gravity. The shorter it is, the less the patches agree."""
 

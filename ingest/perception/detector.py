@@ -47,6 +47,7 @@ class Detector:
             around = grown(hole, 3) & ~grown(hole, 1)
             if not (hole & seen.rim).any() and share(seen.ground | self._raised, around) > 0.7:
                 self._raised |= hole
+        self._held = pieces(seen.held, np.ones_like(seen.view.depth), 3 * CONFIG.least_object_px)
         self._standing = np.zeros_like(known)
         """What is raised, and reaches down to its surface by itself or through other such things."""
         for piece in pieces(self._raised & ~actors, seen.view.depth, CONFIG.least_object_px // 2):
@@ -54,6 +55,7 @@ class Detector:
             self._standing |= (
                 piece if is_low and (grown(piece, CONFIG.fringe_px) & seen.ground).any() else False
             )
+        self._standing |= joined(seen.things & self._raised & ~seen.held, self._standing)
         self._standing |= (seen.view.depth == 0) & grown(self._standing, CONFIG.fringe_px)
 
     def detect(self, visits: Floats, among: Mask | None = None) -> list[Candidate]:
@@ -61,13 +63,14 @@ class Detector:
 
         Without `among`, all that stands, changes or is at a hand is searched.
         """
-        todo = (self._raised | self._changed | self._at_hand) if among is None else among
+        todo = (self._raised | self._changed | self._at_hand | self._seen.things) if among is None else among
         todo, prompts = (
             todo & ~grown(self._actors | self._known, 1),
             CONFIG.prompts // (1 if among is None else 4),
         )
         boxes = [bounds(piece) for piece in pieces(opened(todo), self._view.depth, CONFIG.least_object_px)]
         pointed = self._pointed_at(todo, visits, prompts)
+        boxes[:0] = [bounds(piece) for piece in self._held if (piece & todo).any()]
         # A point leaves open how much is meant, so SAM is asked again with the box of each answer.
         asked: list[tuple[int, ...]] = []
         for box in [*boxes[: prompts // 4], *(bounds(mask) for mask, _ in pointed)]:
@@ -90,7 +93,9 @@ class Detector:
         away = cv2.resize(
             far.reshape(depth[::4, ::4].shape), todo.shape[::-1], interpolation=cv2.INTER_NEAREST
         )
-        interest: Floats = (1 + self._changed) / (np.where(depth > 0, away, CONFIG.trunk_m) + CONFIG.trunk_m)
+        interest: Floats = (1 + self._changed + 2 * self._seen.things) / (
+            np.where(depth > 0, away, CONFIG.trunk_m) + CONFIG.trunk_m
+        )
         for _ in range(prompts):
             inset = cv2.distanceTransform(np.pad(todo, 1).view(np.uint8), cv2.DIST_L2, 3)[1:-1, 1:-1]
             _, best, _, (x, y) = cv2.minMaxLoc(np.where(inset > 1.5, np.log1p(inset) * interest, 0.0))
@@ -119,7 +124,7 @@ class Detector:
         is_flat = share(seen.ground, known) > 0.7 or (
             size > 2 * CONFIG.hand_m and share(self._low, known) > 0.7
         )
-        moves = share(self._changed, mask) > 0.5
+        moves, is_known = share(self._changed, mask) > 0.5, share(seen.things, mask) > 0.5
         is_held = area_px(self._at_hand & mask) > CONFIG.least_object_px / 2
         stands = not is_flat and share(self._standing | seen.ground | dark, mask) > 0.5
         # A sticker is flat too, so what is flat must move, or be larger than the hand that is on it.
@@ -127,18 +132,27 @@ class Detector:
         if (
             not is_thing
             or not 0 < size < CONFIG.longest_object_m
-            or (not (stands or is_flat) and share(seen.rim, mask) > 0.05)
+            or (not (stands or is_flat or is_known) and share(seen.rim, mask) > 0.05)
         ):
             return None
-        score = answer.quality * self._closure(mask, is_flat, moves)
+        # Depth may fail to show where a thing ends. The network's word for it counts for a little less.
+        beyond = grown(mask, 2 * CONFIG.fringe_px) & ~grown(mask, CONFIG.fringe_px) & ~self._actors
+        recognised = share(seen.things, mask) * (1 - share(seen.things, beyond)) * CONFIG.rigid
+        score = answer.quality * max(self._closure(mask, is_flat, moves), recognised)
+        has_foot = area_px(mask & self._feet) > np.sqrt(area)
         likeness = max([0.3, *(overlap(mask, other) * own for other, own in pointed)])
-        if score * (1 if moves and not is_held else likeness**CONFIG.wholeness) < CONFIG.least_object_score:
+        likeness = max(
+            [likeness, *(overlap(mask, piece) * CONFIG.rigid for piece in self._held if not has_foot)]
+        )
+        if (
+            score * (1 if is_known or (moves and not is_held) else likeness**CONFIG.wholeness)
+            < CONFIG.least_object_score
+        ):
             return None
         is_hollow = hollowness(seen.view.points(grown(mask, -1)), seen.view.pose[:3, 3]) > HOLLOW / 2
         if self._is_several(mask, is_hollow):
             return None
         is_lump = is_convex_solid(mask & (seen.view.depth > 0), seen.view, self._cloud)
-        has_foot = area_px(mask & self._feet) > np.sqrt(area)
         return Candidate(answer, mask, score, likeness, stands, is_lump, is_hollow, has_foot)
 
     def _is_several(self, mask: Mask, is_hollow: bool) -> bool:

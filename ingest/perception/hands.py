@@ -46,7 +46,7 @@ def find_actors(seen: Observation, objects: Mask, tracked: Mask | None = None) -
     beside = nearest_around(view.depth, objects & (view.depth > 0), 5)
     fringe = np.abs(view.depth - beside) < depth_step(view.depth)
     moving = seen.mobile & ~objects & grown(opened(seen.mobile & ~objects & ~fringe), 1)
-    moving |= False if tracked is None else tracked
+    moving = (moving | (False if tracked is None else tracked)) & ~seen.held
     depth = filled(view.depth, learned | moving)
     near_hand, outlined = (
         grown(learned & (seen.parts == HAND), CONFIG.fringe_px),
@@ -74,9 +74,25 @@ def find_actors(seen: Observation, objects: Mask, tracked: Mask | None = None) -
             own = _far_end(piece, seen, depth, inset, objects) or own
         hands += own
         limbs |= piece & outlined if is_known else piece & bool(own)
-    return Actors(
-        _distinct(hands, bodies, view, depth), heads, bodies, limbs, opened(moving & ~grown(limbs, 1)), depth
-    )
+    hands = _distinct(hands, bodies, view, depth)
+    hands += _behind(objects, hands, limbs & (seen.parts != HEAD), seen, depth)
+    loose = opened((moving | (seen.held & seen.mobile & ~objects)) & ~grown(limbs, 1))
+    return Actors(hands, heads, bodies, limbs, loose, depth)
+
+
+def _behind(objects: Mask, hands: list[Mask], limbs: Mask, seen: Observation, depth: Floats) -> list[Mask]:
+    """Return the ends of the arms that go behind things in the air, which no hand is seen to hold."""
+    found, view = [], seen.view
+    for thing in pieces(joined(objects, grown(limbs, CONFIG.fringe_px)), view.depth, CONFIG.least_object_px):
+        near = seen.beside(thing, CONFIG.hand_m / 2, 2 * CONFIG.hand_m) & ~objects
+        if (
+            share(seen.things, thing) > 0.5
+            and (near & limbs).any()
+            and not (seen.beside(thing, CONFIG.hand_m / 2, CONFIG.hand_m / 2) & seen.ground).any()
+            and not any((grown(thing, 3 * CONFIG.fringe_px) & hand).any() for hand in hands)
+        ):
+            found += _large(near & limbs, view, depth, CONFIG.least_hand_m2 / 4)[:1]
+    return found
 
 
 def _large(mask: Mask, view: View, depth: Floats, least_m2: float) -> list[Mask]:

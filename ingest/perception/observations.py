@@ -14,9 +14,9 @@ from affkg.ingest.geometry.planes import find_planes, normals, steadied, upward
 from affkg.ingest.geometry.regions import area_px, bounds, grown, joined, nearest_around, pieces, share
 from affkg.ingest.geometry.room import Room
 from affkg.ingest.geometry.surfaces import clearance
-from affkg.ingest.geometry.view import View, repainting
+from affkg.ingest.geometry.view import View
 from affkg.ingest.networks import Networks
-from affkg.ingest.networks.body_parts import BODY, CELLS, HAND, NOBODY, BodyParts, classify, in_patches
+from affkg.ingest.networks.body_parts import ACTOR, BODY, CELLS, HAND, THING, BodyParts, classify, in_patches
 from affkg.ingest.networks.sam import Embedding
 from affkg.ingest.networks.weights import DINO_PATCH
 from affkg.ingest.perception.flow import Warp, changes, warps
@@ -38,7 +38,9 @@ class Observation:
     recoloured: Mask
     """Of another colour at another time, with nothing in front of it."""
     parts: Array
-    """The classes of `networks.body_parts`."""
+    """The actors' classes of `networks.body_parts`, and 0 elsewhere."""
+    things: Mask
+    """Where that network sees something that a hand could take up."""
     rim: Mask
     networks: Networks
 
@@ -55,23 +57,26 @@ class Observation:
 
     @cached_property
     def at_hand(self) -> Mask:
-        """The pixels beside a hand that are about as far away as it is."""
-        hands, depth = (self.parts == HAND) & (self.view.depth > 0), self.view.depth
-        square = np.ones((4 * CONFIG.fringe_px + 1,) * 2, np.uint8)
-        nearest, farthest = nearest_around(depth, hands, len(square)), cv2.dilate(depth * hands, square)
-        return np.asarray((depth > nearest - CONFIG.hand_m / 2) & (depth < farthest + CONFIG.hand_m) & ~hands)
+        """The pixels beside a hand and about as far away. A thing may hide the hand, or give no depth."""
+        hands, depth, close = self.parts == HAND, self.view.depth, 2 * CONFIG.fringe_px
+        unmeasured = grown(hands, close) & ((depth == 0) | ~grown(hands & (depth > 0), close))
+        on_arm = self.beside(self.parts > 0, 2 * CONFIG.hand_m, CONFIG.hand_m / 2)
+        return (
+            self.beside(hands, CONFIG.hand_m / 2, CONFIG.hand_m) | (self.things & (unmeasured | on_arm))
+        ) & ~hands
 
-    def is_skin(self, mask: Mask) -> bool:
-        """Say whether a mask is a fingertip or a forearm that the network missed.
+    @cached_property
+    def held(self) -> Mask:
+        """The things that are at a hand."""
+        return joined(self.things & (self.parts == 0), self.at_hand)
 
-        It is at a hand and of its colour, and is small or leads on to a body.
-        """
-        around = grown(mask, 4 * CONFIG.fringe_px) & ~mask
-        hand, body = around & (self.parts == HAND), grown(mask, 2) & (self.parts == BODY)
-        is_small = area_px(mask) * self.view.pitch(hand) ** 2 < CONFIG.hand_m**2 / 2
-        if not hand.any() or not (is_small or (body & ~grown(hand, 2 * CONFIG.fringe_px)).any()):
-            return False
-        return repainting(self.view.usual_tone(mask), self.view.usual_tone(hand)) < CONFIG.recoloured
+    def beside(self, mask: Mask, nearer_m: float, farther_m: float) -> Mask:
+        """Return the pixels in and around a mask that are at most so much nearer or farther than it is there."""
+        depth, square = self.view.depth, np.ones((4 * CONFIG.fringe_px + 1,) * 2, np.uint8)
+        nearest = nearest_around(depth, mask & (depth > 0), len(square))
+        return np.asarray(
+            (depth > nearest - nearer_m) & (depth < cv2.dilate(depth * mask, square) + farther_m)
+        )
 
 
 class Observer:
@@ -100,13 +105,13 @@ class Observer:
         """Return a frame of another time, of which nothing is known but its picture."""
         view = self.room.view(frame).turned(self.turns)
         nothing = np.zeros(view.depth.shape, np.bool_)
-        return Observation(view, None, nothing, nothing, nothing, nothing, nothing, self._networks)
+        return Observation(view, None, nothing, nothing, nothing, nothing, nothing, nothing, self._networks)
 
     def _observe(self, views: list[View], wanted: Container[int]) -> list[Observation]:
         flows = dict(zip(views, warps(views, wanted), strict=True))
         chances = dict(self._chances([view for view in views if flows[view] is None]))
         references = self._earlier + [
-            Reference.of(view, grown(_enlarged(chances[view], view)[..., NOBODY] < 0.5, CONFIG.fringe_px))
+            Reference.of(view, grown(_actor_chance(_enlarged(chances[view], view)) > 0.5, CONFIG.fringe_px))
             for view in spaced(list(chances), CONFIG.witnesses)
         ]
         self._earlier, rim = spaced(references, CONFIG.witnesses // 2), entrance(references)
@@ -116,14 +121,16 @@ class Observer:
             mobile, recoloured = foreground(view, references)
             return ground, mobile & ~ground, recoloured
 
-        observations, key_parts = [], np.empty(0)
+        observations: list[Observation] = []
         for view, (ground, mobile, recoloured) in zip(views, mapped(compared, views), strict=True):
             if warp := flows[view]:
-                parts = warp(key_parts) * ~ground
+                key = next(seen for seen in reversed(observations) if seen.warp is None)
+                parts, things = warp(key.parts) * ~ground, warp(key.things)
             else:
-                parts = key_parts = _believed(_enlarged(chances[view], view), view, ground, mobile, rim)
+                own = _enlarged(chances[view], view)
+                parts, things = _believed(own, view, ground, mobile, rim), own[..., THING] > 0.5
             observations.append(
-                Observation(view, warp, ground, mobile, recoloured, parts, rim, self._networks)
+                Observation(view, warp, ground, mobile, recoloured, parts, things, rim, self._networks)
             )
         return observations
 
@@ -166,7 +173,7 @@ class Observer:
 
 def _chest_normals(view: View, answer: BodyParts) -> Floats:
     """Return (n, 3) normals from the middle of whoever is thicker than an arm."""
-    people = _enlarged(answer.chances, view)[..., NOBODY] < 0.5
+    people = _actor_chance(_enlarged(answer.chances, view)) > 0.5
     inset = cv2.distanceTransform(people.view(np.uint8), cv2.DIST_L2, 3) * view.depth / view.camera.fx
     facing, known = normals(view)
     return np.asarray(facing[known & (inset > CONFIG.trunk_m / 2)])
@@ -194,15 +201,20 @@ def _enlarged(chances: Floats, view: View) -> Floats:
     return np.asarray(cv2.resize(chances, (view.camera.width, view.camera.height)))
 
 
+def _actor_chance(chances: Floats) -> Floats:
+    return np.asarray(chances[..., ACTOR].sum(axis=2))
+
+
 def _believed(chances: Floats, view: View, ground: Mask, mobile: Mask, rim: Mask) -> Array:
     """Return the class of each pixel, without the body parts that neither move nor reach in from outside."""
-    chance, sure = 1 - chances[..., NOBODY], chances[..., HAND] > CONFIG.sure_hand
+    chance, sure = _actor_chance(chances), chances[..., HAND] > CONFIG.sure_hand
+    things = chances[..., THING] > 0.5
     at_hand = grown(joined(chances[..., HAND] > 0.5, sure), CONFIG.fringe_px)
     likely = (chance > np.where(mobile | at_hand, 0.5, CONFIG.fixed_actor_chance)) & ~ground
     actors, trunks, classes = (
         np.zeros_like(likely),
         np.zeros_like(likely),
-        1 + chances[..., 1:].argmax(axis=2),
+        BODY + chances[..., ACTOR].argmax(axis=2),
     )
     for piece in pieces(likely, view.depth, CONFIG.least_object_px // 2):
         pixel_m2 = view.pitch(piece) ** 2
@@ -211,10 +223,11 @@ def _believed(chances: Floats, view: View, ground: Mask, mobile: Mask, rim: Mask
             or (piece & sure).sum() * pixel_m2 > CONFIG.least_hand_m2
         ):
             trunks |= piece
-        if share(mobile, piece) > 0.2 or (piece & (rim | trunks)).any():
+        grips = (piece & sure).any() and (grown(piece, CONFIG.fringe_px) & things).any()
+        if grips or share(mobile, piece) > 0.2 or (piece & (rim | trunks)).any():
             actors |= piece
     # A hand is on an arm, which comes from a trunk or from outside the picture.
-    actors &= joined(grown(actors | mobile, 2), rim | trunks)
+    actors &= joined(grown(actors | mobile | things, 2), rim | trunks)
     hands = actors & (classes == HAND)
     classes[hands & ~joined(hands, sure)] = BODY
     return np.asarray(classes * actors, np.uint8)

@@ -5,7 +5,8 @@ import numpy as np
 
 from affkg.ingest.config import CONFIG
 from affkg.ingest.geometry.arrays import Array, Mask, thinned
-from affkg.ingest.geometry.regions import grown, painted, share
+from affkg.ingest.geometry.regions import grown, joined, painted, share
+from affkg.ingest.networks.body_parts import HAND
 from affkg.ingest.perception.observations import Observation
 from affkg.ingest.perception.verification import staying
 from affkg.ingest.sampling import spaced
@@ -25,16 +26,12 @@ def is_piece(piece: Pixels, whole: Pixels, keyframes: list[Observation], is_free
     What `is_freestanding` could be put on or beside the other, so it must be small and move with that, or lie
     in its mask.
     """
-    pairs = _together(piece, whole, keyframes)
+    pairs = _together(piece, whole, keyframes, across_hands=not is_freestanding)
     ratio = sum(map(len, piece)) / max(sum(map(len, whole)), 1)
     if not pairs or ratio > CONFIG.rigid or moves_against(piece, whole, keyframes):
         return False
     rides_along = ratio < 1 - CONFIG.rigid and staying(whole, keyframes) < 0.5
-    return (
-        not is_freestanding
-        or rides_along
-        or bool(np.median([share(other, own) for own, other in pairs]) > CONFIG.rigid)
-    )
+    return not is_freestanding or rides_along or _lies_within(pairs)
 
 
 def is_part(part: Pixels, whole: Pixels, keyframes: list[Observation], was_one: bool) -> bool:
@@ -51,10 +48,16 @@ def is_part(part: Pixels, whole: Pixels, keyframes: list[Observation], was_one: 
     points = thinned(seen.view.points(grown(painted(pixels, seen.parts.shape), -2)), 300)
     spreads = np.sqrt(np.abs(np.linalg.eigvalsh(np.cov(points.T)))) if len(points) > 3 else np.ones(3)
     is_sheet = spreads[0] < spreads[1] / 8
-    return bool(own > other / 2 and (was_one or is_sheet))
+    return bool(own > other / 2 and (was_one or is_sheet or _lies_within(pairs)))
 
 
-def _together(one: Pixels, other: Pixels, keyframes: list[Observation]) -> list[tuple[Mask, Mask]]:
+def _lies_within(pairs: list[tuple[Mask, Mask]]) -> bool:
+    return bool(np.median([share(other, own) for own, other in pairs]) > CONFIG.rigid)
+
+
+def _together(
+    one: Pixels, other: Pixels, keyframes: list[Observation], across_hands: bool = False
+) -> list[tuple[Mask, Mask]]:
     """Return some pairs of masks of two tracks, or none unless they meet in nearly all, and in depth too."""
     both = [k for k in range(len(keyframes)) if min(len(one[k]), len(other[k])) >= CONFIG.least_object_px]
     if len(both) <= sum(len(own) >= CONFIG.least_object_px for own in one) / 2:
@@ -63,7 +66,8 @@ def _together(one: Pixels, other: Pixels, keyframes: list[Observation]) -> list[
     for place in spaced(both, CONFIG.witnesses):
         view = keyframes[place].view
         own, its = painted(one[place], view.depth.shape), painted(other[place], view.depth.shape)
-        near, far = its & grown(own, 3 * CONFIG.fringe_px), own & grown(its, 3 * CONFIG.fringe_px)
+        reach = own | joined((keyframes[place].parts == HAND) & across_hands, grown(own, CONFIG.fringe_px))
+        near, far = its & grown(reach, 3 * CONFIG.fringe_px), reach & grown(its, 3 * CONFIG.fringe_px)
         pitches = view.pitch(near), view.pitch(far)
         misses += not near.any() or (all(pitches) and np.ptp(pitches) * view.camera.fx > CONFIG.hand_m / 2)
         if misses > len(both[: CONFIG.witnesses]) // 5:

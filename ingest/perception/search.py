@@ -7,7 +7,8 @@ import numpy as np
 
 from affkg.ingest.config import CONFIG
 from affkg.ingest.geometry.arrays import Array, Floats, Mask, thinned
-from affkg.ingest.geometry.regions import area_px, grown, joined, opened
+from affkg.ingest.geometry.regions import area_px, grown, joined, opened, share
+from affkg.ingest.geometry.shapes import object_pitch
 from affkg.ingest.geometry.surfaces import Surface
 from affkg.ingest.geometry.view import repainting
 from affkg.ingest.networks.body_parts import HAND, HEAD
@@ -78,9 +79,10 @@ class Search:
         """Return how telling each pixel is that changes or is at a hand, and is no entity."""
         seen = self._keyframes[place]
         actors, changed = grown(self._actors(place), 2), seen.mobile | seen.recoloured
-        lead = opened((changed | (seen.at_hand & ~seen.ground)) & ~actors & ~grown(self._known(place), 2))
+        held = seen.held | (seen.at_hand & ~seen.ground)
+        lead = opened((changed | held) & ~actors & ~grown(self._known(place), 2))
         shows_whole = changed & ~joined(lead, grown(actors, 1))
-        return np.asarray(lead * (1 + 4 * changed + 16 * shows_whole), np.uint8)
+        return np.asarray(lead * (1 + 4 * changed + 16 * (shows_whole | seen.things)), np.uint8)
 
     def _search(self, place: int, among: Mask | None = None) -> None:
         seen, actors = self._keyframes[place], self._actors(place)
@@ -88,9 +90,10 @@ class Search:
         detector = Detector(seen, self._surfaces, actors, self._known(place))
         for found in detector.detect(self._visits, among):
             tracks, near = [], grown(found.mask, CONFIG.fringe_px)
-            is_small = found.area * seen.view.pitch(grown(found.mask, 1)) ** 2 < CONFIG.least_held_m2
+            is_small = found.area * object_pitch(seen.view, found.mask) ** 2 < CONFIG.least_held_m2
             is_worn = (near & people).any() and not (found.stands or (near & (seen.parts == HAND)).any())
-            if is_worn or (among is not None and is_small and (near & actors).any()):
+            is_doubtful = is_worn or (among is not None and is_small and (near & actors).any())
+            if is_doubtful and share(seen.things, found.mask) < 0.5:
                 continue  # What is worn, or as small as a fingertip, must show by itself in another frame.
             if among is not None and is_small:
                 found = replace(found, stands=False)  # What stands all along was found in the quiet frame.

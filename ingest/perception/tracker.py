@@ -14,6 +14,7 @@ import numpy as np
 from affkg.ingest.config import CONFIG
 from affkg.ingest.geometry.arrays import Array, Floats, Mask, compiled, moved
 from affkg.ingest.geometry.regions import area_px, bounds, cropping, grown, opened, painted, pieces, share
+from affkg.ingest.geometry.shapes import object_pitch
 from affkg.ingest.geometry.view import View, rays, repainting, tolerance, tone_distance
 from affkg.ingest.networks import Networks
 from affkg.ingest.networks.body_parts import HAND
@@ -125,8 +126,7 @@ def stays(view: View, mask: Mask, keyframes: Iterable[Observation]) -> bool:
 
 def length(view: View, mask: Mask) -> float:
     """Return the metres along a mask's longer side, as if it faced the camera."""
-    pitch = view.pitch(mask) or view.pitch(grown(mask, CONFIG.fringe_px))
-    return float(max(cv2.minAreaRect(cv2.findNonZero(mask.view(np.uint8)))[1]) + 1) * pitch
+    return float(max(cv2.minAreaRect(cv2.findNonZero(mask.view(np.uint8)))[1]) + 1) * object_pitch(view, mask)
 
 
 def _unchanged(state: TrackState, seen: Observation) -> Array | None:
@@ -216,7 +216,7 @@ def _reprojected(before: View, view: View, pixels: Array) -> tuple[Array, Floats
 def _tile(networks: Networks, view: View, place: Mask, length_m: float) -> tuple[Crop, Tile]:
     """Encode a square around a place, with room for an object of some length and for its next move."""
     x0, y0, x1, y1 = bounds(place)
-    pitch = view.pitch(place) or view.pitch(grown(place, CONFIG.fringe_px)) or 1 / view.camera.fx
+    pitch = object_pitch(view, place)
     side, spans = (length_m + 2 * CONFIG.step_m) / pitch, []
     for middle, size in zip(((y0 + y1) / 2, (x0 + x1) / 2), place.shape, strict=True):
         count = min(round(side), size)

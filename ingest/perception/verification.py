@@ -8,6 +8,7 @@ import numpy as np
 from affkg.ingest.config import CONFIG
 from affkg.ingest.geometry.arrays import Array, Mask
 from affkg.ingest.geometry.regions import area_px, grown, painted
+from affkg.ingest.geometry.shapes import object_pitch
 from affkg.ingest.perception.observations import Observation
 from affkg.ingest.sampling import spaced
 
@@ -18,6 +19,7 @@ class _Glance(NamedTuple):
     """A track in one keyframe; or the means of these, when all are numbers."""
 
     is_actor: float
+    is_thing: float
     is_ground: float
     is_at_edge: float
     changes: float
@@ -55,20 +57,21 @@ def verdict(
         rests = area_px(mask.take(pixels[abs(place - 1) % len(pixels)])) > CONFIG.at_rest * len(own)
         changes, pitch = (
             float(np.mean((seen.mobile | seen.recoloured).take(own))),
-            seen.view.pitch(mask) or seen.view.pitch(around),
+            object_pitch(seen.view, mask),
         )
         foot = (
             around & seen.ground & (np.abs(seen.view.depth - pitch * seen.view.camera.fx) < CONFIG.hand_m / 2)
         )
         return _Glance(
             area_px(seen.parts.take(own)) > len(own) / 2,
+            float(np.mean(seen.things.take(own))),
             area_px(seen.ground.take(own)) > len(own) * CONFIG.rigid,
             area_px(seen.rim.take(own)) > few,
             changes,
             is_left,
             is_left and rests and changes > 0.5 and area_px(around & known(place)) < few,
             rests and area_px(foot) > few,
-            area_px(seen.at_hand.take(own)) > few and not seen.is_skin(mask),
+            area_px(seen.at_hand.take(own)) > few,
             len(own) * pitch**2,
         )
 
@@ -82,6 +85,8 @@ def verdict(
     moves = moves and not _travel([(pixels[k], keyframes[k]) for k in shown]) < CONFIG.hand_m / 2
     if usual.is_actor > 0.8:
         return None
+    if min(usual.is_thing, usual.is_held) > 0.5:
+        return "object"
     if moves and usual.is_at_edge > CONFIG.rigid:
         return "limb"
     if (
@@ -92,13 +97,14 @@ def verdict(
         return "object"
     if (moves or usual.is_held) and usual.rests_apart * len(glances) > 1:
         return "object"
+    is_in_use = usual.is_held > 0.5 and (moves or usual.area_m2 > CONFIG.hand_m**2 or usual.is_thing > 0.25)
     if (
         is_large
         and usual.is_actor < 0.5
-        and (usual.is_held > 0.5 or (moves and max(usual.is_down, usual.is_left) > 0.2))
+        and (is_in_use or (moves and max(usual.is_down, usual.is_left) > 0.2))
     ):
         return "object"
-    return "limb" if moves and usual.is_left < 0.5 else None
+    return "limb" if moves and max(usual.is_left, usual.is_thing) < 0.5 else None
 
 
 def staying(pixels: list[Array], keyframes: list[Observation]) -> float:
