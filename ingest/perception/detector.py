@@ -132,7 +132,7 @@ class Detector:
         if (
             not is_thing
             or not 0 < size < CONFIG.longest_object_m
-            or (not (stands or is_flat or is_known) and share(seen.rim, mask) > 0.05)
+            or (not (is_known or (is_held and (stands or is_flat))) and share(seen.rim, mask) > 0.05)
         ):
             return None
         # Depth may fail to show where a thing ends. The network's word for it counts for a little less.

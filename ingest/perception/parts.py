@@ -58,7 +58,10 @@ def _lies_within(pairs: list[tuple[Mask, Mask]]) -> bool:
 def _together(
     one: Pixels, other: Pixels, keyframes: list[Observation], across_hands: bool = False
 ) -> list[tuple[Mask, Mask]]:
-    """Return some pairs of masks of two tracks, or none unless they meet in nearly all, and in depth too."""
+    """Return some pairs of masks of two tracks, or none unless they meet in nearly all.
+
+    They must meet in depth too, unless both travel: then it is no chance, and glass gives any depth.
+    """
     both = [k for k in range(len(keyframes)) if min(len(one[k]), len(other[k])) >= CONFIG.least_object_px]
     if len(both) <= sum(len(own) >= CONFIG.least_object_px for own in one) / 2:
         return []
@@ -69,7 +72,10 @@ def _together(
         reach = own | joined((keyframes[place].parts == HAND) & across_hands, grown(own, CONFIG.fringe_px))
         near, far = its & grown(reach, 3 * CONFIG.fringe_px), reach & grown(its, 3 * CONFIG.fringe_px)
         pitches = view.pitch(near), view.pitch(far)
-        misses += not near.any() or (all(pitches) and np.ptp(pitches) * view.camera.fx > CONFIG.hand_m / 2)
+        is_apart = all(pitches) and np.ptp(pitches) * view.camera.fx > CONFIG.hand_m / 2
+        misses += not near.any() or (
+            is_apart and max(staying(one, keyframes), staying(other, keyframes)) > 0.5
+        )
         if misses > len(both[: CONFIG.witnesses]) // 5:
             return []
         pairs.append((own, its))
