@@ -47,6 +47,8 @@ class Config:
     """What is longer is furniture."""
     tallest_object_m: float = 0.45
     """Objects are looked for up to this height over a surface."""
+    faint_thing: float = 0.15
+    """The network takes this share of even an unfamiliar object for a thing, and next to none of a room."""
     least_object_score: float = 0.55
     """Of SAM's quality times the share of the outline at which the object ends in depth."""
     least_neighbour_score: float = 0.7

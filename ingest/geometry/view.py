@@ -66,6 +66,11 @@ class View:
         readings = readings[readings > 0][::3]
         return float(np.median(readings) / np.sqrt(self.camera.fx * self.camera.fy)) if len(readings) else 0.0
 
+    def behind(self, mask: Mask, other: Mask, earlier: View | None = None) -> float:
+        """Return the metres by which a mask is farther than another; 0 if either has no depth."""
+        own, its = self.pitch(mask), (earlier or self).pitch(other)
+        return (own - its) * self.camera.fx if own and its else 0.0
+
     def usual_tone(self, mask: Mask) -> Floats:
         """Return the median tone of a mask."""
         return np.asarray(np.median(self.tone[mask], axis=0))
@@ -96,6 +101,20 @@ class View:
         columns, rows = np.rint(self.project(points).T[:2])
         inside = (columns >= 0) & (columns < self.camera.width) & (rows >= 0) & (rows < self.camera.height)
         return inside, ((rows * inside).astype(int), (columns * inside).astype(int))
+
+    def reprojected(self, other: View, pixels: Array) -> tuple[Array, Floats]:
+        """Return where another view's pixels are in this one, with -1 for outside, and how far away.
+
+        Pixels are flat indices. One with no reading is taken to be as far as the others, and gets 0.
+        """
+        depth = other.depth.take(pixels)
+        if np.allclose(other.pose, self.pose) or not depth.any():
+            return pixels, depth
+        guessed = np.where(depth > 0, depth, np.median(depth[depth > 0]))
+        points = moved(other.pose, rays(other.camera).reshape(-1, 3)[pixels] * guessed[:, None])
+        inside, (rows, columns) = self.pixels(points)
+        expected = (self.project(points)[:, 2] * (depth > 0)).astype(np.float32)
+        return np.where(inside, rows * self.camera.width + columns, -1), expected
 
 
 @cache

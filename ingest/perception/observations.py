@@ -51,6 +51,11 @@ class Observation:
         return Embedding(features, self.view.camera.width, self.view.camera.height)
 
     @cached_property
+    def changed(self) -> Mask:
+        """What moves or is recoloured."""
+        return self.mobile | self.recoloured
+
+    @cached_property
     def reaching(self) -> Mask:
         """The actors, and what moves and is joined to one or to the picture's edge."""
         return joined(grown(self.mobile | (self.parts > 0), 1), self.rim | (self.parts > 0))
@@ -61,9 +66,8 @@ class Observation:
         hands, depth, close = self.parts == HAND, self.view.depth, 2 * CONFIG.fringe_px
         unmeasured = grown(hands, close) & ((depth == 0) | ~grown(hands & (depth > 0), close))
         on_arm = self.beside(self.parts > 0, 2 * CONFIG.hand_m, CONFIG.hand_m / 2)
-        return (
-            self.beside(hands, CONFIG.hand_m / 2, CONFIG.hand_m) | (self.things & (unmeasured | on_arm))
-        ) & ~hands
+        on_hand = self.beside(hands, CONFIG.hand_m / 2, CONFIG.hand_m)
+        return np.asarray((on_hand | (self.things & (unmeasured | on_arm))) & ~hands)
 
     @cached_property
     def held(self) -> Mask:
@@ -71,7 +75,7 @@ class Observation:
         return joined(self.things & (self.parts == 0), self.at_hand)
 
     def beside(self, mask: Mask, nearer_m: float, farther_m: float) -> Mask:
-        """Return the pixels in and around a mask that are at most so much nearer or farther than it is there."""
+        """Return the pixels in and around a mask that are at most so much nearer or farther than it."""
         depth, square = self.view.depth, np.ones((4 * CONFIG.fringe_px + 1,) * 2, np.uint8)
         nearest = nearest_around(depth, mask & (depth > 0), len(square))
         return np.asarray(
@@ -122,13 +126,15 @@ class Observer:
             return ground, mobile & ~ground, recoloured
 
         observations: list[Observation] = []
+        key: tuple[Array, ...] = ()
         for view, (ground, mobile, recoloured) in zip(views, mapped(compared, views), strict=True):
             if warp := flows[view]:
-                key = next(seen for seen in reversed(observations) if seen.warp is None)
-                parts, things = warp(key.parts) * ~ground, warp(key.things)
+                parts, things = warp(key[0]) * ~ground, warp(key[1])
             else:
                 own = _enlarged(chances[view], view)
-                parts, things = _believed(own, view, ground, mobile, rim), own[..., THING] > 0.5
+                things = own[..., THING] > 0.5
+                parts = _believed(own, view, things, ground, mobile, rim)
+                key = parts, things
             observations.append(
                 Observation(view, warp, ground, mobile, recoloured, parts, things, rim, self._networks)
             )
@@ -205,10 +211,9 @@ def _actor_chance(chances: Floats) -> Floats:
     return np.asarray(chances[..., ACTOR].sum(axis=2))
 
 
-def _believed(chances: Floats, view: View, ground: Mask, mobile: Mask, rim: Mask) -> Array:
+def _believed(chances: Floats, view: View, things: Mask, ground: Mask, mobile: Mask, rim: Mask) -> Array:
     """Return the class of each pixel, without the body parts that neither move nor reach in from outside."""
     chance, sure = _actor_chance(chances), chances[..., HAND] > CONFIG.sure_hand
-    things = chances[..., THING] > 0.5
     at_hand = grown(joined(chances[..., HAND] > 0.5, sure), CONFIG.fringe_px)
     likely = (chance > np.where(mobile | at_hand, 0.5, CONFIG.fixed_actor_chance)) & ~ground
     actors, trunks, classes = (

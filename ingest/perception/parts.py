@@ -71,8 +71,7 @@ def _together(
         own, its = painted(one[place], view.depth.shape), painted(other[place], view.depth.shape)
         reach = own | joined((keyframes[place].parts == HAND) & across_hands, grown(own, CONFIG.fringe_px))
         near, far = its & grown(reach, 3 * CONFIG.fringe_px), reach & grown(its, 3 * CONFIG.fringe_px)
-        pitches = view.pitch(near), view.pitch(far)
-        is_apart = all(pitches) and np.ptp(pitches) * view.camera.fx > CONFIG.hand_m / 2
+        is_apart = abs(view.behind(near, far)) > CONFIG.hand_m / 2
         misses += not near.any() or (
             is_apart and max(staying(one, keyframes), staying(other, keyframes)) > 0.5
         )

@@ -7,7 +7,7 @@ import numpy as np
 
 from affkg.ingest.config import CONFIG
 from affkg.ingest.geometry.arrays import Array, Floats, Mask, thinned
-from affkg.ingest.geometry.regions import area_px, grown, joined, opened, share
+from affkg.ingest.geometry.regions import area_px, grown, joined, opened, overlap, painted, share
 from affkg.ingest.geometry.shapes import object_pitch
 from affkg.ingest.geometry.surfaces import Surface
 from affkg.ingest.geometry.view import repainting
@@ -78,7 +78,7 @@ class Search:
     def _unexplained(self, place: int) -> Array:
         """Return how telling each pixel is that changes or is at a hand, and is no entity."""
         seen = self._keyframes[place]
-        actors, changed = grown(self._actors(place), 2), seen.mobile | seen.recoloured
+        actors, changed = grown(self._actors(place), 2), seen.changed
         held = seen.held | (seen.at_hand & ~seen.ground)
         lead = opened((changed | held) & ~actors & ~grown(self._known(place), 2))
         shows_whole = changed & ~joined(lead, grown(actors, 1))
@@ -95,6 +95,8 @@ class Search:
             is_doubtful = is_worn or (among is not None and is_small and (near & actors).any())
             if is_doubtful and share(seen.things, found.mask) < 0.5:
                 continue  # What is worn, or as small as a fingertip, must show by itself in another frame.
+            if any(overlap(painted(own.pixels[place], near.shape), found.mask) > 0.7 for own in self._found):
+                continue  # It has been followed from another frame.
             if among is not None and is_small:
                 found = replace(found, stands=False)  # What stands all along was found in the quiet frame.
             if found.mover and stays(seen.view, found.mask & ~found.mover.mask, self._keyframes):
@@ -138,7 +140,12 @@ class Search:
             wholes = (
                 own for own in named if is_piece(track.pixels, own.pixels, self._keyframes, is_freestanding)
             )
-            if track.label != LIMB and not found.is_separate and (whole := next(wholes, None)):
+            is_reflection = not track.label and found.is_ground
+            if (
+                track.label != LIMB
+                and not (found.is_separate or is_reflection)
+                and (whole := next(wholes, None))
+            ):
                 self._tracks += [] if track.label else [track]
                 track.identity, track.label = whole.identity, whole.label
             elif 0 < track.label < LIMB:

@@ -28,6 +28,8 @@ class Candidate:
     is_hollow: bool
     has_foot: bool
     """Whether it meets a surface itself."""
+    is_ground: bool
+    """Whether much of it is level with a surface, as a shadow or a reflection is."""
     is_separate: bool = False
     """Whether it was told from something that it lies in or on."""
     mover: Candidate | None = None
@@ -71,7 +73,9 @@ def wholes(candidates: list[Candidate], known: Mask, feet: Mask, mobile: Mask) -
 
 
 def _lies_in(own: Candidate, other: Candidate) -> bool:
-    is_clear = own.is_lump and own.score * own.likeness**CONFIG.wholeness > CONFIG.least_neighbour_score
+    is_clear = (
+        own.is_lump and own.score * max(own.likeness, 0.5) ** CONFIG.wholeness > CONFIG.least_neighbour_score
+    )
     return is_clear and other.is_hollow and share(other.mask, grown(own.mask, 3) & ~own.mask) > CONFIG.rigid
 
 

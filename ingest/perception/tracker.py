@@ -12,10 +12,10 @@ import cv2
 import numpy as np
 
 from affkg.ingest.config import CONFIG
-from affkg.ingest.geometry.arrays import Array, Floats, Mask, compiled, moved
+from affkg.ingest.geometry.arrays import Array, Floats, Mask, compiled
 from affkg.ingest.geometry.regions import area_px, bounds, cropping, grown, opened, painted, pieces, share
 from affkg.ingest.geometry.shapes import object_pitch
-from affkg.ingest.geometry.view import View, rays, repainting, tolerance, tone_distance
+from affkg.ingest.geometry.view import View, repainting, tolerance, tone_distance
 from affkg.ingest.networks import Networks
 from affkg.ingest.networks.body_parts import HAND
 from affkg.ingest.networks.sam import Memory, Prediction, Tile
@@ -99,7 +99,7 @@ class TrackState:
 def start(seen: Observation, found: Prediction, persistent: bool = False) -> TrackState:
     """Return the state of an object that has just been outlined in a whole picture."""
     mask = found.mask(seen.view.depth.shape)
-    is_scenery = not persistent and share(seen.mobile | seen.recoloured, mask) < CONFIG.stale / 2
+    is_scenery = not persistent and share(seen.changed, mask) < CONFIG.stale / 2
     return TrackState(Outline.of(seen, mask, found.pointer), (), persistent, is_scenery)
 
 
@@ -176,7 +176,7 @@ def _places(state: TrackState, seen: Observation) -> Iterator[Mask]:
         return is_hand or repainting(seen.view.usual_tone(piece), state.first.tone) < 2 * CONFIG.recoloured
 
     lost_s = 0 if state.lost_at is None else abs(seen.view.seconds - state.lost_at)
-    changed, last = seen.mobile | seen.recoloured, _carried(state.last, seen.view)
+    changed, last = seen.changed, _carried(state.last, seen.view)
     if lost_s > CONFIG.lost_s and not state.persistent:
         home = _carried(state.first, seen.view)
         back = home & changed & (seen.parts == 0)
@@ -193,24 +193,12 @@ def _places(state: TrackState, seen: Observation) -> Iterator[Mask]:
 
 def _carried(outline: Outline, view: View) -> Mask:
     """Return an outline where a camera that has moved since would see it."""
-    pixels, _ = _reprojected(outline.view, view, outline.pixels)
+    pixels, _ = view.reprojected(outline.view, outline.pixels)
     return _closed(painted(pixels[pixels >= 0], view.depth.shape))
 
 
 def _closed(mask: Mask) -> Mask:
     return grown(grown(mask, 1), -1)
-
-
-def _reprojected(before: View, view: View, pixels: Array) -> tuple[Array, Floats]:
-    """Return where an earlier view's pixels are now, with -1 for outside, and how far away."""
-    depth = before.depth.take(pixels)
-    if np.allclose(before.pose, view.pose) or not depth.any():
-        return pixels, depth
-    guessed = np.where(depth > 0, depth, np.median(depth[depth > 0]))
-    points = moved(before.pose, rays(before.camera).reshape(-1, 3)[pixels] * guessed[:, None])
-    inside, (rows, columns) = view.pixels(points)
-    expected = (view.project(points)[:, 2] * (depth > 0)).astype(np.float32)
-    return np.where(inside, rows * view.camera.width + columns, -1), expected
 
 
 def _tile(networks: Networks, view: View, place: Mask, length_m: float) -> tuple[Crop, Tile]:
@@ -231,7 +219,7 @@ def _trimmed(mask: Mask, state: TrackState, seen: Observation) -> Mask:
     """A mask that has spread onto whoever holds the object, or what it lies in, would stay there."""
     if not mask.any() or length(seen.view, mask) * CONFIG.rigid < state.first.length_m:
         return mask
-    changed = grown(seen.mobile | seen.recoloured, 2)
+    changed = grown(seen.changed, 2)
     return opened(mask & ~grown(seen.parts > 0, 1) & (changed | (share(changed, state.last.mask) < 0.5)))
 
 
@@ -241,9 +229,8 @@ def _is_plausible(found: Outline, state: TrackState, seen: Observation) -> bool:
     if found.length_m > 2 * state.first.length_m + CONFIG.hand_m / 2:
         return False
     is_leap = state.lost_at is not None or not (mask & grown(last, 2 * CONFIG.fringe_px)).any()
-    pitches = seen.view.pitch(mask), state.last.view.pitch(state.last.mask)
-    is_leap |= all(pitches) and abs(pitches[0] - pitches[1]) * seen.view.camera.fx > CONFIG.step_m
-    is_new_here = max(share(grown(seen.mobile | seen.recoloured, 2), mask), share(last, mask)) > 0.5
+    is_leap |= abs(seen.view.behind(mask, state.last.mask, state.last.view)) > CONFIG.step_m
+    is_new_here = max(share(grown(seen.changed, 2), mask), share(last, mask)) > 0.5
     if is_leap and not is_new_here:
         return False  # What has been there all along only looks like it.
     is_in_hand = share(grown(seen.parts > 0, 2), mask) > 0.5
@@ -255,7 +242,7 @@ def _is_plausible(found: Outline, state: TrackState, seen: Observation) -> bool:
 
 def _compared(before: View, seen: Observation, pixels: Array) -> tuple[Array, Array]:
     """Say of each pixel whether it is the same as before, changed, hidden or gripped; and where it is now."""
-    places, depth = _reprojected(before, seen.view, pixels)
+    places, depth = seen.view.reprojected(before, pixels)
     then, now = (
         (depth, before.tone.reshape(-1, 3)[pixels]),
         (seen.view.depth.ravel(), seen.view.tone.reshape(-1, 3)),

@@ -54,9 +54,11 @@ def verdict(
         mask, few = painted(own, seen.parts.shape), CONFIG.least_object_px / 2
         around = grown(mask, CONFIG.fringe_px) & ~grown(mask, 1)
         is_left = area_px(around & seen.reaching) < few
-        rests = area_px(mask.take(pixels[abs(place - 1) % len(pixels)])) > CONFIG.at_rest * len(own)
+        before = abs(place - 1) % len(pixels)
+        was, _ = seen.view.reprojected(keyframes[before].view, pixels[before])
+        rests = area_px(mask.take(was[was >= 0])) > CONFIG.at_rest * len(own)
         changes, pitch = (
-            float(np.mean((seen.mobile | seen.recoloured).take(own))),
+            float(np.mean(seen.changed.take(own))),
             object_pitch(seen.view, mask),
         )
         foot = (
@@ -97,7 +99,8 @@ def verdict(
         return "object"
     if (moves or usual.is_held) and usual.rests_apart * len(glances) > 1:
         return "object"
-    is_in_use = usual.is_held > 0.5 and (moves or usual.area_m2 > CONFIG.hand_m**2 or usual.is_thing > 0.25)
+    is_no_finger = usual.area_m2 > CONFIG.hand_m**2 / 2 and (moves or usual.is_down > 0.5)
+    is_in_use = usual.is_held > 0.5 and (is_no_finger or usual.is_thing > CONFIG.faint_thing)
     if (
         is_large
         and usual.is_actor < 0.5
@@ -109,16 +112,16 @@ def verdict(
 
 def staying(pixels: list[Array], keyframes: list[Observation]) -> float:
     """Return the share of a track's pixels that are where it shows best, at its farthest from there."""
-    shown = [(own, seen.view.depth) for own, seen in zip(pixels, keyframes, strict=True) if len(own)]
+    shown = [(own, seen.view) for own, seen in zip(pixels, keyframes, strict=True) if len(own)]
     if not shown:
         return 1.0
     best, there = max(shown, key=lambda pair: len(pair[0]))
-    inside, shares = painted(best, there.shape), []
-    for own, depth in spaced(shown, _SAMPLES):
-        then, now = there.take(own), depth.take(own)
-        shares.append(
-            np.mean(inside.take(own) & ((np.abs(now - then) < CONFIG.hand_m / 2) | (now * then == 0)))
-        )
+    inside, shares = painted(best, there.depth.shape), []
+    for own, view in spaced(shown, _SAMPLES):
+        places, now = there.reprojected(view, own)
+        then = there.depth.take(places)
+        is_level = (np.abs(now - then) < CONFIG.hand_m / 2) | (now * then == 0)
+        shares.append(np.mean((places < 0) | (inside.take(places) & is_level)))
     return float(np.percentile(shares, 10))
 
 
