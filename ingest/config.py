@@ -53,8 +53,12 @@ class Config:
     """Of SAM's quality times the share of the outline at which the object ends in depth."""
     least_neighbour_score: float = 0.7
     """The same for a mask beside an object, which may be only a scrap of it."""
+    distinct_score: float = 0.8
+    """A mask this good is an object on depth's word alone, and no later mask may swallow it."""
     wholeness: float = 0.3
     """Overlapping masks rank by their score times this power of their area, so a whole beats its parts."""
+    scrap: float = 0.03
+    """What is this share of an object, and never apart from it, is an edge or a knob, however it moves."""
     new_viewpoint: float = 0.4
     """A camera that has gone so many metres, or turned so many radians, sees other objects."""
     prompts: int = 48

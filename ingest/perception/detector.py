@@ -115,7 +115,7 @@ class Detector:
         if self._cues.is_several(mask, is_hollow):
             return None
         is_lump = is_convex_solid(mask & (seen.view.depth > 0), seen.view, self._cues.cloud)
-        is_solid = has_foot and (is_lump or is_hollow)
+        is_solid = has_foot and (is_lump or is_hollow) and score > CONFIG.distinct_score
         if not (moves or is_held or is_solid or share(seen.things, mask) > CONFIG.faint_thing):
             return None  # A pole or a gap between furniture stands too.
         return Candidate(

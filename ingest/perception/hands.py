@@ -83,10 +83,12 @@ def find_actors(seen: Observation, objects: Mask, tracked: Mask | None = None) -
 def _behind(objects: Mask, hands: list[Mask], limbs: Mask, seen: Observation, depth: Floats) -> list[Mask]:
     """Return the ends of the arms that go behind things in the air, which no hand is seen to hold."""
     found, view = [], seen.view
-    for thing in pieces(joined(objects, grown(limbs, CONFIG.fringe_px)), view.depth, CONFIG.least_object_px):
-        near = seen.beside(thing, CONFIG.hand_m / 2, 2 * CONFIG.hand_m) & ~objects
+    for thing in pieces(
+        joined(objects | seen.held, grown(limbs, CONFIG.fringe_px)), view.depth, CONFIG.least_object_px
+    ):
+        near = seen.beside(thing, CONFIG.hand_m / 2, 2 * CONFIG.hand_m) & ~objects & ~thing
         if (
-            share(seen.things, thing) > 0.5
+            min(share(seen.things, thing), share(objects, thing)) > 0.5
             and (near & limbs).any()
             and not (seen.beside(thing, CONFIG.hand_m / 2, CONFIG.hand_m / 2) & seen.ground).any()
             and not any((grown(thing, 3 * CONFIG.fringe_px) & hand).any() for hand in hands)

@@ -28,7 +28,7 @@ def is_piece(piece: Pixels, whole: Pixels, keyframes: list[Observation], is_free
     """
     pairs = _together(piece, whole, keyframes, across_hands=not is_freestanding)
     ratio = sum(map(len, piece)) / max(sum(map(len, whole)), 1)
-    if not pairs or ratio > CONFIG.rigid or moves_against(piece, whole, keyframes):
+    if not pairs or ratio > CONFIG.rigid or (ratio > CONFIG.scrap and moves_against(piece, whole, keyframes)):
         return False
     rides_along = ratio < 1 - CONFIG.rigid and staying(whole, keyframes) < 0.5
     return not is_freestanding or rides_along or _lies_within(pairs)

@@ -1,7 +1,7 @@
 """Which of SAM's overlapping masks are whole objects."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -39,6 +39,18 @@ class Candidate:
     def is_freestanding(self) -> bool:
         return self.has_foot or (self.stands and self.is_lump)
 
+    @property
+    def is_distinct(self) -> bool:
+        """Whether it is beyond doubt one whole object."""
+        return self.has_foot and min(self.score, self.likeness) > CONFIG.distinct_score
+
+    def without(self, other: Mask) -> Candidate:
+        """Return what is left of it beside another mask."""
+        if not (other & self.mask).any():
+            return self
+        prediction = self.prediction.within(~other)
+        return replace(self, prediction=prediction, mask=prediction.mask(other.shape))
+
     @cached_property
     def area(self) -> int:
         return area_px(self.mask)
@@ -61,14 +73,18 @@ def wholes(candidates: list[Candidate], known: Mask, feet: Mask, mobile: Mask) -
         if union.score > CONFIG.least_neighbour_score and len(inner) > 1 and union not in inner:
             # What has no foot of its own is a handle or a lid of the largest.
             rest = union.mask & ~grown(inner[0].mask, 2)
-            if area_px(rest & feet) < area_px(inner[0].mask & feet) / 4:
+            is_slight = area_px(rest) < inner[0].area / 2 or union.likeness > 0.5
+            if is_slight and area_px(rest & feet) <= area_px(inner[0].mask & feet) / 4:
                 kept = [own for own in kept if own not in inner] + [union]
     for own in sorted(candidates, key=lambda own: -own.area):
         around = [other for other in kept if share(other.mask, own.mask) > 0.3]
         if len(around) == 1 and _lies_in(own, around[0]):
             kept.append(replace(own, is_separate=True))
     kept.sort(key=lambda own: -own.area)
-    carved = [_without(own, kept[place + 1 :]) for place, own in enumerate(kept)]
+    carved = [
+        reduce(Candidate.without, (smaller.mask for smaller in kept[place + 1 :]), own)
+        for place, own in enumerate(kept)
+    ]
     return [replace(own, mover=_mover(own, candidates, mobile)) for own in carved if own.area]
 
 
@@ -77,12 +93,6 @@ def _lies_in(own: Candidate, other: Candidate) -> bool:
         own.is_lump and own.score * max(own.likeness, 0.5) ** CONFIG.wholeness > CONFIG.least_neighbour_score
     )
     return is_clear and other.is_hollow and share(other.mask, grown(own.mask, 3) & ~own.mask) > CONFIG.rigid
-
-
-def _without(own: Candidate, smaller: list[Candidate]) -> Candidate:
-    others = [other.mask for other in smaller if (other.mask & own.mask).any()]
-    prediction = own.prediction.within(~np.any(others, axis=0)) if others else own.prediction
-    return replace(own, prediction=prediction, mask=prediction.mask(own.mask.shape))
 
 
 def _mover(whole: Candidate, candidates: list[Candidate], mobile: Mask) -> Candidate | None:

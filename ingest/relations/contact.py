@@ -26,7 +26,7 @@ def contact(history: History, placing: Placing, part: int, is_hand: bool, shows:
     reach, sure = history.reach[part], CONFIG.surest
     if is_hand:
         evidence = perceptron.apply(WEIGHTS, features(history, placing, part))[:, 0].astype(float)
-        evidence = np.maximum(evidence, _lingering(history, reach))
+        evidence = np.maximum(evidence, _lingering(history, placing, reach))
     else:
         evidence = (CONFIG.adjacent_m + history.slack - reach[:, 0]) / history.slack
     # What is carried in or on something else moves with the hand that has that, and need not be touched.
@@ -46,15 +46,18 @@ def contact(history: History, placing: Placing, part: int, is_hand: bool, shows:
     return posterior(evidence, history.seconds, CONFIG.changes_a_second, -sure / 2)
 
 
-def _lingering(history: History, reach: Floats) -> Floats:
-    """Return the least evidence for a hand that stays over an object wider than itself, and nearest to it.
+def _lingering(history: History, placing: Placing, reach: Floats) -> Floats:
+    """Return the least evidence for a hand that stays at an object in the picture, and nearest to it.
 
-    People seldom hover, and a hand that presses down hides its own fingers, so it seems to be higher up.
+    People seldom hover. A hand hides its own fingers as it presses on a wide object, and depth often fails
+    around one that is held in the air, so in both cases it may seem to be farther off.
     """
     _, grip_gap, image_gap, rival_gap = reach[:, :4].T
-    is_over = (image_gap < CONFIG.adjacent_m) & (grip_gap < np.minimum(CONFIG.hand_m / 3, rival_gap))
+    most_m = np.where(
+        placing.borne < 0.5, CONFIG.hand_m, CONFIG.hand_m / 3 * (history.footprint > CONFIG.hand_m**2)
+    )
     evidence = np.full(len(reach), -np.inf)
-    for run in runs(is_over & (history.footprint > CONFIG.hand_m**2)):
+    for run in runs((image_gap < CONFIG.adjacent_m) & (grip_gap < np.minimum(most_m, rival_gap))):
         seconds = history.seconds[run]
         is_amid = np.minimum(seconds - seconds[0], seconds[-1] - seconds) > CONFIG.glimpse_s
         evidence[run] = np.where(is_amid, CONFIG.surest / 4, -np.inf)
