@@ -57,8 +57,6 @@ class Config:
     """A mask this good is an object on depth's word alone, and no later mask may swallow it."""
     wholeness: float = 0.3
     """Overlapping masks rank by their score times this power of their area, so a whole beats its parts."""
-    scrap: float = 0.03
-    """What is this share of an object, and never apart from it, is an edge or a knob, however it moves."""
     new_viewpoint: float = 0.4
     """A camera that has gone so many metres, or turned so many radians, sees other objects."""
     prompts: int = 48

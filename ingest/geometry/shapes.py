@@ -5,7 +5,7 @@ from scipy.ndimage import distance_transform_edt
 
 from affkg.ingest.geometry.arrays import Floats, Mask, thinned
 from affkg.ingest.geometry.planes import Plane
-from affkg.ingest.geometry.regions import bounds, grown, pieces, share
+from affkg.ingest.geometry.regions import area_px, bounds, grown, pieces, share
 from affkg.ingest.geometry.surfaces import Outline
 from affkg.ingest.geometry.view import View
 
@@ -49,6 +49,11 @@ def object_pitch(view: View, mask: Mask) -> float:
     """Return the metres that a pixel of an object spans, also if it gives no depth."""
     is_read = share(view.depth > 0, grown(mask, -1)) > 0.1
     return view.pitch(mask) if is_read else _nearest_around(view, mask) / view.camera.fx
+
+
+def area_m2(view: View, mask: Mask) -> float:
+    """Return how much shows of an object, as if it faced the camera."""
+    return area_px(mask) * object_pitch(view, mask) ** 2
 
 
 def _nearest_around(view: View, mask: Mask) -> float:

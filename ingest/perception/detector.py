@@ -45,7 +45,10 @@ class Detector:
         todo = todo & ~grown(self._actors | self._known, 1)
         boxes = [bounds(piece) for piece in pieces(opened(todo), self._view.depth, CONFIG.least_object_px)]
         pointed = self._pointed_at(todo, visits, prompts)
-        boxes[:0] = [bounds(piece) for piece in self._held if (piece & todo).any()]
+        movers = pieces(opened(todo & seen.changed), np.ones_like(seen.view.depth), CONFIG.least_object_px)[
+            :3
+        ]
+        boxes[:0] = [bounds(piece) for piece in (*self._held, *movers) if (piece & todo).any()]
         # A point leaves open how much is meant, so SAM is asked again with the box of each answer.
         asked: list[tuple[int, ...]] = []
         for box in [*boxes[: prompts // 4], *(bounds(mask) for mask, _ in pointed)]:
@@ -118,14 +121,7 @@ class Detector:
         is_solid = has_foot and (is_lump or is_hollow) and score > CONFIG.distinct_score
         if not (moves or is_held or is_solid or share(seen.things, mask) > CONFIG.faint_thing):
             return None  # A pole or a gap between furniture stands too.
+        is_ground = share(seen.ground, mask) > 0.3
         return Candidate(
-            answer,
-            mask,
-            score,
-            likeness,
-            stands,
-            is_lump,
-            is_hollow,
-            has_foot,
-            share(seen.ground, mask) > 0.3,
+            answer, mask, score, likeness, stands, is_lump, is_hollow, has_foot, is_held, is_ground
         )

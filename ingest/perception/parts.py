@@ -6,6 +6,8 @@ import numpy as np
 from affkg.ingest.config import CONFIG
 from affkg.ingest.geometry.arrays import Array, Mask, thinned
 from affkg.ingest.geometry.regions import grown, joined, painted, share
+from affkg.ingest.geometry.shapes import area_m2
+from affkg.ingest.geometry.view import View
 from affkg.ingest.networks.body_parts import HAND
 from affkg.ingest.perception.observations import Observation
 from affkg.ingest.perception.verification import staying
@@ -28,7 +30,11 @@ def is_piece(piece: Pixels, whole: Pixels, keyframes: list[Observation], is_free
     """
     pairs = _together(piece, whole, keyframes, across_hands=not is_freestanding)
     ratio = sum(map(len, piece)) / max(sum(map(len, whole)), 1)
-    if not pairs or ratio > CONFIG.rigid or (ratio > CONFIG.scrap and moves_against(piece, whole, keyframes)):
+    if not pairs or ratio > CONFIG.rigid:
+        return False
+    # A scrap that shows now here and now there only seems to move.
+    is_scrap = not is_freestanding and area_m2(*_clearest(piece, keyframes)) < CONFIG.least_held_m2
+    if not is_scrap and moves_against(piece, whole, keyframes):
         return False
     rides_along = ratio < 1 - CONFIG.rigid and staying(whole, keyframes) < 0.5
     return not is_freestanding or rides_along or _lies_within(pairs)
@@ -44,11 +50,16 @@ def is_part(part: Pixels, whole: Pixels, keyframes: list[Observation], was_one: 
     if not pairs or not (was_one or moves_against(part, whole, keyframes)):
         return False
     own, other = np.max([[_width(mask) for mask in pair] for pair in pairs], axis=0)
-    pixels, seen = max(zip(part, keyframes, strict=True), key=lambda pair: len(pair[0]))
-    points = thinned(seen.view.points(grown(painted(pixels, seen.parts.shape), -2)), 300)
+    view, mask = _clearest(part, keyframes)
+    points = thinned(view.points(grown(mask, -2)), 300)
     spreads = np.sqrt(np.abs(np.linalg.eigvalsh(np.cov(points.T)))) if len(points) > 3 else np.ones(3)
     is_sheet = spreads[0] < spreads[1] / 8
     return bool(own > other / 2 and (was_one or is_sheet or _lies_within(pairs)))
+
+
+def _clearest(track: Pixels, keyframes: list[Observation]) -> tuple[View, Mask]:
+    pixels, seen = max(zip(track, keyframes, strict=True), key=lambda pair: len(pair[0]))
+    return seen.view, painted(pixels, seen.parts.shape)
 
 
 def _lies_within(pairs: list[tuple[Mask, Mask]]) -> bool:
@@ -65,16 +76,16 @@ def _together(
     both = [k for k in range(len(keyframes)) if min(len(one[k]), len(other[k])) >= CONFIG.least_object_px]
     if len(both) <= sum(len(own) >= CONFIG.least_object_px for own in one) / 2:
         return []
-    pairs, misses = [], 0
+    pairs, misses, margin = [], 0, 3 * CONFIG.fringe_px
     for place in spaced(both, CONFIG.witnesses):
         view = keyframes[place].view
         own, its = painted(one[place], view.depth.shape), painted(other[place], view.depth.shape)
-        reach = own | joined((keyframes[place].parts == HAND) & across_hands, grown(own, CONFIG.fringe_px))
-        near, far = its & grown(reach, 3 * CONFIG.fringe_px), reach & grown(its, 3 * CONFIG.fringe_px)
-        is_apart = abs(view.behind(near, far)) > CONFIG.hand_m / 2
-        misses += not near.any() or (
-            is_apart and max(staying(one, keyframes), staying(other, keyframes)) > 0.5
-        )
+        near, far, most_m = its & grown(own, margin), own & grown(its, margin), CONFIG.hand_m / 2
+        if across_hands and not near.any():
+            hands = joined(keyframes[place].parts == HAND, grown(own, CONFIG.fringe_px))
+            near, far, most_m = its & grown(hands, margin), own & grown(hands, margin), CONFIG.hand_m
+        is_apart = abs(view.behind(near, far)) > most_m
+        misses += not near.any() or (is_apart and max(staying(own, keyframes) for own in (one, other)) > 0.5)
         if misses > len(both[: CONFIG.witnesses]) // 5:
             return []
         pairs.append((own, its))

@@ -8,7 +8,7 @@ import numpy as np
 from affkg.ingest.config import CONFIG
 from affkg.ingest.geometry.arrays import Array, Floats, Mask, thinned
 from affkg.ingest.geometry.regions import area_px, grown, joined, opened, overlap, painted, share
-from affkg.ingest.geometry.shapes import object_pitch
+from affkg.ingest.geometry.shapes import area_m2
 from affkg.ingest.geometry.surfaces import Surface
 from affkg.ingest.geometry.view import repainting
 from affkg.ingest.networks.body_parts import HAND, HEAD
@@ -90,7 +90,7 @@ class Search:
         detector = Detector(seen, self._surfaces, actors, self._known(place))
         for found in detector.detect(self._visits, among):
             tracks, near = [], grown(found.mask, CONFIG.fringe_px)
-            is_small = found.area * object_pitch(seen.view, found.mask) ** 2 < CONFIG.least_held_m2
+            is_small = area_m2(seen.view, found.mask) < CONFIG.least_held_m2
             is_worn = (near & people).any() and not (found.stands or (near & (seen.parts == HAND)).any())
             is_doubtful = is_worn or (among is not None and is_small and (near & actors).any())
             if is_doubtful and share(seen.things, found.mask) < 0.5:

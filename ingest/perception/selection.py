@@ -28,6 +28,7 @@ class Candidate:
     is_hollow: bool
     has_foot: bool
     """Whether it meets a surface itself."""
+    is_held: bool
     is_ground: bool
     """Whether much of it is level with a surface, as a shadow or a reflection is."""
     is_separate: bool = False
@@ -37,7 +38,8 @@ class Candidate:
 
     @property
     def is_freestanding(self) -> bool:
-        return self.has_foot or (self.stands and self.is_lump)
+        """Whether it could be all of an object. What shows beyond a hand is often only the end of one."""
+        return self.is_distinct if self.is_held else self.has_foot or (self.stands and self.is_lump)
 
     @property
     def is_distinct(self) -> bool:

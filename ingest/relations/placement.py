@@ -93,7 +93,7 @@ def _enclosed(history: History) -> Floats:
 
 
 def _goes_in(history: History, other: History, at: Mask) -> bool:
-    """With no opening in view, a hand must move the content, which is all inside or vanishes there."""
+    """With no opening in view, a hand must move the content from outside to all inside, or out of sight."""
     relative = history.centres - other.centres[other.rows(history.places)]
     way = np.linalg.norm(np.subtract(*np.nanpercentile(relative, [95, 5], axis=0)))
     is_in = (history.enclosed > CONFIG.rigid) | (
@@ -101,6 +101,7 @@ def _goes_in(history: History, other: History, at: Mask) -> bool:
     )
     return bool(
         history.is_handled
+        and (history.seen & ~(at & (history.enclosed > CONFIG.enclosed))).any()
         and way > 2 * CONFIG.sunk_m + 3 * history.slack
         and np.count_nonzero(at & is_in & history.seen) > 1
     )
