@@ -52,15 +52,15 @@ def _lingering(history: History, placing: Placing, reach: Floats) -> Floats:
     People seldom hover. A hand hides its own fingers as it presses on a wide object, and depth often fails
     around one that is held in the air, so in both cases it may seem to be farther off.
     """
-    _, grip_gap, image_gap, rival_gap = reach[:, :4].T
+    gap, grip_gap, image_gap, rival_gap = reach[:, :4].T
     most_m = np.where(
         placing.borne < 0.5, CONFIG.hand_m, CONFIG.hand_m / 3 * (history.footprint > CONFIG.hand_m**2)
     )
-    evidence = np.full(len(reach), -np.inf)
+    evidence = np.where(gap < np.minimum(CONFIG.resting_m, rival_gap), CONFIG.surest / 4, -np.inf)
     for run in runs((image_gap < CONFIG.adjacent_m) & (grip_gap < np.minimum(most_m, rival_gap))):
         seconds = history.seconds[run]
         is_amid = np.minimum(seconds - seconds[0], seconds[-1] - seconds) > CONFIG.glimpse_s
-        evidence[run] = np.where(is_amid, CONFIG.surest / 4, -np.inf)
+        evidence[run] = np.where(is_amid, CONFIG.surest / 4, evidence[run])
     return evidence
 
 

@@ -122,6 +122,8 @@ class History:
     def underside(self) -> float:
         """The metres by which it goes on below what shows, as a round object does: its gap while alone."""
         standing = self.gap[self.alone & (np.abs(self.gap) < CONFIG.hand_m / 2) & (self.around == 0)]
+        if not len(standing):  # What is held throughout, and barely above something, most likely rests there.
+            standing = self.gap[~self.moved & (np.abs(self.gap) < 2 * CONFIG.adjacent_m) & (self.around == 0)]
         return float(np.median(standing)) if len(standing) else self.slack
 
     @property
