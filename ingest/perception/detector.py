@@ -1,7 +1,5 @@
 """Finding objects in one frame: SAM outlines what stands, moves or is held, and a score judges each mask."""
 
-from dataclasses import replace
-
 import cv2
 import numpy as np
 
@@ -57,11 +55,7 @@ class Detector:
         found = []
         for own in wholes(candidates, self._known, cues.feet, seen.mobile):
             parts = unstacked(own.prediction, seen, cues.cloud, cues.facing)
-            found += (
-                [own]
-                if len(parts) == 1
-                else [replace(own, prediction=part, mover=None, is_separate=True) for part in parts]
-            )
+            found += [own] if len(parts) == 1 else [own.piece(part) for part in parts]
         return found
 
     def _pointed_at(self, todo: Mask, visits: Floats, prompts: int) -> list[tuple[Mask, float]]:
@@ -99,7 +93,9 @@ class Detector:
         moves, is_known = share(seen.changed, mask) > 0.5, share(seen.things, mask) > 0.5
         is_held = area_px(seen.at_hand & mask) > CONFIG.least_object_px / 2
         # A sticker is flat too, so what is flat must move, or be larger than the hand that is on it.
-        is_thing = moves or ((is_held and size > 2 * CONFIG.hand_m) if is_flat else (is_held or stands))
+        is_thing = moves or (
+            (is_held and size > 2 * CONFIG.hand_m) if is_flat else (is_held or stands or is_known)
+        )
         # What runs out of the picture may be a sleeve, a wall or the floor.
         is_cut = share(seen.rim, mask) > 0.05 and not (is_known or (is_held and (stands or is_flat)))
         if not is_thing or is_cut or size > CONFIG.longest_object_m:

@@ -11,12 +11,31 @@ from affkg.ingest.config import CONFIG
 from affkg.ingest.frames import Camera, Frame
 from affkg.ingest.geometry.arrays import Array, Floats, Mask
 from affkg.ingest.geometry.planes import find_planes, normals, steadied, upward
-from affkg.ingest.geometry.regions import area_px, bounds, grown, joined, nearest_around, pieces, share
+from affkg.ingest.geometry.regions import (
+    area_px,
+    bounds,
+    grown,
+    joined,
+    nearest_around,
+    opened,
+    pieces,
+    share,
+)
 from affkg.ingest.geometry.room import Room
 from affkg.ingest.geometry.surfaces import clearance
 from affkg.ingest.geometry.view import View
 from affkg.ingest.networks import Networks
-from affkg.ingest.networks.body_parts import ACTOR, BODY, CELLS, HAND, THING, BodyParts, classify, in_patches
+from affkg.ingest.networks.body_parts import (
+    ACTOR,
+    BODY,
+    CELLS,
+    HAND,
+    HEAD,
+    THING,
+    BodyParts,
+    classify,
+    in_patches,
+)
 from affkg.ingest.networks.sam import Embedding
 from affkg.ingest.networks.weights import DINO_PATCH
 from affkg.ingest.perception.flow import Warp, changes, warps
@@ -65,14 +84,23 @@ class Observation:
         """The pixels beside a hand and about as far away. A thing may hide the hand, or give no depth."""
         hands, depth, close = self.parts == HAND, self.view.depth, 2 * CONFIG.fringe_px
         unmeasured = grown(hands, close) & ((depth == 0) | ~grown(hands & (depth > 0), close))
-        on_arm = self.beside(self.parts > 0, 2 * CONFIG.hand_m, CONFIG.hand_m / 2)
+        faces = grown(self.parts == HEAD, 2 * close)
+        on_arm = self.beside((self.parts > 0) & ~faces, 2 * CONFIG.hand_m, CONFIG.hand_m / 2)
         on_hand = self.beside(hands, CONFIG.hand_m / 2, CONFIG.hand_m)
-        return np.asarray((on_hand | (self.things & (unmeasured | on_arm))) & ~hands)
+        # An unfamiliar robot arm looks like a thing too. It comes from outside, and no other arm holds it.
+        arms = joined(grown(self.parts > 0, CONFIG.fringe_px), self.rim | (self.parts == HEAD))
+        robots = joined(self.things, self.rim) & ~joined(self.things, grown(arms, CONFIG.fringe_px))
+        return np.asarray((on_hand | (self.things & (unmeasured | on_arm))) & ~hands & ~robots)
 
     @cached_property
     def held(self) -> Mask:
         """The things that are at a hand."""
         return joined(self.things & (self.parts == 0), self.at_hand)
+
+    def without_hands(self, mask: Mask) -> Mask:
+        """Return an object's mask less the hands that SAM took in. One that passes for a hand stays whole."""
+        rest = mask & ~opened(self.parts == HAND, CONFIG.fringe_px)
+        return rest if share(rest, mask) > 1 / 3 else mask
 
     def beside(self, mask: Mask, nearer_m: float, farther_m: float) -> Mask:
         """Return the pixels in and around a mask that are at most so much nearer or farther than it."""

@@ -97,13 +97,19 @@ class Search:
                 continue  # What is worn, or as small as a fingertip, must show by itself in another frame.
             if any(overlap(painted(own.pixels[place], near.shape), found.mask) > 0.7 for own in self._found):
                 continue  # It has been followed from another frame.
+            found = found.without(found.mask & ~seen.without_hands(found.mask))
             for own in (own for own in self._tracks if own in self._found and self._found[own].is_distinct):
                 found = found.without(painted(own.pixels[place], near.shape))
             if among is not None and is_small:
                 found = replace(found, stands=False)  # What stands all along was found in the quiet frame.
             if found.area < CONFIG.least_object_px:
                 continue
-            if found.mover and stays(seen.view, found.mask & ~found.mover.mask, self._keyframes):
+            is_one = found.is_distinct and found.mover and found.mover.is_freestanding
+            if (
+                found.mover
+                and not is_one
+                and stays(seen.view, found.mask & ~found.mover.mask, self._keyframes)
+            ):
                 piece = self._tracked(place, found.mover.prediction)
                 rest = self._tracked(place, found.prediction.within(~grown(found.mover.mask, 1)))
                 if moves_against(

@@ -46,6 +46,11 @@ class Candidate:
         """Whether it is beyond doubt one whole object."""
         return self.has_foot and min(self.score, self.likeness) > CONFIG.distinct_score
 
+    def piece(self, prediction: Prediction) -> Candidate:
+        """Return one of the objects that it turns out to be a stack of."""
+        mask = prediction.mask(self.mask.shape)
+        return replace(self, prediction=prediction, mask=mask, mover=None, is_separate=True)
+
     def without(self, other: Mask) -> Candidate:
         """Return what is left of it beside another mask."""
         if not (other & self.mask).any():

@@ -14,7 +14,7 @@ import numpy as np
 from affkg.ingest.config import CONFIG
 from affkg.ingest.geometry.arrays import Array, Floats, Mask, compiled
 from affkg.ingest.geometry.regions import area_px, bounds, cropping, grown, opened, painted, pieces, share
-from affkg.ingest.geometry.shapes import object_pitch
+from affkg.ingest.geometry.shapes import area_m2, object_pitch
 from affkg.ingest.geometry.view import View, repainting, tolerance, tone_distance
 from affkg.ingest.networks import Networks
 from affkg.ingest.networks.body_parts import HAND
@@ -217,8 +217,11 @@ def _tile(networks: Networks, view: View, place: Mask, length_m: float) -> tuple
 
 def _trimmed(mask: Mask, state: TrackState, seen: Observation) -> Mask:
     """A mask that has spread onto whoever holds the object, or what it lies in, would stay there."""
-    if not mask.any() or length(seen.view, mask) * CONFIG.rigid < state.first.length_m:
+    if not mask.any():
         return mask
+    is_longer = length(seen.view, mask) * CONFIG.rigid > state.first.length_m
+    if not is_longer and area_m2(seen.view, mask) < 2 * area_m2(state.first.view, state.first.mask):
+        return seen.without_hands(mask)
     changed = grown(seen.changed, 2)
     return opened(mask & ~grown(seen.parts > 0, 1) & (changed | (share(changed, state.last.mask) < 0.5)))
 
