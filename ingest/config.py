@@ -57,6 +57,8 @@ class Config:
     """A mask this good is an object on depth's word alone, and no later mask may swallow it."""
     wholeness: float = 0.3
     """Overlapping masks rank by their score times this power of their area, so a whole beats its parts."""
+    whole_likeness: float = 0.9
+    """If a single point brings out a mask this well, it is one object, though it bends."""
     new_viewpoint: float = 0.4
     """A camera that has gone so many metres, or turned so many radians, sees other objects."""
     prompts: int = 48

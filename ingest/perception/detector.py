@@ -115,8 +115,10 @@ class Detector:
             return None
         is_lump = is_convex_solid(mask & (seen.view.depth > 0), seen.view, self._cues.cloud)
         is_solid = has_foot and (is_lump or is_hollow) and score > CONFIG.distinct_score
-        if not (moves or is_held or is_solid or share(seen.things, mask) > CONFIG.faint_thing):
-            return None  # A pole or a gap between furniture stands too.
+        # A pole or a gap between furniture stands too.
+        stands = stands and (is_solid or share(seen.things, mask) > CONFIG.faint_thing)
+        if not (moves or is_held or stands or is_known):
+            return None
         is_ground = share(seen.ground, mask) > 0.3
         return Candidate(
             answer, mask, score, likeness, stands, is_lump, is_hollow, has_foot, is_held, is_ground

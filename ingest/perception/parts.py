@@ -84,7 +84,8 @@ def _together(
         if across_hands and not near.any():
             hands = joined(keyframes[place].parts == HAND, grown(own, CONFIG.fringe_px))
             near, far, most_m = its & grown(hands, margin), own & grown(hands, margin), CONFIG.hand_m
-        is_apart = abs(view.behind(near, far)) > most_m
+        is_read = min(share(view.depth > 0, near), share(view.depth > 0, far)) > 0.5
+        is_apart = is_read and abs(view.behind(near, far)) > most_m
         misses += not near.any() or (is_apart and max(staying(own, keyframes) for own in (one, other)) > 0.5)
         if misses > len(both[: CONFIG.witnesses]) // 5:
             return []

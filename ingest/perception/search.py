@@ -104,7 +104,7 @@ class Search:
                 found = replace(found, stands=False)  # What stands all along was found in the quiet frame.
             if found.area < CONFIG.least_object_px:
                 continue
-            is_one = found.is_distinct and found.mover and found.mover.is_freestanding
+            is_one = found.likeness > CONFIG.whole_likeness and found.mover and found.mover.is_freestanding
             if (
                 found.mover
                 and not is_one

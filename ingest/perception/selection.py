@@ -96,9 +96,8 @@ def wholes(candidates: list[Candidate], known: Mask, feet: Mask, mobile: Mask) -
 
 
 def _lies_in(own: Candidate, other: Candidate) -> bool:
-    is_clear = (
-        own.is_lump and own.score * max(own.likeness, 0.5) ** CONFIG.wholeness > CONFIG.least_neighbour_score
-    )
+    is_likely = own.score * own.likeness**CONFIG.wholeness > CONFIG.least_neighbour_score
+    is_clear = own.is_lump and (is_likely or own.score > CONFIG.distinct_score)
     return is_clear and other.is_hollow and share(other.mask, grown(own.mask, 3) & ~own.mask) > CONFIG.rigid
 
 

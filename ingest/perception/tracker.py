@@ -17,7 +17,7 @@ from affkg.ingest.geometry.regions import area_px, bounds, cropping, grown, open
 from affkg.ingest.geometry.shapes import area_m2, object_pitch
 from affkg.ingest.geometry.view import View, repainting, tolerance, tone_distance
 from affkg.ingest.networks import Networks
-from affkg.ingest.networks.body_parts import HAND
+from affkg.ingest.networks.body_parts import BODY, HAND
 from affkg.ingest.networks.sam import Memory, Prediction, Tile
 from affkg.ingest.perception.flow import changes
 from affkg.ingest.perception.observations import Observation
@@ -230,6 +230,8 @@ def _is_plausible(found: Outline, state: TrackState, seen: Observation) -> bool:
     """Say whether an outline can be the object. One that has leapt, or changed colour, must look like it."""
     mask, last = found.mask, _carried(state.last, seen.view)
     if found.length_m > 2 * state.first.length_m + CONFIG.hand_m / 2:
+        return False
+    if share((seen.parts == BODY) & ~seen.things, mask) > 0.5:
         return False
     is_leap = state.lost_at is not None or not (mask & grown(last, 2 * CONFIG.fringe_px)).any()
     is_leap |= abs(seen.view.behind(mask, state.last.mask, state.last.view)) > CONFIG.step_m

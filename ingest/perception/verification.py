@@ -83,11 +83,12 @@ def verdict(
     glances = [glance(place) for place in spaced(shown, _SAMPLES)]
     usual = _Glance(*np.mean(glances, axis=0))
     is_large = np.percentile([own.area_m2 for own in glances], 75) > CONFIG.least_held_m2
-    moves = usual.changes > 0.3 and staying(pixels, keyframes) < CONFIG.rigid
+    is_thing = usual.is_thing > max(CONFIG.faint_thing, usual.is_actor)
+    moves = usual.changes > (0.3 if is_thing else 0.5) and staying(pixels, keyframes) < CONFIG.rigid
     moves = moves and not _travel([(pixels[k], keyframes[k]) for k in shown]) < CONFIG.hand_m / 2
     if usual.is_actor > 0.8:
         return None
-    if min(usual.is_thing, usual.is_held) > 0.5:
+    if min(usual.is_thing, usual.is_held - usual.is_left) > 0.5:
         return "object"
     if moves and usual.is_at_edge > CONFIG.rigid:
         return "limb"
@@ -97,10 +98,10 @@ def verdict(
         and (glance(stands_at or 0).is_left or (is_large and not moves))
     ):
         return "object"
-    if (moves or usual.is_held) and usual.rests_apart * len(glances) > 1:
+    if (moves or (usual.is_held and is_thing)) and usual.rests_apart * len(glances) > 1:
         return "object"
     is_no_finger = usual.area_m2 > CONFIG.hand_m**2 / 2 and (moves or usual.is_down > 0.5)
-    is_in_use = usual.is_held > 0.5 and (is_no_finger or usual.is_thing > CONFIG.faint_thing)
+    is_in_use = usual.is_held > 0.5 and (is_no_finger or is_thing)
     if (
         is_large
         and usual.is_actor < 0.5

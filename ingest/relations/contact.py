@@ -35,15 +35,28 @@ def contact(history: History, placing: Placing, part: int, is_hand: bool, shows:
     unseen = np.where(placing.borne > 0.5, -sure / 2, -CONFIG.unseen)
     evidence = np.where(np.isnan(reach[:, 0]), np.where(shows, -sure, unseen), evidence.clip(-sure, sure))
     for run in runs(~history.known):
-        # What vanishes in a hand and turns up in it was held meanwhile. What is never seen again was let go.
-        ends = neighbours(run, len(evidence))
-        is_kept = (
-            len(ends) == 2
-            and evidence[ends].min() > 0
-            and (placing.borne[run].mean() < 0.5 or np.ptp(history.seconds[ends]) < CONFIG.lost_s)
-        )
-        evidence[run] = CONFIG.unseen * (1 if is_kept else -1) if len(ends) == 2 else -sure / 4
+        evidence[run] = _hidden(history, placing, reach, evidence, run)
     return posterior(evidence, history.seconds, CONFIG.changes_a_second, -sure / 2)
+
+
+def _hidden(
+    history: History, placing: Placing, reach: Floats, evidence: Floats, run: slice
+) -> Floats | float:
+    """Return the evidence for rows in which an object's place is unknown, from the rows on either side."""
+    ends, seconds = neighbours(run, len(evidence)), history.seconds
+    if len(ends) < 2:
+        return -CONFIG.surest / 4  # What is never seen again was let go.
+    is_brief, has_moved = (
+        np.ptp(seconds[ends]) < CONFIG.lost_s,
+        np.ptp(history.centres[ends], axis=0).max() > CONFIG.hand_m,
+    )
+    if evidence[ends].min() > 0:  # What vanishes in a hand and turns up in it was held meanwhile.
+        return CONFIG.unseen * (1 if is_brief or placing.borne[run].mean() < 0.5 else -1)
+    if has_moved and reach[ends, 1].max() < CONFIG.hand_m / 2:
+        # It has been taken elsewhere in a closed hand, and shows a moment after it is let go.
+        away = np.abs(seconds[run, None] - seconds[ends])[:, reach[ends, 1].argmax()]
+        return np.where(away > CONFIG.glimpse_s, CONFIG.surest / 4, -CONFIG.unseen)
+    return -CONFIG.unseen
 
 
 def _lingering(history: History, placing: Placing, reach: Floats) -> Floats:
@@ -56,11 +69,12 @@ def _lingering(history: History, placing: Placing, reach: Floats) -> Floats:
     most_m = np.where(
         placing.borne < 0.5, CONFIG.hand_m, CONFIG.hand_m / 3 * (history.footprint > CONFIG.hand_m**2)
     )
-    evidence = np.where(gap < np.minimum(CONFIG.resting_m, rival_gap), CONFIG.surest / 4, -np.inf)
-    for run in runs((image_gap < CONFIG.adjacent_m) & (grip_gap < np.minimum(most_m, rival_gap))):
+    is_at = (image_gap < CONFIG.adjacent_m) & (grip_gap < rival_gap)
+    evidence = np.full(len(reach), -np.inf)
+    for run in runs(is_at & ((grip_gap < most_m) | (gap < CONFIG.adjacent_m))):
         seconds = history.seconds[run]
         is_amid = np.minimum(seconds - seconds[0], seconds[-1] - seconds) > CONFIG.glimpse_s
-        evidence[run] = np.where(is_amid, CONFIG.surest / 4, evidence[run])
+        evidence[run] = np.where(is_amid, CONFIG.surest / 4, -np.inf)
     return evidence
 
 

@@ -81,6 +81,7 @@ class History:
         )
         self.trust: Floats = (column["visibility"] / CONFIG.rigid).clip(0, 1) ** 2
         """What a row's place is worth as evidence: little, if it was fitted to a glimpse."""
+        self.trust[self.gap < -CONFIG.hand_m / 2] = 0  # Nothing is so deep in what is below it.
         self.footprint = float(np.nanmedian(column["footprint"]))
         self.slack = float(np.nanmedian(column["slack"]))
         self.centres: Floats = table[:, -3:]

@@ -72,18 +72,22 @@ def _containers(history: History, histories: Mapping[int, History]) -> Chances:
         evidence = np.where(at, np.minimum(deep, 4 * sure * (enclosed - CONFIG.enclosed)), -sure)
         evidence = np.where(
             history.seen,
-            evidence.clip(-sure, sure) * np.where(evidence > 0, 1, history.trust.clip(1 - CONFIG.rigid)),
+            evidence.clip(-sure, sure)
+            * np.where(evidence > 0, 1, np.maximum(history.trust, at * (1 - CONFIG.rigid))),
             (evidence * history.known).clip(0, sure),
         )
         if not other.open_top and not _goes_in(history, other, at):
             continue
+        is_over, rate = at & (history.enclosed > CONFIG.enclosed) & other.open_top, _rate(history, other)
         for run in runs(~history.known):
-            for end in neighbours(run, len(at)):
+            ends = neighbours(run, len(at))
+            for end in ends:
                 # What vanishes over an opening has gone in, and what appears there has come out.
                 away = np.abs(history.seconds[run] - history.seconds[end])
-                is_over = at[end] and history.enclosed[end] > CONFIG.enclosed and other.open_top
-                evidence[run] += sure * np.exp(-away) * (is_over and away.max() > CONFIG.glimpse_s)
-        chances[label] = posterior(evidence, history.seconds, _rate(history, other))
+                evidence[run] += sure * np.exp(-away) * (is_over[end] and away.max() > CONFIG.glimpse_s)
+            if is_over[ends].any() and not at[ends].all():  # It was carried there, or away, unseen.
+                evidence[run], rate[run] = evidence[run] - sure / np.e, CONFIG.changes_a_second
+        chances[label] = posterior(evidence, history.seconds, rate)
     return chances
 
 
