@@ -50,6 +50,10 @@ def test_a_ball_that_a_hand_hides_is_held_until_it_is_in_the_pot(tmp_path):
     assert scored(simulated(tmp_path, "moving-camera", 401)).faults == []
 
 
+def test_a_moving_camera_does_not_make_a_ball_one_with_the_pot_beside_it(tmp_path):
+    assert scored(simulated(tmp_path, "moving-camera", 9002)).f1["contains"] > 0.8
+
+
 def test_an_arm_too_near_for_the_sensor_is_no_object(tmp_path):
     assert scored(simulated(tmp_path, "unstack", 501)).faults == []
 
