@@ -83,12 +83,15 @@ def verdict(
     glances = [glance(place) for place in spaced(shown, _SAMPLES)]
     usual = _Glance(*np.mean(glances, axis=0))
     is_large = np.percentile([own.area_m2 for own in glances], 75) > CONFIG.least_held_m2
-    is_thing = usual.is_thing > max(CONFIG.faint_thing, usual.is_actor)
+    is_thing = usual.is_thing > max(CONFIG.faint_thing, 1.5 * usual.is_actor)
     moves = usual.changes > (0.3 if is_thing else 0.5) and staying(pixels, keyframes) < CONFIG.rigid
     moves = moves and not _travel([(pixels[k], keyframes[k]) for k in shown]) < CONFIG.hand_m / 2
     if usual.is_actor > 0.8:
         return None
-    if min(usual.is_thing, usual.is_held - usual.is_left) > 0.5:
+    # A patch of a gaudy sleeve passes for a held thing too, but not for long.
+    seconds = np.array([seen.view.seconds for seen in keyframes])
+    lasts = np.ptp(seconds[shown]) >= min(2 * CONFIG.glimpse_s, np.ptp(seconds) / 2)
+    if lasts and min(usual.is_thing, usual.is_held - usual.is_left) > 0.5:
         return "object"
     if moves and usual.is_at_edge > CONFIG.rigid:
         return "limb"
@@ -101,7 +104,7 @@ def verdict(
     if (moves or (usual.is_held and is_thing)) and usual.rests_apart * len(glances) > 1:
         return "object"
     is_no_finger = usual.area_m2 > CONFIG.hand_m**2 / 2 and (moves or usual.is_down > 0.5)
-    is_in_use = usual.is_held > 0.5 and (is_no_finger or is_thing)
+    is_in_use = lasts and usual.is_held > 0.5 and (is_no_finger or is_thing)
     if (
         is_large
         and usual.is_actor < 0.5
