@@ -18,7 +18,7 @@ demo: setup
 	$(BIN)/affkg demo
 
 test: setup
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 2 --dist loadfile -m "not slow"
 
 lint: setup
 	$(BIN)/ruff check
@@ -29,6 +29,7 @@ bench: setup
 	$(BIN)/python -m benchmarks.speed $(wildcard $(CLIPS)/bin.bag)
 
 accuracy: setup
+	$(BIN)/pytest --numprocesses 2 -m slow
 	$(BIN)/python -m benchmarks.robustness $(CLIPS)/*
 	$(BIN)/python -m benchmarks.simulated --seeds 900 901 --jobs 2
 	$(BIN)/python -m benchmarks.tabletops $(CLIPS)/../tabletops

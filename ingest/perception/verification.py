@@ -84,7 +84,9 @@ def verdict(
     usual = _Glance(*np.mean(glances, axis=0))
     is_large = np.percentile([own.area_m2 for own in glances], 75) > CONFIG.least_held_m2
     is_thing = usual.is_thing > max(CONFIG.faint_thing, 1.5 * usual.is_actor)
-    moves = usual.changes > (0.3 if is_thing else 0.5) and staying(pixels, keyframes) < CONFIG.rigid
+    # Depth flickers on shiny furniture, so what is no thing, and meets no one, must change the most.
+    least_change = 0.3 if is_thing else 0.5 if usual.is_left < 1 else CONFIG.rigid
+    moves = usual.changes > least_change and staying(pixels, keyframes) < CONFIG.rigid
     moves = moves and not _travel([(pixels[k], keyframes[k]) for k in shown]) < CONFIG.hand_m / 2
     if usual.is_actor > 0.8:
         return None

@@ -37,6 +37,7 @@ def test_a_real_clip_shows_its_affordances_and_no_others(graph, clips, extracted
     assert watched(graph, clips / clip, extracted(clip))[1] == expected
 
 
+@pytest.mark.slow
 def test_the_cup_in_the_kitchen_is_drinkable(graph, clips, extracted):
     _, shown = watched(graph, clips / "kitchen", extracted("kitchen"))
     # The bottle is really poured into the cup, whose opening the camera does not see.

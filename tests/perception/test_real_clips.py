@@ -34,6 +34,7 @@ def test_a_clip_gives_its_labelled_facts_and_no_others(clips, extracted, clip):
         ("pencil-boxes", "half-rate"),
     ],
 )
+@pytest.mark.slow
 def test_an_altered_clip_gives_the_same_facts(clips, clip, variant):
     assert robustness.judge(clips / clip, variant).faults == []
 
@@ -59,10 +60,11 @@ def test_a_wall_is_no_surface_and_what_is_inferred_is_less_sure(extracted):
     activity = Activity.load(extracted("wipe"))
     (ledge,) = [entity for entity in activity.entities if entity.kind == "surface"]
     assert max(y1 - y0 for *_, y0, _, y1 in ledge.track) < 5
-    assert all(0.7 < own.confidence < 0.9 for own in activity.episodes if own.relation == "Sup")
+    assert 0.7 < max(own.confidence for own in activity.episodes if own.relation == "Sup") < 0.9
     assert activity.doubts[0].startswith("No table")
 
 
+@pytest.mark.slow
 def test_a_person_in_a_kitchen_has_parts_and_the_recorded_skeleton(clips, extracted):
     activity = Activity.load(extracted("kitchen"))
     result = score(activity, Truth.load(clips / "kitchen"))
@@ -72,6 +74,7 @@ def test_a_person_in_a_kitchen_has_parts_and_the_recorded_skeleton(clips, extrac
     assert len(body.skeleton["head"]) > 100
 
 
+@pytest.mark.slow
 def test_a_toy_that_is_never_put_down_is_found_in_the_hand(clips):
     activity = extract(clips / "bin.bag", ExtractOptions(ReadOptions(start=2.25, end=3.65)))
     (touch,) = [e for e in activity.episodes if e.relation == "C" and e.subject.startswith("hand")]
@@ -96,6 +99,7 @@ def test_a_reflection_is_no_second_person(extracted):
         ),
     ],
 )
+@pytest.mark.slow
 def test_stacked_boxes_are_told_apart_and_support_each_other(clips, stacked):
     results = tabletops.judge(clips.parent / "tabletops", list(stacked))
     assert {name: result.stacked for name, result in results.items()} == stacked

@@ -18,15 +18,20 @@ from tests.perception.clips import AT_TEN, bare_table, scored, simulated
     "scene",
     [
         "stack",
-        "throw",
         "hand-in-front",
-        "behind-container",
-        "in-hand",
-        "enters-late",
-        "floor",
         "nobody",
-        "held-throughout",
-        "two-people",
+        *(
+            pytest.param(scene, marks=pytest.mark.slow)
+            for scene in (
+                "throw",
+                "behind-container",
+                "in-hand",
+                "enters-late",
+                "floor",
+                "held-throughout",
+                "two-people",
+            )
+        ),
     ],
 )
 def test_a_scene_gives_its_facts_and_no_others(tmp_path, scene):
@@ -36,30 +41,36 @@ def test_a_scene_gives_its_facts_and_no_others(tmp_path, scene):
 
 
 @pytest.mark.parametrize("scene", ["leaves-and-returns", "moving-camera"])
+@pytest.mark.slow
 def test_fingers_that_are_open_around_a_thing_touch_it_only_a_moment_too_long(tmp_path, scene):
     result = scored(simulated(tmp_path, scene))
     assert all(re.match(r"invented hand touches tin in [345] frames", fault) for fault in result.faults)
     assert result.macro_f1 > 0.9
 
 
+@pytest.mark.slow
 def test_what_a_carried_container_holds_stays_in_it_untouched(tmp_path):
     result = scored(simulated(tmp_path, "carry-full", 1))
     assert result.faults == []
     assert result.f1["contains"] == 1
 
 
+@pytest.mark.slow
 def test_an_object_with_no_depth_is_followed_and_found_only_once(tmp_path):
     assert scored(simulated(tmp_path, "black-object", 400)).faults == []
 
 
+@pytest.mark.slow
 def test_a_ball_that_a_hand_hides_is_held_until_it_is_in_the_pot(tmp_path):
     assert scored(simulated(tmp_path, "moving-camera", 401)).faults == []
 
 
+@pytest.mark.slow
 def test_a_moving_camera_does_not_make_a_ball_one_with_the_pot_beside_it(tmp_path):
     assert scored(simulated(tmp_path, "moving-camera", 9002)).f1["contains"] > 0.8
 
 
+@pytest.mark.slow
 def test_an_arm_too_near_for_the_sensor_is_no_object(tmp_path):
     assert scored(simulated(tmp_path, "unstack", 501)).faults == []
 
@@ -69,6 +80,7 @@ def test_identities_last_from_one_window_to_the_next(tmp_path, monkeypatch):
     assert scored(simulated(tmp_path, "stack")).faults == []
 
 
+@pytest.mark.slow
 def test_the_same_recording_gives_the_same_activity(tmp_path):
     clip = simulated(tmp_path, "put-in")
     assert extract(clip, ExtractOptions(AT_TEN)) == extract(clip, ExtractOptions(AT_TEN))
@@ -97,6 +109,7 @@ def test_an_empty_table_is_one_surface(tmp_path):
 
 
 @pytest.mark.parametrize("blank", [[0, 1], [20, 21], range(1, 45)])
+@pytest.mark.slow
 def test_frames_with_no_readings_invent_nothing(tmp_path, blank):
     clip = simulated(tmp_path, "nobody")
     for file in sorted((clip / "depth").iterdir()):
@@ -141,6 +154,7 @@ def test_hands_are_found_until_the_window_in_which_the_users_first_show(tmp_path
     assert shown == [{"hand-1", "surface-1"}, {"gripper"}]
 
 
+@pytest.mark.slow
 def test_the_users_own_boxes_give_the_facts(tmp_path):
     clip = simulated(tmp_path, "stack")
     truth = json.loads((clip / "truth.json").read_text())

@@ -1,11 +1,14 @@
 """The container does not change what is seen."""
 
+import pytest
+
 from affkg.ingest.pipeline import extract
 from affkg.ingest.recordings import open_recording
 from tests.recordings.scene import Clip, millimetres, real
 from tests.recordings.writers import WRITERS
 
 
+@pytest.mark.slow
 def test_one_scene_in_each_family_of_lossless_containers_gives_the_same_relations(tmp_path):
     recording = open_recording(real("clips/bin.bag"))
     frames = list(recording.frames())
