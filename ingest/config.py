@@ -104,7 +104,7 @@ class Config:
     adjacent_m: float = 0.015
     """Objects this near are `Adj`."""
     inferred: float = 0.85
-    """The most confidence in what does not show: a ledge, an opening, the sides that meet in `Adj`."""
+    """The most confidence in what does not show: a ledge, an opening, an object out of the hand."""
     glimpse_s: float = 0.5
     """A body part that touches nothing, and is seen for less than this in all, was a mistake."""
 

@@ -26,7 +26,7 @@ def contact(history: History, placing: Placing, part: int, is_hand: bool, shows:
     reach, sure = history.reach[part], CONFIG.surest
     if is_hand:
         evidence = perceptron.apply(WEIGHTS, features(history, placing, part))[:, 0].astype(float)
-        evidence = np.maximum(evidence, _lingering(history, placing, reach))
+        evidence = np.maximum(evidence, _lingering(history, reach))
     else:
         evidence = (CONFIG.adjacent_m + history.slack - reach[:, 0]) / history.slack
     # What is carried in or on something else moves with the hand that has that, and need not be touched.
@@ -59,16 +59,13 @@ def _hidden(
     return -CONFIG.unseen
 
 
-def _lingering(history: History, placing: Placing, reach: Floats) -> Floats:
+def _lingering(history: History, reach: Floats) -> Floats:
     """Return the least evidence for a hand that stays at an object in the picture, and nearest to it.
 
-    People seldom hover. A hand hides its own fingers as it presses on a wide object, and depth often fails
-    around one that is held in the air, so in both cases it may seem to be farther off.
+    People seldom hover. A hand hides its own fingers as it presses on a wide object, so it seems higher up.
     """
     gap, grip_gap, image_gap, rival_gap = reach[:, :4].T
-    most_m = np.where(
-        placing.borne < 0.5, CONFIG.hand_m, CONFIG.hand_m / 3 * (history.footprint > CONFIG.hand_m**2)
-    )
+    most_m = CONFIG.hand_m / 3 * (history.footprint > CONFIG.hand_m**2)
     is_at = (image_gap < CONFIG.adjacent_m) & (grip_gap < rival_gap)
     evidence = np.full(len(reach), -np.inf)
     for run in runs(is_at & ((grip_gap < most_m) | (gap < CONFIG.adjacent_m))):

@@ -66,13 +66,15 @@ class RelationExtractor:
                 np.zeros(len(history.places)),
                 self.identities[label],
             )
+            # What is never seen by itself may be a piece of another object, or of the person.
+            wholeness = 1 if history.alone.any() else CONFIG.inferred
             for part in history.reach:
                 shows = np.isin(history.places, self._tracks.places(part))
                 chance = contact(history, placings[label], part, self.identities[part].kind == "hand", shows)
                 touches = episodes(
                     own, (chance > 0.5).view(np.int8), (None, "C"), "RCC2", *self._ids(part, label)
                 )
-                found += [with_confidence(episode, own.indices, chance) for episode in touches]
+                found += [with_confidence(episode, own.indices, chance * wholeness) for episode in touches]
                 touched = np.maximum(touched, chance)
                 if part in laden:
                     laden[part][history.places] &= chance < 0.5

@@ -69,6 +69,10 @@ def _containers(history: History, histories: Mapping[int, History]) -> Chances:
         deep = 2 * (history.sunk + min(history.underside, CONFIG.sunk_m)) / history.slack
         if history.slack > CONFIG.sunk_m and not history.is_handled:
             continue  # So far away, clutter has any shape.
+        if not (
+            history.alone.any() or other.alone.any() or (np.abs(other.gap) < 2 * CONFIG.adjacent_m).any()
+        ):
+            continue  # Two masks that never leave the hand are likelier pieces of one object.
         evidence = np.where(at, np.minimum(deep, 4 * sure * (enclosed - CONFIG.enclosed)), -sure)
         evidence = np.where(
             history.seen,
