@@ -95,7 +95,7 @@ def test_a_reflection_is_no_second_person(extracted):
     [
         {"learn3": 0, "learn17": 1, "learn20": 1, "learn33": 0, "learn42": 1},
         pytest.param(
-            {"learn23": 2}, marks=pytest.mark.xfail(run=False, reason="Its two upper boxes are missed.")
+            {"learn23": 2}, marks=pytest.mark.xfail(run=False, reason="One of its three boxes is missed.")
         ),
     ],
 )
