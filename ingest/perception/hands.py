@@ -75,26 +75,8 @@ def find_actors(seen: Observation, objects: Mask, tracked: Mask | None = None) -
         hands += own
         limbs |= piece & outlined if is_known else piece & bool(own)
     hands = _distinct(hands, bodies, view, depth)
-    hands += _behind(objects, hands, limbs & (seen.parts != HEAD), seen, depth)
     loose = opened((moving | (seen.held & seen.mobile & ~objects)) & ~grown(limbs, 1))
     return Actors(hands, heads, bodies, limbs, loose, depth)
-
-
-def _behind(objects: Mask, hands: list[Mask], limbs: Mask, seen: Observation, depth: Floats) -> list[Mask]:
-    """Return the ends of the arms that go behind things in the air, which no hand is seen to hold."""
-    found, view = [], seen.view
-    for thing in pieces(
-        joined(objects | seen.held, grown(limbs, CONFIG.fringe_px)), view.depth, CONFIG.least_object_px
-    ):
-        near = seen.beside(thing, CONFIG.hand_m / 2, 2 * CONFIG.hand_m) & ~objects & ~thing
-        if (
-            min(share(seen.things, thing), share(objects, thing)) > 0.5
-            and (near & limbs).any()
-            and not (seen.beside(thing, CONFIG.hand_m / 2, CONFIG.hand_m / 2) & seen.ground).any()
-            and not any((grown(thing, 3 * CONFIG.fringe_px) & hand).any() for hand in hands)
-        ):
-            found += _large(near & limbs, view, depth, CONFIG.least_hand_m2 / 4)[:1]
-    return found
 
 
 def _large(mask: Mask, view: View, depth: Floats, least_m2: float) -> list[Mask]:

@@ -81,16 +81,19 @@ class Observation:
 
     @cached_property
     def at_hand(self) -> Mask:
-        """The pixels beside a hand and about as far away. A thing may hide the hand, or give no depth."""
+        """The pixels beside a hand and about as far away. A thing or a hand may give no depth."""
         hands, depth, close = self.parts == HAND, self.view.depth, 2 * CONFIG.fringe_px
         unmeasured = grown(hands, close) & ((depth == 0) | ~grown(hands & (depth > 0), close))
-        faces = grown(self.parts == HEAD, 2 * close)
-        on_arm = self.beside((self.parts > 0) & ~faces, 2 * CONFIG.hand_m, CONFIG.hand_m / 2)
-        on_hand = self.beside(hands, CONFIG.hand_m / 2, CONFIG.hand_m)
+        square = np.ones((2 * close + 1,) * 2, np.uint8)
+        nearest, farthest = (
+            nearest_around(depth, hands & (depth > 0), len(square)),
+            cv2.dilate(depth * hands, square),
+        )
+        on_hand = (depth > nearest - CONFIG.hand_m / 2) & (depth < farthest + CONFIG.hand_m)
         # An unfamiliar robot arm looks like a thing too. It comes from outside, and no other arm holds it.
         arms = joined(grown(self.parts > 0, CONFIG.fringe_px), self.rim | (self.parts == HEAD))
         robots = joined(self.things, self.rim) & ~joined(self.things, grown(arms, CONFIG.fringe_px))
-        return np.asarray((on_hand | (self.things & (unmeasured | on_arm))) & ~hands & ~robots)
+        return np.asarray((on_hand | (self.things & unmeasured)) & ~hands & ~robots)
 
     @cached_property
     def held(self) -> Mask:
@@ -101,14 +104,6 @@ class Observation:
         """Return an object's mask less the hands that SAM took in. One that passes for a hand stays whole."""
         rest = mask & ~opened(self.parts == HAND, CONFIG.fringe_px)
         return rest if share(rest, mask) > 1 / 3 else mask
-
-    def beside(self, mask: Mask, nearer_m: float, farther_m: float) -> Mask:
-        """Return the pixels in and around a mask that are at most so much nearer or farther than it."""
-        depth, square = self.view.depth, np.ones((4 * CONFIG.fringe_px + 1,) * 2, np.uint8)
-        nearest = nearest_around(depth, mask & (depth > 0), len(square))
-        return np.asarray(
-            (depth > nearest - nearer_m) & (depth < cv2.dilate(depth * mask, square) + farther_m)
-        )
 
 
 class Observer:
