@@ -12,10 +12,10 @@ import numpy as np
 
 from affkg.activity import Activity
 from affkg.cli.output import print_rows, say
+from affkg.kg.database.graph import Graph, statement
 from affkg.kg.evaluate.scores import AffordanceScore
 from affkg.kg.ids import entity_name
 from affkg.kg.store import videos
-from affkg.kg.store.graph import Graph, statement
 from benchmarks import takes
 from benchmarks.archive import own_graph
 from benchmarks.scoring import match

@@ -16,8 +16,9 @@ from PIL import Image
 
 from affkg.activity import APPEARANCE_LENGTH, PALETTE_LENGTH, Activity
 from affkg.attributes import COLOURS, GEOMETRY
+from affkg.kg.database.graph import Graph
 from affkg.kg.server.local import LocalServer
-from affkg.kg.store.graph import Graph, connect
+from affkg.kg.store.graph import connect
 from tests.kg.activities import chores
 
 MOVES = 24

@@ -12,8 +12,8 @@ from scipy.spatial.transform import Rotation
 from affkg.activity import Entity
 from affkg.ingest.attributes.still import read_still
 from affkg.ingest.geometry.arrays import Array
-from affkg.ingest.simulated.motion import SHAPE, Form, Motion
-from affkg.ingest.simulated.sensor import film
+from affkg.renderer.motion import SHAPE, Form, Motion
+from affkg.renderer.sensor import film
 from simulator import things
 from simulator.looks import any_look, furniture
 from simulator.view import View

@@ -22,9 +22,9 @@ from PIL import Image
 
 from affkg.cli.output import note, print_rows
 from affkg.ingest.recordings import open_recording
-from affkg.ingest.simulated.bag import write_bag
-from affkg.ingest.simulated.motion import STORED, Motion
 from affkg.kg.server.local import LocalServer
+from affkg.renderer.bag import write_bag
+from affkg.renderer.motion import STORED, Motion
 from benchmarks.archive import generated
 
 FEW = 5

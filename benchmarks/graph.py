@@ -15,8 +15,8 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+from affkg.kg.database.graph import Graph
 from affkg.kg.server.local import LocalServer
-from affkg.kg.store.graph import Graph
 from affkg.kg.store.videos import remove, store
 from benchmarks.archive import Cost, cost, generated, own_graph
 

@@ -26,11 +26,11 @@ from pathlib import Path
 from affkg.activity import Activity
 from affkg.cli.output import print_rows
 from affkg.kg import spatial
+from affkg.kg.database.graph import Graph
 from affkg.kg.graphlets import graphlets
 from affkg.kg.learn.documents import three_layers
 from affkg.kg.learn.options import PRESETS
 from affkg.kg.shapes import Shape
-from affkg.kg.store.graph import Graph
 from affkg.kg.store.videos import store
 from benchmarks.archive import own_graph
 from tests.kg.activities import chores

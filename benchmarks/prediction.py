@@ -16,18 +16,18 @@ from statistics import fmean
 import numpy as np
 
 from affkg.activity import Activity
+from affkg.api.prediction import predict
 from affkg.cli.output import print_rows, say
 from affkg.ingest.attributes.still import read_still
 from affkg.ingest.recordings import ReadOptions, open_recording
+from affkg.kg.database.graph import Graph
 from affkg.kg.predict.answers import entity_evidence
 from affkg.kg.predict.examples import Answer, Example
 from affkg.kg.predict.job import train_graph
 from affkg.kg.predict.options import LIKELY, METHODS, TrainOptions
 from affkg.kg.predict.scores import Score, calibration_error
 from affkg.kg.predict.training import train
-from affkg.kg.store.graph import Graph
 from affkg.kg.store.videos import store
-from affkg.prediction import predict
 from benchmarks import still_lifes, takes
 from benchmarks.archive import own_graph
 from benchmarks.still_lifes import SHAPES, Sighting, cached, matched

@@ -16,8 +16,9 @@ import numpy as np
 import psutil
 
 from affkg.cli.output import print_rows
+from affkg.kg.database.graph import Graph
 from affkg.kg.server.local import LocalServer
-from affkg.kg.store.graph import Graph, connect
+from affkg.kg.store.graph import connect
 from affkg.queries.catalogue import Query, find_query
 
 ONE_MS, ALL_MS = 50, 1000

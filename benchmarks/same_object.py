@@ -18,9 +18,10 @@ from sklearn.linear_model import LogisticRegression
 from affkg.activity import Activity, Video
 from affkg.cli.output import print_rows, say
 from affkg.kg import ids
-from affkg.kg.predict import sameness
+from affkg.kg.database.graph import Graph
+from affkg.kg.matching import same_as as sameness
 from affkg.kg.server.local import LocalServer
-from affkg.kg.store.graph import Graph, connect
+from affkg.kg.store.graph import connect
 from affkg.kg.store.videos import store
 from benchmarks import still_lifes
 from benchmarks.prediction import real

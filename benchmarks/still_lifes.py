@@ -14,8 +14,8 @@ from scipy.ndimage import find_objects
 from affkg.activity import Entity
 from affkg.ingest.attributes.still import read_still
 from affkg.ingest.perception.supplied.boxes import iou, matches
-from affkg.ingest.simulated.motion import Form
-from affkg.ingest.simulated.sensor import Shot, film
+from affkg.renderer.motion import Form
+from affkg.renderer.sensor import Shot, film
 from benchmarks.attribute_objects import real_frames
 from simulator import more_things, physics, things
 from simulator.stage import Maker, MisfireError, Stage, Variant

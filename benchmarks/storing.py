@@ -14,7 +14,7 @@ from pathlib import Path
 from affkg.activity import Activity
 from affkg.cli.output import print_rows
 from affkg.kg import ids
-from affkg.kg.store.graph import Graph
+from affkg.kg.database.graph import Graph
 from affkg.kg.store.rows import layers
 from affkg.kg.store.videos import remove, store
 from benchmarks.archive import cost, generated, own_graph

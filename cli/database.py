@@ -10,8 +10,8 @@ from affkg.cli.output import Format, FormatOption, print_rows, say, show_progres
 from affkg.settings import external_uri
 
 if TYPE_CHECKING:
+    from affkg.kg.database.graph import Graph
     from affkg.kg.server.local import LocalServer, Running
-    from affkg.kg.store.graph import Graph
 
 NOT_RUNNING = 3
 """The exit status of `db status` for a stopped server, as init scripts have it."""

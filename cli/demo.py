@@ -12,7 +12,7 @@ from affkg.ingest.options import ExtractOptions
 from affkg.settings import external_uri
 
 if TYPE_CHECKING:
-    from affkg.demo import Answer
+    from affkg.api.demo import Answer
 
 _UNSHOWN = {"id", "graphlet", "source", "times", "examples", "what", "confidence", "seen_in"}
 
@@ -25,7 +25,7 @@ def demo(
 
     The demo has its own workspace and its own Neo4j. It never touches your graph.
     """
-    from affkg.demo import answers, build, record, workspace
+    from affkg.api.demo import answers, build, record, workspace
     from affkg.kg.server.local import LocalServer
     from affkg.kg.store.graph import connect
 

@@ -40,10 +40,13 @@ def extract_options(
             help="Also track the object in this box. Frames count from 0. Repeatable.",
         ),
     ] = None,
+    first_class: Annotated[
+        int | None, typer.Option(min=0, max=1, help="The number that --tracks gives the first listed class.")
+    ] = None,
 ) -> ExtractOptions:
     seeds = tuple(seed or ())
     return ExtractOptions(
-        read, perception, masks, tracks, weights, models, device, relations, key_frames, seeds
+        read, perception, masks, tracks, weights, models, device, relations, key_frames, seeds, first_class
     )
 
 
@@ -58,8 +61,8 @@ def extract(
     overlay: Annotated[Path | None, typer.Option(help="Draw what was seen into this MP4 file.")] = None,
 ) -> None:
     """Turn a recording into an activity file. Needs no database."""
+    from affkg.api.inputs import protect_inputs
     from affkg.ingest import pipeline
-    from affkg.inputs import protect_inputs
 
     if output.suffix.lower() != ".json":
         raise InputError(f"An activity file is JSON, so {output} cannot be it. Name a file FILE.json.")

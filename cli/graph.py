@@ -15,8 +15,8 @@ from affkg.ingest.options import ExtractOptions
 from affkg.ingest.read_options import ReadOptions
 
 if TYPE_CHECKING:
-    from affkg.batch import Outcome
-    from affkg.kg.store.graph import Graph
+    from affkg.api.batch import Outcome
+    from affkg.kg.database.graph import Graph
 
 _STORIES = 20
 """Describing a video costs as much as storing it, and nobody reads thousands."""
@@ -56,9 +56,9 @@ def ingest(
     What is already stored from the same files with the same options is skipped, so a rerun resumes.
     A bad input is reported and the rest go on; the exit status is then 1.
     """
-    from affkg import batch
-    from affkg.overlay_paths import check_overlay
-    from affkg.workers import reading, task
+    from affkg.api import batch
+    from affkg.api.overlay_paths import check_overlay
+    from affkg.api.workers import reading, task
 
     check_overlay(overlay, ray)
     reading.check(jobs, ray)

@@ -56,7 +56,7 @@ def train(
     chosen = tuple(only.lower().replace("-", "_").replace(",", " ").split())
     options = TrainOptions(method.lower(), folds, chosen, hold_out)
     with open_graph() as graph, show_progress() as progress:
-        from affkg import prediction
+        from affkg.api import prediction
 
         done = prediction.train(
             graph,
@@ -111,7 +111,7 @@ def predict(
     """Say what can be done with the objects in one picture."""
     boxes = [_box(text) for text in box or []]
     with open_graph() as graph:
-        from affkg import prediction
+        from affkg.api import prediction
 
         found = prediction.predict(
             graph,

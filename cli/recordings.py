@@ -39,9 +39,34 @@ def read_options(
             "picture; or camera, if it looks straight down.",
         ),
     ] = None,
+    camera: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The camera to read, where there are several.")
+    ] = None,
+    color_key: Annotated[str | None, typer.Option(metavar="KEY", help="An episode's colour array.")] = None,
+    depth_key: Annotated[str | None, typer.Option(metavar="KEY", help="An episode's depth array.")] = None,
+    time_key: Annotated[str | None, typer.Option(metavar="KEY", help="An episode's timestamps.")] = None,
+    aligned: Annotated[
+        bool,
+        typer.Option("--aligned", help="Depth is aligned, though its edges suggest otherwise."),
+    ] = False,
 ) -> ReadOptions:
     """Declare the reading flags."""
-    return ReadOptions(fps, intrinsics, depth_scale, color_topic, depth_topic, start, end, every, up=up)
+    return ReadOptions(
+        fps,
+        intrinsics,
+        depth_scale,
+        color_topic,
+        depth_topic,
+        start,
+        end,
+        every,
+        up=up,
+        camera=camera,
+        color_key=color_key,
+        depth_key=depth_key,
+        time_key=time_key,
+        aligned=aligned,
+    )
 
 
 @with_options("reading", read_options)

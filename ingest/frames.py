@@ -48,6 +48,8 @@ class Frame:
     """(height, width), metres along z, aligned to `color`; 0 where there is no reading."""
     skeletons: Mapping[int, Skeleton] = field(default_factory=dict)
     """The people that the recording itself tracks, by a number that lasts."""
+    pose: NDArray[np.float64] | None = None
+    """The camera's pose, if the recording has it: `p_world = pose @ p_optical`, 4x4, in metres."""
 
 
 class Recording(Protocol):
@@ -66,7 +68,11 @@ class Recording(Protocol):
 
     @property
     def fps(self) -> float:
-        """Pairs a second in the whole recording."""
+        """The usual number of pairs a second. It gives no frame's time: use `times_ns`."""
+
+    @property
+    def times_ns(self) -> NDArray[np.int64]:
+        """When each pair of the whole recording was taken, since the first. Ascending."""
 
     @property
     def frame_count(self) -> int:

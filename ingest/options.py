@@ -33,6 +33,8 @@ class ExtractOptions:
     """Whether to keep whole frames, which show people, beside the crops of objects."""
     seeds: tuple[str, ...] = ()
     """Objects to track beside those that affkg finds, each as `FRAME:X0,Y0,X1,Y1[=NAME]`."""
+    first_class: int | None = None
+    """The number, 0 or 1, that `tracks` gives the first name in its list of classes."""
 
     def __post_init__(self) -> None:
         if sum((self.perception == "paper", self.masks is not None, self.tracks is not None)) > 1:

@@ -38,6 +38,14 @@ class ReadOptions:
     up: str | None = None
     """Against gravity: `X,Y,Z` in the colour camera's optical frame (x right, y down, z ahead); the side of
     the picture that is up (`top`, `bottom`, `left`, `right`); or `camera` if it looks straight down."""
+    camera: str | None = None
+    """Which camera to read, by the name that affkg lists, where a recording holds several."""
+    color_key: str | None = None
+    """The name of the colour array in an HDF5, Zarr or .npz episode, or of a LeRobot feature."""
+    depth_key: str | None = None
+    time_key: str | None = None
+    aligned: bool = False
+    """State that depth is aligned to colour, so that this is not checked against the picture."""
 
     def __post_init__(self) -> None:
         _check("--fps", self.fps, 0.001, 10_000)

@@ -23,9 +23,9 @@ def cut(video: Video) -> tuple[float, float | None]:
 
 
 def content(activity: Activity) -> str:
-    """Identify all that an activity says but its name, in whatever order it says it."""
+    """Identify all that an activity says but its name and place, in whatever order it says it."""
     return digest(
-        activity.video.model_dump(exclude={"name"}),
+        activity.video.model_dump(mode="json", exclude={"name", "source", "sample_digest"}),
         sorted(hashlib.sha256(entity.model_dump_json().encode()).hexdigest() for entity in activity.entities),
         sorted(episode.model_dump_json() for episode in activity.episodes),
         *sorted(picture.model_dump_json() for picture in activity.key_frames or []),

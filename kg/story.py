@@ -4,7 +4,7 @@ from collections import Counter
 
 from affkg.activity import DOUBTFUL, marked
 from affkg.calculi import needless, sentence
-from affkg.kg.store.graph import Graph, Row, statement
+from affkg.kg.database.graph import Graph, Row, statement
 from affkg.queries.catalogue import find_query
 
 _MOST_LINES = 16

@@ -19,7 +19,7 @@ from affkg.queries.parameters import Parameter
 from affkg.queries.patterns import built_in_patterns
 
 if TYPE_CHECKING:
-    from affkg.kg.store.graph import Graph, Row
+    from affkg.kg.database.graph import Graph, Row
 
 _TAG = re.compile(r"^[^\S\n]*(?://+|/?\*+)[^\S\n]*@(param|empty)\b(.*)", re.MULTILINE | re.IGNORECASE)
 _TITLE = re.compile(r"\s*(?://+[^\S\n]*|/\*[\s*]*)([^@/*\s].*)")

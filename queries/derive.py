@@ -7,7 +7,7 @@ from functools import partial
 
 from affkg.activity import DOUBTFUL
 from affkg.errors import AffkgError, InputError
-from affkg.kg.store.graph import Graph, Reader, Row, Transaction, statement
+from affkg.kg.database.graph import Graph, Reader, Row, Transaction, statement
 from affkg.progress import Progress, silent
 from affkg.queries.files import blame, support
 from affkg.queries.patterns import Pattern, built_in_patterns, own_patterns, patterns

@@ -9,7 +9,7 @@ from affkg.queries.parameters import Parameter, choose
 from affkg.queries.patterns import own_patterns
 
 if TYPE_CHECKING:
-    from affkg.kg.store.graph import Graph
+    from affkg.kg.database.graph import Graph
 
 _LABELS = {"video": ["Video"], "object": ["Entity", "Graphlet"], "cluster": ["Cluster"]}
 _LISTED_BY = {"video": "videos", "object": "entities --video NAME", "cluster": "clusters"}

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from affkg.cli.output import say, show_progress
-from affkg.ingest.simulated.bag import write_bag
+from affkg.renderer.bag import write_bag
 from simulator.clip import write_clip
 from simulator.scenes import EVERY_SCENE
 from simulator.script import run

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy.spatial.transform import Rotation
 
-from affkg.ingest.simulated.motion import WALL, Form
+from affkg.renderer.motion import WALL, Form
 from simulator.limbs import Build, Link
 from simulator.plan import Plan
 from simulator.things import UP, Array, Thing

@@ -15,8 +15,8 @@ from scipy.ndimage import find_objects, maximum_filter1d
 
 from affkg.errors import InputError
 from affkg.ingest.frames import Camera
-from affkg.ingest.simulated.sensor import film
 from affkg.progress import Progress, silent
+from affkg.renderer.sensor import film
 from simulator.physics import RATE
 from simulator.stage import SURFACE
 from simulator.take import Take

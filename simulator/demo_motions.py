@@ -1,7 +1,7 @@
 """Regenerate the motions that `affkg demo` films: python -m simulator.demo_motions."""
 
 from affkg.cli.output import say
-from affkg.ingest.simulated.motion import STORED, Motion
+from affkg.renderer.motion import STORED, Motion
 from simulator.script import run
 from simulator.stage import Variant
 from simulator.take import shoot

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy.spatial.transform import Rotation
 
-from affkg.ingest.simulated.motion import Form
+from affkg.renderer.motion import Form
 from simulator import looks
 from simulator.looks import Look
 from simulator.things import Array, Part, Triple

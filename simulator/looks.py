@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from affkg.ingest.simulated.motion import Pattern
+from affkg.renderer.motion import Pattern
 
 Color = tuple[float, float, float]
 

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.random import Generator
 
-from affkg.ingest.simulated.motion import Form
+from affkg.renderer.motion import Form
 from simulator import things
 from simulator.looks import any_look
 from simulator.things import Part, Thing, box, solid, turned

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial.transform import Rotation
 
-from affkg.ingest.simulated.motion import WALL, Form
+from affkg.renderer.motion import WALL, Form
 from simulator.limbs import Link, rotation
 from simulator.stage import Stage
 from simulator.things import Array, Part

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy.spatial.transform import Rotation
 
-from affkg.ingest.simulated.motion import Form
+from affkg.renderer.motion import Form
 from simulator import looks, more_things, things
 from simulator.arm import Arm, heading
 from simulator.limbs import Build, pose

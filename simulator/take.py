@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from affkg.errors import InputError
-from affkg.ingest.simulated.motion import SHAPE, Motion
+from affkg.renderer.motion import SHAPE, Motion
 from simulator import physics, truth
 from simulator.limbs import pose, rotation
 from simulator.scenes import EVERY_SCENE

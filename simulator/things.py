@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from affkg.ingest.simulated.motion import WALL, Form
+from affkg.renderer.motion import WALL, Form
 from simulator.looks import Look, any_look
 
 Array = NDArray[np.float64]

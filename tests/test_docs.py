@@ -14,7 +14,7 @@ from typer.testing import CliRunner
 import affkg
 from affkg.cli.main import app
 from affkg.ingest.recordings import open_recording
-from affkg.ingest.simulated.bag import write_bag
+from affkg.renderer.bag import write_bag
 from simulator.clip import write_clip
 from simulator.take import shoot
 from tests.kg.activities import chores

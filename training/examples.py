@@ -18,7 +18,7 @@ from affkg.ingest.networks import Networks
 from affkg.ingest.networks.body_parts import BODY, HAND, HEAD, NOBODY, THING
 from affkg.ingest.recordings import ReadOptions, open_recording
 from affkg.ingest.sampling import working_camera
-from affkg.ingest.simulated.sensor import film
+from affkg.renderer.sensor import film
 from simulator.scenes import EVERY_SCENE
 from simulator.take import shoot
 

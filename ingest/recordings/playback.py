@@ -118,7 +118,14 @@ class Playback:
                 else:
                     aligned = view.depth(depth.values, self._unit_of(depth))
                 people = self.source.skeletons(index) if self.source.skeletons else {}
-                yield Frame(index, int(self.times_ns[index]), view.color(color), aligned, people)
+                yield Frame(
+                    index,
+                    int(self.times_ns[index]),
+                    view.color(color),
+                    aligned,
+                    people,
+                    self.source.pose(index),
+                )
 
     def recorded_box(self, box: Box) -> Box:
         """Return a box of a full-size frame in the colour image as recorded, undoing any undistortion."""

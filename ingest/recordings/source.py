@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -77,6 +78,12 @@ class Source:
     warnings: list[str] = field(default_factory=list)
     up: Callable[[int], Up | None] = lambda index: None
     """Reads which way is up at a pair's index. It may raise `RecordingError` for damaged data."""
+    started: datetime | None = None
+    """When the first pair was taken, in UTC, if the recording says so. A file's own date does not count."""
+    task: str | None = None
+    """What the demonstrator was asked to do."""
+    pose: Callable[[int], Floats | None] = lambda index: None
+    """Reads the colour camera's pose at a pair's index: `p_world = pose @ p_optical`, 4x4, in metres."""
 
 
 def require_depth(options: ReadOptions, found: str) -> None:

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable
 
 from affkg.kg.backup.file import pack
+from affkg.kg.database.transaction import Row, Transaction, filled, statement
 from affkg.kg.store import outside
-from affkg.kg.store.transaction import Row, Transaction, filled, statement
 
 _KEYS = ("id", "uid", "uuid", "iri", "uri", "name")
 """What tells one node from another, where no link says."""

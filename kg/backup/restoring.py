@@ -11,9 +11,9 @@ import numpy as np
 from affkg.errors import DatabaseError, InputError
 from affkg.kg.backup import file, foreign
 from affkg.kg.backup.saving import Contents
-from affkg.kg.store import shelf
-from affkg.kg.store.graph import FORMAT, Graph
-from affkg.kg.store.transaction import Row, filled, statement
+from affkg.kg.database import staging as shelf
+from affkg.kg.database.graph import FORMAT, Graph
+from affkg.kg.database.transaction import Row, filled, statement
 from affkg.progress import Progress, silent
 
 

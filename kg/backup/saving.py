@@ -8,8 +8,8 @@ from typing import Any
 
 from affkg.errors import InputError
 from affkg.kg.backup import file, foreign
-from affkg.kg.store.graph import FORMAT, Graph
-from affkg.kg.store.transaction import BATCH, Transaction, statement
+from affkg.kg.database.graph import FORMAT, Graph
+from affkg.kg.database.transaction import BATCH, Transaction, statement
 from affkg.progress import Progress, silent
 
 _RECORD_BYTES = 2**22

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from sys import intern
 
 from affkg.errors import InputError
+from affkg.kg.database.graph import Graph, Reader, Row, statement
 from affkg.kg.evaluate import baselines
 from affkg.kg.evaluate.labels import NONE, Label
 from affkg.kg.evaluate.names import with_ids
@@ -12,7 +13,6 @@ from affkg.kg.evaluate.scores import AffordanceScore, ClusterScore, Interaction,
 from affkg.kg.learn.clusters import size
 from affkg.kg.learn.options import PRESETS
 from affkg.kg.shapes import Shape
-from affkg.kg.store.graph import Graph, Reader, Row, statement
 from affkg.queries.catalogue import affordance_patterns
 
 MOST_COMPARED = 10_000

@@ -6,9 +6,9 @@ from dataclasses import replace
 from functools import cache
 
 from affkg.errors import InputError, suggestion
+from affkg.kg.database.graph import Row
 from affkg.kg.evaluate.labels import Label
 from affkg.kg.ids import entity_name
-from affkg.kg.store.graph import Row
 from affkg.tables import fold
 
 _MOST_SUGGESTIONS = 10

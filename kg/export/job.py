@@ -8,13 +8,13 @@ from pathlib import Path
 from affkg.errors import InputError, suggestion
 from affkg.files import drafting, replacing
 from affkg.kg import ids
+from affkg.kg.database.graph import Graph
 from affkg.kg.export import rdf
 from affkg.kg.export.activities import activities
 from affkg.kg.export.networks import write_graphml
 from affkg.kg.export.ontology import resources
 from affkg.kg.export.selection import Selection, select
 from affkg.kg.export.tables import TABLES, Embeddings, write_csv
-from affkg.kg.store.graph import Graph
 from affkg.progress import Progress, silent
 
 _RDF = {

@@ -6,9 +6,9 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import TYPE_CHECKING
 
+from affkg.kg.database.graph import Row
 from affkg.kg.export.selection import Selection
 from affkg.kg.export.text import lexical, plain, xml
-from affkg.kg.store.graph import Row
 
 if TYPE_CHECKING:
     import networkx as nx

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from affkg.errors import InputError, suggestion
 from affkg.kg import ids
+from affkg.kg.database.graph import Graph, Row, Transaction, statement
 from affkg.kg.store import links as outside
-from affkg.kg.store.graph import Graph, Row, Transaction, statement
 from affkg.progress import Progress, silent
 
 SHARED = ("Shape", "Cluster", "Affordance")

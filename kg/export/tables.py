@@ -10,8 +10,8 @@ from typing import IO, TYPE_CHECKING
 
 from affkg.cells import csv_cell
 from affkg.errors import InputError
+from affkg.kg.database.graph import Row
 from affkg.kg.export.selection import Node, Selection
-from affkg.kg.store.graph import Row
 
 if TYPE_CHECKING:
     import numpy as np

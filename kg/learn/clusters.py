@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import count
 
+from affkg.kg.database.graph import Row
 from affkg.kg.ids import digest
 from affkg.kg.learn.descent import Vectors
 from affkg.kg.learn.hierarchy import Branch
 from affkg.kg.shapes import Shape
-from affkg.kg.store.graph import Row
 
 
 def size(shape: Row) -> int:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from affkg.errors import InputError
+from affkg.kg.database.graph import Graph, Row, Transaction, statement
 from affkg.kg.learn.clusters import describe, size
 from affkg.kg.learn.descent import Vectors
 from affkg.kg.learn.hierarchy import flat, hierarchy
@@ -12,7 +13,6 @@ from affkg.kg.learn.model import train
 from affkg.kg.learn.options import PRESETS, LearnOptions
 from affkg.kg.learn.placing import store_embeddings, store_model, stored_model
 from affkg.kg.shapes import Shape
-from affkg.kg.store.graph import Graph, Row, Transaction, statement
 from affkg.progress import Progress, silent
 
 LARGEST_COMMIT = 100_000

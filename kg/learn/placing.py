@@ -7,9 +7,9 @@ import hashlib
 from typing import TYPE_CHECKING
 
 from affkg.errors import DatabaseError
+from affkg.kg.database.graph import Row, Transaction, statement
 from affkg.kg.learn.options import MODEL_FORMAT
 from affkg.kg.shapes import Shape
-from affkg.kg.store.graph import Row, Transaction, statement
 from affkg.kg.weights import in_parts
 from affkg.progress import Progress, silent
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from affkg.activity import Entity
+from affkg.kg.database.graph import Graph
 from affkg.kg.predict.evidence import evidence
 from affkg.kg.predict.examples import Attributes
 from affkg.kg.predict.model import AttributeModel
 from affkg.kg.predict.options import LIKELY
 from affkg.kg.predict.statements import statement
-from affkg.kg.store.graph import Graph
 
 _REASONS = 3
 _LEAST_EFFECT = 0.01

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from scipy.cluster.hierarchy import DisjointSet
 
 from affkg.attributes import SURROUNDINGS
+from affkg.kg.database.graph import Transaction
 from affkg.kg.predict.examples import Answer, Example
 from affkg.kg.predict.options import TrainOptions
 from affkg.kg.predict.statements import statement
 from affkg.kg.predict.stored import StoredObject, read_objects, save_model, write_predictions
 from affkg.kg.predict.training import Trained, train
-from affkg.kg.store.graph import Transaction
 from affkg.progress import Progress, silent
 
 _PREFIXES = "0123456789abcdef"

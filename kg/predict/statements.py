@@ -2,6 +2,6 @@
 
 from functools import partial
 
-from affkg.kg.store import transaction
+from affkg.kg.database import transaction
 
 statement = partial(transaction.statement, package=__package__)

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from affkg.kg.database.graph import Reader, Transaction
 from affkg.kg.predict.options import FORMAT, LIKELY, check_format
 from affkg.kg.predict.statements import statement
-from affkg.kg.store.graph import Reader, Transaction
 from affkg.kg.weights import in_parts
 
 if TYPE_CHECKING:

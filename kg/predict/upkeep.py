@@ -6,10 +6,10 @@ from contextlib import contextmanager
 
 from affkg.activity import Entity
 from affkg.kg import ids
-from affkg.kg.predict.sameness import link, lookalikes
+from affkg.kg.database.graph import Graph, Transaction
+from affkg.kg.matching.same_as import link, lookalikes
 from affkg.kg.predict.statements import statement
 from affkg.kg.predict.stored import load_model, read_objects, write_predictions
-from affkg.kg.store.graph import Graph, Transaction
 
 
 @contextmanager

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from affkg.kg import allen
+from affkg.kg.database.graph import Row
 from affkg.kg.export.selection import Node
 from affkg.kg.shapes import IT, Shape
-from affkg.kg.store.graph import Row
 
 _AXES = 3
 

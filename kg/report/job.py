@@ -10,10 +10,10 @@ import jinja2
 
 from affkg.errors import InputError
 from affkg.files import replacing
+from affkg.kg.database.graph import Graph
 from affkg.kg.report.clusters import Census
 from affkg.kg.report.reading import Reading, text
 from affkg.kg.report.videos import Chapter, chapter
-from affkg.kg.store.graph import Graph
 from affkg.progress import Progress, silent
 
 DEFAULT_FILE = Path("affkg-report.html")

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from affkg.kg.store.graph import Row
+from affkg.kg.database.graph import Row
 
 MOST_MOMENTS = 6
 _SETTLED_S = 0.3

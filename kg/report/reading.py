@@ -6,8 +6,8 @@ from importlib.resources import files
 from typing import NamedTuple
 
 from affkg.calculi import CALCULI
+from affkg.kg.database.graph import Row
 from affkg.kg.export.selection import Selection
-from affkg.kg.store.graph import Row
 
 _GAPS = [[name, calculus.gap] for name, calculus in CALCULI.items() if calculus.gap]
 

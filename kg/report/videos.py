@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from affkg.activity import DOUBTFUL, marked
 from affkg.attributes import LEARNED, MEASURED
 from affkg.calculi import BODY_PARTS, sentence
+from affkg.kg.database.graph import Row
 from affkg.kg.report.clusters import Census
 from affkg.kg.report.moments import Event, box_at, key_moments
 from affkg.kg.report.reading import Owner
-from affkg.kg.store.graph import Row
 
 _SMALL_FRAME = (320, 320)
 _SHOWN = ("id", "name", "kind", "convexity", "size", "opening", "iri")

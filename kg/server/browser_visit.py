@@ -16,10 +16,10 @@ from urllib.parse import quote, urlsplit
 import psutil
 
 from affkg.errors import DatabaseError
+from affkg.kg.database.graph import Graph
 from affkg.kg.server import browser
 from affkg.kg.server.config import HOST
 from affkg.kg.server.local import USERNAME, LocalServer
-from affkg.kg.store.graph import Graph
 from affkg.queries.files import support
 
 _PATIENCE_S = 20

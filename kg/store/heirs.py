@@ -1,7 +1,7 @@
 """Passing what a user said of a video to its new analysis, whose entities may be numbered otherwise."""
 
+from affkg.kg.database.graph import Row, Transaction, statement
 from affkg.kg.store import labels, links
-from affkg.kg.store.graph import Row, Transaction, statement
 
 Tracks = dict[str, dict[int, list[float]]]
 """Boxes by entity and frame."""

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from affkg.activity import Activity, Labels
 from affkg.kg import ids
-from affkg.kg.store.graph import Row, Transaction, statement
+from affkg.kg.database.graph import Row, Transaction, statement
 
 _ATTRIBUTES = ("material", "shape")
 PROPERTIES = ("name", "iri", *_ATTRIBUTES)

@@ -5,7 +5,7 @@ from collections.abc import Container
 from contextlib import suppress
 
 from affkg.errors import InputError
-from affkg.kg.store.transaction import Row, Transaction, filled, statement
+from affkg.kg.database.transaction import Row, Transaction, filled, statement
 
 _NODE = re.compile(r"([^:=]+):([^=]+)=(.+)", re.DOTALL)
 

@@ -8,8 +8,8 @@ from pydantic import ValidationError
 from affkg.activity import Labels
 from affkg.attributes import class_name
 from affkg.errors import InputError, suggestion
+from affkg.kg.database.graph import Graph, Row, Transaction, statement
 from affkg.kg.store import labels, links
-from affkg.kg.store.graph import Graph, Row, Transaction, statement
 from affkg.queries.catalogue import affordance_patterns
 
 LONGEST_NAME = 255

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from affkg.kg.store.transaction import Row, Transaction, filled, statement
+from affkg.kg.database.transaction import Row, Transaction, filled, statement
 
 
 def relink(tx: Transaction, links: list[Row]) -> list[Row]:

@@ -7,10 +7,10 @@ from itertools import combinations
 from affkg.activity import Activity, Entity
 from affkg.attributes import MEASURED
 from affkg.kg import allen, ids, spatial
+from affkg.kg.database.graph import Row
 from affkg.kg.graphlets import Graphlet, graphlets
 from affkg.kg.shapes import Shape
 from affkg.kg.spatial import Relation
-from affkg.kg.store.graph import Row
 from affkg.pictures import Picture
 
 

@@ -6,8 +6,8 @@ from typing import Literal
 from affkg.activity import Activity
 from affkg.errors import InputError, suggestion
 from affkg.kg import ids
+from affkg.kg.database.graph import Graph, Row, Transaction, statement
 from affkg.kg.predict.upkeep import inferring, retract
-from affkg.kg.store.graph import Graph, Row, Transaction, statement
 from affkg.kg.store.heirs import Legacy
 from affkg.kg.store.labels import adopt
 from affkg.kg.store.outside import relink

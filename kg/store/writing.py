@@ -6,9 +6,9 @@ from functools import cache
 
 from affkg.activity import Activity
 from affkg.kg import ids
+from affkg.kg.database.graph import Transaction, statement
 from affkg.kg.learn.placing import place
 from affkg.kg.predict.attributes import describe_video
-from affkg.kg.store.graph import Transaction, statement
 from affkg.kg.store.rows import layers
 from affkg.queries.derive import built_in_stamp, store_affordances
 from affkg.queries.patterns import built_in_patterns

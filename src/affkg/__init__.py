@@ -12,13 +12,13 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from affkg.activity import Activity
-    from affkg.api import KnowledgeBase, connect
+    from affkg.api.knowledge_base import KnowledgeBase, connect
+    from affkg.api.standalone import extract, inspect, run_demo
     from affkg.errors import AffkgError
     from affkg.ingest.options import ExtractOptions
     from affkg.ingest.read_options import ReadOptions
     from affkg.ingest.recordings import Frames
     from affkg.kg.server.local import LocalServer
-    from affkg.standalone import extract, inspect, run_demo
 
 __all__ = [
     "Activity",
@@ -39,13 +39,13 @@ _MODULES = {
     "AffkgError": "errors",
     "ExtractOptions": "ingest.options",
     "Frames": "ingest.recordings",
-    "KnowledgeBase": "api",
+    "KnowledgeBase": "api.knowledge_base",
     "LocalServer": "kg.server.local",
     "ReadOptions": "ingest.read_options",
-    "connect": "api",
-    "extract": "standalone",
-    "inspect": "standalone",
-    "run_demo": "standalone",
+    "connect": "api.knowledge_base",
+    "extract": "api.standalone",
+    "inspect": "api.standalone",
+    "run_demo": "api.standalone",
 }
 
 if not TYPE_CHECKING:  # so that a type checker still refuses a misspelt name

@@ -7,12 +7,14 @@ import json
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Literal, Self, TypeVar
 
 from pydantic import (
+    AwareDatetime,
     BaseModel,
     ConfigDict,
     Field,
@@ -68,6 +70,33 @@ class Video(_Record):
     """Identifies the recording's content, whatever its file is called."""
     settings: dict[str, JsonValue] = {}
     """The resolved options of the extraction. `start` and `end`, in seconds, say which cut this is."""
+    times: Extra[list[Annotated[float, Field(ge=0)]]] = None
+    """Seconds since the first frame, for each frame, where the frames are not evenly spaced."""
+    started: Extra[AwareDatetime] = None
+    """When the first frame was taken, if the recording says so."""
+    source: Extra[Annotated[str, Field(min_length=1, max_length=4096)]] = None
+    """The absolute path that the recording was read from."""
+    task: Extra[Annotated[str, Field(min_length=1, max_length=4096)]] = None
+    """What the demonstrator was asked to do, in the data set's own words."""
+    sample_digest: Extra[Name] = None
+    """The digest of five frames, under which version 0.3.0 stored this recording."""
+
+    def seconds(self, frame: int) -> float:
+        """Return the time of a frame, in seconds since the first."""
+        return self.times[frame] if self.times else frame / self.fps
+
+    @field_validator("started")
+    @classmethod
+    def _to_utc(cls, started: datetime | None) -> datetime | None:
+        return started and started.astimezone(UTC)
+
+    @model_validator(mode="after")
+    def _check_times(self) -> Self:
+        if self.times is not None and len(self.times) != self.frames:
+            raise ValueError(f"times has {len(self.times)} values for {self.frames} frames")
+        if any(later < earlier for earlier, later in pairwise(self.times or ())):
+            raise ValueError("times must not go back")
+        return self
 
     @model_validator(mode="after")
     def _check_cut(self) -> Self:

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 import affkg as api
+from affkg.api.inputs import protect_inputs
 from affkg.errors import InputError
 from affkg.ingest.options import ExtractOptions
-from affkg.inputs import protect_inputs
 from tests.kg.activities import PUT_IN, activity
 
 TRACKS = ("--tracks", "boxes.csv")

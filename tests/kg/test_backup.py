@@ -6,8 +6,8 @@ from affkg.errors import DatabaseError, InputError
 from affkg.kg.backup import file, saving
 from affkg.kg.backup.restoring import restore
 from affkg.kg.backup.saving import backup
+from affkg.kg.database import staging as shelf
 from affkg.kg.learn.job import learn
-from affkg.kg.store import shelf
 from affkg.kg.store.names import state
 from affkg.kg.store.videos import store
 from tests.kg.activities import PUT_IN, STACK, activity, chores, everything

@@ -18,11 +18,11 @@ from affkg.activity import Activity
 from affkg.errors import DatabaseError, InputError
 from affkg.kg import ids
 from affkg.kg.backup.restoring import restore
+from affkg.kg.database.transaction import filled
 from affkg.kg.export.activities import activities
 from affkg.kg.export.selection import select
 from affkg.kg.learn.job import learn, recut
 from affkg.kg.store.graph import connect
-from affkg.kg.store.transaction import filled
 from affkg.kg.store.videos import remove, store
 from affkg.queries.catalogue import find_query
 from affkg.queries.derive import derive

@@ -6,10 +6,10 @@ import pytest
 
 from affkg.activity import Activity
 from affkg.errors import DatabaseError, InputError
+from affkg.kg.database.graph import statement
 from affkg.kg.learn import job
 from affkg.kg.learn.job import learn, recut
 from affkg.kg.learn.options import LearnOptions
-from affkg.kg.store.graph import statement
 from affkg.kg.store.names import label
 from affkg.kg.store.videos import remove, store
 from affkg.queries.catalogue import find_query

@@ -6,8 +6,9 @@ import pytest
 from affkg.activity import Activity
 from affkg.errors import DatabaseError, InputError
 from affkg.kg import store as package
+from affkg.kg.database.graph import statement
 from affkg.kg.learn.job import learn
-from affkg.kg.store.graph import connect, statement
+from affkg.kg.store.graph import connect
 from affkg.kg.store.videos import remove, store
 from affkg.kg.store.writing import _searches
 from tests.kg.activities import PUT_IN, STACK, activity, affordances, chores, document, snapshot

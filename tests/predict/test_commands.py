@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from affkg import prediction
+from affkg.api import prediction
 from affkg.errors import InputError
 from affkg.ingest.perception.supplied.boxes import iou
 from affkg.kg.store.videos import store

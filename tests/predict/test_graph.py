@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from affkg import prediction
+from affkg.api import prediction
 from affkg.errors import InputError, ModelError
 from affkg.kg.predict.job import examples_of
 from affkg.kg.predict.options import TrainOptions

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
+from affkg.api.finished import _note
 from affkg.errors import InputError
-from affkg.finished import _note
 from affkg.ingest.options import ExtractOptions
 from affkg.ingest.pipeline import video_of
 from affkg.ingest.recordings import ReadOptions, open_recording

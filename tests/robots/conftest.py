@@ -5,11 +5,11 @@ import pytest
 from PIL import Image
 
 from affkg.activity import APPEARANCE_LENGTH, PALETTE_LENGTH, Activity
-from affkg.ingest.simulated.bag import write_bag
-from affkg.ingest.simulated.motion import STORED, Motion
 from affkg.kg.learn.job import learn
 from affkg.kg.store.names import state
 from affkg.kg.store.videos import store
+from affkg.renderer.bag import write_bag
+from affkg.renderer.motion import STORED, Motion
 from tests.kg.activities import PUT_IN, STACK, activity, chores, document
 
 ODD = '=cmd|"x" <b>&é]]> \\u0060 \'/a.b~\n\r\t😀.'

@@ -6,10 +6,10 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from affkg.ingest.recordings import open_recording
-from affkg.ingest.simulated.bag import write_bag
-from affkg.ingest.simulated.motion import SHAPE, WALL, Form, Motion, Pattern
-from affkg.ingest.simulated.render import Renderer
-from affkg.ingest.simulated.sensor import film
+from affkg.renderer.bag import write_bag
+from affkg.renderer.motion import SHAPE, WALL, Form, Motion, Pattern
+from affkg.renderer.render import Renderer
+from affkg.renderer.sensor import film
 from simulator.take import shoot
 
 LEVEL = (0, 0, 0, 1)

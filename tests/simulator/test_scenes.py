@@ -5,8 +5,8 @@ from functools import cache
 import numpy as np
 import pytest
 
-from affkg.ingest.simulated.motion import STORED, Form, Motion
-from affkg.ingest.simulated.render import Renderer
+from affkg.renderer.motion import STORED, Form, Motion
+from affkg.renderer.render import Renderer
 from simulator import demo_motions, truth
 from simulator.limbs import rotation
 from simulator.physics import RATE

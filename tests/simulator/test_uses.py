@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.ndimage import label
 
-from affkg.ingest.simulated.render import Renderer
+from affkg.renderer.render import Renderer
 from simulator.limbs import rotation
 from simulator.physics import RATE
 from simulator.scenes import AFFORDANCE_SCENES, SCENES

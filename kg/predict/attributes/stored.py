@@ -12,12 +12,12 @@ import numpy as np
 from affkg.activity import Attribute, Entity
 from affkg.attributes import GEOMETRY
 from affkg.errors import DatabaseError
+from affkg.kg.database import transaction
+from affkg.kg.database.graph import Graph, Reader, Row, Transaction
 from affkg.kg.ids import entity_id
 from affkg.kg.predict.attributes.classifier import Classifier
 from affkg.kg.predict.attributes.features import Specimen
 from affkg.kg.predict.attributes.parts import Parts
-from affkg.kg.store import transaction
-from affkg.kg.store.graph import Graph, Reader, Row, Transaction
 from affkg.pictures import Picture
 
 FORMAT = 1

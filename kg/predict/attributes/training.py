@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from affkg.activity import Entity
 from affkg.errors import InputError
+from affkg.kg.database.graph import Graph, Row, Transaction
 from affkg.kg.predict.attributes.classifier import LEAST_EXAMPLES, Classifier, HeldOut
 from affkg.kg.predict.attributes.features import Specimen, sample
 from affkg.kg.predict.attributes.parts import LEAST_OBJECTS, MOST_OBJECTS, Parts
@@ -17,7 +18,6 @@ from affkg.kg.predict.attributes.stored import (
     statement,
 )
 from affkg.kg.predict.scores import calibration_error
-from affkg.kg.store.graph import Graph, Row, Transaction
 
 FEATURES = ("default", "paper", "geometry", "dinov2")
 _DEFAULTS = {"material": ["dinov2"], "shape": ["geometry+dinov2", "dinov2"]}

@@ -9,8 +9,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from affkg.kg import ids
+from affkg.kg.database.graph import Reader, Row, Transaction
 from affkg.kg.predict.statements import statement
-from affkg.kg.store.graph import Reader, Row, Transaction
 
 SURE = 0.95
 """The least confidence of a link."""

@@ -10,8 +10,8 @@ from numba import njit
 from numpy.typing import NDArray
 
 from affkg.ingest.frames import Camera
-from affkg.ingest.simulated.motion import Motion
-from affkg.ingest.simulated.render import Picture, Renderer
+from affkg.renderer.motion import Motion
+from affkg.renderer.render import Picture, Renderer
 
 _DISPARITY_AT_1_M = 30.0
 _DISPARITY_NOISE = 0.06

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from scipy.spatial.transform import Rotation
 
 from affkg.ingest.frames import Camera
-from affkg.ingest.simulated import rays
-from affkg.ingest.simulated.motion import Form, Motion
+from affkg.renderer import rays
+from affkg.renderer.motion import Form, Motion
 
 _CORNERS = np.array(list(itertools.product((-1.0, 1.0), repeat=3)))
 _EDGES = np.array([(a, a | bit) for a in range(8) for bit in (1, 2, 4) if not a & bit])

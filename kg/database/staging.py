@@ -9,7 +9,7 @@ import uuid
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 
-from affkg.kg.store.transaction import BATCH, Transaction, filled, statement
+from affkg.kg.database.transaction import BATCH, Transaction, filled, statement
 
 Step = Callable[[], AbstractContextManager[Transaction]]
 """Opens a transaction beside the one that holds the writers' lock."""

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
 
+from affkg.api.workers.task import is_activity_file
 from affkg.files import refuse_overwriting
 from affkg.ingest.options import ExtractOptions
-from affkg.workers.task import is_activity_file
 
 
 def source_files(path: Path) -> list[Path]:

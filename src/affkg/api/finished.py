@@ -6,15 +6,15 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Self
 
+from affkg.api.inputs import option_files, source_files
+from affkg.api.workers.task import is_activity_file
 from affkg.errors import DatabaseError
 from affkg.files import walk
 from affkg.ingest.options import ExtractOptions
-from affkg.inputs import option_files, source_files
 from affkg.kg import ids
-from affkg.kg.store.graph import Graph
-from affkg.kg.store.transaction import BATCH, Row, statement
+from affkg.kg.database.graph import Graph
+from affkg.kg.database.transaction import BATCH, Row, statement
 from affkg.kg.store.videos import Stored
-from affkg.workers.task import is_activity_file
 
 _NOTED_EVERY_S = 2.0
 """Notes are written together, as a transaction for each would slow the storing of activity files."""

@@ -11,7 +11,7 @@ from affkg.progress import Progress, silent
 
 if TYPE_CHECKING:
     from affkg.activity import Activity
-    from affkg.demo import Answer
+    from affkg.api.demo import Answer
     from affkg.ingest.recordings import Frames, Playback
 
 _READ, _EXTRACT = ReadOptions(), ExtractOptions()
@@ -32,9 +32,9 @@ def extract(
     progress: Progress = silent,
 ) -> Activity:
     """Return what happens in a recording, and draw it into the MP4 file `overlay` if that is given."""
+    from affkg.api.inputs import protect_inputs
     from affkg.ingest import pipeline
     from affkg.ingest.recordings import Frames
-    from affkg.inputs import protect_inputs
 
     film = None if overlay is None else Path(overlay)
     protect_inputs([film], [Path(recording)] if isinstance(recording, str | Path) else [], options)
@@ -43,11 +43,11 @@ def extract(
 
 
 def run_demo(options: ExtractOptions = _EXTRACT, progress: Progress = silent) -> list[Answer]:
-    """Run simulated recordings through the whole job, in the workspace `affkg.demo.workspace()`.
+    """Run simulated recordings through the whole job, in the workspace `affkg.api.demo.workspace()`.
 
     That workspace's Neo4j stays up, until `LocalServer` stops it.
     """
-    from affkg import demo
+    from affkg.api import demo
     from affkg.kg.store.graph import connect
 
     bags = demo.record(demo.workspace() / "recordings", progress)

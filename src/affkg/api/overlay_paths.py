@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Collection
 from pathlib import Path
 
+from affkg.api.inputs import protect_inputs
+from affkg.api.workers.task import is_activity_file
 from affkg.errors import InputError
 from affkg.ingest.options import ExtractOptions
-from affkg.inputs import protect_inputs
 from affkg.kg import ids
-from affkg.workers.task import is_activity_file
 
 
 def check_overlay(target: Path | None, ray: str | None) -> None:

@@ -11,6 +11,7 @@ from affkg.activity import Entity
 from affkg.errors import InputError
 from affkg.files import refuse_overwriting, replacing
 from affkg.ingest.options import Device
+from affkg.kg.database.graph import Graph
 from affkg.kg.predict import attributes as classifiers
 from affkg.kg.predict.answers import Prediction, entity_evidence, predictions
 from affkg.kg.predict.evidence import READ, bundled
@@ -19,7 +20,6 @@ from affkg.kg.predict.options import ENOUGH_GROUPS, FEWEST_GROUPS, TrainOptions
 from affkg.kg.predict.scores import Score
 from affkg.kg.predict.stored import load_model
 from affkg.kg.predict.table import Entry, read_table
-from affkg.kg.store.graph import Graph
 from affkg.progress import Progress, silent
 
 _DEFAULTS = TrainOptions()

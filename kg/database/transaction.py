@@ -8,14 +8,14 @@ from typing import Any
 
 import neo4j
 
-from affkg.kg.store.values import exact
+from affkg.kg.database.values import exact
 
 BATCH = 5000
 Row = dict[str, Any]
 
 
 @cache
-def statement(name: str, package: str = "affkg.kg.store") -> str:
+def statement(name: str, package: str = "affkg.kg.database") -> str:
     """Return the text of a package's `cypher/<name>.cypher`."""
     return files(package).joinpath("cypher", f"{name}.cypher").read_text(encoding="utf-8")
 

@@ -12,9 +12,9 @@ from rosbags.rosbag1 import Writer
 from affkg.files import replacing
 from affkg.ingest.frames import Camera
 from affkg.ingest.recordings.bags.messages import TYPES, typestore
-from affkg.ingest.simulated.motion import Motion
-from affkg.ingest.simulated.sensor import film
 from affkg.progress import Progress, silent
+from affkg.renderer.motion import Motion
+from affkg.renderer.sensor import film
 
 _DEVICE = "/device_0"
 _DEPTH_SENSOR, _COLOR_SENSOR = f"{_DEVICE}/sensor_0", f"{_DEVICE}/sensor_1"

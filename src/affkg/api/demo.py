@@ -4,12 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from affkg import batch, settings
+from affkg import settings
+from affkg.api import batch
 from affkg.errors import AffkgError
 from affkg.ingest.options import ExtractOptions
+from affkg.kg.database.graph import Graph, Row
 from affkg.kg.learn.job import learn
 from affkg.kg.store import videos
-from affkg.kg.store.graph import Graph, Row
 from affkg.progress import Progress, silent
 from affkg.queries.catalogue import find_query
 
@@ -33,8 +34,8 @@ def workspace() -> Path:
 
 def record(folder: Path, progress: Progress = silent) -> list[Path]:
     """Render the simulated recordings into a folder, as RealSense bags of about 100 MB each."""
-    from affkg.ingest.simulated.bag import write_bag
-    from affkg.ingest.simulated.motion import STORED, Motion
+    from affkg.renderer.bag import write_bag
+    from affkg.renderer.motion import STORED, Motion
 
     bags = {folder / f"{path.stem}.bag": path for path in sorted(STORED.glob("*.npz"))}
     for bag, path in bags.items():

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 
 from affkg.errors import InputError
 from affkg.ingest.options import Device, ExtractOptions
+from affkg.kg.database.graph import Row
 from affkg.kg.learn.options import LearnOptions
 from affkg.kg.predict.options import TrainOptions
 from affkg.kg.store import graph as graphs
@@ -20,7 +21,8 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from affkg.activity import Activity
-    from affkg.batch import Outcome
+    from affkg.api.batch import Outcome
+    from affkg.api.prediction import Predictions, Training
     from affkg.ingest.recordings import Frames, Playback
     from affkg.kg.backup.restoring import Restored
     from affkg.kg.backup.saving import Contents
@@ -30,7 +32,6 @@ if TYPE_CHECKING:
     from affkg.kg.report.job import Reported
     from affkg.kg.server.browser_visit import Visit
     from affkg.kg.store.names import Named
-    from affkg.prediction import Predictions, Training
     from affkg.queries.catalogue import Query
     from affkg.queries.derive import Derived
 
@@ -80,8 +81,8 @@ class KnowledgeBase:
         `overlay` is an MP4 file to draw one recording into, or a folder that gets a film for each on disk.
         After a bad file the rest go on. Then, unless `check` is False, `InputError` is raised.
         """
-        from affkg import batch, standalone
         from affkg.activity import Activity
+        from affkg.api import batch, standalone
         from affkg.kg.store.videos import store
 
         paths = [Path(own) for own in sources if isinstance(own, str | PathLike)]
@@ -173,13 +174,13 @@ class KnowledgeBase:
 
         return queries(self.graph.workspace)
 
-    def query(self, name: str, /, **parameters: Any) -> list[graphs.Row]:
+    def query(self, name: str, /, **parameters: Any) -> list[Row]:
         """Return a named query's rows."""
         from affkg.queries.catalogue import find_query
 
         return find_query(name, self.graph.workspace).run(self.graph, **parameters)
 
-    def cypher(self, text: str, /, *, write: bool = False, **parameters: Any) -> list[graphs.Row]:
+    def cypher(self, text: str, /, *, write: bool = False, **parameters: Any) -> list[Row]:
         """Return a statement's rows. The server refuses changes unless `write` is set."""
         return self.graph.cypher(text, parameters, write=write)
 
@@ -204,7 +205,7 @@ class KnowledgeBase:
         device: Device = "auto",
     ) -> Training:
         """Train the attribute model, from the graph or from a labelled `table`, and store it in the graph."""
-        from affkg.prediction import train
+        from affkg.api.prediction import train
 
         options = TrainOptions(method=method, folds=folds, only=tuple(only), hold_out=hold_out)
         return train(
@@ -225,7 +226,7 @@ class KnowledgeBase:
         device: Device = "auto",
     ) -> Predictions:
         """Say what can be done with the objects in one picture: a file, or an RGB array."""
-        from affkg.prediction import predict
+        from affkg.api.prediction import predict
 
         return predict(
             self.graph,

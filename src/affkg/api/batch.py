@@ -5,17 +5,17 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from affkg.api.finished import Finished
+from affkg.api.overlay_paths import check_overlay, overlay_paths
+from affkg.api.workers import reading
+from affkg.api.workers.task import Read, blame, is_activity_file, read
 from affkg.errors import DatabaseError, InputError
-from affkg.finished import Finished
 from affkg.ingest.options import ExtractOptions
 from affkg.kg import ids
-from affkg.kg.store.graph import Graph
+from affkg.kg.database.graph import Graph
 from affkg.kg.store.videos import Stored, store
-from affkg.overlay_paths import check_overlay, overlay_paths
 from affkg.progress import Progress, silent
 from affkg.queries.derive import derive
-from affkg.workers import reading
-from affkg.workers.task import Read, blame, is_activity_file, read
 
 _DEFAULTS = ExtractOptions()
 

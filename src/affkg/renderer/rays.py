@@ -10,7 +10,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from affkg.ingest.simulated.motion import WALL, Form, Pattern
+from affkg.renderer.motion import WALL, Form, Pattern
 
 Vector = tuple[float, float, float]
 Hit = tuple[float, float, float, float]

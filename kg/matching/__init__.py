@@ -1,0 +1,1 @@
+"""Recognising one physical object in several videos."""
