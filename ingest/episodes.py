@@ -2,51 +2,43 @@
 
 import heapq
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from affkg.activity import Episode
+from affkg.ingest import timeline as _timeline
+from affkg.ingest.timeline import FrameClock
 
 FLICKER_S = 0.25
 """A relation that holds for less than this, between two others, is noise."""
+MAX_CONFIDENCE = 0.99
+"""What was measured is never certain."""
 
 
-@dataclass(frozen=True)
-class Timeline:
-    """The analysed frames. Each stands for the frames of the recording that are nearest to it."""
+class Timeline(_timeline.Timeline):
+    """Of an even rate."""
 
-    indices: NDArray[np.int64]
-    """Ascending indices into the whole recording."""
-    fps: float
-
-    def at(self, places: NDArray[np.intp]) -> Timeline:
-        """Return the timeline of some of its frames."""
-        return Timeline(self.indices[places], self.fps)
-
-    def spans(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-        """Return the first and the last frame that each analysed frame stands for."""
-        middles = (self.indices[:-1] + self.indices[1:]) // 2
-        return np.r_[self.indices[0], middles + 1], np.r_[middles, self.indices[-1]]
+    def __init__(self, indices: NDArray[np.int64], fps: float) -> None:
+        super().__init__(indices, FrameClock(np.arange(indices[-1] + 1) * 1e9 / fps))
 
 
 def episodes(
-    timeline: Timeline,
+    timeline: _timeline.Timeline,
     codes: NDArray[np.integer],
     relations: Sequence[str | None],
     calculus: str,
     subject: str,
     target: str | None,
 ) -> list[Episode]:
-    """Return the episodes of one pair, whose relation in each analysed frame is `relations[codes[i]]`.
+    """Return the episodes of one pair, whose relation in sample i of the timeline is `relations[codes[i]]`.
 
-    A relation of None fills the gaps and gets no episode.
+    A relation of None gets no episode. One that holds on both sides of a pause is one episode.
     """
     firsts, lasts = timeline.spans()
     starts = np.r_[0, np.flatnonzero(np.diff(codes)) + 1]
     ends = np.r_[starts[1:], len(codes)] - 1
-    runs = [list(run) for run in np.c_[codes[starts], firsts[starts], lasts[ends]].tolist()]
+    runs = np.c_[codes[starts], firsts[starts], lasts[ends]].tolist()
     return [
         Episode(
             calculus=calculus,
@@ -56,57 +48,66 @@ def episodes(
             start_frame=first,
             end_frame=last,
         )
-        for code, first, last in _without_flicker(runs, FLICKER_S * timeline.fps)
+        for code, first, last in _without_flicker(runs, timeline.clock)
         if (name := relations[code]) is not None
     ]
 
 
-def with_confidence(episode: Episode, indices: NDArray[np.int64], chance: NDArray[np.floating]) -> Episode:
-    """Give an episode the mean chance of its frames, which are among `indices`. It is never certain."""
+def with_confidence(
+    episode: Episode, indices: NDArray[np.int64], probability: NDArray[np.floating]
+) -> Episode:
+    """Return an episode with the mean probability of its frames, given one for each of the `indices`."""
     first, stop = np.searchsorted(indices, [episode.start_frame, episode.end_frame + 1])
-    own = chance[min(first, len(chance) - 1) : max(stop, first + 1)]
-    return episode.model_copy(update={"confidence": min(round(float(own.mean()), 2), 0.99)})
+    during = probability[min(first, len(probability) - 1) : max(stop, first + 1)]
+    return episode.model_copy(update={"confidence": min(round(float(during.mean()), 2), MAX_CONFIDENCE)})
 
 
-def sparse(timeline: Timeline, stretches: ArrayLike) -> tuple[Timeline, NDArray[np.int8]]:
-    """Return a timeline and codes for `episodes` that hold only the frames around each change.
+def change_points(
+    timeline: _timeline.Timeline, intervals: ArrayLike
+) -> tuple[_timeline.Timeline, NDArray[np.int8]]:
+    """Return a timeline and codes for `episodes` that hold only the samples around each change.
 
-    `stretches` has rows of a code and its first and last place. Where they overlap, the highest code holds.
+    `intervals` is (n, 3): a code, its first sample and its last. Where they overlap, the highest code holds.
     """
-    codes, firsts, lasts = np.transpose(stretches)
+    codes, firsts, lasts = np.transpose(intervals)
     end = len(timeline.indices) - 1
-    places = np.unique(np.r_[0, firsts - 1, firsts, lasts, lasts + 1, end].clip(0, end))
-    found = np.zeros(len(places), np.int8)
+    samples = np.unique(np.r_[0, firsts - 1, firsts, lasts, lasts + 1, end].clip(0, end))
+    holding = np.zeros(len(samples), np.int8)
     for code in np.unique(codes):
         begun, over = (np.sort(ends[codes == code]) for ends in (firsts, lasts))
-        found[begun.searchsorted(places, "right") > over.searchsorted(places)] = code
-    return timeline.at(places), found
+        holding[begun.searchsorted(samples, "right") > over.searchsorted(samples)] = code
+    return timeline.at(samples), holding
 
 
-def _without_flicker(runs: list[list[int]], shortest: float) -> list[list[int]]:
-    """Let the neighbours take over each inner `[code, first, last]` run of under `shortest` frames.
+def _without_flicker(runs: list[list[int]], clock: FrameClock) -> list[list[int]]:
+    """Let the neighbours take over each `[code, first frame, last frame]` run of under `FLICKER_S`.
 
-    The shortest goes first, so the result is the same when time runs backwards. The outer runs stay:
-    the recording cut them short.
+    The shortest goes first, so the result is the same when time runs backwards. The outer runs stay, and
+    those at a pause: the recording cut them short.
     """
+
+    def entry(run: int) -> tuple[float, int]:
+        return clock.duration_s(*runs[run][1:]), run
+
     before, after = list(range(-1, len(runs) - 1)), list(range(1, len(runs) + 1))
     alive = [True] * len(runs)
-    queue = [(last - first + 1, place) for place, (_, first, last) in enumerate(runs)]
-    heapq.heapify(queue)
-    while queue and queue[0][0] < shortest:
-        length, place = heapq.heappop(queue)
-        _, first, last = runs[place]
-        left, right = before[place], after[place]
-        if not alive[place] or length != last - first + 1 or left < 0 or right == len(runs):
+    queue = sorted(map(entry, range(len(runs))))
+    while queue and queue[0][0] < FLICKER_S:
+        _, run = shortest = heapq.heappop(queue)
+        _, first, last = runs[run]
+        left, right = before[run], after[run]
+        if not alive[run] or shortest != entry(run) or left < 0 or right == len(runs):
             continue
-        alive[place] = False
+        if clock.segments[first - 1] != clock.segments[last + 1]:
+            continue
+        alive[run] = False
         if runs[left][0] == runs[right][0]:
             runs[left][2], alive[right], right = runs[right][2], False, after[right]
         else:
             runs[left][2] = (first + last) // 2
             runs[right][1] = runs[left][2] + 1
-            heapq.heappush(queue, (runs[right][2] - runs[right][1] + 1, right))
-        heapq.heappush(queue, (runs[left][2] - runs[left][1] + 1, left))
+            heapq.heappush(queue, entry(right))
+        heapq.heappush(queue, entry(left))
         after[left] = right
         if right < len(runs):
             before[right] = left

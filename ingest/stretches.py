@@ -1,4 +1,4 @@
-"""Stretches of frames in which something holds."""
+"""Runs of consecutive samples in which something holds."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -8,12 +8,18 @@ import numpy as np
 from affkg.ingest.geometry.arrays import Array
 
 
-def runs(values: Array) -> Iterator[slice]:
-    """Yield each longest stretch of equal values that are not 0 or False."""
-    edges = np.r_[0, np.flatnonzero(values[1:] != values[:-1]) + 1, len(values)].tolist()
+def runs(values: Array, segments: Array | None = None) -> Iterator[slice]:
+    """Yield each longest run of equal values that are not 0 or False.
+
+    With `Timeline.segments`, a run also ends at each pause of the recording.
+    """
+    changes = values[1:] != values[:-1]
+    if segments is not None:
+        changes |= segments[1:] != segments[:-1]
+    edges = np.r_[0, np.flatnonzero(changes) + 1, len(values)].tolist()
     return (slice(start, stop) for start, stop in pairwise(edges) if values[start])
 
 
 def neighbours(run: slice, count: int) -> list[int]:
-    """Return the places just before and just after a stretch, where the recording has them."""
-    return [place for place in (run.start - 1, run.stop) if 0 <= place < count]
+    """Return the samples just before and just after a run, as far as they are among the `count` samples."""
+    return [sample for sample in (run.start - 1, run.stop) if 0 <= sample < count]

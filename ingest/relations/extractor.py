@@ -9,7 +9,7 @@ import numpy as np
 from affkg.activity import MOST_DOUBTS, Activity, Convexity, Entity, Episode
 from affkg.calculi import BODY_PARTS
 from affkg.ingest.config import CONFIG
-from affkg.ingest.episodes import Timeline, episodes, sparse, with_confidence
+from affkg.ingest.episodes import Timeline, change_points, episodes, with_confidence
 from affkg.ingest.geometry.arrays import Array
 from affkg.ingest.perception.masks import Identity, unused_id
 from affkg.ingest.recordings import Playback
@@ -124,7 +124,7 @@ class RelationExtractor:
             one, another = (self.identities[label] for label in pair)
             if one.whole == another.id or another.whole == one.id:
                 continue
-            for episode in episodes(*sparse(timeline, stretches), _DISR, "DiSR", *self._ids(*pair)):
+            for episode in episodes(*change_points(timeline, stretches), _DISR, "DiSR", *self._ids(*pair)):
                 if episode.relation == "Adj":
                     yield episode.model_copy(update={"confidence": CONFIG.inferred})
                     continue

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from affkg.activity import Activity, Episode, Kind
-from affkg.ingest.episodes import Timeline, episodes, sparse
+from affkg.ingest.episodes import Timeline, change_points, episodes
 from affkg.ingest.relations.rcc import RCC2, RCC5, RCC5_ON, Codes, rcc2, rcc5, rcc5_on
 
 Rows = NDArray[np.float64]
@@ -58,7 +58,7 @@ def relate(timeline: Timeline, rule: Rule, one: Sightings, other: Sightings) -> 
     firsts, lasts = np.r_[0, changes + 1], np.r_[changes, len(codes) - 1]
     stretches = np.c_[codes[firsts], one.places[both[firsts]], one.places[both[lasts]]]
     return episodes(
-        *sparse(timeline, stretches), (None, *rule.relations[1:]), rule.calculus, one.id, other.id
+        *change_points(timeline, stretches), (None, *rule.relations[1:]), rule.calculus, one.id, other.id
     )
 
 
