@@ -73,7 +73,7 @@ def evaluate(
 
 
 def _read(run: Reader, labels: Sequence[Label], complete: bool, compare: bool) -> _Labelled:
-    shapes = run(statement("read_shapes"), {"vectors": False}) if compare else []
+    shapes = run(statement("read_shapes", "affkg.kg.learn"), {"vectors": False}) if compare else []
     if len(shapes) > MOST_COMPARED:
         raise InputError(
             f"The graph has {len(shapes):,} distinct shapes, and the baselines take {MOST_COMPARED:,}. "
@@ -84,7 +84,7 @@ def _read(run: Reader, labels: Sequence[Label], complete: bool, compare: bool) -
     videos = [video for video in stored if video["id"] in by_video]
     read = _Labelled(videos, [label for own in by_video.values() for label in own], notes, shapes)
     for video in videos:
-        rows = run(statement("read_interactions"), {"video": video["id"]})
+        rows = run(statement("read_interactions", __package__), {"video": video["id"]})
         interactions = [Interaction(**row["interaction"]) for row in rows]
         read.classes += classify(interactions, by_video[video["id"]], complete=complete)
         read.clusters += [intern(row["cluster"] or row["shape"]) for row in rows]

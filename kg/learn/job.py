@@ -5,13 +5,15 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from affkg.errors import InputError
-from affkg.kg.database.graph import Graph, Row, Transaction, statement
+from affkg.kg.database import transaction
+from affkg.kg.database.graph import Graph, Row, Transaction
 from affkg.kg.learn.clusters import describe, size
 from affkg.kg.learn.descent import Vectors
 from affkg.kg.learn.hierarchy import flat, hierarchy
 from affkg.kg.learn.model import train
 from affkg.kg.learn.options import PRESETS, LearnOptions
 from affkg.kg.learn.placing import store_embeddings, store_model, stored_model
+from affkg.kg.learn.statements import statement
 from affkg.kg.shapes import Shape
 from affkg.progress import Progress, silent
 
@@ -83,8 +85,8 @@ def _cluster(
     tx.run_batches(statement("cluster_tree"), links)
     tx.run_batches(statement("members"), members)
     if sum(counts) <= LARGEST_COMMIT:
-        tx.run(statement("settle"))
-        tx.run(statement("delete_clusters"))
+        tx.run(transaction.statement("settle"))
+        tx.run(transaction.statement("delete_clusters"))
     tx.run(statement("learned"), properties={"cut": height, "root": clusters[-1]["id"]})
     dormant = {shape["label"] for shape in shapes} - {None, *(cluster["label"] for cluster in clusters)}
     leaves = sum(cluster["leaf"] for cluster in clusters)

@@ -7,8 +7,9 @@ import hashlib
 from typing import TYPE_CHECKING
 
 from affkg.errors import DatabaseError
-from affkg.kg.database.graph import Row, Transaction, statement
+from affkg.kg.database.graph import Row, Transaction
 from affkg.kg.learn.options import MODEL_FORMAT
+from affkg.kg.learn.statements import statement
 from affkg.kg.shapes import Shape
 from affkg.kg.weights import in_parts
 from affkg.progress import Progress, silent
@@ -66,6 +67,16 @@ def place(tx: Transaction, video: str, shapes: list[str]) -> bool:
     tx.run(statement("inherit"), video=video)
     tx.run(statement("resize_clusters"), video=video, sign=1)
     return True
+
+
+def unplace(tx: Transaction, video: str) -> list[Row]:
+    """Take a video's graphlets out of their clusters' sizes. Return a row with each such cluster's `id`."""
+    return tx.run(statement("resize_clusters"), video=video, sign=-1)
+
+
+def delete_unused_model(tx: Transaction) -> None:
+    """Delete the learned model if its last cluster is gone."""
+    tx.run(statement("delete_unused_model"))
 
 
 def _load(tx: Transaction, stored: Row) -> Model:

@@ -8,9 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from affkg.kg import ids
-from affkg.kg.database.graph import Reader, Row, Transaction
-from affkg.kg.predict.statements import statement
+from affkg.kg.database.graph import Row
 
 SURE = 0.95
 """The least confidence of a link."""
@@ -78,21 +76,3 @@ def chosen(candidates: Sequence[Row]) -> list[Row]:
             links.append({"later": later, "earlier": earlier, "confidence": round(sure, 3)})
             joined[own].add(first)
     return links
-
-
-def lookalikes(read: Reader, objects: list[Row], without: str) -> list[Row]:
-    """Return what looks like each of one video's objects, given its `id` and `appearance`.
-
-    Nothing comes from the video `without`, and nothing that is not yet committed.
-    """
-    if not objects:
-        return []
-    values = {"objects": objects, "leaving": ids.entity_id(without, "")}
-    found = read(statement("lookalikes"), values | {"count": CANDIDATES, "least": LEAST_COSINE})
-    return [row for row in found if row["others"]]
-
-
-def link(tx: Transaction, alike: list[Row]) -> None:
-    """Link unlinked objects of one video to those of their `lookalikes` that are other sightings."""
-    if alike:
-        tx.run_batches(statement("same"), chosen(tx.run(statement("candidates"), rows=alike)))

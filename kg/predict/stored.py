@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from affkg.kg.database.graph import Reader, Transaction
+from affkg.kg.ids import entity_id
 from affkg.kg.predict.options import FORMAT, LIKELY, check_format
 from affkg.kg.predict.statements import statement
 from affkg.kg.weights import in_parts
@@ -85,3 +86,14 @@ def write_predictions(tx: Transaction, model: AttributeModel, objects: Sequence[
             tx.run_batches(statement("predicted"), rows, name=name)
             links += len(rows)
     return links
+
+
+def predict_video(tx: Transaction, video: str) -> None:
+    """Give the objects of the video with this id their predicted affordances, if a model is stored."""
+    if model := load_model(tx.read):
+        write_predictions(tx, model, read_objects(tx, entity_id(video, "")))
+
+
+def retract_predictions(tx: Transaction, video: str) -> None:
+    """Delete the predicted affordances of the objects of the video with this id."""
+    tx.run(statement("retract"), prefix=entity_id(video, ""))

@@ -5,11 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 from affkg.activity import Entity
-from affkg.kg import ids
 from affkg.kg.database.graph import Graph, Transaction
-from affkg.kg.matching.same_as import link, lookalikes
-from affkg.kg.predict.statements import statement
-from affkg.kg.predict.stored import load_model, read_objects, write_predictions
+from affkg.kg.matching.links import find_lookalikes, link_sightings, unlink_sightings
+from affkg.kg.predict.stored import predict_video, retract_predictions
 
 
 @contextmanager
@@ -18,20 +16,14 @@ def inferring(graph: Graph, tx: Transaction, video: str, entities: Sequence[Enti
 
     The search for lookalikes takes as long as the writing and needs none of it, so it runs meanwhile.
     """
-    objects = [
-        {"id": ids.entity_id(video, own.id), "appearance": own.appearance}
-        for own in entities
-        if own.appearance
-    ]
     with ThreadPoolExecutor(1) as pool:
-        alike = pool.submit(lookalikes, graph.committed, objects, video)
+        alike = pool.submit(find_lookalikes, graph.committed, video, entities)
         yield
-    link(tx, alike.result())
-    if model := load_model(tx.read):
-        write_predictions(tx, model, read_objects(tx, ids.entity_id(video, "")))
+    link_sightings(tx, alike.result())
+    predict_video(tx, video)
 
 
 def retract(tx: Transaction, video: str) -> None:
     """Undo `inferring`, and link anew the sightings that were joined through this video."""
-    for follower in tx.run(statement("release"), prefix=ids.entity_id(video, "")):
-        link(tx, lookalikes(tx.read, [follower], video))
+    unlink_sightings(tx, video)
+    retract_predictions(tx, video)

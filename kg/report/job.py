@@ -58,7 +58,7 @@ def report(
     done, census = Reported(Path(path)), Census()
     check(done.path)
     with graph.writing() as tx:  # affkg's writers wait, so that all pages are of one state
-        (model,) = tx.run(text("overview.cypher"))
+        (model,) = tx.run(text("cypher/overview.cypher"))
         reading = (
             Reading(tx, [videos] if isinstance(videos, str) else videos, progress)
             if videos or model["videos"]

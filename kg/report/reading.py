@@ -34,7 +34,7 @@ class Reading(Selection):
         for page in self._pages():
             found: dict[str, dict[str, Owner]] = defaultdict(dict)
             for video, *row in self._tx.stream(
-                text("page.cypher"), videos=page, key_frames=key_frames, gaps=_GAPS
+                text("cypher/page.cypher"), videos=page, key_frames=key_frames, gaps=_GAPS
             ):
                 owner = Owner(*row)
                 found[video][owner.properties["id"]] = owner

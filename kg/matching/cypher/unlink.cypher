@@ -1,10 +1,9 @@
-// Take away what was inferred of a video's entities. Returns the entities that were linked to them.
+// Delete the SAME_AS links of the entities whose ids start with $prefix. Returns the entities that pointed at them.
 MATCH (object:Affkg)
 USING INDEX SEEK object:Affkg(id)
 WHERE object.id STARTS WITH $prefix
 WITH [(object)<-[:SAME_AS]-(follower:Affkg) | follower] AS followers,
-     [(object)-[link:SAME_AS]-(:Affkg) | link]
-       + [(object)-[link:AFFORDS {source: 'predicted'}]->(:Affkg) | link] AS links
+     [(object)-[link:SAME_AS]-(:Affkg) | link] AS links
 FOREACH (link IN links | DELETE link)
 WITH followers
 UNWIND followers AS follower

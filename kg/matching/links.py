@@ -1,0 +1,44 @@
+"""Keeping the `SAME_AS` links right as videos come and go. All of it joins the caller's transaction."""
+
+from collections.abc import Sequence
+
+from affkg.activity import Entity
+from affkg.kg import ids
+from affkg.kg.database.graph import Reader, Row, Transaction, statement
+from affkg.kg.matching.same_as import CANDIDATES, LEAST_COSINE, chosen
+
+
+def find_lookalikes(read: Reader, video: str, entities: Sequence[Entity]) -> list[Row]:
+    """Search the other videos for objects that look like these entities of the video with this id.
+
+    It needs nothing of that video in the graph, so it can run in a thread while the video is written.
+    Returns the rows that `link_sightings` takes.
+    """
+    objects = [
+        {"id": ids.entity_id(video, entity.id), "appearance": entity.appearance}
+        for entity in entities
+        if entity.appearance
+    ]
+    return _search(read, objects, video)
+
+
+def link_sightings(tx: Transaction, lookalikes: list[Row]) -> None:
+    """Link one video's unlinked objects to those of their `lookalikes` that are the same physical object."""
+    if lookalikes:
+        candidates = tx.run(statement("candidates", __package__), rows=lookalikes)
+        tx.run_batches(statement("same", __package__), chosen(candidates))
+
+
+def unlink_sightings(tx: Transaction, video: str) -> None:
+    """Delete a video's links, and link anew the sightings in other videos that were joined through it."""
+    for follower in tx.run(statement("unlink", __package__), prefix=ids.entity_id(video, "")):
+        link_sightings(tx, _search(tx.read, [follower], video))
+
+
+def _search(read: Reader, objects: list[Row], excluded_video: str) -> list[Row]:
+    """Return the committed lookalikes of objects, each given as its `id` and `appearance`."""
+    if not objects:
+        return []
+    parameters = {"objects": objects, "leaving": ids.entity_id(excluded_video, "")}
+    limits = {"count": CANDIDATES, "least": LEAST_COSINE}
+    return [row for row in read(statement("lookalikes", __package__), parameters | limits) if row["others"]]
