@@ -41,7 +41,7 @@ class Frame:
     index: int
     """Its place in the whole recording, from 0."""
     time_ns: int
-    """Since the first pair of the whole recording."""
+    """Since the first pair of the whole recording. 0, as an unset stamp, if that has no times and no rate."""
     color: NDArray[np.uint8]
     """(height, width, 3), RGB."""
     depth: NDArray[np.float32]
@@ -60,7 +60,7 @@ class Recording(Protocol):
 
     @property
     def digest(self) -> str:
-        """A digest of the content, cheap to take, which renaming or copying leaves the same."""
+        """A digest of the whole content, which renaming, copying and cutting leave the same."""
 
     @property
     def camera(self) -> Camera:

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 
-from pydantic import JsonValue
-
-from affkg.activity import Activity, Video
+from affkg.activity import Activity
 from affkg.ingest.attributes import Portraits
+from affkg.ingest.metadata import video_of
 from affkg.ingest.motion import Motions
 from affkg.ingest.networks import Networks, loaded
 from affkg.ingest.options import ExtractOptions
@@ -46,6 +45,7 @@ def extract(
     """
     read = replace(options.read, depth_optional=options.tracks is not None)
     recording = source if isinstance(source, Playback) else open_recording(source, read)
+    recording.require_clock()
     tracks = read_tracks(options.tracks, recording) if options.tracks else annotated_tracks(recording)
     search, tracks = not tracks, tracks + seeded_tracks(options.seeds, recording)
     with Overlay(overlay, recording) if overlay else nullcontext() as drawing:
@@ -120,24 +120,6 @@ def _scenes(
         frames = meter.counted(recording.frames(indices, detail_camera(recording.camera)))
         return perceive(recording, frames, networks, tracks, search)
     return lift(recording, meter.counted(masked), networks)
-
-
-def video_of(recording: Playback, options: ExtractOptions = _DEFAULTS) -> Video:
-    """Describe a recording, and how it is analysed."""
-    own = {"masks": options.masks, "tracks": options.tracks, "weights": options.weights}
-    settings: dict[str, JsonValue] = {**asdict(options.read), "perception": options.perception}
-    settings |= {"relations": options.relations} if options.relations != "default" else {}
-    settings |= {"seeds": [*options.seeds]} if options.seeds else {}
-    settings |= {name: path.name for name, path in own.items() if path}
-    return Video(
-        name=recording.name,
-        frames=recording.frame_count,
-        fps=recording.fps,
-        width=recording.camera.width,
-        height=recording.camera.height,
-        digest=recording.digest,
-        settings={name: value for name, value in settings.items() if value is not None},
-    )
 
 
 class _Meter:

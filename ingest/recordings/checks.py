@@ -7,12 +7,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from affkg.errors import RecordingError
+from affkg.ingest.read_options import ReadOptions
 from affkg.ingest.recordings.lens import Lens
+from affkg.ingest.recordings.source import Source
 
 Warn = Callable[[str], None]
 
+_CHOICES = {"camera": "named cameras"} | dict.fromkeys(("color_key", "depth_key", "time_key"), "named arrays")
 _POSSIBLE_M = 0.05, 30.0
 _USUAL_M = 0.15, 6.0
+
+
+def check_choices(source: Source, options: ReadOptions) -> None:
+    """Refuse an option that chooses among cameras or arrays where the recording offers no such choice."""
+    for option, subject in _CHOICES.items():
+        if getattr(options, option) is not None and option not in source.details:
+            flag = "--" + option.replace("_", "-")
+            raise RecordingError(f"It has no {subject} for {flag} to choose from. Leave out {flag}.")
 
 
 def same_shape(one: tuple[int, int], other: tuple[int, int]) -> bool:

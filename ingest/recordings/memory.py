@@ -18,6 +18,7 @@ from affkg.ingest.recordings.images import check_size
 from affkg.ingest.recordings.intrinsics import Calibration, given_calibration
 from affkg.ingest.recordings.playback import Playback
 from affkg.ingest.recordings.source import Color, Depth, Source
+from affkg.ingest.recordings.timing import date_of
 
 _DEFAULTS = ReadOptions()
 
@@ -55,7 +56,7 @@ class Frames:
         Args:
             color: (height, width, 3), 8-bit RGB. Of OpenCV's BGR, give `image[..., ::-1]`.
             depth: (height, width), aligned to the colour: integers in millimetres, or floats in metres.
-            time_s: When it was taken, in seconds from any origin.
+            time_s: When it was taken, in seconds from any origin. A Unix time also dates the video.
         """
         if time_s is not None and not (math.isfinite(time_s) and abs(time_s) < 9e9):
             raise RecordingError(f"A pair's time cannot be {time_s}. Give it in seconds.")
@@ -86,6 +87,7 @@ class Frames:
             np.array([time_ns for time_ns, *_ in pairs], np.int64),
             self._fps,
             self._calibration.lens,
+            started=date_of(pairs[0][0]),
         )
         return Playback(self.name, source, options)
 

@@ -1,22 +1,22 @@
 """The one `Recording`: any format's `Source`, checked, timed, cut and aligned."""
 
-import hashlib
 import logging
 import math
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache, cached_property
+from pathlib import Path
 
 import numpy as np
 
 from affkg.errors import RecordingError
 from affkg.ingest.frames import Camera, Frame
-from affkg.ingest.read_options import ASSUMED_FPS, ReadOptions, Vector
-from affkg.ingest.recordings import checks, timing
+from affkg.ingest.read_options import ReadOptions, Vector
+from affkg.ingest.recordings import checks, digests, timing
 from affkg.ingest.recordings.gravity import Up
 from affkg.ingest.recordings.intrinsics import given_calibration
 from affkg.ingest.recordings.lens import Lens
-from affkg.ingest.recordings.source import Color, Depth, Fetch, Source
+from affkg.ingest.recordings.source import Color, Depth, Fetch, Source, Times
 from affkg.ingest.recordings.view import View, metres
 
 log = logging.getLogger(__name__)
@@ -34,8 +34,11 @@ _GUESSED_FIELD_OF_VIEW = math.radians(60)
 class Playback:
     """An open recording. It holds no file open, and several threads may play it at once."""
 
-    def __init__(self, name: str, source: Source, options: ReadOptions) -> None:
+    def __init__(self, name: str, source: Source, options: ReadOptions, path: Path | None = None) -> None:
+        checks.check_choices(source, options)
         self.name = name
+        self.path = path
+        """The absolute path that it is read from. None for frames in memory."""
         self.source = source
         self.warnings: list[str] = []
         self.left_out: set[int] = set()
@@ -56,11 +59,9 @@ class Playback:
             if self.depth_unit:
                 checks.check_depth(self._typical_depth(fetch), self.depth_unit, self.warnings.append)
         self.undistorted = self.lens.fisheye or self.lens.pinhole_error_deg() > _NEARLY_PINHOLE_DEG
-        self.times_ns, self.known_fps = timing.clock(
-            source, self.frame_count, options.fps, self.warnings.append
-        )
-        self.fps = self.known_fps or ASSUMED_FPS
-        self.selection = timing.cut(self.times_ns, options)
+        self.clock = timing.clock_of(source, self.frame_count, options.fps)
+        """None if it holds no times and no rate is stated or given."""
+        self.selection = timing.cut(self.clock, self.frame_count, options)
         self._view = cache(
             lambda camera: View(camera, self.lens, self.undistorted, self._depth_lens, source.depth_to_color)
         )
@@ -68,14 +69,33 @@ class Playback:
         for warning in self.warnings:
             log.warning("%s: %s", name, warning)
 
+    @property
+    def fps(self) -> float:
+        """The usual number of pairs a second. Raises `RecordingError` if nothing tells it."""
+        return self.require_clock().fps
+
+    @property
+    def times_ns(self) -> Times:
+        """When each pair was taken, since the first. Raises `RecordingError` if nothing tells it."""
+        return self.require_clock().times_ns
+
+    def require_clock(self) -> timing.Clock:
+        """Return the times, or raise a `RecordingError` that asks for `--fps`."""
+        try:
+            return timing.required(self.clock, self.frame_count)
+        except RecordingError as error:
+            raise RecordingError(f"{self.path or self.name}: {error}") from error
+
     @cached_property
     def digest(self) -> str:
-        """A digest of the number of pairs and of a few of them, spread through the recording."""
-        digest = hashlib.sha256(str(self.frame_count).encode())
+        """A digest of the date and of every pair and its time. It reads the whole recording."""
+        return digests.content_digest(self.source, self.frame_count)
+
+    @cached_property
+    def sample_digest(self) -> str:
+        """A digest of five pairs, under which version 0.3.0 stored the recording."""
         with self.source.open() as fetch:
-            for color, depth in self._samples(fetch, 1):
-                digest.update(color.tobytes() + (b"" if depth is None else depth.values.tobytes()))
-        return digest.hexdigest()
+            return digests.sample_digest(self.frame_count, self._samples(fetch, 1))
 
     @property
     def up(self) -> Vector | None:
@@ -120,7 +140,7 @@ class Playback:
                 people = self.source.skeletons(index) if self.source.skeletons else {}
                 yield Frame(
                     index,
-                    int(self.times_ns[index]),
+                    int(self.clock.times_ns[index]) if self.clock else 0,
                     view.color(color),
                     aligned,
                     people,

@@ -1,6 +1,6 @@
 """The contract of a format's reader: what the recording says, and its images as they were stored."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Buffer, Callable, Iterable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -74,7 +74,10 @@ class Source:
     skeletons: Callable[[int], Mapping[int, Skeleton]] | None = None
     annotations: Annotations = field(default_factory=Annotations)
     details: dict[str, str | int] = field(default_factory=dict)
-    """What else `affkg inspect` shows, such as the topics taken."""
+    """What else `affkg inspect` shows, such as the topics taken.
+
+    A reader that heeds `camera`, `color_key`, `depth_key` or `time_key` puts what it chose under that name.
+    The option is refused for a recording that has no such detail."""
     warnings: list[str] = field(default_factory=list)
     up: Callable[[int], Up | None] = lambda index: None
     """Reads which way is up at a pair's index. It may raise `RecordingError` for damaged data."""
@@ -84,6 +87,10 @@ class Source:
     """What the demonstrator was asked to do."""
     pose: Callable[[int], Floats | None] = lambda index: None
     """Reads the colour camera's pose at a pair's index: `p_world = pose @ p_optical`, 4x4, in metres."""
+    stored_bytes: Callable[[], Iterable[Buffer]] | None = None
+    """Reads the chosen camera's images still encoded, all of them and in order, with no file's name.
+
+    The digest hashes these, which is much quicker than decoding. Without them it hashes decoded pairs."""
 
 
 def require_depth(options: ReadOptions, found: str) -> None:

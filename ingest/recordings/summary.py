@@ -6,7 +6,7 @@ from affkg.ingest.recordings.playback import Playback
 
 def describe(recording: Playback) -> dict[str, object]:
     """Return the facts that `affkg inspect` shows. What the recording does not say is None."""
-    camera, source = recording.camera, recording.source
+    camera, source, clock = recording.camera, recording.source, recording.clock
     first = next(recording.frames(), None)
     median = median_depth(first.depth) if first else None
     depth_width, depth_height = recording.depth_size or (None, None)
@@ -15,8 +15,11 @@ def describe(recording: Playback) -> dict[str, object]:
         "format": source.format,
         "frames": recording.frame_count,
         "selected_frames": len(recording.selection),
-        "fps": recording.known_fps,
-        "duration_s": recording.known_fps and round(recording.frame_count / recording.known_fps, 3),
+        "fps": clock and clock.fps,
+        "duration_s": clock and round(clock.duration_s, 3),
+        "started": source.started and source.started.isoformat(),
+        "task": source.task,
+        "camera": source.details.get("camera"),
         "width": camera.width,
         "height": camera.height,
         "fx": camera.fx,

@@ -8,8 +8,8 @@ from scipy.spatial.transform import Rotation
 
 from affkg.api.finished import _note
 from affkg.errors import InputError
+from affkg.ingest.metadata import video_of
 from affkg.ingest.options import ExtractOptions
-from affkg.ingest.pipeline import video_of
 from affkg.ingest.recordings import ReadOptions, open_recording
 from tests.recordings.bag_writers import ros, write_ros1
 from tests.recordings.scene import CAMERA, ROTATION, SHIFT, clip, real
