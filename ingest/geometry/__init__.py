@@ -1,1 +1,1 @@
-"""Frames placed in a metric world whose z axis points up."""
+"""Masks, points, planes and camera poses. The world frame is in metres, with its z axis up."""

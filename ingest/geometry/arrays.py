@@ -1,4 +1,4 @@
-"""Array types, and the compiler for loops over pixels."""
+"""Array types, operations on point clouds, and the compiler for loops over pixels."""
 
 from collections.abc import Callable
 from typing import Any, cast
@@ -10,6 +10,11 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 Floats = NDArray[np.floating[Any]]
 Mask = NDArray[np.bool_]
+
+UP = np.array([0.0, 0, 1])
+"""The world's z axis."""
+_GOLDEN_RATIO = 0.6180339887
+"""Its multiples, modulo 1, fill the unit interval evenly and never repeat."""
 
 
 def compiled[Function: Callable[..., Any]](function: Function) -> Function:
@@ -26,12 +31,12 @@ def thinned(rows: Array, most: int) -> Array:
     """Return at most `most` rows, spread evenly but without a period that image rows could share."""
     if len(rows) <= most:
         return rows
-    return np.asarray(rows[np.sort((np.arange(most) * 0.6180339887 % 1 * len(rows)).astype(int))])
+    return np.asarray(rows[np.sort((np.arange(most) * _GOLDEN_RATIO % 1 * len(rows)).astype(int))])
 
 
 @compiled
 def distances(points: Floats, others: Floats) -> Floats:
-    """Return each point's distance to the nearest of the others."""
+    """Return (n,) distances from each of (n, 3) points to the nearest of (m, 3) others."""
     nearest = np.empty(len(points))
     for k in range(len(points)):
         least = np.inf

@@ -1,19 +1,26 @@
-"""Regions of a depth image."""
+"""Operations on boolean masks (height, width), and on the depth images in metres that they select from."""
 
 import cv2
 import numpy as np
 
 from affkg.ingest.geometry.arrays import Array, Floats, Mask, compiled
 
+SPECK_RATIO = 5
+"""A connected part is a speck if the largest is this many times its area."""
+DEPTH_STEP_M, DEPTH_STEP_SHARE = 0.012, 0.018
+"""Neighbouring pixels of one surface differ by at most this, plus this share of the depth where it slants."""
+NO_READING_M = 99
+"""Farther than any sensor reads."""
+
 
 def grown(mask: Mask, pixels: int) -> Mask:
-    """Return the mask widened on every side, or narrowed if `pixels` is negative."""
+    """Return the mask dilated by a square, or eroded if `pixels` is negative."""
     square = np.ones((2 * abs(pixels) + 1,) * 2, np.uint8)
     return (cv2.dilate if pixels > 0 else cv2.erode)(mask.view(np.uint8), square).view(np.bool_)
 
 
 def opened(mask: Mask, pixels: int = 1) -> Mask:
-    """Return the mask without its specks and threads."""
+    """Return the morphological opening: the mask without its specks and threads."""
     return grown(grown(mask, -pixels), pixels)
 
 
@@ -33,10 +40,10 @@ def overlap(one: Mask, other: Mask) -> float:
 
 
 def without_specks(mask: Mask) -> Mask:
-    """Return the connected parts of a mask that have a fifth of the largest one's area, or more."""
+    """Return a mask without the connected parts that are small beside its largest."""
     _, labels, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
     areas = stats[:, cv2.CC_STAT_AREA] * (np.arange(len(stats)) > 0)
-    return np.asarray((areas > areas.max() / 5).take(np.asarray(labels, np.int32)))
+    return np.asarray((areas > areas.max() / SPECK_RATIO).take(np.asarray(labels, np.int32)))
 
 
 def joined(mask: Mask, roots: Mask) -> Mask:
@@ -47,7 +54,7 @@ def joined(mask: Mask, roots: Mask) -> Mask:
 
 
 def bounds(mask: Mask) -> tuple[int, int, int, int]:
-    """Return x0, y0, x1, y1, with the ends excluded."""
+    """Return the bounding box x0, y0, x1, y1 in pixels, with the ends excluded."""
     x, y, width, height = cv2.boundingRect(mask.view(np.uint8))
     return x, y, x + width, y + height
 
@@ -59,27 +66,28 @@ def cropping(mask: Mask, margin: int) -> tuple[slice, slice]:
 
 
 def painted(pixels: Array, shape: tuple[int, ...]) -> Mask:
-    """Return the mask of some flat indices."""
+    """Return a mask of the given shape that is set at the flat indices `pixels`."""
     mask = np.zeros(shape, np.bool_)
     mask.flat[pixels] = True
     return mask
 
 
 def innermost(mask: Mask) -> tuple[int, int, float]:
-    """Return the x and y of the pixel that lies deepest in the mask, and how deep."""
+    """Return the x and y of the pixel that lies deepest in the mask, and its pixels to the mask's edge."""
     inset = cv2.distanceTransform(np.pad(mask, 1).view(np.uint8), cv2.DIST_L2, 3)
     _, deepest, _, (x, y) = cv2.minMaxLoc(inset)
     return x - 1, y - 1, deepest
 
 
 def depth_step(depth: Floats | float) -> Floats:
-    """Return the most that depth differs between neighbouring pixels of one surface."""
-    return np.asarray(0.012 + 0.018 * depth, np.float32)
+    """Return the most, in metres, that depth differs between neighbouring pixels of one surface."""
+    return np.asarray(DEPTH_STEP_M + DEPTH_STEP_SHARE * depth, np.float32)
 
 
 def nearest_around(depth: Floats, among: Mask, side: int) -> Floats:
-    """Return the least depth among some pixels in a square around each pixel: 99 m if there are none."""
-    return np.asarray(cv2.erode(np.where(among, depth, np.float32(99)), np.ones((side, side), np.uint8)))
+    """Return the least depth among some pixels in a square around each pixel, or else `NO_READING_M`."""
+    readings = np.where(among, depth, np.float32(NO_READING_M))
+    return np.asarray(cv2.erode(readings, np.ones((side, side), np.uint8)))
 
 
 def pieces(mask: Mask, depth: Floats, least: int) -> list[Mask]:
@@ -93,6 +101,7 @@ def pieces(mask: Mask, depth: Floats, least: int) -> list[Mask]:
 
 @compiled
 def _flood(mask: Mask, depth: Floats, step: Floats) -> tuple[Array, Array]:
+    """Flood-fill the mask. Return a label image, counted from 1, and each label's number of pixels."""
     height, width = mask.shape
     labels = np.zeros((height, width), np.int32)
     starts = np.flatnonzero(mask)

@@ -1,4 +1,4 @@
-"""The world that a recording plays in."""
+"""Placing a recording's frames in one gravity-aligned world frame, and mapping its level surfaces."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
@@ -8,18 +8,28 @@ import cv2
 import numpy as np
 
 from affkg.ingest.frames import Camera, Frame
-from affkg.ingest.geometry.arrays import Array, Floats, moved
+from affkg.ingest.geometry.arrays import UP, Array, Floats, moved
 from affkg.ingest.geometry.odometry import Odometry
 from affkg.ingest.geometry.planes import Plane
 from affkg.ingest.geometry.surfaces import Surface, depth_noise, find_surfaces
-from affkg.ingest.geometry.view import View, rays
+from affkg.ingest.geometry.view import DEFAULT_NOISE_M, View, rays
 from affkg.ingest.sampling import prefetched, spaced
 
 WINDOW = 160
 """The views held in memory at once: as far as an object is followed back in time."""
-SURVEY_S = 4.0
-LEAST_AREA_M2 = 0.15
-"""A level patch smaller than this is the top of an object, unless nothing larger is in view."""
+SURFACE_SEARCH_S, EAGER_SURFACE_SEARCH_S = 4.0, 1.0
+"""Surfaces are looked for this often, and more often while the camera moves or none is known."""
+SURFACE_AREA_M2, MIN_SURFACE_AREA_M2 = 0.15, 0.03
+"""A level patch below the first is an object's top, unless it is the largest in view and above the second."""
+MAX_DRIFT_M = 0.03
+"""The most that odometry drifts from a surface's plane in one step."""
+MIN_ANCHOR_SHARE = 0.05
+"""A surface corrects the drift only if it fills this share of the picture."""
+TRIM_ROUNDS, TRIM_MEDIANS = 3, 2.5
+"""Points beyond so many median residuals are dropped from its fit, so many times: they are objects."""
+GRAVITY_VIEWS, MIN_READINGS_SHARE = 3, 0.5
+"""Gravity comes from so many views, among those with this share of the best one's depth readings."""
+_DRIFT_GRID = np.s_[::4, ::4]
 
 
 class Room:
@@ -34,24 +44,24 @@ class Room:
         self.surfaces: list[Surface] = []
         self._odometry: Odometry | None = None
         self._to_world: Floats | None = None
-        self._noise = 0.002
+        self._noise = DEFAULT_NOISE_M
 
     def windows(self, frames: Iterable[Frame]) -> Iterator[list[View]]:
         """Yield the frames as views, a window at a time. A window is emptied when the next is asked for."""
-        stream = prefetched(map(self._tracked, frames), WINDOW // 2)
+        stream = prefetched(map(self._with_odometry, frames), WINDOW // 2)
         while views := list(islice(stream, WINDOW)):
-            self._settle(views)
+            self._place_in_world(views)
             yield views
             views.clear()
 
     def view(self, frame: Frame) -> View:
-        """Return a frame as a view that is not placed yet."""
+        """Return a frame as a view at the working size, with no pose yet."""
         size = self.camera.width, self.camera.height
         color: Array = cv2.resize(frame.color, size, interpolation=cv2.INTER_AREA)
         depth: Array = cv2.resize(frame.depth, size, interpolation=cv2.INTER_NEAREST_EXACT)
         return View(replace(frame, color=color, depth=depth), self.camera, detail=frame.color)
 
-    def _tracked(self, frame: Frame) -> View:
+    def _with_odometry(self, frame: Frame) -> View:
         view = self.view(frame)
         if self._odometry is None:
             self._odometry = Odometry(view)
@@ -59,29 +69,29 @@ class Room:
             view.pose = self._odometry.locate(view)
         return view
 
-    def _settle(self, views: list[View]) -> None:
-        """Turn the odometry's poses into level ones, and survey the surfaces now and then."""
+    def _place_in_world(self, views: list[View]) -> None:
+        """Turn the odometry's poses into level ones, and look for surfaces now and then."""
         if self._to_world is None:
-            self._to_world = _levelling(self._gravity(_sound(views)))
-        surveyed, last_pose = -np.inf, views[0].pose
+            self._to_world = _gravity_alignment(self._gravity(_gravity_views(views)))
+        searched_at, last_pose = -np.inf, views[0].pose
         for view in views:
             has_moved, last_pose = view.pose is not last_pose, view.pose
             if has_moved:
-                self._to_world = self._drift(view, self._to_world @ view.pose) @ self._to_world
+                self._to_world = self._drift_correction(view, self._to_world @ view.pose) @ self._to_world
             view.pose = self._to_world @ view.pose
-            wait = SURVEY_S if self.surfaces and not has_moved else SURVEY_S / 4
-            if view.seconds - surveyed >= wait or (view is views[-1] and view.seconds > surveyed):
-                self._survey(view)
-                surveyed = view.seconds if view.depth.any() else surveyed
+            wait = SURFACE_SEARCH_S if self.surfaces and not has_moved else EAGER_SURFACE_SEARCH_S
+            if view.seconds - searched_at >= wait or (view is views[-1] and view.seconds > searched_at):
+                self._add_surfaces(view)
+                searched_at = view.seconds if view.depth.any() else searched_at
         for view in views:
             view.noise = self._noise
 
-    def _survey(self, view: View) -> None:
+    def _add_surfaces(self, view: View) -> None:
         found = find_surfaces(view)
         if found and not self.surfaces:
             self._noise = depth_noise(view, found[0])
-        largest = max((s.outline.area for s in self.surfaces + found), default=0)
-        least = np.clip(largest, LEAST_AREA_M2 / 5, LEAST_AREA_M2)
+        largest = max((surface.outline.area for surface in self.surfaces + found), default=0)
+        least = np.clip(largest, MIN_SURFACE_AREA_M2, SURFACE_AREA_M2)
         for new in sorted(found, key=lambda surface: -surface.outline.area):
             # A wide box on a table is no second table.
             is_top = any(known.bears(new) for known in self.surfaces)
@@ -92,41 +102,41 @@ class Room:
             ):
                 self.surfaces.append(new)
 
-    def _drift(self, view: View, pose: Floats) -> Floats:
-        """Return the correction that lays the best seen surface back on its plane."""
-        depth = view.depth[::4, ::4]
-        points = moved(pose, (rays(view.camera)[::4, ::4] * depth[..., None])[depth > 0])
-        sightings = [
-            (points[(np.abs(s.plane.height(points)) < 0.03) & (s.outline.distance(points) < 0)], s.plane)
-            for s in self.surfaces
+    def _drift_correction(self, view: View, pose: Floats) -> Floats:
+        """Return the 4x4 correction of a pose that lays the best seen surface back on its plane."""
+        depth = view.depth[_DRIFT_GRID]
+        points = moved(pose, (rays(view.camera)[_DRIFT_GRID] * depth[..., None])[depth > 0])
+        candidates = [
+            (points[(np.abs(plane.height(points)) < MAX_DRIFT_M) & (outline.distance(points) < 0)], plane)
+            for plane, outline in ((surface.plane, surface.outline) for surface in self.surfaces)
         ]
-        near, known = max(sightings, key=lambda pair: len(pair[0]), default=(points[:0], None))
-        if known is None or len(near) < 0.05 * depth.size:
+        near, known = max(candidates, key=lambda pair: len(pair[0]), default=(points[:0], None))
+        if known is None or len(near) < MIN_ANCHOR_SHARE * depth.size:
             return np.eye(4)
-        for _ in range(3):
-            off = np.abs(Plane.through(near, known.normal).height(near))
-            near = near[off <= 2.5 * np.median(off)]
-        correction = _turning(Plane.through(near, known.normal).normal, known.normal)
+        for _ in range(TRIM_ROUNDS):
+            residuals = np.abs(Plane.through(near, known.normal).height(near))
+            near = near[residuals <= TRIM_MEDIANS * np.median(residuals)]
+        correction = _rotation_between(Plane.through(near, known.normal).normal, known.normal)
         centre = near.mean(axis=0)
         correction[:3, 3] = centre - known.height(centre) * known.normal - correction[:3, :3] @ centre
         return correction
 
 
-def _sound(views: list[View]) -> list[View]:
-    """Return three views in which the sensor works."""
+def _gravity_views(views: list[View]) -> list[View]:
+    """Return a few views, spread in time, in which the depth sensor works."""
     readings = [np.count_nonzero(view.depth) for view in views]
-    return spaced(
-        [view for view, count in zip(views, readings, strict=True) if count >= max(readings) / 2], 3
-    )
+    enough = MIN_READINGS_SHARE * max(readings)
+    usable = [view for view, count in zip(views, readings, strict=True) if count >= enough]
+    return spaced(usable, GRAVITY_VIEWS)
 
 
-def _levelling(up: Floats) -> Floats:
-    """Return the rotation that makes `up` the z axis."""
+def _gravity_alignment(up: Floats) -> Floats:
+    """Return the 4x4 rotation that makes `up` the z axis."""
     flip = np.diag([1.0, -1, -1, 1])
-    return _turning(flip[:3, :3] @ up, np.array([0.0, 0, 1])) @ flip
+    return _rotation_between(flip[:3, :3] @ up, UP) @ flip
 
 
-def _turning(start: Floats, end: Floats) -> Floats:
+def _rotation_between(start: Floats, end: Floats) -> Floats:
     """Return the smallest rotation, as 4x4, that takes one direction to another."""
     axis, rotation = np.cross(start, end), np.eye(4)
     sine = float(np.linalg.norm(axis))

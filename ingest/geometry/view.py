@@ -9,22 +9,39 @@ import numpy as np
 from affkg.ingest.frames import Camera, Frame
 from affkg.ingest.geometry.arrays import Array, Floats, Mask, compiled, moved
 
+DEFAULT_NOISE_M = 0.002
+"""A consumer sensor's spread of depth at one metre, assumed until it has been measured."""
+MIN_TOLERANCE_M, TOLERANCE_SIGMAS = 0.007, 2.5
+"""A reading may stray from a surface by this, for calibration errors, plus so many times its noise."""
+MIN_DEPTH_M = 1e-3
+"""Points behind the camera are projected as if this far ahead, which puts them outside the picture."""
+LIGHTNESS_WEIGHT = 0.4
+"""Lightness counts less than chromaticity in a colour distance, since shading changes it."""
+SHADOW_LIGHTNESS = 0.75
+"""A shadow leaves this share of the lightness or more, which is about half of the light."""
+_CHROMA_GAIN, _DARK_OFFSET = 200, 90
+"""Chromaticity is scaled to fill a byte. The offset, added to R + G + B, keeps the noise of dark pixels from
+passing for colour."""
+_LIGHTNESS_GAIN = 255 / 3
+"""Makes the square root of R + G + B fill a byte."""
+
 
 @dataclass(eq=False)
 class View:
-    """A frame at the working size. The room sets `pose` and `noise`."""
+    """A frame at the working size, with its camera's pose. `Room` sets `pose` and `noise`."""
 
     frame: Frame
     camera: Camera
     pose: Floats = field(default_factory=lambda: np.eye(4))
-    """From the camera's optical frame to the world."""
-    noise: float = 0.002
-    """The spread of depth readings at one metre. It grows with the square of the distance."""
+    """4x4, from the camera's optical frame to the world, in metres."""
+    noise: float = DEFAULT_NOISE_M
+    """The spread of depth readings at one metre, in metres. It grows with the square of the distance."""
     detail: Array | None = None
     """The colour image at a higher resolution, where the networks are to see it."""
 
     def __post_init__(self) -> None:
         self.depth: Floats = np.asarray(cv2.medianBlur(self.frame.depth, 3), np.float32)
+        """(height, width) in metres, median-filtered; 0 where there is no reading."""
         self.tone = _tone(self.frame.color)
         """(height, width, 3): lightness and two chromaticities, which shading leaves nearly alone."""
 
@@ -35,6 +52,7 @@ class View:
 
     @property
     def seconds(self) -> float:
+        """The frame's timestamp, since the first frame of the recording."""
         return self.frame.time_ns / 1e9
 
     @property
@@ -68,15 +86,15 @@ class View:
 
     def behind(self, mask: Mask, other: Mask, earlier: View | None = None) -> float:
         """Return the metres by which a mask is farther than another; 0 if either has no depth."""
-        own, its = self.pitch(mask), (earlier or self).pitch(other)
-        return (own - its) * self.camera.fx if own and its else 0.0
+        pixel_m, other_pixel_m = self.pitch(mask), (earlier or self).pitch(other)
+        return (pixel_m - other_pixel_m) * self.camera.fx if pixel_m and other_pixel_m else 0.0
 
     def usual_tone(self, mask: Mask) -> Floats:
         """Return the median tone of a mask."""
         return np.asarray(np.median(self.tone[mask], axis=0))
 
     def tolerance(self, depth: float) -> float:
-        """Return how far a reading may stray from a surface at this depth."""
+        """Return the metres by which a reading may stray from a surface at this depth."""
         return tolerance(depth, self.noise)
 
     def cloud(self, depth: Floats | None = None) -> Floats:
@@ -93,7 +111,7 @@ class View:
     def project(self, points: Floats) -> Floats:
         """Return (n, 3) column, row and depth for world points."""
         x, y, z = ((points - self.pose[:3, 3]) @ self.pose[:3, :3]).T
-        ahead, camera = np.maximum(z, 1e-3), self.camera
+        ahead, camera = np.maximum(z, MIN_DEPTH_M), self.camera
         return np.stack([camera.fx * x / ahead + camera.cx, camera.fy * y / ahead + camera.cy, z], axis=1)
 
     def pixels(self, points: Floats) -> tuple[Mask, tuple[Array, Array]]:
@@ -127,22 +145,23 @@ def rays(camera: Camera) -> Floats:
 
 @compiled
 def tolerance(depth: float, noise: float) -> float:
-    return 0.007 + 2.5 * noise * depth * depth
+    """Return the metres by which a reading at a depth may stray, given the spread at one metre."""
+    return MIN_TOLERANCE_M + TOLERANCE_SIGMAS * noise * depth * depth
 
 
 @compiled
 def tone_distance(first: Array, second: Array) -> float:
     """Return how unlike two tones are: under 12 for one surface in changing light, over 30 for two paints."""
-    light = 0.4 * (float(first[0]) - float(second[0]))
+    light = LIGHTNESS_WEIGHT * (float(first[0]) - float(second[0]))
     red, blue = float(first[1]) - float(second[1]), float(first[2]) - float(second[2])
     return float(np.sqrt(light * light + red * red + blue * blue))
 
 
 @compiled
 def repainting(first: Array, second: Array) -> float:
-    """Return `tone_distance` less what a shadow explains, which takes up to half of the light."""
+    """Return `tone_distance` of two (3,) tones, less the difference of lightness that a shadow explains."""
     bright, dark = max(float(first[0]), float(second[0])), min(float(first[0]), float(second[0]))
-    light = 0.4 * max(0.75 * bright - dark, 0.0)
+    light = LIGHTNESS_WEIGHT * max(SHADOW_LIGHTNESS * bright - dark, 0.0)
     red, blue = float(first[1]) - float(second[1]), float(first[2]) - float(second[2])
     return float(np.sqrt(light * light + red * red + blue * blue))
 
@@ -158,9 +177,8 @@ def _tone(color: Array) -> Array:
                 np.float32(color[y, x, 2]),
             )
             total = red + green + blue
-            # The offset keeps the noise of dark pixels from passing for colour.
-            gain = np.float32(200) / (total + np.float32(90))
-            tone[y, x, 0] = np.sqrt(total * np.float32(85))
+            gain = np.float32(_CHROMA_GAIN) / (total + np.float32(_DARK_OFFSET))
+            tone[y, x, 0] = np.sqrt(total * np.float32(_LIGHTNESS_GAIN))
             tone[y, x, 1] = min(max(128 + gain * (red - green), 0), 255)
             tone[y, x, 2] = min(max(128 + gain * ((red + green) / 2 - blue), 0), 255)
     return tone
