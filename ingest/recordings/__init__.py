@@ -32,6 +32,6 @@ def open_recording(path: Path | str | Frames, options: ReadOptions = _DEFAULTS) 
         return path.recording(options)
     whole = Path(os.path.normpath(Path(path).absolute()))
     try:
-        return Playback(name_of(whole), read_source(whole, options), options)
+        return Playback(name_of(whole), read_source(whole, options), options, whole)
     except (RecordingError, OSError) as error:
         raise RecordingError(f"{path}: {error}") from error
