@@ -19,7 +19,7 @@ from affkg.attributes import COLOURS, GEOMETRY
 from affkg.kg.database.graph import Graph
 from affkg.kg.server.local import LocalServer
 from affkg.kg.store.graph import connect
-from tests.kg.activities import chores
+from benchmarks.activities import chores
 
 MOVES = 24
 """So many moves make about 100 graphlets."""

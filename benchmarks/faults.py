@@ -16,7 +16,7 @@ from pathlib import Path
 from affkg.cli.output import print_rows
 from affkg.errors import AffkgError
 from benchmarks.archive import own_graph
-from tests.kg.faults import JOBS, Bench
+from benchmarks.fault_injection.bench import JOBS, Bench
 
 _EACH_JOB = [(name,) for name in JOBS]
 MIX = {

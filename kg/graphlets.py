@@ -1,22 +1,24 @@
 """Activity graphlets (Toumpa and Cohn, section 3.1), cut so that their size is bounded.
 
 States alone decide where the cuts fall, as in the paper. Motion and a third entity are then added.
+A bout is a run of relations with no long pause in it.
 """
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from affkg.activity import Activity
 from affkg.calculi import BODY_PARTS, DYNAMIC
+from affkg.kg.pauses import PauseLimit
 from affkg.kg.spatial import Relation, gaps_beside
 from affkg.kg.surroundings import Surroundings
 
 PAUSE_S = 2.0
 """Episodes that are further apart than this belong to different interactions."""
 LONGEST_BOUT = 4
-"""The most episodes that a graphlet takes from its pair, and again from the object's other doings."""
+"""The most episodes that a graphlet takes from its pair, and again from the object's other relations."""
 
 
 @dataclass(frozen=True)
@@ -31,82 +33,89 @@ class Graphlet:
     """Of two objects: what passes from one into the other, or else the body part that has one of them."""
 
 
-def graphlets(activity: Activity, held: list[Relation]) -> list[Graphlet]:
-    """Cut `held`, the activity's `spatial.relations`, into graphlets."""
-    parts = {entity.id for entity in activity.entities if entity.kind in BODY_PARTS}
-    pause = round(PAUSE_S * activity.video.fps)
-    beside = gaps_beside(activity, held)
-    around = Surroundings(activity, held, pause)
+def graphlets(activity: Activity, relations: list[Relation]) -> list[Graphlet]:
+    """Cut the activity's `spatial.relations`, which are in order of time, into graphlets."""
+    body_parts = {entity.id for entity in activity.entities if entity.kind in BODY_PARTS}
+    pause = PauseLimit(activity.video, PAUSE_S)
+    gaps = gaps_beside(activity, relations)
+    surroundings = Surroundings(activity, relations, pause)
 
     pairs: dict[str, dict[str, list[Relation]]] = defaultdict(lambda: defaultdict(list))
-    doings = defaultdict(list)  # an object's contacts, and the user's own relations about it alone
-    for relation in held:
-        for about in {relation.subject, relation.object} - parts - {""}:
+    contexts = defaultdict(list)  # an object's contacts, and a user's relations about it alone
+    for relation in relations:
+        for about in {relation.subject, relation.object} - body_parts - {""}:
             other = relation.other(about)
             if other:
                 pairs[about][other].append(relation)
-            if (not other or other in parts) and relation.calculus not in DYNAMIC:
-                doings[about].append(relation)
+            if (not other or other in body_parts) and relation.calculus not in DYNAMIC:
+                contexts[about].append(relation)
 
     found = []
     for about, partners in sorted(pairs.items()):
-        cut = sorted(one for own in partners.values() for one in _interactions(own, pause))
-        bouts = [bout for bout, _ in cut]
-        for (bout, events), nearby in zip(cut, _nearby(bouts, doings[about], pause), strict=True):
+        interactions = sorted(one for pair in partners.values() for one in _interactions(pair, pause))
+        bouts = [bout for bout, _ in interactions]
+        for (bout, events), nearby in zip(interactions, _nearby(bouts, contexts[about], pause), strict=True):
             partner = bout[0].other(about)
             context = [relation for relation in nearby if relation.other(about) != partner]
-            third, added = around.of(about, partner, bout + events)
+            third, added = surroundings.of(about, partner, bout + events)
             for extra in _bouts(context, pause) or [[]]:
-                members = {member for own in bout + extra for member in (own, *beside.get(own, ()))}
+                members = {member for state in bout + extra for member in (state, *gaps.get(state, ()))}
                 found.append(Graphlet(about, partner, tuple(sorted({*members, *events, *added})), third))
     return found
 
 
-def _interactions(relations: list[Relation], pause: int) -> list[tuple[list[Relation], list[Relation]]]:
+def _interactions(
+    relations: list[Relation], pause: PauseLimit
+) -> list[tuple[list[Relation], list[Relation]]]:
     """Split a pair's relations into bouts of states, each with the longest event of every kind near it.
 
     Events that are near no state form bouts of their own.
     """
-    bouts = _bouts([own for own in relations if own.calculus not in DYNAMIC], pause)
+    bouts = _bouts([state for state in relations if state.calculus not in DYNAMIC], pause)
     starts, alone = [bout[0].start for bout in bouts], []
     joined: list[list[Relation]] = [[] for _ in bouts]
-    for event in (own for own in relations if own.calculus in DYNAMIC):
+    for event in (relation for relation in relations if relation.calculus in DYNAMIC):
         after = bisect_left(starts, event.start)
-        nearness = {
-            place: max(map(event.overlap, bouts[place]))
-            for place in (after - 1, after)
-            if 0 <= place < len(bouts)
-        }
-        nearest = max(nearness, key=nearness.__getitem__, default=None)
-        if nearest is None or nearness[nearest] < -pause:
-            alone.append(event)
+        overlaps = [
+            (event.overlap(state), index)
+            for index in (after - 1, after)
+            if 0 <= index < len(bouts)
+            for state in bouts[index]
+            if pause.joins(min(event.stop, state.stop), max(event.start, state.start))
+        ]
+        if overlaps:
+            joined[max(overlaps, key=lambda overlap: overlap[0])[1]].append(event)
         else:
-            joined[nearest].append(event)
+            alone.append(event)
     for events in joined:
-        events[:] = {own[2:]: own for own in sorted(events, key=lambda own: own.stop - own.start)}.values()
+        by_length = sorted(events, key=lambda event: event.stop - event.start)
+        events[:] = {event[2:]: event for event in by_length}.values()
     return [*zip(bouts, joined, strict=True), *((bout, []) for bout in _bouts(alone, pause))]
 
 
-def _bouts(relations: list[Relation], pause: int) -> list[list[Relation]]:
+def _bouts(relations: list[Relation], pause: PauseLimit) -> list[list[Relation]]:
     """Split relations, which are in order of time, at pauses and at the size limit."""
     bouts: list[list[Relation]] = []
     for relation in relations:
         last = bouts[-1] if bouts else []
-        if 0 < len(last) < LONGEST_BOUT and relation.start <= max(member.stop for member in last) + pause:
+        if 0 < len(last) < LONGEST_BOUT and pause.joins(max(member.stop for member in last), relation.start):
             last.append(relation)
         else:
             bouts.append([relation])
     return bouts
 
 
-def _nearby(bouts: list[list[Relation]], relations: list[Relation], pause: int) -> Iterator[list[Relation]]:
+def _nearby(
+    bouts: list[list[Relation]], relations: list[Relation], pause: PauseLimit
+) -> Iterator[list[Relation]]:
     """Yield, for each bout in order of time, the relations within a pause of it, in one sweep."""
     starts = [relation.start for relation in relations]
     lasting: list[Relation] = []
     passed = 0
     for bout in bouts:
-        start, stop = bout[0].start - pause, max(member.stop for member in bout) + pause
-        reached = bisect_left(starts, start)
-        lasting = [relation for relation in lasting + relations[passed:reached] if relation.stop >= start]
+        earliest = pause.earliest_stop(bout[0].start)
+        latest = pause.latest_start(max(member.stop for member in bout))
+        reached = bisect_left(starts, min(earliest, bout[0].start))
+        lasting = [relation for relation in lasting + relations[passed:reached] if relation.stop >= earliest]
         passed = reached
-        yield lasting + relations[reached : bisect_left(starts, stop + 1)]
+        yield lasting + relations[reached : bisect_right(starts, latest)]

@@ -3,7 +3,7 @@
 import hashlib
 import json
 
-from affkg.activity import Activity, Origin, Video
+from affkg.activity import Activity, Video
 
 _text = json.JSONEncoder(sort_keys=True, check_circular=False).encode
 
@@ -23,7 +23,7 @@ def cut(video: Video) -> tuple[float, float | None]:
 
 
 def content(activity: Activity) -> str:
-    """Identify all that an activity says but its name and place, in whatever order it says it."""
+    """Digest an activity, whatever the order of its lists. Its name, source and labels do not count."""
     return digest(
         activity.video.model_dump(mode="json", exclude={"name", "source", "sample_digest"}),
         sorted(hashlib.sha256(entity.model_dump_json().encode()).hexdigest() for entity in activity.entities),
@@ -35,12 +35,8 @@ def content(activity: Activity) -> str:
 
 def fingerprint(activity: Activity) -> str:
     """Identify an activity's content. An unedited export counts as the activity that was stored."""
-    origin = _origin(activity)
-    return origin.fingerprint if origin else content(activity)
-
-
-def _origin(activity: Activity) -> Origin | None:
-    return activity.origin if activity.origin and activity.origin.content == content(activity) else None
+    current, origin = content(activity), activity.origin
+    return origin.fingerprint if origin and origin.content == current else current
 
 
 def video_id(activity: Activity) -> str:
@@ -48,8 +44,12 @@ def video_id(activity: Activity) -> str:
     video = activity.video
     if video.digest:
         return digest(video.digest, cut(video))
-    origin = _origin(activity)
-    return origin.video if origin else digest(video.name, content(activity))
+    return digest(video.name, fingerprint(activity))
+
+
+def former_video_id(video: Video) -> str | None:
+    """Return the id that version 0.3.0 gave this cut, which other recordings may have had too."""
+    return digest(video.sample_digest, cut(video)) if video.sample_digest else None
 
 
 def entity_id(video: str, name: str) -> str:

@@ -19,7 +19,7 @@ IT = "it"
 """The role of the object that a graphlet is about."""
 PARTNER, THIRD = "partner", "third"
 """The roles of other objects. That of a body part is its kind."""
-_shared = lru_cache(2**14)(Relation)
+_interned_relation = lru_cache(2**14)(Relation)
 """Thousands of shapes are made of the same few relations."""
 
 
@@ -57,16 +57,16 @@ class Shape:
                         kinds[end] if kinds[end] in BODY_PARTS else PARTNER if end == partner else THIRD
                     )
             strands[other].append(
-                _shared(rank[start], rank[stop], calculus, name, roles[subject], roles[target])
+                _interned_relation(rank[start], rank[stop], calculus, name, roles[subject], roles[target])
             )
-        return _sorted([(other == partner, roles[other], own) for other, own in strands.items()])
+        return _sorted([(other == partner, roles[other], relations) for other, relations in strands.items()])
 
     @classmethod
     def parse(cls, structure: str) -> Shape:
         """Return the shape that has this `structure`."""
         return cls(
             tuple(
-                Strand(is_partner, role, tuple(_shared(*row) for row in rows))
+                Strand(is_partner, role, tuple(_interned_relation(*row) for row in rows))
                 for is_partner, role, rows in json.loads(structure)
             )
         )
@@ -78,15 +78,19 @@ class Shape:
         A pair that is in no state at all has no graphlet in the paper, and keeps its shape.
         """
         strands = [
-            (is_partner, role, [own for own in relations if own.calculus not in DYNAMIC and IT in own[4:]])
+            (is_partner, role, list(filter(_is_state_of_object, relations)))
             for is_partner, role, relations in self.strands
             if role != THIRD
         ]
-        if not any(is_partner and own for is_partner, _, own in strands):
+        if not any(is_partner and relations for is_partner, _, relations in strands):
             return self
-        rank = _ranks([own for *_, relations in strands for own in relations])
+        rank = _ranks([state for *_, relations in strands for state in relations])
         return _sorted(
-            (is_partner, role, [_shared(rank[own.start], rank[own.stop], *own[2:]) for own in relations])
+            (
+                is_partner,
+                role,
+                [_interned_relation(rank[state.start], rank[state.stop], *state[2:]) for state in relations],
+            )
             for is_partner, role, relations in strands
             if relations
         )
@@ -99,25 +103,34 @@ class Shape:
     @cached_property
     def summary(self) -> str:
         """What happens, in words and in order of time."""
-        held = sorted(own for strand in self.strands for own in strand.relations if not own.is_gap)
-        return ", ".join(
-            sentence(own.calculus, own.relation, own.subject, own.object or None) for own in held
+        episodes = sorted(
+            episode for strand in self.strands for episode in strand.relations if not episode.is_gap
         )
+        return ", ".join(
+            sentence(episode.calculus, episode.relation, episode.subject, episode.object or None)
+            for episode in episodes
+        )
+
+
+def _is_state_of_object(relation: Relation) -> bool:
+    return relation.calculus not in DYNAMIC and IT in (relation.subject, relation.object)
 
 
 def _ranks(relations: Iterable[Relation]) -> dict[int, int]:
     """Return the place in time of each frame at which one of the relations starts or stops."""
-    edges = sorted({edge for own in relations for edge in own[:2]})
+    edges = sorted({edge for relation in relations for edge in relation[:2]})
     return {edge: place for place, edge in enumerate(edges)}
 
 
 def _sorted(strands: Iterable[tuple[bool, str, list[Relation]]]) -> Shape:
-    return _known(
-        tuple(sorted([(is_partner, role, tuple(sorted(own))) for is_partner, role, own in strands]))
+    return _interned_shape(
+        tuple(
+            sorted([(is_partner, role, tuple(sorted(relations))) for is_partner, role, relations in strands])
+        )
     )
 
 
 @lru_cache(2**12)
-def _known(strands: tuple[tuple[bool, str, tuple[Relation, ...]], ...]) -> Shape:
+def _interned_shape(strands: tuple[tuple[bool, str, tuple[Relation, ...]], ...]) -> Shape:
     """Return one object for a shape that recurs, so that its texts are written once."""
     return Shape(tuple(map(Strand._make, strands)))

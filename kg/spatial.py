@@ -42,7 +42,7 @@ def relations(activity: Activity) -> dict[Relation, float]:
     Inverses are turned round, a body part is the subject of its contact, runs that join are merged, and
     gap relations are dropped.
     """
-    parts = {entity.id for entity in activity.entities if entity.kind in BODY_PARTS}
+    body_parts = {entity.id for entity in activity.entities if entity.kind in BODY_PARTS}
     runs = defaultdict(list)
     for episode in activity.episodes:
         name, subject, target = episode.relation, episode.subject, episode.object or ""
@@ -53,7 +53,7 @@ def relations(activity: Activity) -> dict[Relation, float]:
             if name in calculus.inverses:
                 name, subject, target = calculus.inverses[name], target, subject
             elif name in calculus.symmetric:
-                subject, target = _in_order(subject, target, parts)
+                subject, target = _in_order(subject, target, body_parts)
         runs[episode.calculus, name, subject, target].append(episode)
     merged = (
         (Relation(*span, *key), confidence) for key, run in runs.items() for span, confidence in _merged(run)
@@ -61,26 +61,32 @@ def relations(activity: Activity) -> dict[Relation, float]:
     return dict(sorted(merged))
 
 
-def gaps_beside(activity: Activity, held: list[Relation]) -> dict[Relation, list[Relation]]:
-    """Return, for each relation of `held` between two entities, their gaps just before and after it."""
-    parts = {entity.id for entity in activity.entities if entity.kind in BODY_PARTS}
-    first, last = _analysed(activity, held)
+def gaps_beside(activity: Activity, episodes: list[Relation]) -> dict[Relation, list[Relation]]:
+    """Return, for each relation of `episodes` between two entities, their gaps just before and after it."""
+    body_parts = {entity.id for entity in activity.entities if entity.kind in BODY_PARTS}
+    first, last = _analysed(activity, episodes)
     pairs = defaultdict(list)
-    for relation in held:
+    for relation in episodes:
         if relation.object and (gap := CALCULI[relation.calculus].gap):
-            ends = _in_order(relation.subject, relation.object, parts)
+            ends = _in_order(relation.subject, relation.object, body_parts)
             pairs[relation.calculus, gap, *ends].append(relation)
-    beside: dict[Relation, list[Relation]] = {}
-    for (calculus, gap, subject, target), own in pairs.items():
-        edges = [first, *(edge for span in _union(relation[:2] for relation in own) for edge in span), last]
+    adjacent: dict[Relation, list[Relation]] = {}
+    for (calculus, gap, subject, target), of_pair in pairs.items():
+        edges = [
+            first,
+            *(edge for span in _union(relation[:2] for relation in of_pair) for edge in span),
+            last,
+        ]
         gaps = [
             Relation(start, stop, calculus, gap, subject, target)
             for start, stop in zip(edges[::2], edges[1::2], strict=True)
             if start < stop
         ]
         by_edge = {edge: one for one in gaps for edge in one[:2]}
-        beside |= {relation: [by_edge[edge] for edge in relation[:2] if edge in by_edge] for relation in own}
-    return beside
+        adjacent |= {
+            relation: [by_edge[edge] for edge in relation[:2] if edge in by_edge] for relation in of_pair
+        }
+    return adjacent
 
 
 def _merged(episodes: list[Episode]) -> Iterator[tuple[tuple[int, int], float]]:
@@ -95,17 +101,17 @@ def _merged(episodes: list[Episode]) -> Iterator[tuple[tuple[int, int], float]]:
         yield span, max(min(confidences), min(mean, max(confidences)))  # so that equal ones stay exact
 
 
-def _in_order(one: str, other: str, parts: set[str]) -> list[str]:
-    return sorted((one, other), key=lambda name: (name not in parts, name))
+def _in_order(one: str, other: str, body_parts: set[str]) -> list[str]:
+    return sorted((one, other), key=lambda name: (name not in body_parts, name))
 
 
-def _analysed(activity: Activity, held: list[Relation]) -> tuple[int, int]:
+def _analysed(activity: Activity, episodes: list[Relation]) -> tuple[int, int]:
     """Return the frames that were looked at, as a half-open range: outside it, no gap is known."""
     video = activity.video
     if cut(video) == (0, None) and video.settings.get("every") in (None, 1):
         return 0, video.frames
     seen = [row[0] for entity in activity.entities for row in entity.track]
-    seen += [frame for relation in held for frame in (relation.start, relation.stop - 1)]
+    seen += [frame for relation in episodes for frame in (relation.start, relation.stop - 1)]
     return min(seen, default=0), max(seen, default=0) + 1
 
 

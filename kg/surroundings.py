@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from affkg.activity import Activity
 from affkg.calculi import DYNAMIC, MOTION, MOTIONS
+from affkg.kg.pauses import PauseLimit
 from affkg.kg.spatial import Relation
 
 MOST_MOTIONS = 3
@@ -15,24 +16,25 @@ _CANDIDATES = 16
 
 
 class Surroundings:
-    """An activity's motions, contacts and contents, by object and time."""
+    """An index of an activity's motions, contacts and containments, by object and time."""
 
-    def __init__(self, activity: Activity, held: list[Relation], pause: int) -> None:
-        self._pause, self._has_motion = pause, any(own.calculus in DYNAMIC for own in held)
+    def __init__(self, activity: Activity, relations: list[Relation], pause: PauseLimit) -> None:
+        self._pause = pause
+        self._has_motion = any(relation.calculus in DYNAMIC for relation in relations)
         """An activity of states alone, such as the paper's relations give, has only the paper's graphlets."""
         self._objects = {entity.id for entity in activity.entities if entity.kind == "object"}
         self._series: dict[tuple[str, str], dict[str, list[Relation]]] = defaultdict(
             lambda: defaultdict(list)
         )
         """For an object and a kind of episode: by relation or by other entity, those in order of time."""
-        for own in held:
-            if own.calculus == MOTION:
-                self._series[own.subject, MOTION][own.relation].append(own)
-            elif own.object and own.relation == "C":
-                self._series[own.object, "C"][own.subject].append(own)
-            elif own.object and own.relation == "Cont":
-                self._series[own.subject, "content"][own.object].append(own)
-                self._series[own.object, "container"][own.subject].append(own)
+        for relation in relations:
+            if relation.calculus == MOTION:
+                self._series[relation.subject, MOTION][relation.relation].append(relation)
+            elif relation.object and relation.relation == "C":
+                self._series[relation.object, "C"][relation.subject].append(relation)
+            elif relation.object and relation.relation == "Cont":
+                self._series[relation.subject, "content"][relation.object].append(relation)
+                self._series[relation.object, "container"][relation.subject].append(relation)
 
     def of(self, about: str, partner: str, bout: list[Relation]) -> tuple[str | None, list[Relation]]:
         """Return the third entity of a pair's bout, and the episodes to add to its graphlet."""
@@ -42,14 +44,14 @@ class Surroundings:
         if about not in self._objects or partner not in self._objects:
             return None, added
         added += self._motions(partner, bout)
-        for links in (self._passing(about, partner, bout), self._changing(bout)):
+        for links in (self._transfers(about, partner, bout), self._container_changes(bout)):
             if link := min(links, default=None):
                 return link[0].other(about if about in link[0][4:] else partner), added + list(link)
-        moves = {own.subject: own for own in reversed(added)}
+        moves = {motion.subject: motion for motion in reversed(added)}
         grips = [
             (-touch.overlap(move), touch)
             for thing, move in moves.items()
-            for touch in self._during(thing, "C", [move], 0)
+            for touch in self._during(thing, "C", [move])
         ]
         if not grips:
             return None, added
@@ -57,43 +59,46 @@ class Surroundings:
         return grip.subject, added + [grip] * (grip.object == partner)
 
     def _motions(self, thing: str, bout: list[Relation]) -> list[Relation]:
-        """Return the most telling kinds of motion, each by its episode that has most to do with the bout."""
-        found = self._during(thing, MOTION, bout, self._pause)
-        gist = [own for own in bout if own.calculus in DYNAMIC] or bout
-        best = {own.relation: own for own in sorted(found, key=lambda own: max(map(own.overlap, gist)))}
+        """Return the most specific kinds of motion, each by its episode that overlaps the bout most."""
+        events = [relation for relation in bout if relation.calculus in DYNAMIC] or bout
+        found = self._during(thing, MOTION, bout, or_near=True)
+        found.sort(key=lambda motion: max(map(motion.overlap, events)))
+        best = {motion.relation: motion for motion in found}
         if len(best) > 1:
             best.pop("moving", None)
         order = sorted(best, key=lambda name: (MOTIONS.index(name) if name in MOTIONS else -1, name))
         return [best[name] for name in order[:MOST_MOTIONS]]
 
-    def _passing(self, one: str, other: str, bout: list[Relation]) -> Iterator[tuple[Relation, ...]]:
+    def _transfers(self, one: str, other: str, bout: list[Relation]) -> Iterator[tuple[Relation, ...]]:
         """Yield the two containments of whatever goes from one of the pair into the other during the bout."""
         for source, target in ((one, other), (other, one)):
-            for left in (
-                self._during(source, "content", bout, 0) if (target, "content") in self._series else ()
-            ):
-                if left.object != target and any(own.start <= left.stop <= own.stop for own in bout):
-                    yield from ((left, own) for own in self._moves(left) if own.subject == target)
+            for left in self._during(source, "content", bout) if (target, "content") in self._series else ():
+                if left.object != target and any(member.start <= left.stop <= member.stop for member in bout):
+                    entries = self._adjacent_containments(left)
+                    yield from ((left, entered) for entered in entries if entered.subject == target)
 
-    def _changing(self, bout: list[Relation]) -> Iterator[tuple[Relation, ...]]:
+    def _container_changes(self, bout: list[Relation]) -> Iterator[tuple[Relation, ...]]:
         """Where one of the pair contains the other, yield its containment just before or after."""
-        for own in bout:
-            if own.relation == "Cont":
-                yield from ((next_,) for next_ in self._moves(own))
+        for relation in bout:
+            if relation.relation == "Cont":
+                yield from ((adjacent,) for adjacent in self._adjacent_containments(relation))
 
-    def _moves(self, inside: Relation) -> Iterator[Relation]:
+    def _adjacent_containments(self, inside: Relation) -> Iterator[Relation]:
         """Yield the containments by others that end as this one starts, or start as it ends."""
-        for own in self._during(inside.object, "container", [inside], self._pause):
-            gaps = own.start - inside.stop, inside.start - own.stop
-            if own.subject != inside.subject and min(map(abs, gaps)) <= self._pause:
-                yield own
+        for other in self._during(inside.object, "container", [inside], or_near=True):
+            edges = sorted((inside.stop, other.start)), sorted((other.stop, inside.start))
+            if other.subject != inside.subject and any(self._pause.joins(*pair) for pair in edges):
+                yield other
 
-    def _during(self, thing: str, kind: str, bout: list[Relation], margin: int) -> list[Relation]:
-        """Return a thing's episodes of a kind that overlap a bout, or come within a margin of it."""
-        start, stop = min(own.start for own in bout) - margin, max(own.stop for own in bout) + margin
+    def _during(self, thing: str, kind: str, bout: list[Relation], or_near: bool = False) -> list[Relation]:
+        """Return a thing's episodes of a kind that overlap a bout, `or_near` it by less than a pause."""
+        start, stop = min(member.start for member in bout), max(member.stop for member in bout)
+        if or_near:
+            start = min(start, self._pause.earliest_stop(start))
+            stop = max(stop, self._pause.latest_start(stop))
         found = []
         for series in self._series.get((thing, kind), {}).values():
-            first = bisect_right(series, start, key=lambda own: own.stop)
-            last = bisect_left(series, stop, key=lambda own: own.start)
+            first = bisect_right(series, start, key=lambda relation: relation.stop)
+            last = bisect_left(series, stop, key=lambda relation: relation.start)
             found += series[first : min(last, first + _CANDIDATES)]
         return found

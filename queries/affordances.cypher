@@ -4,6 +4,7 @@
 // @param video: video = null - the video that it is in, by name or id
 // @param videos: count = 20 - for each affordance and source, how many other videos to show
 // @empty `affkg query entities --video NAME` lists a video's objects and their affordances.
+CYPHER 5
 MATCH (named:Affkg)
 USING INDEX SEEK named:Affkg(id) USING INDEX SEEK named:Affkg(name)
 WHERE (named.id = coalesce($video, $object) OR named.name = coalesce($video, $object))
@@ -11,8 +12,7 @@ WHERE (named.id = coalesce($video, $object) OR named.name = coalesce($video, $ob
 UNWIND [(named)-[:HAS_ENTITY]->(entity:Affkg) | entity] + named AS object
 WITH object
 WHERE 'Entity' IN labels(object) AND $object IN [object.id, object.name]
-CALL {
-  WITH object
+CALL (object) {
   MATCH (object)-[:SAME_AS*0..]-(same:Affkg)
   WITH DISTINCT object, same
   WITH object, same ORDER BY same <> object, same.id

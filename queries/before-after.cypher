@@ -7,11 +7,13 @@
 // @param video: video = null - only in this video; with an object, the video that it is in
 // @param within: seconds = 5 - the longest pause between the two
 // @param sample: count = 200 - the most interactions to count, taken in order of id, which is as good as at random
+// @param sure: number = 0.7 - an episode with a lower confidence is doubtful, and is not counted
 // @param limit: count = 15 - how many of the commonest to show
 // @empty No stored video shows this affordance with anything near it in time.
+CYPHER 5
 MATCH (affordance:Affkg {id: 'affordance:' + $affordance})
 USING INDEX SEEK affordance:Affkg(id)
-CALL {
+CALL (affordance) {
   MATCH (named:Affkg)
   USING INDEX SEEK named:Affkg(id) USING INDEX SEEK named:Affkg(name)
   WHERE (named.id = coalesce($video, $object) OR named.name = coalesce($video, $object))
@@ -28,7 +30,6 @@ CALL {
   UNWIND [(video)-[:HAS_ENTITY]->(it:Affkg) | it] AS it
   RETURN it
   UNION ALL
-  WITH affordance
   WITH affordance WHERE coalesce($video, $object) IS NULL
   MATCH (affordance)<-[:AFFORDS {source: 'observed'}]-(it:Affkg)
   RETURN it
@@ -46,14 +47,14 @@ WITH collect({
 UNWIND interactions AS interaction
 // What else a table or a hand does meanwhile is no part of this interaction.
 UNWIND [party IN [interaction.it, interaction.partner] WHERE party.kind = 'object'] AS party
-WITH size(interactions) AS total, party, collect(interaction) AS own
+WITH size(interactions) AS total, party, collect(interaction) AS involved
 MATCH (party)-[link:SUBJECT_OF|HAS_OBJECT]-(episode)
-WHERE NOT episode.relation IN ['NI', 'DC', 'DR']
-WITH total, own, episode, CASE type(link)
+WHERE NOT episode.relation IN ['NI', 'DC', 'DR'] AND coalesce(episode.confidence, 1.0) >= $sure
+WITH total, involved, episode, CASE type(link)
   WHEN 'SUBJECT_OF' THEN [party, [(episode)-[:HAS_OBJECT]->(target) | target][0]]
   ELSE [[(subject)-[:SUBJECT_OF]->(episode) | subject][0], party]
 END AS ends, episode {.relation, .start_s, .end_s, .start_frame, .end_frame} AS times
-UNWIND [one IN own WHERE times.end_s >= one.times.start_s - $within AND times.start_s <= one.times.end_s + $within
+UNWIND [one IN involved WHERE times.end_s >= one.times.start_s - $within AND times.start_s <= one.times.end_s + $within
                      AND episode <> one.anchor] AS one
 WITH total, one, ends, times AS episode, one.times AS anchor
 WITH total, [one.it, one.anchor] AS interaction, episode.relation AS relation, episode.start_s - anchor.start_s AS offset,

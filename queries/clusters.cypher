@@ -1,6 +1,7 @@
 // The learned clusters, largest first, with examples
 // @param examples: count = 3 - how many examples to show of each
 // @empty Run `affkg learn` after ingesting.
+CYPHER 5
 MATCH (cluster:Affkg)
 USING INDEX SEEK cluster:Affkg(id)
 WHERE cluster.id STARTS WITH 'cluster:' AND cluster.leaf

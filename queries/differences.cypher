@@ -1,10 +1,13 @@
 // What differs between two videos?
 // Counts of entities, observed affordances, episodes and clusters, where the two are not equal. In an episode, a
 // thing goes by its name, or by that of the same physical object in the first video. A mere number, such as
-// object-2, means nothing in another video, and gives way to the kind.
+// object-2, means nothing in another video, and gives way to the kind. Doubtful episodes, and the graphlets
+// that have one, are counted apart.
 // @param video: video - a video's name or id
 // @param other: video - another's
+// @param sure: number = 0.7 - an episode with a lower confidence is doubtful
 // @empty The two are alike in all that is compared.
+CYPHER 5
 MATCH (video:Affkg)
 USING INDEX SEEK video:Affkg(id) USING INDEX SEEK video:Affkg(name)
 WHERE (video.id = $video OR video.name = $video) AND 'Video' IN labels(video)
@@ -12,14 +15,13 @@ WITH video
 MATCH (other:Affkg)
 USING INDEX SEEK other:Affkg(id) USING INDEX SEEK other:Affkg(name)
 WHERE (other.id = $other OR other.name = $other) AND 'Video' IN labels(other)
-CALL {
-  WITH video, other
-  WITH [side IN [video, other] | [(side)-[:HAS_ENTITY]->(entity:Affkg) | entity]] AS casts
+CALL (video, other) {
+  WITH [side IN [video, other] | [(side)-[:HAS_ENTITY]->(entity:Affkg) | entity]] AS sides
   UNWIND [0, 1] AS side
-  WITH side, casts[side] AS cast, COLLECT {
-    UNWIND casts[side] AS entity
+  WITH side, sides[side] AS entities, COLLECT {
+    UNWIND sides[side] AS entity
     WITH entity, COLLECT {
-      MATCH (entity)-[:SAME_AS*1..]-(same) WITH DISTINCT same WHERE same <> entity AND same IN casts[1 - side] RETURN same
+      MATCH (entity)-[:SAME_AS*1..]-(same) WITH DISTINCT same WHERE same <> entity AND same IN sides[1 - side] RETURN same
     }[0] AS twin
     RETURN CASE
       WHEN twin IS NOT NULL THEN [entity, twin][side].name
@@ -27,19 +29,22 @@ CALL {
       ELSE entity.name
     END
   } AS names
-  UNWIND range(0, size(cast) - 1) AS place
-  WITH side, cast, names, cast[place] AS entity, names[place] AS name
+  UNWIND range(0, size(entities) - 1) AS place
+  WITH side, entities, names, entities[place] AS entity, names[place] AS name
   UNWIND [['entities', entity.kind]] +
     [(entity)-[:AFFORDS {source: 'observed'}]->(affordance)
      WHERE NOT affordance IN [(entity)-[:DOES_NOT_AFFORD]->(denied) | denied] | ['affordances', affordance.name]] +
-    [(entity)<-[:ABOUT]-()-[:IN_CLUSTER]->(cluster) | ['clusters', coalesce(cluster.name, cluster.id)]] +
+    [(entity)<-[:ABOUT]-(graphlet)-[:IN_CLUSTER]->(cluster) |
+     [CASE WHEN [(graphlet)-[:INCLUDES]->(weak) WHERE weak.confidence < $sure | 1] = [] THEN 'clusters' ELSE 'doubtful clusters' END,
+      coalesce(cluster.name, cluster.id)]] +
     COLLECT {
       MATCH (entity)-[:SUBJECT_OF]->(episode)
       WHERE NOT episode.relation IN ['NI', 'DC', 'DR']
       WITH episode, [(episode)-[:HAS_OBJECT]->(target) | target][0] AS target
-      WITH episode, [at IN range(0, size(cast) - 1) WHERE cast[at] = target | names[at]][0] AS target
+      WITH episode, [at IN range(0, size(entities) - 1) WHERE entities[at] = target | names[at]][0] AS target
       WITH episode, CASE WHEN episode.relation = 'Adj' AND target < name THEN [target, name] ELSE [name, target] END AS ends
-      RETURN ['episodes', ends[0] + ' ' + episode.relation + coalesce(' ' + ends[1], '')]
+      RETURN [CASE WHEN episode.confidence < $sure THEN 'doubtful episodes' ELSE 'episodes' END,
+              ends[0] + ' ' + episode.relation + coalesce(' ' + ends[1], '')]
     } AS fact
   RETURN fact, sum(1 - side) AS in_video, sum(side) AS in_other
 }

@@ -2,12 +2,12 @@
 // `affordances` were observed in this video, and `elsewhere` only in other videos of the same physical object.
 // @param video: video - a video's name or id
 // @empty `affkg query videos` lists the videos.
+CYPHER 5
 MATCH (video:Affkg)
 USING INDEX SEEK video:Affkg(id) USING INDEX SEEK video:Affkg(name)
 WHERE (video.id = $video OR video.name = $video) AND 'Video' IN labels(video)
 UNWIND [(video)-[:HAS_ENTITY]->(entity:Affkg) | entity] AS entity
-CALL {
-  WITH entity
+CALL (entity) {
   MATCH (entity)-[:SAME_AS*0..]-(same:Affkg)
   WITH DISTINCT entity, same
   UNWIND [(same)-[link:AFFORDS|DOES_NOT_AFFORD]->() | link] AS link

@@ -4,6 +4,7 @@
 // @param novel: boolean = false - only those that fit no cluster
 // @param limit: count = 100 - how many to show
 // @empty No stored interaction matches. Clusters come from `affkg learn`.
+CYPHER 5
 WITH COLLECT {
   MATCH (cluster:Affkg)
   USING INDEX SEEK cluster:Affkg(id) USING INDEX SEEK cluster:Affkg(name)
@@ -25,8 +26,7 @@ WITH clusters, CASE
   }
 END AS gathered
 WITH clusters, CASE WHEN size(gathered) < 5000 THEN gathered END AS few
-CALL {
-  WITH few
+CALL (few) {
   UNWIND few AS graphlet
   MATCH (graphlet)-[:ABOUT]->(object)
   WITH object, collect(graphlet) AS graphlets
@@ -38,15 +38,13 @@ CALL {
   WHERE (video.id = $video OR video.name = $video) AND 'Video' IN labels(video)
   RETURN video, null AS graphlets ORDER BY video.id
   UNION ALL
-  WITH few
   // Only videos have a fingerprint, and this index has them in order of name.
   MATCH (video:Affkg)
   USING INDEX SEEK video:Affkg(name, fingerprint)
   WHERE video.name >= CASE WHEN $video IS NULL AND few IS NULL THEN '' END AND video.fingerprint IS NOT NULL
   RETURN video, null AS graphlets ORDER BY video.name, video.id
 }
-CALL {
-  WITH video, graphlets, clusters
+CALL (video, graphlets, clusters) {
   WITH video, graphlets, [cluster IN clusters | cluster.id] AS wanted
   UNWIND coalesce(graphlets, [(video)-[:HAS_ENTITY]->()<-[:ABOUT]-(graphlet:Affkg) | graphlet]) AS graphlet
   WITH graphlet WHERE (NOT $novel OR graphlet.novel) AND ($cluster IS NULL OR graphlet.cluster IN wanted)

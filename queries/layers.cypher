@@ -2,6 +2,7 @@
 // @param video: video - a video's name or id
 // @param limit: count = 12 - how many episodes to draw, from the start
 // @empty `affkg query videos` lists the videos.
+CYPHER 5
 MATCH (video:Affkg)
 USING INDEX SEEK video:Affkg(id) USING INDEX SEEK video:Affkg(name)
 WHERE (video.id = $video OR video.name = $video) AND 'Video' IN labels(video)

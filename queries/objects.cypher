@@ -5,12 +5,12 @@
 // @param source: observed|predicted|user = null - only what is known in this way
 // @param limit: count = null - how many to show, if not all
 // @empty No stored video shows this affordance.
+CYPHER 5
 MATCH (affordance:Affkg {id: 'affordance:' + $affordance})
 USING INDEX SEEK affordance:Affkg(id)
 WITH affordance,
      COLLECT { MATCH (affordance)<-[:DOES_NOT_AFFORD]-()-[:SAME_AS*0..]-(same:Affkg) RETURN DISTINCT same } AS denied
-CALL {
-  WITH affordance
+CALL (affordance) {
   WITH affordance WHERE $video IS NULL
   MATCH (affordance)<-[affords:AFFORDS]-(object)
   // An entity's id starts with its video's, which is quicker to seek once than to reach from each entity.
@@ -19,15 +19,13 @@ CALL {
   USING INDEX SEEK video:Affkg(id)
   // With only the videos to sort first, rows are on their way while later ones are made.
   WITH video, links ORDER BY video.name, video.id
-  CALL {
-    WITH links
+  CALL (links) {
     UNWIND links AS affords
     WITH affords, startNode(affords) AS object WHERE object:Affkg
     RETURN object, affords ORDER BY object.id, affords.source
   }
   RETURN object, video, affords, null AS seen_in
   UNION ALL
-  WITH affordance
   MATCH (video:Affkg)
   USING INDEX SEEK video:Affkg(id) USING INDEX SEEK video:Affkg(name)
   WHERE (video.id = $video OR video.name = $video) AND 'Video' IN labels(video)

@@ -4,7 +4,8 @@
 // @param relation: inside|on = null - only this one of the two
 // @param limit: count = 100 - how many to show
 // @empty Nothing like that was seen inside or on top of anything.
-CALL {
+CYPHER 5
+CALL () {
   MATCH (named:Affkg)
   USING INDEX SEEK named:Affkg(id) USING INDEX SEEK named:Affkg(name)
   WHERE (named.id = coalesce($video, $object) OR named.name = coalesce($video, $object))
@@ -28,8 +29,7 @@ CALL {
   WHERE video.name >= CASE WHEN coalesce($video, $object) IS NULL THEN '' END AND video.fingerprint IS NOT NULL
   RETURN video, null AS wanted ORDER BY video.name, video.id
 }
-CALL {
-  WITH video, wanted
+CALL (video, wanted) {
   UNWIND coalesce(wanted, [(video)-[:HAS_ENTITY]->(entity:Affkg) | entity]) AS entity
   MATCH (entity)-[:SUBJECT_OF|HAS_OBJECT]-(episode)
   WHERE episode.calculus = 'DiSR'

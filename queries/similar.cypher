@@ -4,28 +4,27 @@
 // @param elsewhere: boolean = false - only interactions in other videos
 // @param limit: count = 10 - how many interactions to show
 // @empty Run `affkg learn` after ingesting. `affkg query entities --video NAME` lists a video's objects.
+CYPHER 5
 MATCH (named:Affkg)
 USING INDEX SEEK named:Affkg(id) USING INDEX SEEK named:Affkg(name)
 WHERE (named.id = coalesce($video, $object) OR named.name = coalesce($video, $object))
   AND (named:Video XOR $video IS NULL)
 UNWIND [(named)-[:HAS_ENTITY]->(entity:Affkg) | entity] + [(named)-[:ABOUT]->(entity) | entity] + named AS object
-UNWIND [(object)<-[:ABOUT]-(own:Affkg) WHERE $object IN [object.id, object.name, own.id, own.name] | own] AS own
-WITH collect(DISTINCT own) AS owns, collect(DISTINCT object) AS objects,
-     collect(DISTINCT [(own)-[:HAS_SHAPE]->(shape) | shape][0]) AS shapes
+UNWIND [(object)<-[:ABOUT]-(graphlet:Affkg) WHERE $object IN [object.id, object.name, graphlet.id, graphlet.name] | graphlet] AS graphlet
+WITH collect(DISTINCT graphlet) AS graphlets, collect(DISTINCT object) AS objects,
+     collect(DISTINCT [(graphlet)-[:HAS_SHAPE]->(shape) | shape][0]) AS shapes
 WITH [shape IN shapes WHERE shape.vector IS NOT NULL] AS shapes, CASE WHEN $elsewhere THEN COLLECT {
   UNWIND objects AS object
   UNWIND [(home:Affkg)-[:HAS_ENTITY]->(object) | home] AS home
   WITH DISTINCT home
   UNWIND [(home)-[:HAS_ENTITY]->()<-[:ABOUT]-(graphlet) | graphlet] AS graphlet
   RETURN graphlet
-} ELSE owns END AS skipped
-CALL {
-  WITH shapes
+} ELSE graphlets END AS skipped
+CALL (shapes, skipped) {
   UNWIND shapes AS near
   RETURN near, 1.0 AS similarity ORDER BY near.id
   UNION ALL
   // The search runs only if the object's own shapes have too few other graphlets.
-  WITH shapes, skipped
   WITH shapes, COUNT {
     UNWIND skipped AS graphlet MATCH (graphlet)-[:HAS_SHAPE]->(shape) RETURN DISTINCT shape
   } AS passed

@@ -7,6 +7,7 @@
 // @param affordance: affordance = null - the one purpose that matters
 // @param limit: count = 10 - how many to show
 // @empty No other object shares its affordances. `affkg query affordances` lists them.
+CYPHER 5
 MATCH (named:Affkg)
 USING INDEX SEEK named:Affkg(id) USING INDEX SEEK named:Affkg(name)
 WHERE (named.id = coalesce($video, $object) OR named.name = coalesce($video, $object))
@@ -15,8 +16,7 @@ UNWIND [(named)-[:HAS_ENTITY]->(entity:Affkg) | entity] + named AS object
 WITH object
 WHERE 'Entity' IN labels(object) AND $object IN [object.id, object.name]
 WITH object ORDER BY object.id
-CALL {
-  WITH object
+CALL (object) {
   WITH object, [(home:Affkg)-[:HAS_ENTITY]->(object) | home][0] AS home,
        COLLECT { MATCH (object)-[:SAME_AS*0..]-(same:Affkg) RETURN DISTINCT same } AS sightings
   WITH *, COLLECT {
@@ -29,21 +29,18 @@ CALL {
   WITH *, [name IN uses WHERE NOT name IN ['holdable', 'supportable', 'containable', 'coverable']] AS special
   WITH object, home, sightings,
        CASE WHEN $affordance IS NOT NULL THEN [$affordance] WHEN special = [] THEN uses ELSE special END AS purposes
-  CALL {
-    WITH home
+  CALL (home, purposes) {
     UNWIND [(home)-[:HAS_ENTITY]->(other:Affkg) | other] AS other
     RETURN other
     UNION
     // An archive has too many to rank, so take some that have every purpose, and some for each.
-    WITH purposes
     UNWIND purposes AS name
     MATCH (affordance:Affkg {id: 'affordance:' + name})
     USING INDEX SEEK affordance:Affkg(id)
     WITH affordance ORDER BY COUNT { (affordance)<-[:AFFORDS]-() }
     WITH collect(affordance) AS every
     UNWIND [every] + [one IN every WHERE size(every) > 1 | [one]] AS needed
-    CALL {
-      WITH needed
+    CALL (needed) {
       WITH needed, needed[0] AS rarest
       MATCH (rarest)<-[:AFFORDS]-(other:Affkg)
       // One sighting stands for each physical object: the earliest of a line that has them all.
@@ -55,8 +52,7 @@ CALL {
     RETURN other
   }
   WITH * WHERE NOT other IN sightings
-  CALL {
-    WITH other, purposes
+  CALL (other, purposes) {
     MATCH (other)-[:SAME_AS*0..]-(same:Affkg)
     WITH DISTINCT same, purposes
     MATCH (same)-[link:AFFORDS|DOES_NOT_AFFORD]->(affordance)

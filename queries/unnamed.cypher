@@ -1,6 +1,7 @@
 // Which clusters have no name? They are uses that no pattern describes yet
 // @param examples: count = 3 - how many examples to show of each
 // @empty Every cluster has a name, or `affkg learn` has not been run.
+CYPHER 5
 MATCH (cluster:Affkg)
 USING INDEX SEEK cluster:Affkg(id)
 WHERE cluster.id STARTS WITH 'cluster:' AND cluster.leaf AND cluster.name IS NULL

@@ -4,7 +4,8 @@
 // @param video: video = null - only the objects of the video with this name or id
 // @param limit: count = 100 - how many to show
 // @empty No object has that many affordances.
-CALL {
+CYPHER 5
+CALL () {
   MATCH (video:Affkg)
   USING INDEX SEEK video:Affkg(id) USING INDEX SEEK video:Affkg(name)
   WHERE (video.id = $video OR video.name = $video) AND 'Video' IN labels(video)
@@ -12,7 +13,7 @@ CALL {
   RETURN object
   UNION
   // In all videos, a quick count picks the best. It reads links by their type, which is cheaper than by entity.
-  CALL {
+  CALL () {
     MATCH (affordance:Affkg)
     USING INDEX SEEK affordance:Affkg(id)
     WHERE affordance.id STARTS WITH CASE WHEN $video IS NULL THEN 'affordance:' END
@@ -29,8 +30,8 @@ CALL {
     WITH DISTINCT first, same
     RETURN same, null AS affordance, first
   }
-  WITH same, collect(affordance) AS own, min(first) AS first
-  UNWIND own AS affordance
+  WITH same, collect(affordance) AS shown, min(first) AS first
+  UNWIND shown AS affordance
   WITH coalesce(first, same) AS object, count(DISTINCT affordance) AS uses
   WHERE uses >= $least AND 'Affkg' IN labels(object)
   WITH object ORDER BY uses DESC, object.id
@@ -42,8 +43,7 @@ CALL {
 WITH object, COLLECT { MATCH (object)-[:SAME_AS*0..]-(same:Affkg) WITH DISTINCT same RETURN same ORDER BY same } AS sightings
 ORDER BY object.id
 WITH sightings, collect(object)[0] AS object
-CALL {
-  WITH sightings
+CALL (sightings) {
   UNWIND sightings AS same
   UNWIND [(same)-[link:AFFORDS|DOES_NOT_AFFORD]->() | link] AS link
   WITH endNode(link) AS affordance, collect(DISTINCT CASE type(link) WHEN 'AFFORDS' THEN link.source ELSE 'denied' END) AS sources

@@ -20,7 +20,7 @@ __all__ = ["FORMAT", "Graph", "Reader", "Row", "Transaction", "statement"]
 
 FORMAT = 1
 """The version of the stored graph's layout."""
-OLDEST_SERVER = (5, 18)
+OLDEST_SERVER = (5, 26)
 
 Reader = Callable[[str, Mapping[str, Any] | None], list[Row]]
 """Runs a read-only statement with its parameters."""

@@ -103,9 +103,11 @@ def _opening() -> str:
     layers = find_query("layers")
     values = examples(layers)
     body = (
-        re.sub(r"(?m)^//.*\n", "", layers.cypher).replace("$video", "name").replace("$limit", values["limit"])
+        re.sub(r"(?m)^(//.*|CYPHER 5)\n", "", layers.cypher)
+        .replace("$video", "name")
+        .replace("$limit", values["limit"])
     )
-    return f"// The three layers of one video\nWITH {values['video']} AS name\n{body}"
+    return f"// The three layers of one video\nCYPHER 5\nWITH {values['video']} AS name\n{body}"
 
 
 def _pages(queries: dict[str, Query]) -> list[Page]:

@@ -41,6 +41,8 @@ class Running:
 class LocalServer:
     """Controls the Neo4j in a workspace's `neo4j` folder; by default, in the user's workspace."""
 
+    username = USERNAME
+
     def __init__(self, workspace: Path | None = None) -> None:
         self.home = (workspace or settings.workspace()).resolve() / "neo4j"
         self.password_file = self.home / "password"

@@ -1,10 +1,12 @@
 """An activity's graph as the rows that the statements in `cypher/` store. Needs no database."""
 
-from collections.abc import Iterable, Sequence
+import json
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from datetime import UTC
 from itertools import combinations
 
-from affkg.activity import Activity, Entity
+from affkg.activity import Activity, Entity, Video
 from affkg.attributes import MEASURED
 from affkg.kg import allen, ids, spatial
 from affkg.kg.database.graph import Row
@@ -12,6 +14,9 @@ from affkg.kg.graphlets import Graphlet, graphlets
 from affkg.kg.shapes import Shape
 from affkg.kg.spatial import Relation
 from affkg.pictures import Picture
+
+_FrameTime = Callable[[int], float]
+"""Gives a frame's time in seconds."""
 
 
 @dataclass(frozen=True)
@@ -30,21 +35,22 @@ class Layers:
 def layers(activity: Activity, video: str) -> Layers:
     """Build the three layers and the graphlets of an activity whose video has the id `video`."""
     confidences = spatial.relations(activity)
-    held = list(confidences)
-    found = graphlets(activity, held)
+    episodes = list(confidences)
+    found = graphlets(activity, episodes)
     entities = sorted(activity.entities, key=lambda entity: entity.id)
     kinds = {entity.id: entity.kind for entity in entities}
     shapes = [Shape.of(graphlet, kinds) for graphlet in found]
-    every = sorted({*held, *(relation for graphlet in found for relation in graphlet.relations)})
-    entity_at, relation_at, shape_at = _places(kinds), _places(every), _places(dict.fromkeys(shapes))
-    includes = [[relation_at[own] for own in graphlet.relations] for graphlet in found]
-    pairs = {pair for own in includes for pair in combinations(own, 2)}
-    fps = activity.video.fps
+    every = sorted({*episodes, *(relation for graphlet in found for relation in graphlet.relations)})
+    entity_at, relation_at, shape_at = _indices(kinds), _indices(every), _indices(dict.fromkeys(shapes))
+    includes = [[relation_at[relation] for relation in graphlet.relations] for graphlet in found]
+    pairs = {pair for members in includes for pair in combinations(members, 2)}
+    seconds = activity.video.seconds
     return Layers(
         entities=[_entity(entity, video) for entity in entities],
         pictures=_pictures(activity, video),
         spatial=[
-            _spatial(relation, confidences.get(relation, 1.0), video, fps, entity_at) for relation in every
+            _spatial(relation, confidences.get(relation, 1.0), video, seconds, entity_at)
+            for relation in every
         ],
         temporal=sorted(allen.relate([relation[:2] for relation in every], pairs)),
         shapes=[
@@ -56,13 +62,34 @@ def layers(activity: Activity, video: str) -> Layers:
             for shape in shape_at
         ],
         graphlets=[
-            _graphlet(graphlet, video, fps, entity_at) | {"shape": shape_at[shape], "includes": own}
-            for graphlet, shape, own in zip(found, shapes, includes, strict=True)
+            _graphlet(graphlet, video, seconds, entity_at) | {"shape": shape_at[shape], "includes": members}
+            for graphlet, shape, members in zip(found, shapes, includes, strict=True)
         ],
     )
 
 
-def _places[Item](items: Iterable[Item]) -> dict[Item, int]:
+def video_properties(activity: Activity) -> Row:
+    """Return the `Video` node's properties. A null takes away what an earlier analysis had."""
+    video = activity.video
+    start_s, end_s = ids.cut(video)
+    properties = dict(video) | {
+        "settings": json.dumps(video.settings, sort_keys=True),
+        # At a fixed width, the order of the texts is that of the times.
+        "started": video.started and video.started.astimezone(UTC).isoformat(timespec="microseconds"),
+        "doubts": activity.doubts,
+        "start_s": start_s,
+        "end_s": end_s,
+    }
+    del properties["source"]
+    return properties | source_property(video)
+
+
+def source_property(video: Video) -> Row:
+    """Return the `source` to set, if the video has one. Bytes of a path that are no UTF-8 are escaped."""
+    return {"source": video.source.encode(errors="backslashreplace").decode()} if video.source else {}
+
+
+def _indices[Item](items: Iterable[Item]) -> dict[Item, int]:
     return {item: place for place, item in enumerate(items)}
 
 
@@ -96,8 +123,11 @@ def _attributes(entity: Entity) -> Row:
     """Give every attribute, so that a null takes away what an earlier analysis measured."""
     properties: Row = {}
     for name in MEASURED:
-        own = (entity.attributes or {}).get(name)
-        properties |= {name: own and own.value, f"{name}_confidence": own and own.confidence}
+        attribute = (entity.attributes or {}).get(name)
+        properties |= {
+            name: attribute and attribute.value,
+            f"{name}_confidence": attribute and attribute.confidence,
+        }
     return properties
 
 
@@ -120,28 +150,35 @@ def _series(rows: Sequence[Sequence[float]], name: str) -> Row:
     return {"frames": [row[0] for row in rows], name: [value for row in rows for value in row[1:]]}
 
 
-def _times(start: int, stop: int, fps: float) -> Row:
-    return {"start_frame": start, "end_frame": stop - 1, "start_s": start / fps, "end_s": (stop - 1) / fps}
+def _times(start: int, stop: int, seconds: _FrameTime) -> Row:
+    return {
+        "start_frame": start,
+        "end_frame": stop - 1,
+        "start_s": seconds(start),
+        "end_s": seconds(stop - 1),
+    }
 
 
-def _spatial(relation: Relation, confidence: float, video: str, fps: float, entity_at: dict[str, int]) -> Row:
+def _spatial(
+    relation: Relation, confidence: float, video: str, seconds: _FrameTime, entity_at: dict[str, int]
+) -> Row:
     id_ = f"spatial:{ids.digest(video, relation)}"
     return {
         "subject": entity_at[relation.subject],
         "object": entity_at[relation.object] if relation.object else None,
         "properties": {"id": id_, "calculus": relation.calculus, "relation": relation.relation}
         | {"confidence": confidence}
-        | _times(relation.start, relation.stop, fps),
+        | _times(relation.start, relation.stop, seconds),
     }
 
 
-def _graphlet(graphlet: Graphlet, video: str, fps: float, entity_at: dict[str, int]) -> Row:
-    held = [relation for relation in graphlet.relations if not relation.is_gap]
+def _graphlet(graphlet: Graphlet, video: str, seconds: _FrameTime, entity_at: dict[str, int]) -> Row:
+    episodes = [relation for relation in graphlet.relations if not relation.is_gap]
     content = ids.digest(video, graphlet.about, graphlet.partner, graphlet.relations)
     return {
         "about": entity_at[graphlet.about],
         "partner": entity_at[graphlet.partner],
         "third": entity_at[graphlet.third] if graphlet.third else None,
         "properties": {"id": f"graphlet:{content}", "affordances": []}
-        | _times(held[0].start, max(relation.stop for relation in held), fps),
+        | _times(episodes[0].start, max(relation.stop for relation in episodes), seconds),
     }

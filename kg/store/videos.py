@@ -11,6 +11,7 @@ from affkg.kg.predict.upkeep import inferring, retract
 from affkg.kg.store.heirs import Legacy
 from affkg.kg.store.labels import adopt
 from affkg.kg.store.outside import relink
+from affkg.kg.store.rows import source_property
 from affkg.kg.store.writing import write
 from affkg.queries.derive import derive
 
@@ -51,6 +52,7 @@ def _store(graph: Graph, activity: Activity) -> Stored:
     with graph.writing() as tx:
         earlier, namesakes = _find(tx, video, name)
         if earlier and earlier["fingerprint"] == fingerprint:
+            tx.run(statement("video"), video=video, properties=source_property(activity.video))
             adopt(tx, video, activity)
             _, namesakes = _find(tx, video, earlier["name"])
             return Stored(video, earlier["name"], "unchanged", namesakes)

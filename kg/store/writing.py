@@ -1,15 +1,13 @@
 """Writing one video's nodes, in a few statements however many they are."""
 
-import json
 from collections import defaultdict
 from functools import cache
 
 from affkg.activity import Activity
-from affkg.kg import ids
 from affkg.kg.database.graph import Transaction, statement
 from affkg.kg.learn.placing import place
 from affkg.kg.predict.attributes import describe_video
-from affkg.kg.store.rows import layers
+from affkg.kg.store.rows import layers, video_properties
 from affkg.queries.derive import built_in_stamp, store_affordances
 from affkg.queries.patterns import built_in_patterns
 
@@ -20,15 +18,7 @@ _PICTURES_A_BATCH = 100
 def write(tx: Transaction, activity: Activity, video: str, fingerprint: str) -> bool:
     """Write a video, and return whether there was a model to place its graphlets."""
     rows = layers(activity, video)
-    start_s, end_s = ids.cut(activity.video)
-    properties = activity.video.model_dump() | {
-        "settings": json.dumps(activity.video.settings, sort_keys=True),
-        "fingerprint": fingerprint,
-        "patterns": built_in_stamp(),
-        "doubts": activity.doubts,
-        "start_s": start_s,
-        "end_s": end_s,
-    }
+    properties = video_properties(activity) | {"fingerprint": fingerprint, "patterns": built_in_stamp()}
     tx.run(statement("video"), video=video, properties=properties)
     tx.run_batches(statement("entities"), rows.entities, _ENTITIES_A_BATCH, video=video)
     tx.run_batches(statement("pictures"), rows.pictures, _PICTURES_A_BATCH)

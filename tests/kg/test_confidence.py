@@ -10,9 +10,10 @@ from affkg import connect
 from affkg.activity import DOUBTFUL, LONGEST_DOUBT, MOST_DOUBTS, Activity
 from affkg.errors import InputError
 from affkg.kg import ids, spatial
+from affkg.kg.learn.job import learn
 from affkg.kg.store.videos import remove, store
 from affkg.kg.story import story
-from affkg.queries.catalogue import find_query
+from affkg.queries.catalogue import built_in_queries, find_query
 from affkg.queries.derive import derive
 from tests.kg.activities import PUT_IN, activity, affordances, document, snapshot
 from tests.kg.test_own_files import STACKABLE, save  # noqa: F401
@@ -220,3 +221,33 @@ def test_the_report_shows_them(graph, workspace, chromium, tmp_path):  # noqa: F
         assert texts(page, ".doubts p") == DOUBTS
         assert "bin contains toy (doubtful)" in texts(page, ".label")
         assert page.locator(".bar.doubtful").get_attribute("title").endswith("confidence 40%")
+
+
+def test_no_answer_gives_a_doubtful_episode_as_fact(graph):
+    def ask(query, columns, **values):
+        return [tuple(row[key] for key in columns.split()) for row in find_query(query).run(graph, **values)]
+
+    store(graph, unsure())
+    store(graph, activity(PUT_IN, "sure"))
+    learn(graph)
+    toy = {"object": "toy", "video": "clip"}
+    assert ask("where", "inside touched_by doubtful", **toy) == [([], ["hand"], ["inside bin"])]
+    assert ask("where", "inside doubtful", **toy, sure=0.4) == [(["bin"], [])]
+    assert ask("fits", "container evidence", **toy) == [("bin", "doubtful")]
+    assert ask("fits", "evidence", object="toy", video="sure") == [("seen inside",)]
+    for video, counted in [("clip", False), ("sure", True)]:
+        assert (("Cont",) in ask("before-after", "relation", affordance="holdable", video=video)) == counted
+    differences = ask("differences", "aspect what in_video in_other", video="clip", other="sure")
+    assert [row for row in differences if row[0].endswith("episodes")] == [
+        ("doubtful episodes", "bin Cont toy", 1, 0),
+        ("episodes", "bin Cont toy", 0, 1),
+    ]
+    assert {(row[0], *row[2:]) for row in differences if row[0].endswith("clusters")} == {
+        ("doubtful clusters", 1, 0),
+        ("clusters", 0, 1),
+    }
+
+
+def test_the_queries_doubt_what_the_rest_of_affkg_does():
+    parameters = [parameter for query in built_in_queries().values() for parameter in query.parameters]
+    assert {parameter.default for parameter in parameters if parameter.name == "sure"} == {DOUBTFUL}

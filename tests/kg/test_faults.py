@@ -10,7 +10,7 @@ from contextlib import ExitStack
 import pytest
 
 from affkg.kg.store.graph import connect
-from tests.kg.faults import JOBS, Bench
+from benchmarks.fault_injection.bench import JOBS, Bench
 
 pytestmark = pytest.mark.skipif(
     sys.platform != "linux", reason="limits another process's files, as Linux can"

@@ -1,3 +1,3 @@
-CALL { MATCH (node:Affkg) RETURN count(node) AS nodes }
-RETURN nodes - COUNT { MATCH (own:Affkg) WHERE own.id IN ['store', 'store:commit'] } AS nodes,
+CALL () { MATCH (node:Affkg) RETURN count(node) AS nodes }
+RETURN nodes - COUNT { MATCH (store:Affkg) WHERE store.id IN ['store', 'store:commit'] } AS nodes,
        COUNT { (:Affkg:Video) } AS videos

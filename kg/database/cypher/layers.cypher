@@ -1,20 +1,19 @@
 // A video's spatial and temporal layers and its graphlets. Rows name nodes by their places in these lists,
 // which is several times as fast as finding each by its id.
-CALL {
+CALL () {
   UNWIND range(0, size($entities) - 1) AS place
   MATCH (node:Affkg {id: $entities[place]})
   WITH node ORDER BY place
   RETURN collect(node) AS entities
 }
-CALL {
+CALL () {
   UNWIND range(0, size($shapes) - 1) AS place
   MERGE (node:Affkg {id: $shapes[place].id})
   ON CREATE SET node:Shape, node += $shapes[place]
   WITH node ORDER BY place
   RETURN collect(node) AS shapes
 }
-CALL {
-  WITH entities
+CALL (entities) {
   UNWIND range(0, size($spatial) - 1) AS place
   WITH place, entities[$spatial[place].subject] AS subject, entities[$spatial[place].object] AS object
   CREATE (subject)-[:SUBJECT_OF]->(node:Affkg:SpatialRelation)
@@ -23,8 +22,7 @@ CALL {
   WITH node ORDER BY place
   RETURN collect(node) AS spatial
 }
-CALL {
-  WITH spatial
+CALL (spatial) {
   UNWIND $temporal AS row
   WITH spatial[row[0]] AS subject, row[1] AS relation, spatial[row[2]] AS object
   CREATE (subject)-[:SUBJECT_OF]->(:Affkg:TemporalRelation {relation: relation})-[:HAS_OBJECT]->(object)

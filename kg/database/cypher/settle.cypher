@@ -8,8 +8,7 @@ USING INDEX SEEK cluster:Affkg(id)
 WITH shape, collect(cluster)[0] AS cluster
 MATCH (shape)<-[:HAS_SHAPE]-(graphlet:Affkg)
 WHERE NOT coalesce(graphlet.cluster = cluster.id AND graphlet.embedding = shape.vector, false)
-CALL {
-  WITH shape, cluster, graphlet
+CALL (shape, cluster, graphlet) {
   SET graphlet.embedding = shape.vector
   WITH cluster, graphlet
   WHERE NOT coalesce(graphlet.cluster = cluster.id, false)

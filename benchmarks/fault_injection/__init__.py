@@ -1,0 +1,1 @@
+"""Inflicting faults on real commands and a real Neo4j."""
