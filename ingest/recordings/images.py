@@ -1,9 +1,11 @@
-"""Decoding image files, with their claimed size checked first."""
+"""Decoding colour and depth images from bytes, with their claimed size checked first."""
 
 import io
+import re
+import threading
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from tokenize import TokenError
 from typing import Any
@@ -13,12 +15,17 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from affkg.errors import RecordingError
+from affkg.ingest.recordings.packed_depth import find_packing
 from affkg.ingest.recordings.source import Color
 
 MAX_SIDE = 8192
 Bytes = bytes | memoryview
 
 _FORMATS = ("JPEG", "PNG", "TIFF", "BMP", "PPM", "WEBP")
+_EXR_MAGIC = b"v/1\x01"
+_EXR_DEPTH_CHANNEL = re.compile(r"z|.*depth.*", re.IGNORECASE)
+_STDOUT_LOCK = threading.Lock()
+_SAVE_DEPTH = "Save depth as 16-bit PNG or .npy; in ROS, record the raw or the compressedDepth topic."
 
 # `check_size` refuses these images itself, at a lower limit.
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning, module=r"PIL\.Image")
@@ -50,7 +57,7 @@ def _opened(data: Bytes) -> Iterator[Image.Image]:
 
 
 def decode_color(data: Bytes, shrink: int = 1) -> Color:
-    """Return RGB. A JPEG is decoded straight at a half, quarter or eighth where `shrink` allows."""
+    """Return (height, width, 3) RGB bytes. A JPEG may come 2, 4 or 8 times smaller, up to `shrink`."""
     with _opened(data) as image:
         width, height = image.size
         factor = next(n for n in (8, 4, 2, 1) if n <= shrink and width % n == height % n == 0)
@@ -69,11 +76,55 @@ def mapped_array(path: Path) -> NDArray[Any]:
 
 
 def decode_depth(data: Bytes) -> NDArray[Any]:
-    """Return the stored values of a one-channel image of 16 bits or more."""
+    """Return the (height, width) stored values of an EXR, or of a PNG, TIFF or PGM of 16 bits or more."""
+    if data[: len(_EXR_MAGIC)] == _EXR_MAGIC:
+        return _decode_exr(data)
     with _opened(data) as image:
-        if not image.mode.startswith(("I", "F")):
-            raise RecordingError(
-                f"The depth is an 8-bit {image.format} picture, which has lost its distances. "
-                "Save depth as 16-bit PNG or .npy; in ROS, record the raw or the compressedDepth topic."
-            )
-        return np.asarray(image)
+        if image.mode.startswith(("I", "F")):
+            return np.asarray(image)
+        pixels, image_format = np.asarray(image.convert("RGB")), image.format
+    if (pixels == pixels[..., :1]).all():
+        return _decode_grey(data, image_format)
+    if packing := find_packing(pixels):
+        raise RecordingError(f"The depth is packed in two channels of a picture ({packing}). {_SAVE_DEPTH}")
+    raise RecordingError(
+        f"The depth is an 8-bit colour {image_format} picture. It was colourised for viewing and has lost "
+        f"its distances, or is packed in the channels in a way that it does not show. {_SAVE_DEPTH}"
+    )
+
+
+def _decode_grey(data: Bytes, image_format: str | None) -> NDArray[Any]:
+    """Return 16-bit depth that was saved in three equal channels, which Pillow cuts to 8 bits."""
+    import cv2
+
+    values = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_ANYDEPTH)
+    if values is None or values.dtype == np.uint8:
+        raise RecordingError(
+            f"The depth is an 8-bit {image_format} picture, which has lost its distances. {_SAVE_DEPTH}"
+        )
+    return values
+
+
+def _decode_exr(data: Bytes) -> NDArray[Any]:
+    """Return the channel named Z or depth; else the one that holds values, which may be repeated."""
+    import OpenEXR
+
+    try:
+        for part in OpenEXR.File(io.BytesIO(data), header_only=True).parts:
+            (left, top), (right, bottom) = (corner.tolist() for corner in part.header["dataWindow"])
+            check_size(right - left + 1, bottom - top + 1)
+        with _STDOUT_LOCK, redirect_stdout(io.StringIO()):  # the library prints about a damaged image
+            file = OpenEXR.File(io.BytesIO(data), separate_channels=True)
+        channels = {name: np.array(channel.pixels) for name, channel in file.channels().items()}
+    except (RuntimeError, ValueError, LookupError) as error:
+        raise RecordingError("An EXR image is cut short or damaged. Copy it again.") from error
+    names = [name for name in channels if _EXR_DEPTH_CHANNEL.fullmatch(name)] or channels
+    planes = [channels[name] for name in names if name.rpartition(".")[2] != "A"]
+    planes = [plane for plane in planes if plane.any()] or planes
+    if not planes or planes[0].dtype.kind not in "uf":
+        raise RecordingError(f"An EXR image holds no channel of distances. {_SAVE_DEPTH}")
+    if not all(np.array_equal(plane, planes[0], equal_nan=True) for plane in planes[1:]):
+        raise RecordingError(
+            f"An EXR image has the differing channels {', '.join(names)}. Save depth alone, or as channel Z."
+        )
+    return planes[0].astype(np.float32) if planes[0].dtype == np.float16 else planes[0]

@@ -51,7 +51,7 @@ class Calibration(NamedTuple):
     fps: float | None = None
 
 
-def given_calibration(text: str) -> Calibration:
+def given_calibration(text: str, camera: str | None = None) -> Calibration:
     """Read the value of `--intrinsics`."""
     if not re.fullmatch(r"[-+\d.,;eE\s\[\]()]+", text):
         # `Path.expanduser` raises for an unknown user.

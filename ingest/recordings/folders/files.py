@@ -11,11 +11,13 @@ from numpy.typing import NDArray
 
 from affkg.errors import RecordingError
 from affkg.ingest.read_options import ReadOptions
-from affkg.ingest.recordings.images import check_size, decode_color, decode_depth, mapped_array
+from affkg.ingest.recordings.folders.array_files import ARRAY_SUFFIXES, load_array
+from affkg.ingest.recordings.images import check_size, decode_color, decode_depth
 from affkg.ingest.recordings.intrinsics import Calibration, given_calibration, load_calibration
 from affkg.ingest.recordings.source import Color, Depth, Fetch
 
 _CALIBRATION = re.compile(r"(k|cam|.*(intrinsic|calib|camera|cam_?k|cam_?param).*)\.(json|ya?ml|txt|csv|npy)")
+_DEPTH_KEYS = ("depth", "depth_map", "depth_image", "data")
 _OTHER_DATA = re.compile(r"pose|extrinsic|traj|time|imu|depth|\d{4}")
 
 
@@ -78,9 +80,9 @@ def depth_array(values: NDArray[Any]) -> NDArray[Any]:
 
 
 def read_depth(path: Path, unit: float | None = None) -> Depth:
-    """Read a depth image or `.npy` array. `unit` applies to integers."""
-    if path.suffix.lower() == ".npy":
-        values = depth_array(mapped_array(path))
+    """Read a depth image or array file. `unit` is in metres, and applies to integers."""
+    if path.suffix.lower() in ARRAY_SUFFIXES:
+        values = depth_array(load_array(path, _DEPTH_KEYS))
     else:
         values = decode_depth(path.read_bytes())
     return Depth(values, None if values.dtype.kind == "f" else unit)
