@@ -1,20 +1,25 @@
-PYTHON ?= $(shell command -v python$$(cat .python-version) || echo python3)
 BIN := .venv/bin
 CLIPS ?= ../shared/data/clips
 
-.PHONY: setup demo test lint bench accuracy
+.PHONY: install setup demo test lint bench accuracy constraints
 
-setup: .venv/.installed
+install: .venv/.installed
 
-.venv/.installed: pyproject.toml
-	test -x $(BIN)/python || $(PYTHON) -m venv .venv
-	$(BIN)/python -m ensurepip --default-pip >/dev/null
-	$(BIN)/python -m pip install --quiet uv
-	scripts/install-gensim $(BIN)/python
-	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --editable . --group dev
+setup: .venv/.installed-dev
+
+.venv/.installed: pyproject.toml constraints.txt
+	scripts/install .venv
 	touch $@
 
-demo: setup
+.venv/.installed-dev: pyproject.toml constraints.txt
+	scripts/install .venv --requirements pyproject.toml --all-extras --group dev
+	touch .venv/.installed $@
+
+constraints: setup
+	$(BIN)/uv pip compile --quiet --universal --upgrade --resolution lowest-direct --all-extras --group dev \
+		--no-header --no-annotate pyproject.toml --output-file constraints.txt
+
+demo: install
 	$(BIN)/affkg demo
 
 test: setup
@@ -24,6 +29,7 @@ lint: setup
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 bench: setup
 	$(BIN)/python -m benchmarks.speed $(wildcard $(CLIPS)/bin.bag)

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from affkg.cli.database import load_driver, open_graph
-from affkg.cli.output import say, show_progress
+from affkg.cli.database import knowledge_base
+from affkg.cli.output import say
 
 if TYPE_CHECKING:
     from affkg.kg.backup.saving import Contents
@@ -20,12 +20,8 @@ def backup(
     replace: Annotated[bool, typer.Option("--replace", help="Overwrite the file if it exists.")] = False,
 ) -> None:
     """Write the whole graph to one file, with its models, pictures, and your labels and links."""
-    load_driver()
-    from affkg.kg.backup import saving
-
-    saving.check_target(file, replace)
-    with open_graph() as graph, show_progress() as progress:
-        contents = saving.backup(graph, file, replace=replace, progress=progress)
+    with knowledge_base() as kb:
+        contents = kb.backup(file, replace=replace)
     say(f"Backed up to {file}. {_counts(contents)}")
 
 
@@ -35,13 +31,8 @@ def restore(
     replace: Annotated[bool, typer.Option("--replace", help="Overwrite the graph that is there.")] = False,
 ) -> None:
     """Bring back the graph of a backup. If it is interrupted, the earlier graph stays."""
-    load_driver()
-    from affkg.kg.backup import file as backup_file
-    from affkg.kg.backup import restoring
-
-    next(backup_file.records(file))  # refuse another kind of file before Neo4j is fetched and started
-    with open_graph() as graph, show_progress() as progress:
-        restored = restoring.restore(graph, file, replace=replace, progress=progress)
+    with knowledge_base() as kb:
+        restored = kb.restore(file, replace=replace)
     say(f"Restored {file}. {_counts(restored)}")
     if restored.recreated:
         say(f"Linked nodes of yours that the database lacked, and now has copies of: {restored.recreated}.")

@@ -5,6 +5,8 @@ from typing import Any
 import typer
 from typer.core import TyperCommand, TyperGroup
 
+import affkg
+
 
 class Commands(TyperGroup):
     """The group of all commands."""
@@ -24,29 +26,25 @@ class QueryCommand(TyperCommand):
 
     def shell_complete(self, ctx: Any, incomplete: str) -> list[Any]:
         """Offer the query's options before the command's."""
-        own = next(parameter for parameter in self.params if parameter.name == "words")
-        return [*own.shell_complete(ctx, incomplete), *super().shell_complete(ctx, incomplete)]
+        words = next(parameter for parameter in self.params if parameter.name == "words")
+        return [*words.shell_complete(ctx, incomplete), *super().shell_complete(ctx, incomplete)]
 
 
 def complete_affordance() -> list[str]:
     """Return the affordances that have a pattern."""
-    from affkg.queries.patterns import patterns
-
-    return list(patterns())
+    return affkg.KnowledgeBase().affordance_names()
 
 
 def complete_words(context: typer.Context) -> list[tuple[str, str]]:
     """Return what can follow the words typed after `affkg query`, each with its meaning."""
-    from affkg.queries.catalogue import queries
-
-    known = queries()
+    known = affkg.KnowledgeBase().queries()
     # bash makes a word of the = in --name=value
     name, *words = [word for word in context.params.get("words") or () if word != "="] or [""]
     if name not in known:
-        return [] if name else [(own.name, own.title) for own in known.values()]
-    options = {f"--{own.name}": own for own in known[name].parameters}
+        return [] if name else [(query.name, query.title) for query in known.values()]
+    options = {f"--{parameter.name}": parameter for parameter in known[name].parameters}
     if words and (last := options.get(words[-1])) and last.type != "boolean":
         choices = complete_affordance() if last.type == "affordance" else last.choices
         return [(choice, "") for choice in choices]
     given = {word.partition("=")[0] for word in words}
-    return [(option, own.help) for option, own in options.items() if option not in given]
+    return [(option, parameter.help) for option, parameter in options.items() if option not in given]

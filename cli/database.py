@@ -1,16 +1,18 @@
 """`affkg db`: the workspace's own Neo4j; and the connection that other commands open."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 import typer
 
+import affkg
 from affkg.cli.output import Format, FormatOption, print_rows, say, show_progress
 from affkg.settings import external_uri
 
 if TYPE_CHECKING:
-    from affkg.kg.database.graph import Graph
     from affkg.kg.server.local import LocalServer, Running
 
 NOT_RUNNING = 3
@@ -19,8 +21,8 @@ NOT_RUNNING = 3
 app = typer.Typer(help="Start, stop and look at the workspace's own Neo4j.", no_args_is_help=True)
 
 
-def load_driver() -> None:
-    """Import Neo4j's driver, for a command that passes it only plain values.
+def _load_driver() -> None:
+    """Import Neo4j's driver. Commands pass it only plain values.
 
     Otherwise it imports these libraries, to accept their types, which takes up to half of a query's time.
     """
@@ -33,33 +35,29 @@ def load_driver() -> None:
             del sys.modules[name]
 
 
-def open_graph() -> Graph:
-    """Connect, showing the progress of any download or start."""
-    load_driver()
-    from affkg.kg.store.graph import connect
-
-    with show_progress() as progress:
-        return connect(progress=progress)
+@contextmanager
+def knowledge_base() -> Iterator[affkg.KnowledgeBase]:
+    """Yield the graph, which connects when it is first used and shows the progress of long work."""
+    _load_driver()
+    with show_progress() as progress, affkg.KnowledgeBase(progress=progress) as kb:
+        yield kb
 
 
 @app.command()
 def start() -> None:
     """Start Neo4j, fetching it the first time. It stays up until `affkg db stop`."""
-    from affkg.queries.catalogue import find_query
-
-    with open_graph() as graph:
-        for name in ("objects", "affordances", "entities", "timeline"):
-            find_query(name).rehearse(graph)
+    with knowledge_base() as kb:
+        kb.open(warm_up=True)
     status()
 
 
 @app.command()
 def stop() -> None:
     """Stop Neo4j. The graph is kept."""
-    from affkg.kg.server.local import LocalServer
-
     say(
-        "Stopped the workspace's Neo4j." if LocalServer().stop() else "The workspace's Neo4j was not running."
+        "Stopped the workspace's Neo4j."
+        if affkg.LocalServer().stop()
+        else "The workspace's Neo4j was not running."
     )
     if external_uri():
         say("The server of NEO4J_URI is left alone.")
@@ -68,13 +66,11 @@ def stop() -> None:
 @app.command()
 def status(style: FormatOption = Format.TABLE) -> None:
     """Say whether Neo4j is running, where, and how to log in. The exit status is 3 if it is not."""
-    from affkg.kg.server.local import LocalServer
-
     if external_uri():
-        with open_graph() as graph:
-            facts: dict[str, object] = {"status": "running", "server": "NEO4J_URI", "uri": graph.uri}
+        with knowledge_base() as kb:
+            facts: dict[str, object] = {"status": "running", "server": "NEO4J_URI", "uri": kb.graph.uri}
     else:
-        server = LocalServer()
+        server = affkg.LocalServer()
         facts = _facts(server, server.status())
     if style is Format.TABLE:
         say("\n".join(f"{key.replace('_', ' ').capitalize():15}{value}" for key, value in facts.items()))
@@ -85,15 +81,13 @@ def status(style: FormatOption = Format.TABLE) -> None:
 
 
 def _facts(server: LocalServer, running: Running | None) -> dict[str, object]:
-    from affkg.kg.server.local import USERNAME
-
     if not running:
         return {"status": "stopped", "folder": str(server.home)}
     return {
         "status": "running",
         "browser": running.browser_url,
         "uri": running.uri,
-        "username": USERNAME,
+        "username": server.username,
         "password_file": str(server.password_file),
         "folder": str(server.home),
         "process": running.pid,

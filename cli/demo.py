@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from affkg.cli.graph import report
+import affkg
+from affkg.cli.graph import print_outcome
 from affkg.cli.output import print_rows, say, show_progress
 from affkg.ingest.options import ExtractOptions
 from affkg.settings import external_uri
 
 if TYPE_CHECKING:
-    from affkg.api.demo import Answer
+    from affkg.api.demo import DemoAnswer
 
 _UNSHOWN = {"id", "graphlet", "source", "times", "examples", "what", "confidence", "seen_in"}
 
@@ -25,27 +26,16 @@ def demo(
 
     The demo has its own workspace and its own Neo4j. It never touches your graph.
     """
-    from affkg.api.demo import answers, build, record, workspace
-    from affkg.kg.server.local import LocalServer
-    from affkg.kg.store.graph import connect
+    from affkg.api.demo import workspace
 
     home = workspace()
-    server = LocalServer(home)
     if stop:
-        say("Stopped the demo's Neo4j." if server.stop() else "The demo's Neo4j was not running.")
+        stopped = affkg.LocalServer(home).stop()
+        say("Stopped the demo's Neo4j." if stopped else "The demo's Neo4j was not running.")
         return
     say(f"The demo's recordings are simulated. They and their graph stay apart from yours, in {home}.\n")
-    was_running = server.status()
-    try:
-        with show_progress() as progress:
-            bags = record(home / "recordings", progress)
-            with connect(home, progress) as graph:
-                build(graph, bags, ExtractOptions(models=models), progress, each=lambda o: report(graph, o))
-                found = answers(graph)
-    except BaseException:
-        if not was_running:  # the user has not yet been told of it
-            server.stop()
-        raise
+    with show_progress() as progress:
+        found = affkg.run_demo(ExtractOptions(models=models), progress, each=print_outcome)
     for answer in found:
         _print(answer)
     variables = f"{'NEO4J_URI= ' if external_uri() else ''}AFFKG_HOME={shlex.quote(str(home))}"
@@ -56,7 +46,7 @@ def demo(
     say("Your own data:  affkg ingest RECORDING.bag")
 
 
-def _print(answer: Answer) -> None:
+def _print(answer: DemoAnswer) -> None:
     flags = [word for name, value in answer.parameters.items() for word in (f"--{name}", value)]
     say(f"\n{answer.question}  (query {shlex.join([answer.query, *flags])})")
     print_rows([{key: value for key, value in row.items() if key not in _UNSHOWN} for row in answer.rows])

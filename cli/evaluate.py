@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from affkg.cli.database import open_graph
+from affkg.cli.database import knowledge_base
 from affkg.cli.output import Format, FormatOption, note, print_rows, say
 
 _NOTES_SHOWN = 10
@@ -29,17 +29,9 @@ def evaluate(
     style: FormatOption = Format.TABLE,
 ) -> None:
     """Score the clusters and the named affordances against labels."""
-    from affkg.kg.evaluate.labels import read_labels
-
-    truth = read_labels(labels)
-    from affkg.kg.evaluate import job
-
-    with open_graph() as graph:
-        result = job.evaluate(graph, truth, complete=complete, compare=baselines)
-    clusters, affordances = (
-        [asdict(own) for own in result.clusters],
-        [asdict(own) for own in result.affordances],
-    )
+    with knowledge_base() as kb:
+        result = kb.evaluate(labels, complete=complete, baselines=baselines)
+    clusters, affordances = list(map(asdict, result.clusters)), list(map(asdict, result.affordances))
     if style is Format.TABLE:
         print_rows(clusters)
         if affordances:

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from affkg.cli.database import load_driver, open_graph
-from affkg.cli.output import note, show_progress
+from affkg.cli.database import knowledge_base
+from affkg.cli.output import note
 
 app = typer.Typer()
 
@@ -35,10 +35,6 @@ def export(
     .json                    one video's activity file
     no suffix                a new folder of activity files
     """
-    load_driver()
-    from affkg.kg.export import job
-
-    job.check(file, table, base)  # refuse before Neo4j is fetched and started
-    with open_graph() as graph, show_progress() as progress:
-        done = job.export(graph, file, video or [], table=table, base=base, progress=progress)
+    with knowledge_base() as kb:
+        done = kb.export(file, video or [], table=table, base=base)
     note(f"Wrote {done.path}: {done.videos} video{'s' * (done.videos > 1)} as {done.format}.")

@@ -5,11 +5,10 @@ from typing import Annotated
 
 import typer
 
+import affkg
 from affkg.cli.options import with_options
 from affkg.cli.output import note, show_progress
 from affkg.cli.recordings import read_options
-from affkg.errors import InputError
-from affkg.files import replacing
 from affkg.ingest.options import Device, ExtractOptions, Perception, Relations
 from affkg.ingest.read_options import ReadOptions
 
@@ -61,16 +60,8 @@ def extract(
     overlay: Annotated[Path | None, typer.Option(help="Draw what was seen into this MP4 file.")] = None,
 ) -> None:
     """Turn a recording into an activity file. Needs no database."""
-    from affkg.api.inputs import protect_inputs
-    from affkg.ingest import pipeline
-
-    if output.suffix.lower() != ".json":
-        raise InputError(f"An activity file is JSON, so {output} cannot be it. Name a file FILE.json.")
-    protect_inputs([output, overlay], [path], options)
-    # The draft is opened first, so that a place that cannot be written is refused before the work.
-    with replacing(output) as draft, show_progress() as progress:
-        activity = pipeline.extract(path, options, progress, overlay)
-        activity.save(draft)
+    with show_progress() as progress:
+        activity = affkg.extract(path, options, output=output, overlay=overlay, progress=progress)
     note(f"Wrote {output}: {len(activity.entities)} entities and {len(activity.episodes)} episodes.")
     for doubt in activity.doubts or ():
         note(f"Doubt: {doubt}")

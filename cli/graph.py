@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from affkg.cli.database import load_driver, open_graph
+from affkg.cli.database import knowledge_base
 from affkg.cli.extract import with_extract_options
-from affkg.cli.output import note, say, show_progress
+from affkg.cli.output import note, say
 from affkg.errors import InputError
 from affkg.ingest.options import ExtractOptions
 from affkg.ingest.read_options import ReadOptions
 
 if TYPE_CHECKING:
+    from affkg import KnowledgeBase
     from affkg.api.batch import Outcome
-    from affkg.kg.database.graph import Graph
 
 _STORIES = 20
 """Describing a video costs as much as storing it, and nobody reads thousands."""
@@ -56,33 +56,26 @@ def ingest(
     What is already stored from the same files with the same options is skipped, so a rerun resumes.
     A bad input is reported and the rest go on; the exit status is then 1.
     """
-    from affkg.api import batch
-    from affkg.api.overlay_paths import check_overlay
-    from affkg.api.workers import reading, task
-
-    check_overlay(overlay, ray)
-    reading.check(jobs, ray)
-    if not any(path.exists() for path in paths):
-        batch.find_inputs(paths[0])  # refuse before Neo4j is fetched and started
     told = count()
 
-    def tell(outcome: Outcome) -> None:
+    def on_outcome(outcome: Outcome) -> None:
         new = outcome.stored and outcome.verdict != "unchanged"
-        report(graph, outcome, in_full=bool(new) and next(told) < _STORIES)
+        print_outcome(kb, outcome, in_full=bool(new) and next(told) < _STORIES)
 
-    with open_graph() as graph, show_progress() as progress:
-        outcomes = batch.ingest(
-            graph, paths, options, progress, each=tell, jobs=jobs, ray=ray, again=again, overlay=overlay
-        )
+    with knowledge_base() as kb:
+        outcomes = kb.ingest(
+            *paths, options=options, jobs=jobs, ray=ray, again=again, overlay=overlay, each=on_outcome,
+            check=False
+        )  # fmt: skip
     if next(told) > _STORIES:
         note(
             f"Only the first {_STORIES} videos are described. For another: affkg query timeline --video NAME"
         )
     if unread := sum(not outcome.read for outcome in outcomes):
         note(f"Not read, as they are stored and their files have not changed: {unread}. --again reads them.")
-    if options.read != ReadOptions() and any(o.stored and task.is_activity_file(o.path) for o in outcomes):
+    if options.read != ReadOptions() and any(o.stored and o.is_activity_file for o in outcomes):
         note("The flags for reading a recording do not apply to activity files, which were stored whole.")
-    for problem in dict.fromkeys(own for o in outcomes if o.stored for own in o.stored.problems):
+    for problem in dict.fromkeys(text for o in outcomes if o.stored for text in o.stored.problems):
         note(problem)
     tally = Counter(outcome.verdict for outcome in outcomes)
     if set(tally) == {"skipped"}:
@@ -94,17 +87,15 @@ def ingest(
         raise typer.Exit(1)
 
 
-def report(graph: Graph, outcome: Outcome, in_full: bool = True) -> None:
+def print_outcome(kb: KnowledgeBase, outcome: Outcome, in_full: bool = True) -> None:
     """Print what became of one input, and `in_full` what it shows."""
-    from affkg.kg.story import story
-
     stored = outcome.stored
     if not stored:
         note(f"Error: {outcome.error}" if outcome.error else f"Skipped {outcome.path}: not an activity file.")
         return
     say(f"{outcome.path}: {_CHANGES[stored.change].format(f'video {stored.name} ({stored.video})')}.")
     if stored.change != "unchanged" and in_full:
-        for line in story(graph, stored.video):
+        for line in kb.story(stored.video):
             say(f"  {line}")
     if outcome.overlay:
         say(f"  Wrote the overlay {outcome.overlay}.")
@@ -116,9 +107,6 @@ def report(graph: Graph, outcome: Outcome, in_full: bool = True) -> None:
 
 def remove(video: Annotated[str, typer.Argument(help="A video's name or id.")]) -> None:
     """Delete a video and all that came from it."""
-    load_driver()
-    from affkg.kg.store import videos
-
-    with open_graph() as graph:
-        id_, name = videos.remove(graph, video)
+    with knowledge_base() as kb:
+        id_, name = kb.remove(video)
     say(f"Removed video {name} ({id_}).")

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from affkg.cli.completion import complete_affordance
-from affkg.cli.database import open_graph
-from affkg.cli.output import note, print_rows, say, show_progress
+from affkg.cli.database import knowledge_base
+from affkg.cli.output import note, print_rows, say
 from affkg.errors import InputError
 from affkg.kg.learn.options import PRESETS, LearnOptions
 
@@ -35,14 +35,13 @@ def learn(
     """Embed every interaction with graph2vec, and cluster them."""
     if not train and (preset, seed) != (None, None):
         raise InputError("--preset and --seed choose how to train. Leave them out, or leave out --no-train.")
-    options = LearnOptions(_cut(cut), seed or 0, LearnOptions.preset if preset is None else preset.lower())
-    from affkg.kg.learn import job
-    from affkg.queries.catalogue import find_query
-
-    with open_graph() as graph:
-        with show_progress() as progress:
-            learned = job.learn(graph, options, progress) if train else job.recut(graph, options.cut)
-        clusters = find_query("clusters").run(graph, examples=1)
+    with knowledge_base() as kb:
+        if train:
+            chosen = LearnOptions.preset if preset is None else preset.lower()
+            learned = kb.learn(_cut(cut), preset=chosen, seed=seed or 0)
+        else:
+            learned = kb.recut(_cut(cut))
+        clusters = kb.query("clusters", examples=1)
     say(
         f"Graphlets: {learned.graphlets}. Distinct shapes: {learned.shapes}. "
         f"Clusters: {learned.clusters}, at the cut {learned.cut:.3g}."
@@ -108,11 +107,8 @@ def label(
             "Give either a new name or --clear, as in: affkg label object-1 mug --video bin. "
             "`affkg label --help` lists what else you can state."
         )
-    from affkg.kg.store import names
-
-    with open_graph() as graph:
-        named = names.state(
-            graph,
+    with knowledge_base() as kb:
+        named = kb.label(
             target,
             name,
             video=video,

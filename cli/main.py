@@ -23,7 +23,7 @@ from affkg.cli import (
 )
 from affkg.cli.completion import Commands
 from affkg.cli.output import note
-from affkg.errors import AffkgError
+from affkg.errors import AffkgError, explain
 
 INTERRUPTED = 130
 
@@ -69,6 +69,9 @@ def main() -> None:
         app(prog_name="affkg")
     except (AffkgError, OSError) as error:
         note(f"Error: {error}")
+        sys.exit(1)
+    except MemoryError as error:
+        note(f"Error: {explain(error)}")
         sys.exit(1)
     except SystemExit as ending:
         if ending.code == INTERRUPTED:  # typer's translation of Ctrl-C

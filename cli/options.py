@@ -18,8 +18,10 @@ def with_options(name: str, builder: Command) -> Callable[[Command], Command]:
             built = builder(**{flag: values.pop(flag) for flag in flags})
             return command(**values, **{name: built})
 
-        own = [p for p in inspect.signature(command, eval_str=True).parameters.values() if p.name != name]
-        parameters = [p.replace(kind=inspect.Parameter.KEYWORD_ONLY) for p in (*own, *flags.values())]
+        declared = [
+            p for p in inspect.signature(command, eval_str=True).parameters.values() if p.name != name
+        ]
+        parameters = [p.replace(kind=inspect.Parameter.KEYWORD_ONLY) for p in (*declared, *flags.values())]
         wrapper.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         wrapper.__annotations__ = {p.name: p.annotation for p in parameters}
         return wrapper

@@ -70,7 +70,7 @@ def _json(row: Mapping[str, object]) -> str:
 
 def _column(values: Sequence[object]) -> list[str]:
     """Return a heading, a rule and the cells below, all of one width."""
-    cells = [own if type(own) is str and own.isprintable() else _table_cell(own) for own in values]
+    cells = [value if type(value) is str and value.isprintable() else _table_cell(value) for value in values]
     width = max(map(len, cells))
     cells.insert(1, "-" * width)
     return [cell.ljust(width) for cell in cells]

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from affkg.cli.database import open_graph
-from affkg.cli.output import Format, FormatOption, note, print_rows, say, show_progress
+from affkg.cli.database import knowledge_base
+from affkg.cli.output import Format, FormatOption, note, print_rows, say
 from affkg.errors import InputError
 from affkg.ingest.options import Device
 from affkg.kg.predict.options import METHODS, TrainOptions
@@ -20,10 +20,10 @@ app = typer.Typer()
 _SHOWN = 0.3
 """In a table, affordances below this probability share one line."""
 
-Models = Annotated[
+ModelsOption = Annotated[
     Path | None, typer.Option(envvar="AFFKG_MODELS", help="Take the networks from this folder.")
 ]
-Where = Annotated[Device, typer.Option(help="Where the networks run.")]
+DeviceOption = Annotated[Device, typer.Option(help="Where the networks run.")]
 
 
 @app.command()
@@ -48,30 +48,23 @@ def train(
         Literal["default", "paper", "geometry", "dinov2"],
         typer.Option(help="What the attribute classifiers look at."),
     ] = "default",
-    models: Models = None,
-    device: Where = "auto",
+    models: ModelsOption = None,
+    device: DeviceOption = "auto",
     style: FormatOption = Format.TABLE,
 ) -> None:
     """Learn to tell affordances from how objects look, and print held-out scores."""
     chosen = tuple(only.lower().replace("-", "_").replace(",", " ").split())
-    options = TrainOptions(method.lower(), folds, chosen, hold_out)
-    with open_graph() as graph, show_progress() as progress:
-        from affkg.api import prediction
-
-        done = prediction.train(
-            graph,
-            options,
-            table=table,
-            examples=examples,
-            features=features,
-            models=models,
-            device=device,
-            progress=progress,
+    with knowledge_base() as kb:
+        done = kb.train(
+            table=table, examples=examples, method=method.lower(), folds=folds, only=chosen,
+            hold_out=hold_out, features=features, models=models, device=device
+        )  # fmt: skip
+    for classifier in done.classifiers:
+        accuracy = "" if classifier.accuracy is None else f", held-out accuracy {classifier.accuracy:.2f}"
+        summary = f"{len(classifier.classes)} classes from {classifier.examples} examples{accuracy}. " * bool(
+            classifier.classes
         )
-    for own in done.classifiers:
-        accuracy = "" if own.accuracy is None else f", held-out accuracy {own.accuracy:.2f}"
-        summary = f"{len(own.classes)} classes from {own.examples} examples{accuracy}. " * bool(own.classes)
-        note(f"{own.attribute}: {summary}{own.note}".rstrip())
+        note(f"{classifier.attribute}: {summary}{classifier.note}".rstrip())
     print_rows([asdict(score) for score in done.scores], style)
     if any(score.unseen for score in done.scores):
         note("An unseen use is scored as a no, so the true precision is at least that shown.")
@@ -104,17 +97,14 @@ def predict(
     depth_scale: Annotated[
         float | None, typer.Option(help="Metres per stored depth unit (0.001), or units per metre (1000).")
     ] = None,
-    models: Models = None,
-    device: Where = "auto",
+    models: ModelsOption = None,
+    device: DeviceOption = "auto",
     style: FormatOption = Format.TABLE,
 ) -> None:
     """Say what can be done with the objects in one picture."""
     boxes = [_box(text) for text in box or []]
-    with open_graph() as graph:
-        from affkg.api import prediction
-
-        found = prediction.predict(
-            graph,
+    with knowledge_base() as kb:
+        found = kb.predict(
             image,
             depth,
             boxes=boxes,
@@ -125,15 +115,18 @@ def predict(
             device=device,
         )
     if style is Format.TABLE:
-        for place, own in enumerate(found.objects):
-            _show(own, first=place == 0)
+        for place, prediction in enumerate(found.objects):
+            _show(prediction, first=place == 0)
     else:
         rows = [
-            {"object": own.object, "box": list(own.box)}
-            | asdict(chance)
-            | {"similar": [asdict(other) for other in own.similar], "attributes": own.attributes}
-            for own in found.objects
-            for chance in own.affordances
+            {"object": prediction.object, "box": list(prediction.box)}
+            | asdict(estimate)
+            | {
+                "similar": [asdict(other) for other in prediction.similar],
+                "attributes": prediction.attributes,
+            }
+            for prediction in found.objects
+            for estimate in prediction.affordances
         ]
         print_rows(rows, style)
     for line in found.notes:
@@ -154,16 +147,17 @@ def _box(text: str) -> tuple[float, ...]:
     return x0, y0, x1, y1
 
 
-def _show(own: Prediction, first: bool) -> None:
-    say("\n" * (not first) + f"{own.object} at {','.join(f'{side:.0f}' for side in own.box)}")
-    width = max(len(chance.affordance) for chance in own.affordances)
-    shown = [chance for chance in own.affordances if chance.probability >= _SHOWN]
-    for chance in shown:
-        reasons = ", ".join(map(_reason, chance.because))
-        say(f"  {chance.affordance:{width}}  {chance.probability:.2f}  {reasons}".rstrip())
-    if rest := own.affordances[len(shown) :]:
-        say(f"  unlikely: {', '.join(f'{chance.affordance} {chance.probability:.2f}' for chance in rest)}")
-    for other in own.similar:
+def _show(prediction: Prediction, first: bool) -> None:
+    say("\n" * (not first) + f"{prediction.object} at {','.join(f'{side:.0f}' for side in prediction.box)}")
+    width = max(len(estimate.affordance) for estimate in prediction.affordances)
+    shown = [estimate for estimate in prediction.affordances if estimate.probability >= _SHOWN]
+    for estimate in shown:
+        reasons = ", ".join(map(_reason, estimate.because))
+        say(f"  {estimate.affordance:{width}}  {estimate.probability:.2f}  {reasons}".rstrip())
+    if rest := prediction.affordances[len(shown) :]:
+        unlikely = (f"{estimate.affordance} {estimate.probability:.2f}" for estimate in rest)
+        say(f"  unlikely: {', '.join(unlikely)}")
+    for other in prediction.similar:
         uses = f": {', '.join(other.affordances)}" * bool(other.affordances)
         say(f"  like {other.object} in {other.video} ({other.similarity:.2f}){uses}")
 

@@ -5,17 +5,18 @@ from typing import Annotated
 
 import typer
 
+import affkg
 from affkg.cli.completion import QueryCommand, complete_words
-from affkg.cli.database import open_graph
-from affkg.cli.output import Format, FormatOption, note, print_rows, say, show_progress
+from affkg.cli.database import knowledge_base
+from affkg.cli.output import Format, FormatOption, note, print_rows, say
 from affkg.errors import InputError
 
 app = typer.Typer()
-OWN_OPTIONS = {"ignore_unknown_options": True}
+_PASS_UNKNOWN_OPTIONS = {"ignore_unknown_options": True}
 """Lets through the options that each query declares for itself."""
 
 
-@app.command(cls=QueryCommand, add_help_option=False, context_settings=OWN_OPTIONS)
+@app.command(cls=QueryCommand, add_help_option=False, context_settings=_PASS_UNKNOWN_OPTIONS)
 def query(
     context: typer.Context,
     words: Annotated[
@@ -28,46 +29,36 @@ def query(
     ] = False,
 ) -> None:
     """Run a named query. With no name, list them."""
-    from affkg.queries.catalogue import find_query
-
     if not words or words == ["-h"]:
         if explain or words:
             say(context.get_help() + "\n")
         _list_queries(style)
         return
-    chosen = find_query(words[0])
+    chosen = affkg.KnowledgeBase().find_query(words[0])
     if explain or words[1:] == ["-h"]:
         say(f"Usage: affkg query {chosen.name} {chosen.usage}\n\n{chosen.cypher.rstrip()}")
         return
-    values = _options(words[1:], {own.name for own in chosen.parameters if own.type == "boolean"})
-    chosen.bind(**values)  # refuse before Neo4j is fetched and started
-    with open_graph() as graph:
-        from affkg.queries.derive import behind
-
-        rows, unknown = chosen.answer(graph, **values)
-        outdated = "AFFORDS" in chosen.cypher and behind(graph)
-    print_rows(rows, style)
-    if outdated:
-        note(f"Stored videos not yet searched for a new or changed affordance: {outdated}. Run: affkg derive")
-    if not rows and (advice := unknown or chosen.if_empty):
-        note(advice)
+    switches = {parameter.name for parameter in chosen.parameters if parameter.type == "boolean"}
+    values = _options(words[1:], switches)
+    with knowledge_base() as kb:
+        result = kb.answer(chosen.name, **values)
+    print_rows(result.rows, style)
+    for line in result.notes:
+        note(line)
 
 
 def _list_queries(style: Format) -> None:
-    from affkg.queries.catalogue import own_queries, queries
-    from affkg.queries.files import own_folder
-
-    listed = queries().values()
+    kb = affkg.KnowledgeBase()
+    queries = kb.queries().values()
     if style is Format.TABLE:
-        width = max(len(own.name) for own in listed) + 2
-        for own in listed:
-            say(f"{own.name:{width}}{own.title}".rstrip() + f"\n{'':{width}}  {own.usage}".rstrip())
-        note(f"\nYour own .cypher files go in {own_folder()}")
+        width = max(len(query.name) for query in queries) + 2
+        for query in queries:
+            say(f"{query.name:{width}}{query.title}".rstrip() + f"\n{'':{width}}  {query.usage}".rstrip())
+        note(f"\nYour own .cypher files go in {kb.query_folder()}")
     else:
-        print_rows(
-            [{"name": own.name, "parameters": own.usage, "answers": own.title} for own in listed], style
-        )
-    for problem in own_queries().bad.values():
+        rows = [{"name": query.name, "parameters": query.usage, "answers": query.title} for query in queries]
+        print_rows(rows, style)
+    for problem in kb.query_problems():
         note(problem)
 
 
@@ -104,8 +95,8 @@ def cypher(
 ) -> None:
     """Run your own Cypher; read-only unless --write."""
     parameters = dict(map(_parameter, param or []))
-    with open_graph() as graph:
-        rows = graph.cypher(text, parameters, write=write)
+    with knowledge_base() as kb:
+        rows = kb.cypher(text, parameters, write=write)
     if write and not rows and style is Format.TABLE:
         note("Done.")
     else:
@@ -129,10 +120,8 @@ def derive(style: FormatOption = Format.TABLE) -> None:
     Yours are .cypher files in the workspace's queries/affordances folder. A bad one is reported and the rest
     go on; the exit status is then 1.
     """
-    with open_graph() as graph, show_progress() as progress:
-        from affkg.queries.derive import derive
-
-        done = derive(graph, progress=progress)
+    with knowledge_base() as kb:
+        done = kb.derive()
     rows = [
         {"affordance": name, "videos_searched": videos, "entities_found": done.found[name]}
         for name, videos in done.videos.items()

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+import affkg
 from affkg.cli.options import with_options
 from affkg.cli.output import Format, FormatOption, print_rows
 from affkg.ingest.read_options import ReadOptions
@@ -77,9 +78,7 @@ def inspect(
     style: FormatOption = Format.TABLE,
 ) -> None:
     """Show what a recording holds. Needs no model and no database."""
-    from affkg.ingest.recordings import describe, open_recording
-
-    facts = describe(open_recording(path, reading))
+    facts = affkg.inspect(path, reading)
     if as_json:
         print(json.dumps(facts, indent=2))
     elif style is Format.TABLE:

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from affkg.cli.database import load_driver, open_graph
-from affkg.cli.output import note, show_progress
+from affkg.cli.database import knowledge_base
+from affkg.cli.output import note
 
 app = typer.Typer()
 
@@ -24,12 +24,8 @@ def report(
     ] = True,
 ) -> None:
     """Write a web page of the videos, objects and clusters: one file that needs no network."""
-    load_driver()
-    from affkg.kg.report import job
-
-    job.check(output or file)  # refuse before Neo4j is fetched and started
-    with open_graph() as graph, show_progress() as progress:
-        done = job.report(graph, output or file, video or [], key_frames=key_frames, progress=progress)
+    with knowledge_base() as kb:
+        done = kb.report(output or file, video or [], key_frames=key_frames)
     counts = {"video": done.videos, "object": done.objects, "cluster": done.clusters}
     words = ", ".join(f"{count} {noun}{'s' * (count != 1)}" for noun, count in counts.items())
     note(f"Wrote {done.path}: {words}. Open {done.path.resolve().as_uri()}")

@@ -3,7 +3,7 @@ FROM python:3.14 AS build
 # Another index to take packages from, such as the one with PyTorch's smaller builds for CPUs.
 ARG PIP_EXTRA_INDEX_URL
 WORKDIR /source
-COPY pyproject.toml README.md LICENSE ./
+COPY pyproject.toml constraints.txt README.md LICENSE ./
 COPY scripts scripts
 COPY src src
 COPY cli cli
@@ -11,7 +11,7 @@ COPY ingest ingest
 COPY kg kg
 COPY queries queries
 RUN python -m venv /opt/affkg && scripts/install-gensim /opt/affkg/bin/python \
-    && /opt/affkg/bin/pip install --no-cache-dir .
+    && /opt/affkg/bin/pip install --no-cache-dir --constraint constraints.txt .
 
 FROM python:3.14-slim
 RUN apt-get update && apt-get install -y --no-install-recommends libgomp1 && rm -rf /var/lib/apt/lists/*

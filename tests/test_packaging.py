@@ -2,10 +2,14 @@
 
 import subprocess
 import sys
+import tomllib
 import zipfile
+from importlib.metadata import version
+from itertools import chain
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 
 ROOT = Path(__file__).resolve().parents[1]
 PIP = [sys.executable, "-m", "pip", "--quiet"]
@@ -43,3 +47,15 @@ def test_an_install_from_a_git_url_ingests(clone, affkg, graph, tmp_path):
     (tmp_path / "example.json").write_text(example)
     affkg("ingest", tmp_path / "example.json", PYTHONPATH=site)
     assert graph.cypher("MATCH (video:Video) RETURN video.name AS name") == [{"name": "bin"}]
+
+
+def test_every_lower_bound_is_the_version_that_is_locked_and_tested():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())
+    extras = chain.from_iterable(project["project"]["optional-dependencies"].values())
+    constraints = (ROOT / "constraints.txt").read_text()
+    locked = {pin.name: pin.specifier for pin in map(Requirement, constraints.splitlines())}
+    assert "://" not in constraints
+    for requirement in map(Requirement, [*project["project"]["dependencies"], *extras]):
+        (lowest,) = (bound.version for bound in requirement.specifier if bound.operator == ">=")
+        assert lowest in locked[requirement.name], requirement
+        assert version(requirement.name) in locked[requirement.name], requirement

@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from affkg.activity import Activity
+    from affkg.api.demo import run_demo
     from affkg.api.knowledge_base import KnowledgeBase, connect
-    from affkg.api.standalone import extract, inspect, run_demo
+    from affkg.api.standalone import extract, inspect
     from affkg.errors import AffkgError
     from affkg.ingest.options import ExtractOptions
     from affkg.ingest.read_options import ReadOptions
@@ -45,7 +46,7 @@ _MODULES = {
     "connect": "api.knowledge_base",
     "extract": "api.standalone",
     "inspect": "api.standalone",
-    "run_demo": "api.standalone",
+    "run_demo": "api.demo",
 }
 
 if not TYPE_CHECKING:  # so that a type checker still refuses a misspelt name

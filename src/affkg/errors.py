@@ -32,6 +32,13 @@ class ServerLostError(DatabaseError):
     """Neo4j does not answer, or went away in the middle of a statement."""
 
 
+def explain(error: BaseException) -> str:
+    """Return the message that a user should see for any error."""
+    if isinstance(error, MemoryError):
+        return "Memory ran out. Free some or raise its limit, or take a part of the input at a time."
+    return str(error) if isinstance(error, AffkgError) else f"{type(error).__name__}: {error}"
+
+
 def suggestion(name: str, known: Iterable[str]) -> str:
     """Return " (did you mean 'x'?)" for the known name nearest to a misspelt one, or nothing."""
     return "".join(f" (did you mean {near!r}?)" for near in get_close_matches(name, list(known), n=1))

@@ -24,14 +24,19 @@ def drafting(path: Path) -> Iterator[Path]:
     """Yield a hidden path. The file or folder that the block makes there becomes `path` if it succeeds."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(".partial", ".", path.parent) as own:
-            draft = Path(own, f"draft{path.suffix}")
+        with TemporaryDirectory(".partial", ".", path.parent) as folder:
+            draft = Path(folder, f"draft{path.suffix}")
             yield draft
             draft.replace(path)
     except OSError as error:
         raise InputError(
             f"Cannot write {path}: {error.strerror or error}. Choose a writable place with free space."
         ) from error
+
+
+def source_text(path: Path) -> str:
+    """Return the absolute path as text that can be stored, with escapes for bytes that are not UTF-8."""
+    return os.fsencode(os.path.normpath(path.absolute())).decode(errors="backslashreplace")
 
 
 def walk(path: Path) -> Iterator[tuple[str, os.stat_result]]:

@@ -55,7 +55,7 @@ class Picture(BaseModel):
         from PIL import Image, ImageOps
 
         image = self.image()
-        fitted = image.resize([max(1, round(own * side / max(image.size))) for own in image.size])
+        fitted = image.resize([max(1, round(length * side / max(image.size))) for length in image.size])
         fitted = ImageOps.pad(fitted, (side, side))
         square = Image.new("RGB", fitted.size, _GROUND)
         square.paste(fitted, mask=fitted)

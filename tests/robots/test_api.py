@@ -30,7 +30,6 @@ ELSEWHERE = {
 """The commands that are not methods of the same name."""
 OTHERWISE = {
     "demo": {"stop"},  # LocalServer.stop
-    "extract": {"output"},  # Activity.save
     "learn": {"train"},  # recut
     "label": {"clear"},  # forget=["name"]
     "query": {"explain"},  # queries

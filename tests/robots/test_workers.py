@@ -134,14 +134,14 @@ def test_places_follow_cores_memory_and_gpus():
     ]
 
     def placed(device, count=None):
-        return sorted((str(own.node), own.gpu) for own in cluster.places(nodes, device, count))
+        return sorted((str(own.node), own.gpu) for own in cluster.worker_slots(nodes, device, count))
 
     assert placed("auto") == [("gpu", False)] * 2 + [("gpu", True)] * 4 + [("plain", False)] * 3
     assert placed("auto", 2) == [("gpu", True)] * 2
     assert placed("cuda") == [("gpu", True)] * 4
     assert placed("cpu", 10) == [("None", False)] + [("gpu", False)] * 6 + [("plain", False)] * 3
     with pytest.raises(InputError, match="no node with a GPU"):
-        cluster.places(nodes[:1], "cuda", None)
+        cluster.worker_slots(nodes[:1], "cuda", None)
 
 
 def test_workers_that_cannot_be_had_are_refused_at_once(affkg, tmp_path, monkeypatch):

@@ -4,11 +4,15 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from affkg.activity import Activity
+from affkg.api import standalone
 from affkg.api.finished import Finished
+from affkg.api.inputs import find_inputs, is_activity_file
 from affkg.api.overlay_paths import check_overlay, overlay_paths
 from affkg.api.workers import reading
-from affkg.api.workers.task import Read, blame, is_activity_file, read
+from affkg.api.workers.task import Read, blame, read
 from affkg.errors import DatabaseError, InputError
 from affkg.ingest.options import ExtractOptions
 from affkg.kg import ids
@@ -16,6 +20,9 @@ from affkg.kg.database.graph import Graph
 from affkg.kg.store.videos import Stored, store
 from affkg.progress import Progress, silent
 from affkg.queries.derive import derive
+
+if TYPE_CHECKING:
+    from affkg.ingest.recordings import Frames, Playback
 
 _DEFAULTS = ExtractOptions()
 
@@ -30,7 +37,12 @@ class Outcome:
     read: bool = True
     """False if it was known to be stored, and so was not read."""
     overlay: Path | None = None
-    """The film that was drawn of it."""
+    """The MP4 file that was drawn of it."""
+
+    @property
+    def is_activity_file(self) -> bool:
+        """Whether the input is an activity file, and not a recording."""
+        return is_activity_file(self.path)
 
     @property
     def verdict(self) -> str:
@@ -38,25 +50,35 @@ class Outcome:
         return self.stored.change if self.stored else "failed" if self.error else "skipped"
 
 
-def find_inputs(path: Path) -> list[Path]:
-    """Return a file itself, or the recordings and JSON files anywhere in a folder. Raises `InputError`."""
-    if not path.exists():
-        raise InputError(f"{path}: There is no such file or folder. Check the path.")
-    if not path.is_dir():
-        return [path]
-    from affkg.ingest.recordings import find_recordings
-
-    found = find_recordings(path)
-    recordings = set(found)
-    for file in sorted(path.rglob("*.[jJ][sS][oO][nN]")):
-        hidden = any(part.startswith(".") for part in file.relative_to(path).parts)
-        if is_activity_file(file) and not hidden and recordings.isdisjoint(file.parents):
-            found.append(file)
-    if not found:
+def check(
+    paths: Sequence[Path],
+    in_memory: Sequence[object] = (),
+    *,
+    jobs: int | None,
+    ray: str | None,
+    overlay: Path | None,
+) -> None:
+    """Raise `InputError` for workers that cannot be had, or an overlay that these inputs cannot have."""
+    check_overlay(overlay, ray)
+    reading.check(jobs, ray)
+    if overlay and in_memory and (paths or len(in_memory) > 1 or isinstance(in_memory[0], Activity)):
         raise InputError(
-            f"{path} holds no recording and no activity file. `affkg inspect` says what it lacks."
+            "An overlay needs recordings on disk, or one recording in memory by itself. "
+            "Ingest the activities and other frames in a call of their own."
         )
-    return found
+
+
+def ingest_from_memory(
+    graph: Graph,
+    source: Activity | Frames | Playback,
+    options: ExtractOptions,
+    progress: Progress,
+    overlay: Path | None,
+) -> Outcome:
+    """Store an activity, or frames that are already open."""
+    if not isinstance(source, Activity):
+        source = standalone.extract(source, options, overlay=overlay, progress=progress)
+    return Outcome(Path(source.video.name), store(graph, source), overlay=overlay)
 
 
 def ingest(
@@ -82,8 +104,6 @@ def ingest(
 
     A bad input is an outcome, and the rest go on. A failure of the database raises `DatabaseError`.
     """
-    check_overlay(overlay, ray)
-    reading.check(jobs, ray)
     outcomes: list[Outcome] = []
     inputs: dict[Path, bool] = {}  # whether the user named it
     for path in paths:
@@ -92,15 +112,16 @@ def ingest(
         except (InputError, OSError) as error:
             outcomes.append(Outcome(path, error=blame(path, error)))
             each(outcomes[-1])
-    films = overlay_paths(overlay, inputs, options) if overlay and inputs else {}
+    overlays = overlay_paths(overlay, inputs, options) if overlay and inputs else {}
     finished = Finished(graph, inputs, options)
-    known = {} if again else {path: own for path, own in finished.stored().items() if path not in films}
-    problems = (
-        derive(graph, [own.video for own in known.values()], progress=progress).problems if known else []
+    known = (
+        {} if again else {path: stored for path, stored in finished.stored().items() if path not in overlays}
     )
+    videos = [stored.video for stored in known.values()]
+    problems = derive(graph, videos, progress=progress).problems if videos else []
     replaced: set[str] = set()
     due = [path for path in inputs if path not in known]
-    with finished, closing(reading.reads(due, options, progress, jobs, ray, films)) as results:
+    with finished, closing(reading.reads(due, options, progress, jobs, ray, overlays)) as results:
         for done, (path, named) in enumerate(inputs.items()):
             if len(inputs) > 1:
                 progress("Ingesting", done, len(inputs))
@@ -108,7 +129,7 @@ def ingest(
                 outcome = Outcome(path, replace(known[path], problems=problems), read=False)
             else:
                 result = read(path, options, progress) if path in known else next(results)
-                outcome = _stored(graph, path, result, named, finished, films.get(path))
+                outcome = _stored(graph, path, result, named, finished, overlays.get(path))
             if outcome.stored and outcome.verdict == "replaced":
                 replaced.add(outcome.stored.video)
             outcomes.append(outcome)

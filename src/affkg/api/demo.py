@@ -1,24 +1,28 @@
 """The demo: simulated recordings, through the same pipeline as any other, into a graph of their own."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from affkg import settings
-from affkg.api import batch
+from affkg.api.knowledge_base import KnowledgeBase
 from affkg.errors import AffkgError
 from affkg.ingest.options import ExtractOptions
-from affkg.kg.database.graph import Graph, Row
-from affkg.kg.learn.job import learn
-from affkg.kg.store import videos
+from affkg.kg.server.local import LocalServer
 from affkg.progress import Progress, silent
-from affkg.queries.catalogue import find_query
+
+if TYPE_CHECKING:
+    from affkg.api.batch import Outcome
+    from affkg.kg.database.graph import Row
 
 _DEFAULTS = ExtractOptions()
 
 
 @dataclass(frozen=True)
-class Answer:
+class DemoAnswer:
     """A question, the named query that asks it, and the rows that came back."""
 
     question: str
@@ -32,8 +36,41 @@ def workspace() -> Path:
     return settings.workspace() / "demo"
 
 
-def record(folder: Path, progress: Progress = silent) -> list[Path]:
-    """Render the simulated recordings into a folder, as RealSense bags of about 100 MB each."""
+def run_demo(
+    options: ExtractOptions = _DEFAULTS,
+    progress: Progress = silent,
+    *,
+    each: Callable[[KnowledgeBase, Outcome], object] = lambda kb, outcome: None,
+) -> list[DemoAnswer]:
+    """Render simulated recordings, ingest them, learn from them and ask a few questions.
+
+    All of it happens in the folder `demo` of the workspace, whose Neo4j stays up until `LocalServer` stops
+    it. `each` is called when a recording has been stored.
+    """
+    server = LocalServer(workspace())
+    was_running = server.status()
+    try:
+        bags = _render(workspace() / "recordings", progress)
+        with KnowledgeBase(workspace(), progress) as kb:
+
+            def on_outcome(outcome: Outcome) -> None:
+                if not outcome.stored:
+                    raise AffkgError(outcome.error)
+                for outdated in outcome.stored.namesakes:  # rendered by another version of affkg
+                    kb.remove(outdated)
+                each(kb, outcome)
+
+            kb.ingest(*bags, options=options, each=on_outcome)
+            kb.learn()
+            return _ask(kb)
+    except BaseException:
+        if not was_running:  # the user has not yet been told of it
+            server.stop()
+        raise
+
+
+def _render(folder: Path, progress: Progress) -> list[Path]:
+    """Write the simulated recordings into a folder, as RealSense bags of about 100 MB each."""
     from affkg.renderer.bag import write_bag
     from affkg.renderer.motion import STORED, Motion
 
@@ -43,41 +80,23 @@ def record(folder: Path, progress: Progress = silent) -> list[Path]:
     return list(bags)
 
 
-def build(
-    graph: Graph,
-    bags: list[Path],
-    options: ExtractOptions = _DEFAULTS,
-    progress: Progress = silent,
-    *,
-    each: Callable[[batch.Outcome], object] = lambda outcome: None,
-) -> None:
-    """Ingest the recordings and learn from them. Raises `AffkgError` at the first that fails."""
-
-    def heard(outcome: batch.Outcome) -> None:
-        if not outcome.stored:
-            raise AffkgError(outcome.error)
-        for outdated in outcome.stored.namesakes:  # rendered by another version of affkg
-            videos.remove(graph, outdated)
-        each(outcome)
-
-    batch.ingest(graph, bags, options, progress, each=heard)
-    learn(graph, progress=progress)
-
-
-def answers(graph: Graph) -> list[Answer]:
-    """Ask the graph a few questions."""
-
-    def ask(question: str, query: str, **parameters: str) -> Answer:
-        return Answer(question, query, parameters, find_query(query).run(graph, **parameters))
+def _ask(kb: KnowledgeBase) -> list[DemoAnswer]:
+    def ask(question: str, query: str, **parameters: str) -> DemoAnswer:
+        return DemoAnswer(question, query, parameters, kb.query(query, **parameters))
 
     containers = ask("What can contain things?", "objects", affordance="can-contain")
-    found = [
+    answers = [
         containers,
         ask("What can be held?", "objects", affordance="holdable"),
         ask("What can support things?", "objects", affordance="can-support"),
         ask("Which kinds of interaction were learned, with no labels?", "clusters", examples="1"),
     ]
     for row in containers.rows[:1]:
-        question = f"What is most like the use of {row['object']} in {row['video']}?"
-        found.append(ask(question, "similar", object=row["object"], video=row["video"], limit="3"))
-    return found
+        # One interaction, as the container's others, such as standing on a table, say nothing of its use.
+        interactions = kb.query("interactions", video=row["video"])
+        for use in [
+            use for use in interactions if use["object"] == row["object"] and "contains" in use["what"]
+        ][:1]:
+            question = f"What in other videos is most like this: {use['what']}?"
+            answers.append(ask(question, "similar", object=use["id"], elsewhere="true", limit="1"))
+    return answers

@@ -6,8 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Self
 
-from affkg.api.inputs import option_files, source_files
-from affkg.api.workers.task import is_activity_file
+from affkg.api.inputs import is_activity_file, option_files, source_files
 from affkg.errors import DatabaseError
 from affkg.files import walk
 from affkg.ingest.options import ExtractOptions

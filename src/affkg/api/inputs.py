@@ -4,9 +4,44 @@ from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
 
-from affkg.api.workers.task import is_activity_file
+from affkg.errors import InputError
 from affkg.files import refuse_overwriting
 from affkg.ingest.options import ExtractOptions
+
+
+def is_activity_file(path: Path) -> bool:
+    """Tell whether a path is read as an activity file, and not as a recording."""
+    return path.suffix.lower() == ".json" and not path.is_dir()
+
+
+def exists(path: Path) -> bool:
+    """Tell whether a path names a file, a folder, or an episode inside one."""
+    return path.exists() or (not is_activity_file(path) and source_files(path)[0].exists())
+
+
+def find_inputs(path: Path) -> list[Path]:
+    """Return the recordings and JSON files at or under a path, with one for each episode of a data set.
+
+    Raises `InputError` if there are none.
+    """
+    if not exists(path):
+        raise InputError(f"{path}: There is no such file or folder. Check the path.")
+    if is_activity_file(path):
+        return [path]
+    from affkg.ingest.recordings import find_recordings
+
+    found = find_recordings(path)
+    # An episode's path does not exist: its data set is the folder above it.
+    recordings = {recording if recording.exists() else recording.parent for recording in found}
+    for file in sorted(path.rglob("*.json", case_sensitive=False)):
+        hidden = any(part.startswith(".") for part in file.relative_to(path).parts)
+        if is_activity_file(file) and not hidden and recordings.isdisjoint(file.parents):
+            found.append(file)
+    if not found:
+        raise InputError(
+            f"{path} holds no recording and no activity file. `affkg inspect` says what it lacks."
+        )
+    return found
 
 
 def source_files(path: Path) -> list[Path]:

@@ -1,18 +1,21 @@
-"""The Python API: a method for each command. Each calls what the command calls, and loads it only then."""
+"""A method for each thing that a user can do with the graph.
+
+Each checks its arguments before it connects, and imports its libraries only when it is called.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from affkg.errors import InputError
 from affkg.ingest.options import Device, ExtractOptions
-from affkg.kg.database.graph import Row
 from affkg.kg.learn.options import LearnOptions
 from affkg.kg.predict.options import TrainOptions
-from affkg.kg.store import graph as graphs
 from affkg.progress import Progress, silent
 
 if TYPE_CHECKING:
@@ -26,6 +29,7 @@ if TYPE_CHECKING:
     from affkg.ingest.recordings import Frames, Playback
     from affkg.kg.backup.restoring import Restored
     from affkg.kg.backup.saving import Contents
+    from affkg.kg.database.graph import Graph, Row
     from affkg.kg.evaluate.job import Evaluation
     from affkg.kg.export.job import Exported
     from affkg.kg.learn.job import Learned
@@ -37,6 +41,7 @@ if TYPE_CHECKING:
 
 File = str | PathLike[str]
 _DEFAULTS = ExtractOptions()
+_USUAL_QUERIES = ("objects", "affordances", "entities", "timeline")
 
 
 def connect(workspace: File | None = None, progress: Progress = silent) -> KnowledgeBase:
@@ -44,16 +49,27 @@ def connect(workspace: File | None = None, progress: Progress = silent) -> Knowl
 
     Given a `workspace`, open that one's, whatever the environment says. `progress` hears of all long work.
     """
-    return KnowledgeBase(_path(workspace), progress)
+    return KnowledgeBase(_path(workspace), progress).open()
+
+
+@dataclass(frozen=True)
+class QueryResult:
+    """A named query's rows, and what a person should know about them."""
+
+    rows: list[Row]
+    notes: list[str]
 
 
 class KnowledgeBase:
-    """An open graph. Threads may share it. Every method raises `AffkgError` for what a user can put right."""
+    """affkg's graph. It connects when it is first used, and threads may share it.
+
+    Every method raises `AffkgError` for what a user can put right.
+    """
 
     def __init__(self, workspace: Path | None = None, progress: Progress = silent) -> None:
-        self.graph = graphs.connect(workspace, progress)
-        """The connection, which the functions under `affkg.kg` take."""
-        self._progress = progress
+        self._workspace, self._progress = workspace, progress
+        self._graph: Graph | None = None
+        self._connecting = threading.Lock()
 
     def __enter__(self) -> Self:
         return self
@@ -61,9 +77,27 @@ class KnowledgeBase:
     def __exit__(self, *details: object) -> None:
         self.close()
 
+    @property
+    def graph(self) -> Graph:
+        """The connection to Neo4j."""
+        from affkg.kg.store.graph import connect
+
+        with self._connecting:
+            if self._graph is None:
+                self._graph = connect(self._workspace, self._progress)
+            return self._graph
+
+    def open(self, *, warm_up: bool = False) -> Self:
+        """Connect now. With `warm_up`, have the usual queries planned, so that first answers are quick."""
+        graph = self.graph
+        for name in _USUAL_QUERIES if warm_up else ():
+            self.find_query(name).rehearse(graph)
+        return self
+
     def close(self) -> None:
         """Close the connection. The server stays up."""
-        self.graph.close()
+        if self._graph is not None:
+            self._graph.close()
 
     def ingest(
         self,
@@ -81,33 +115,22 @@ class KnowledgeBase:
         `overlay` is an MP4 file to draw one recording into, or a folder that gets a film for each on disk.
         After a bad file the rest go on. Then, unless `check` is False, `InputError` is raised.
         """
-        from affkg.activity import Activity
-        from affkg.api import batch, standalone
-        from affkg.kg.store.videos import store
+        from affkg.api import batch, inputs
 
-        paths = [Path(own) for own in sources if isinstance(own, str | PathLike)]
-        film = _path(overlay)
-        if film and len(paths) < len(sources) and (len(sources) > 1 or isinstance(sources[0], Activity)):
-            raise InputError(
-                "An overlay needs recordings on disk, or one recording in memory by itself. "
-                "Ingest the activities and other frames in a call of their own."
-            )
+        paths = [Path(source) for source in sources if isinstance(source, str | PathLike)]
+        in_memory = [source for source in sources if not isinstance(source, str | PathLike)]
+        overlay = _path(overlay)
+        batch.check(paths, in_memory, jobs=jobs, ray=ray, overlay=overlay)
+        if paths and not in_memory and not any(map(inputs.exists, paths)) and self._graph is None:
+            inputs.find_inputs(paths[0])  # raises, before Neo4j is fetched and started
         outcomes = batch.ingest(
             self.graph, paths, options, self._progress, each=each, jobs=jobs, ray=ray, again=again,
-            overlay=film
+            overlay=overlay
         )  # fmt: skip
-        for own in sources:
-            if not isinstance(own, str | PathLike):
-                activity = (
-                    own
-                    if isinstance(own, Activity)
-                    else standalone.extract(own, options, overlay=film, progress=self._progress)
-                )
-                outcomes.append(
-                    batch.Outcome(Path(activity.video.name), store(self.graph, activity), overlay=film)
-                )
-                each(outcomes[-1])
-        if check and (errors := [own.error for own in outcomes if own.error]):
+        for source in in_memory:
+            outcomes.append(batch.ingest_from_memory(self.graph, source, options, self._progress, overlay))
+            each(outcomes[-1])
+        if check and (errors := [outcome.error for outcome in outcomes if outcome.error]):
             raise InputError(f"{len(errors)} of {len(outcomes)} inputs failed. The first: {errors[0]}")
         return outcomes
 
@@ -129,13 +152,15 @@ class KnowledgeBase:
         """Embed every interaction with graph2vec, and cluster them."""
         from affkg.kg.learn.job import learn
 
-        return learn(self.graph, LearnOptions(cut, seed, preset), self._progress)
+        options = LearnOptions(cut, seed, preset)
+        return learn(self.graph, options, self._progress)
 
     def recut(self, cut: float | str | None = None) -> Learned:
         """Cluster the stored embeddings again, as `affkg learn --no-train` does."""
         from affkg.kg.learn.job import recut
 
-        return recut(self.graph, cut)
+        options = LearnOptions(cut)
+        return recut(self.graph, options.cut)
 
     def derive(self) -> Derived:
         """Search the stored videos with the affordance patterns that are new or changed."""
@@ -172,24 +197,68 @@ class KnowledgeBase:
         """Return the named queries: affkg's, and those in this workspace."""
         from affkg.queries.catalogue import queries
 
-        return queries(self.graph.workspace)
+        return queries(self._workspace)
+
+    def query_problems(self) -> list[str]:
+        """Return what is wrong with each of the workspace's query files that cannot be read."""
+        from affkg.queries.catalogue import own_queries
+
+        return list(own_queries(self._workspace).bad.values())
+
+    def query_folder(self) -> Path:
+        """Return the folder of the workspace's query files."""
+        from affkg.queries.files import own_folder
+
+        return own_folder(self._workspace)
+
+    def find_query(self, name: str) -> Query:
+        """Return the named query: its title, its parameters and its Cypher."""
+        from affkg.queries.catalogue import find_query
+
+        return find_query(name, self._workspace)
+
+    def affordance_names(self) -> list[str]:
+        """Return the affordances that have a pattern: affkg's, and those in this workspace."""
+        from affkg.queries.patterns import patterns
+
+        return list(patterns(self._workspace))
 
     def query(self, name: str, /, **parameters: Any) -> list[Row]:
         """Return a named query's rows."""
-        from affkg.queries.catalogue import find_query
+        return self.find_query(name).run(self.graph, **parameters)
 
-        return find_query(name, self.graph.workspace).run(self.graph, **parameters)
+    def answer(self, name: str, /, **parameters: Any) -> QueryResult:
+        """Return a named query's rows, with notes on why there are none or why they may be out of date."""
+        from affkg.queries.derive import behind
 
-    def cypher(self, text: str, /, *, write: bool = False, **parameters: Any) -> list[Row]:
-        """Return a statement's rows. The server refuses changes unless `write` is set."""
-        return self.graph.cypher(text, parameters, write=write)
+        query = self.find_query(name)
+        query.bind(**parameters)
+        rows, unknown_name = query.answer(self.graph, **parameters)
+        notes = []
+        if "AFFORDS" in query.cypher and (videos := behind(self.graph)):
+            notes.append(
+                f"Stored videos not yet searched for a new or changed affordance: {videos}. Run: affkg derive"
+            )
+        if not rows and (advice := unknown_name or query.if_empty):
+            notes.append(advice)
+        return QueryResult(rows, notes)
+
+    def cypher(
+        self, text: str, values: Mapping[str, Any] | None = None, /, *, write: bool = False, **parameters: Any
+    ) -> list[Row]:
+        """Return a statement's rows. The server refuses changes unless `write` is set.
+
+        Its parameters are the keywords, and the items of `values`, which may have any name.
+        """
+        return self.graph.cypher(text, {**(values or {}), **parameters}, write=write)
 
     def evaluate(self, labels: File, *, complete: bool = False, baselines: bool = False) -> Evaluation:
         """Score the clusters and the named affordances against a CSV file of labels."""
         from affkg.kg.evaluate.job import evaluate
         from affkg.kg.evaluate.labels import read_labels
 
-        return evaluate(self.graph, read_labels(Path(labels)), complete=complete, compare=baselines)
+        truth = read_labels(Path(labels))
+        return evaluate(self.graph, truth, complete=complete, compare=baselines)
 
     def train(
         self,
@@ -244,8 +313,9 @@ class KnowledgeBase:
         self, path: File, videos: Sequence[str] = (), *, table: str | None = None, base: str | None = None
     ) -> Exported:
         """Write the videos with these names or ids, or all, in the format that the path's suffix names."""
-        from affkg.kg.export.job import export
+        from affkg.kg.export.job import check, export
 
+        check(Path(path), table, base)
         return export(self.graph, Path(path), videos, table=table, base=base, progress=self._progress)
 
     def networkx(self, videos: Sequence[str] = ()) -> nx.MultiDiGraph:
@@ -276,20 +346,24 @@ class KnowledgeBase:
         self, path: File = "affkg-report.html", videos: Sequence[str] = (), *, key_frames: bool = True
     ) -> Reported:
         """Write a web page of the videos with these names or ids, or all."""
-        from affkg.kg.report.job import report
+        from affkg.kg.report.job import check, report
 
+        check(Path(path))
         return report(self.graph, Path(path), videos, key_frames=key_frames, progress=self._progress)
 
     def backup(self, path: File, *, replace: bool = False) -> Contents:
         """Write the whole graph to one file, over an existing one only with `replace`."""
-        from affkg.kg.backup.saving import backup
+        from affkg.kg.backup.saving import backup, check_target
 
+        check_target(Path(path), replace)
         return backup(self.graph, Path(path), replace=replace, progress=self._progress)
 
     def restore(self, path: File, *, replace: bool = False) -> Restored:
         """Bring back the graph of a backup, over an existing one only with `replace`."""
+        from affkg.kg.backup.file import records
         from affkg.kg.backup.restoring import restore
 
+        next(records(Path(path)))  # refuses another kind of file
         return restore(self.graph, Path(path), replace=replace, progress=self._progress)
 
     def browser(self, *, launch: bool = True) -> Visit:

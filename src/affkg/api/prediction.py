@@ -85,7 +85,7 @@ def train(
         try:
             trained, predicted = train_graph(tx, options, rows, progress)
         except TooLittleError as error:
-            if table or not (examples or any(own.classes for own in draft.reports)):
+            if table or not (examples or any(report.classes for report in draft.reports)):
                 raise
             note = f"Only the attribute classifiers were trained. {error}"
             return Training([], 0, 0, 0, draft.reports, [note])
@@ -93,7 +93,7 @@ def train(
         f"Not learned, as fewer than {FEWEST_GROUPS} different objects show each": trained.skipped,
         f"Rough, as fewer than {ENOUGH_GROUPS} different objects show each": trained.rough,
         "Never measured in a picture, and so of no use to `affkg predict`": [
-            own.name for own in trained.model.attributes if own.name not in READ
+            attribute.name for attribute in trained.model.attributes if attribute.name not in READ
         ],
     }
     told = [f"{text}: {', '.join(names)}." for text, names in notes.items() if names]
@@ -145,7 +145,11 @@ def predict(
         with replacing(output) as draft:
             annotate(still.color, found).save(draft)
     notes = list(still.warnings)
-    if blank := [own.object for own in found if not any(chance.because for chance in own.affordances)]:
+    if blank := [
+        prediction.object
+        for prediction in found
+        if not any(estimate.because for estimate in prediction.affordances)
+    ]:
         remedy = "Give --depth, or train" if depth is None else "Train"
         notes.append(
             f"Nothing that the model goes by is known of {', '.join(blank)}, so the probabilities say only "
@@ -157,15 +161,15 @@ def predict(
 def _check_output(output: Path, *inputs: object) -> None:
     if output.suffix.lower() not in _SUFFIXES:
         raise InputError(f"Cannot draw into {output}. Name a file that ends in {', '.join(_SUFFIXES)}.")
-    refuse_overwriting([output], [own for own in inputs if isinstance(own, Path)])
+    refuse_overwriting([output], [file for file in inputs if isinstance(file, Path)])
 
 
 def _described(learned: classifiers.Classifiers, entities: Sequence[Entity]) -> list[Entity]:
     """Return the objects, with their learned attributes beside the measured ones."""
     return [
-        own.model_copy(update={"attributes": (own.attributes or {}) | learned.describe(own)})
-        for own in entities
-        if own.kind == "object"
+        entity.model_copy(update={"attributes": (entity.attributes or {}) | learned.describe(entity)})
+        for entity in entities
+        if entity.kind == "object"
     ]
 
 
@@ -178,7 +182,9 @@ def _examples(
     progress: Progress,
 ) -> list[Example]:
     """Return a table's examples, measuring the pictures that it names."""
-    examples = {own.line: replace(own.example, attributes=bundled(own.example.attributes)) for own in entries}
+    examples = {
+        entry.line: replace(entry.example, attributes=bundled(entry.example.attributes)) for entry in entries
+    }
     pictures: dict[tuple[Path, Path | None, bool], list[Entry]] = {}
     for entry in entries:
         if entry.image:
@@ -188,7 +194,7 @@ def _examples(
 
         try:
             still = read_still(
-                image, depth, boxes=[own.box for own in rows if own.box], models=models, device=device
+                image, depth, boxes=[row.box for row in rows if row.box], models=models, device=device
             )
         except InputError as error:
             raise InputError(f"{table}: line {rows[0].line}: {error}") from error
@@ -199,7 +205,9 @@ def _examples(
                 "Give the box in the columns x0, y0, x1 and y1."
             )
         for entry, entity in zip(rows, objects * len(rows) if whole else objects, strict=True):
-            own = examples[entry.line]
-            examples[entry.line] = replace(own, attributes={**entity_evidence(entity), **own.attributes})
+            example = examples[entry.line]
+            examples[entry.line] = replace(
+                example, attributes={**entity_evidence(entity), **example.attributes}
+            )
         progress("Measuring the table's pictures", done, len(pictures))
     return list(examples.values())

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from affkg.errors import InputError
+from affkg.files import replacing
 from affkg.ingest.options import ExtractOptions
 from affkg.ingest.read_options import ReadOptions
 from affkg.progress import Progress, silent
 
 if TYPE_CHECKING:
     from affkg.activity import Activity
-    from affkg.api.demo import Answer
     from affkg.ingest.recordings import Frames, Playback
 
 _READ, _EXTRACT = ReadOptions(), ExtractOptions()
@@ -28,29 +30,26 @@ def extract(
     recording: Path | str | Frames | Playback,
     options: ExtractOptions = _EXTRACT,
     *,
+    output: Path | str | None = None,
     overlay: Path | str | None = None,
     progress: Progress = silent,
 ) -> Activity:
-    """Return what happens in a recording, and draw it into the MP4 file `overlay` if that is given."""
+    """Return what happens in a recording.
+
+    `output` is an activity file to write, and `overlay` an MP4 file to draw into. Neither may be an input.
+    """
     from affkg.api.inputs import protect_inputs
     from affkg.ingest import pipeline
     from affkg.ingest.recordings import Frames
 
-    film = None if overlay is None else Path(overlay)
-    protect_inputs([film], [Path(recording)] if isinstance(recording, str | Path) else [], options)
+    output, overlay = (None if path is None else Path(path) for path in (output, overlay))
+    if output and output.suffix.lower() != ".json":
+        raise InputError(f"An activity file is JSON, so {output} cannot be it. Name a file FILE.json.")
+    protect_inputs([output, overlay], [Path(recording)] if isinstance(recording, str | Path) else [], options)
     source = recording.recording(options.read) if isinstance(recording, Frames) else recording
-    return pipeline.extract(source, options, progress, film)
-
-
-def run_demo(options: ExtractOptions = _EXTRACT, progress: Progress = silent) -> list[Answer]:
-    """Run simulated recordings through the whole job, in the workspace `affkg.api.demo.workspace()`.
-
-    That workspace's Neo4j stays up, until `LocalServer` stops it.
-    """
-    from affkg.api import demo
-    from affkg.kg.store.graph import connect
-
-    bags = demo.record(demo.workspace() / "recordings", progress)
-    with connect(demo.workspace(), progress) as graph:
-        demo.build(graph, bags, options, progress)
-        return demo.answers(graph)
+    # The draft is opened first, so that a place that cannot be written is refused before the work.
+    with replacing(output) if output else nullcontext() as draft:
+        activity = pipeline.extract(source, options, progress, overlay)
+        if draft:
+            activity.save(draft)
+    return activity

@@ -24,34 +24,34 @@ _CLIENT = "ray://"
 
 
 @dataclass(frozen=True)
-class Place:
+class WorkerSlot:
     """Where a worker is to run."""
 
     node: str | None
     gpu: bool
 
 
-def places(nodes: Sequence[Mapping[str, Any]], device: Device, count: int | None) -> list[Place]:
-    """Return `count` places on the nodes that `ray.nodes()` lists, or as many as fit. GPUs come first.
+def worker_slots(nodes: Sequence[Mapping[str, Any]], device: Device, count: int | None) -> list[WorkerSlot]:
+    """Return `count` slots on the nodes that `ray.nodes()` lists, or as many as fit. GPUs come first.
 
     Those beyond what fits have no node, and wait for the cluster to grow.
     """
     found = []
-    for node in (own for own in nodes if own["Alive"]):
-        has = node["Resources"]
-        fit = int(min(has.get("CPU", 0), max(1, has.get("memory", 0) // WORKER_BYTES)))
-        gpus = 0 if device == "cpu" else int(has.get("GPU", 0) * WORKERS_A_GPU)
+    for node in (node for node in nodes if node["Alive"]):
+        resources = node["Resources"]
+        fit = int(min(resources.get("CPU", 0), max(1, resources.get("memory", 0) // WORKER_BYTES)))
+        gpus = 0 if device == "cpu" else int(resources.get("GPU", 0) * WORKERS_A_GPU)
         found += [
             (rank >= gpus, rank, node["NodeID"])
             for rank in range(min(fit, gpus) if device == "cuda" else fit)
         ]
-    chosen = [Place(node, not plain) for plain, _, node in sorted(found)]
+    chosen = [WorkerSlot(node, not plain) for plain, _, node in sorted(found)]
     if not (wanted := count or len(chosen)):
         raise InputError(
             f"The cluster has no node with a {'GPU' if device == 'cuda' else 'core'}. Add one, "
             "or, if it grows on demand, ask for workers with --jobs."
         )
-    return (chosen + [Place(None, device == "cuda")] * wanted)[:wanted]
+    return (chosen + [WorkerSlot(None, device == "cuda")] * wanted)[:wanted]
 
 
 def check(address: str) -> None:
@@ -82,9 +82,9 @@ def connected(address: str, device: Device, count: int | None) -> Iterator[list[
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
     import ray
 
-    own = not ray.is_initialized()
+    joining = not ray.is_initialized()
     try:
-        if own:
+        if joining:
             ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
     except Exception as error:  # Ray has no class of its own for these
         raise InputError(
@@ -92,9 +92,9 @@ def connected(address: str, device: Device, count: int | None) -> Iterator[list[
             "Check that it is running, with the same versions of Ray and Python."
         ) from error
     try:
-        yield [RayWorker(place) for place in places(ray.nodes(), device, count)]  # type: ignore[no-untyped-call]
+        yield [RayWorker(slot) for slot in worker_slots(ray.nodes(), device, count)]  # type: ignore[no-untyped-call]
     finally:
-        if own:
+        if joining:
             ray.shutdown()
 
 
@@ -111,10 +111,10 @@ class Extractor:
 
 
 class RayWorker:
-    """An actor at a place, or elsewhere if that node is gone."""
+    """An actor in a slot, or elsewhere if that node is gone."""
 
-    def __init__(self, place: Place) -> None:
-        self._place = place
+    def __init__(self, slot: WorkerSlot) -> None:
+        self._slot = slot
         self._actor: Any = None
         self._lock, self._closed = threading.Lock(), False
 
@@ -132,7 +132,7 @@ class RayWorker:
 
     def adapt(self, options: ExtractOptions) -> ExtractOptions:
         """Keep a worker off GPUs that Ray has not given it."""
-        return options if self._place.gpu else replace(options, device="cpu")
+        return options if self._slot.gpu else replace(options, device="cpu")
 
     def close(self) -> None:
         self._closed = True
@@ -146,11 +146,11 @@ class RayWorker:
             if self._closed:  # a call after `ray.shutdown` would start a cluster of its own
                 raise WorkerLostError("it was stopped")
             if self._actor is None:
-                node = self._place.node
+                node = self._slot.node
                 actors: Any = ray.remote(Extractor)
                 self._actor = actors.options(
                     num_cpus=1,
-                    num_gpus=self._place.gpu / WORKERS_A_GPU,
+                    num_gpus=self._slot.gpu / WORKERS_A_GPU,
                     scheduling_strategy=NodeAffinitySchedulingStrategy(node, soft=True)
                     if node
                     else "DEFAULT",

@@ -20,7 +20,7 @@ from affkg.ingest.options import ExtractOptions
 
 def cores() -> int:
     """Count the cores that this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
 class LocalWorker:
@@ -40,7 +40,7 @@ class LocalWorker:
             process.stdin.flush()
             return pickle.load(process.stdout)
         except Exception as error:  # an answer that is cut short fails in many ways
-            raise WorkerLostError(self._bury() or str(error)) from error
+            raise WorkerLostError(self._reap() or str(error)) from error
 
     def adapt(self, options: ExtractOptions) -> ExtractOptions:
         return options
@@ -66,7 +66,7 @@ class LocalWorker:
             )
             return self._process
 
-    def _bury(self) -> str | None:
+    def _reap(self) -> str | None:
         process, self._process = self._process, None
         if process is None:
             return None

@@ -22,8 +22,8 @@ ATTEMPTS = 3
 """How many workers may die on one recording, or in a row as they start."""
 _AHEAD = 16
 """How many recordings a worker may finish while an earlier, longer one keeps them from being stored."""
-_PATIENCE_S = 600
-_STOPPING_S = 10
+_START_TIMEOUT_S = 600
+_STOP_TIMEOUT_S = 10
 
 
 class WorkerLostError(AffkgError):
@@ -45,7 +45,7 @@ class Worker(Protocol):
 
 @dataclass(order=True)
 class _Job:
-    place: int
+    index: int
     path: Path = field(compare=False)
     overlay: Path | None = field(default=None, compare=False)
     deaths: int = field(default=0, compare=False)
@@ -64,7 +64,9 @@ class Crew:
         self._ready: set[Worker] = set()
         self._closed = False
         self._fault = "none was given a core. Free some on the cluster"
-        self._threads = [threading.Thread(target=self._serve, args=[own], daemon=True) for own in workers]
+        self._threads = [
+            threading.Thread(target=self._serve, args=[worker], daemon=True) for worker in workers
+        ]
 
     def read(self, paths: Sequence[Path], overlays: Mapping[Path, Path] | None = None) -> Generator[Read]:
         """Yield what becomes of each recording, in order. Raises `WorkerLostError` if no worker is left."""
@@ -72,8 +74,8 @@ class Crew:
         try:
             for thread in self._threads:
                 thread.start()
-            for place, path in enumerate(paths):
-                pending.append(_Job(place, path, (overlays or {}).get(path)))
+            for index, path in enumerate(paths):
+                pending.append(_Job(index, path, (overlays or {}).get(path)))
                 self._waiting.put(pending[-1])
                 if len(pending) > _AHEAD * len(self._workers):
                     yield self._result(pending.popleft())
@@ -85,15 +87,17 @@ class Crew:
                 self._waiting.put(_STOP)
             for worker in self._workers:
                 worker.close()
-            deadline = time.monotonic() + _STOPPING_S
+            deadline = time.monotonic() + _STOP_TIMEOUT_S
             for thread in filter(threading.Thread.is_alive, self._threads):
                 thread.join(deadline - time.monotonic())
 
     def _result(self, job: _Job) -> Read:
-        staffed = time.monotonic()
+        last_ready = time.monotonic()
         while not wait([job.result], timeout=0.5).done:
-            staffed = time.monotonic() if self._ready else staffed
-            if time.monotonic() - staffed > _PATIENCE_S or not any(own.is_alive() for own in self._threads):
+            last_ready = time.monotonic() if self._ready else last_ready
+            if time.monotonic() - last_ready > _START_TIMEOUT_S or not any(
+                thread.is_alive() for thread in self._threads
+            ):
                 raise WorkerLostError(f"No worker is running: {self._fault}. Then run this again to resume.")
         for warning in job.result.result().warnings:
             log.warning("%s", warning)

@@ -4,10 +4,11 @@ from collections.abc import Generator, Mapping, Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
 
+from affkg.api.inputs import is_activity_file
 from affkg.api.workers import cluster
 from affkg.api.workers.local import LocalWorker, cores
 from affkg.api.workers.pool import Crew, Worker
-from affkg.api.workers.task import Read, is_activity_file, read
+from affkg.api.workers.task import Read, read
 from affkg.errors import InputError
 from affkg.ingest.options import ExtractOptions
 from affkg.progress import Progress

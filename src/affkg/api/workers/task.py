@@ -9,7 +9,9 @@ from logging.handlers import BufferingHandler
 from pathlib import Path
 
 from affkg.activity import Activity
-from affkg.errors import AffkgError, NotAnActivityError
+from affkg.api.inputs import exists, is_activity_file
+from affkg.errors import NotAnActivityError, explain
+from affkg.files import source_text
 from affkg.ingest.options import ExtractOptions
 from affkg.progress import Progress, silent
 
@@ -28,18 +30,13 @@ class Read:
     """What a worker logged."""
 
 
-def is_activity_file(path: Path) -> bool:
-    """Tell whether a path is read as an activity file, and not as a recording."""
-    return path.suffix.lower() == ".json" and not path.is_dir()
-
-
 def read(
     path: Path, options: ExtractOptions, progress: Progress = silent, overlay: Path | None = None
 ) -> Read:
     """Load an activity file, or extract a recording and draw it into `overlay` if that is given."""
     try:
         if is_activity_file(path):
-            return Read(Activity.load(path))
+            return Read(_with_source(Activity.load(path), path))
         from affkg.ingest.pipeline import extract
 
         return Read(extract(path, options, progress, overlay))
@@ -47,28 +44,34 @@ def read(
         return Read(error=blame(path, error), stray=isinstance(error, NotAnActivityError))
 
 
+def _with_source(activity: Activity, path: Path) -> Activity:
+    """Return the activity, with its file as its source if it names no recording."""
+    video = activity.video.model_copy(update={"source": activity.video.source or source_text(path)})
+    return activity.model_copy(update={"video": video})
+
+
 def read_in_worker(path: Path, options: ExtractOptions, folder: Path, overlay: Path | None = None) -> Read:
     """Read as the process whose working folder is `folder` would, and bring back what that logs."""
     with suppress(OSError):
         os.chdir(folder)
-    if not (folder / path).exists():
+    if not exists(folder / path):
         return Read(
             error=f"{path}: The machine {socket.gethostname()} has no {folder / path}. "
             "Mount the recordings at the same path on every machine."
         )
-    heard, logger = BufferingHandler(_MOST_WARNINGS), logging.getLogger("affkg")
-    heard.setLevel(logging.WARNING)
-    logger.addHandler(heard)
+    captured, logger = BufferingHandler(_MOST_WARNINGS), logging.getLogger("affkg")
+    captured.setLevel(logging.WARNING)
+    logger.addHandler(captured)
     try:
         result = read(path, options, overlay=overlay)
     finally:
-        logger.removeHandler(heard)
-    return replace(result, warnings=tuple(record.getMessage() for record in heard.buffer))
+        logger.removeHandler(captured)
+    return replace(result, warnings=tuple(record.getMessage() for record in captured.buffer))
 
 
 def blame(path: Path, error: Exception) -> str:
     """Return an error's message, with the input that it is about."""
-    text = str(error) if isinstance(error, AffkgError) else f"{type(error).__name__}: {error}"
+    text = explain(error)
     return text if str(path) in text else f"{path}: {text}"
 
 
