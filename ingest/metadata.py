@@ -6,6 +6,7 @@ import numpy as np
 from pydantic import JsonValue
 
 from affkg.activity import Video
+from affkg.files import source_text
 from affkg.ingest.options import ExtractOptions
 from affkg.ingest.recordings import Playback
 
@@ -13,7 +14,7 @@ _DEFAULTS = ExtractOptions()
 _EVEN_S = 0.002
 """Frames are evenly spaced if `frame / fps` gives every one's time to within this."""
 _LONGEST_TEXT = 4096
-"""The characters that `Video` allows for a path or a task."""
+"""The characters that `Video` allows for a task."""
 
 
 def video_of(recording: Playback, options: ExtractOptions = _DEFAULTS) -> Video:
@@ -30,7 +31,7 @@ def video_of(recording: Playback, options: ExtractOptions = _DEFAULTS) -> Video:
         settings=_settings(options),
         times=None if is_even else seconds.round(6).tolist(),
         started=recording.source.started,
-        source=recording.path and _valid_text(str(recording.path)),
+        source=recording.path and source_text(recording.path),
         task=_valid_text(recording.source.task or "").strip() or None,
         sample_digest=recording.sample_digest,
     )

@@ -46,6 +46,12 @@ class ReadOptions:
     time_key: str | None = None
     aligned: bool = False
     """State that depth is aligned to colour, so that this is not checked against the picture."""
+    clock: str | None = None
+    """Which times pair a bag's colour with its depth: `stamps` (the images' own) or `arrival` (the
+    recorder's). By default the recording decides."""
+    depth_offset: int | None = None
+    """In a folder whose colour and depth files are numbered differently: the depth file's number minus that
+    of the colour file of the same moment."""
 
     def __post_init__(self) -> None:
         _check("--fps", self.fps, 0.001, 10_000)
@@ -53,6 +59,8 @@ class ReadOptions:
         _check("--every", self.every, 1)
         _check("--start", self.start, 0)
         _check("--end", self.end, self.start or 0)
+        if self.clock not in (None, "stamps", "arrival"):
+            raise InputError(f"--clock cannot be {self.clock!r}. Give stamps or arrival.")
         if self.up is not None:
             _direction(self.up)
 

@@ -203,9 +203,10 @@ class Playback:
         return checks.median_depth(np.array([median or 0 for median in medians], np.float32))
 
     def _color_lens(self, width: int, height: int, options: ReadOptions) -> Lens:
-        lens = (
-            given_calibration(str(options.intrinsics)).lens if options.intrinsics else self.source.color_lens
-        )
+        lens = self.source.color_lens
+        if options.intrinsics:
+            camera = str(self.source.details.get("camera", "")) or None
+            lens = given_calibration(str(options.intrinsics), camera).lens
         if lens is not None:
             return checks.fitted(lens, width, height, "colour", self.warnings.append)
         if self.has_depth:

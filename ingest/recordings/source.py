@@ -1,9 +1,10 @@
 """The contract of a format's reader: what the recording says, and its images as they were stored."""
 
-from collections.abc import Buffer, Callable, Iterable, Mapping
+from collections.abc import Buffer, Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from datetime import datetime
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -87,6 +88,10 @@ class Source:
     """What the demonstrator was asked to do."""
     pose: Callable[[int], Floats | None] = lambda index: None
     """Reads the colour camera's pose at a pair's index: `p_world = pose @ p_optical`, 4x4, in metres."""
+    frame_slots: NDArray[np.int64] | None = None
+    """Each pair's place on the even grid of frames, ascending, so that a rate times dropped frames too."""
+    color_files: Sequence[Path] = ()
+    """Each pair's colour file, for a folder of images."""
     stored_bytes: Callable[[], Iterable[Buffer]] | None = None
     """Reads the chosen camera's images still encoded, all of them and in order, with no file's name.
 

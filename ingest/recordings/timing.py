@@ -43,7 +43,8 @@ def clock_of(source: Source, count: int, given_fps: float | None) -> Clock | Non
         if times_ns[-1] > 0:
             return Clock(times_ns, usual_rate(times_ns))
     fps = given_fps or source.fps
-    return Clock(np.rint(np.arange(count) * 1e9 / fps).astype(np.int64), fps) if fps else None
+    slots = np.arange(count) if source.frame_slots is None else source.frame_slots[:count]
+    return Clock(np.rint((slots - slots[0]) * 1e9 / fps).astype(np.int64), fps) if fps else None
 
 
 def required(clock: Clock | None, count: int) -> Clock:
