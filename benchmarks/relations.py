@@ -15,11 +15,11 @@ from scipy.ndimage import gaussian_filter1d
 
 from affkg.activity import Activity, Entity, Video
 from affkg.cli.output import print_rows, say
-from affkg.ingest.episodes import Timeline
 from affkg.ingest.options import ExtractOptions
 from affkg.ingest.recordings import ReadOptions
 from affkg.ingest.relations.pairs import Sightings, box_episodes
 from affkg.ingest.relations.rcc import RCC5, rcc5
+from affkg.ingest.timeline import FrameClock, Timeline
 from affkg.kg import spatial
 from affkg.kg.graphlets import graphlets
 from benchmarks.rivals import each_relations
@@ -50,7 +50,9 @@ def speed(count: int, frames: int, jitter: float) -> dict[str, object]:
     entities = [Entity(id=own.id, kind=own.kind, track=[]) for own in seen]
     for _ in range(5):
         start = time.process_time()
-        found = box_episodes(Timeline(np.arange(frames), _FPS), seen, with_on=True)
+        found = box_episodes(
+            Timeline(np.arange(frames), FrameClock(np.arange(frames) * 1e9 / _FPS)), seen, with_on=True
+        )
         activity = Activity(video=video, entities=entities, episodes=found)
         middle = time.process_time()
         cut = len(graphlets(activity, spatial.relations(activity)))

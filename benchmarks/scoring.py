@@ -14,6 +14,7 @@ from scipy.optimize import linear_sum_assignment
 
 from affkg.activity import Activity, Entity, Episode
 from affkg.errors import InputError
+from affkg.iou import box_iou
 
 Relation = Literal["supports", "contains", "touches"]
 RELATIONS: tuple[Relation, ...] = get_args(Relation)
@@ -157,12 +158,7 @@ def _agreement(entity: Entity, label: Label) -> float:
     """Sum the overlap over the frames in which an entity's box is the label's."""
     seen, true = _boxes(entity.track), _boxes(label.track or [(label.frame, *label.box)])
     _, here, there = np.intersect1d(seen[:, 0], true[:, 0], return_indices=True)
-    one, other = seen[here, 1:], true[there, 1:]
-    shared = (
-        (np.minimum(one[:, 2:], other[:, 2:]) - np.maximum(one[:, :2], other[:, :2])).clip(0).prod(axis=1)
-    )
-    areas = sum((box[:, 2:] - box[:, :2]).prod(axis=1) for box in (one, other))
-    overlap = shared / np.maximum(areas - shared, 1e-9)
+    overlap = box_iou(seen[here, 1:], true[there, 1:])
     return float(overlap[overlap >= _SAME_BOX].sum())
 
 

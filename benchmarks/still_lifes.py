@@ -13,7 +13,7 @@ from scipy.ndimage import find_objects
 
 from affkg.activity import Entity
 from affkg.ingest.attributes.still import read_still
-from affkg.ingest.perception.supplied.boxes import iou, matches
+from affkg.iou import iou, matches
 from affkg.renderer.motion import Form
 from affkg.renderer.sensor import Shot, film
 from benchmarks.attribute_objects import real_frames

@@ -11,9 +11,9 @@ from scipy.optimize import linear_sum_assignment
 
 from affkg.activity import Activity
 from affkg.cli.output import say
+from affkg.ingest.metadata import video_of
 from affkg.ingest.networks import Networks
 from affkg.ingest.perception.default import perceive
-from affkg.ingest.pipeline import video_of
 from affkg.ingest.recordings import ReadOptions, open_recording
 from affkg.ingest.relations.extractor import RelationExtractor
 from affkg.ingest.sampling import detail_camera

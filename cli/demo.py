@@ -13,7 +13,7 @@ from affkg.ingest.options import ExtractOptions
 from affkg.settings import external_uri
 
 if TYPE_CHECKING:
-    from affkg.api.demo import DemoAnswer
+    from affkg.demo import DemoAnswer
 
 _UNSHOWN = {"id", "graphlet", "source", "times", "examples", "what", "confidence", "seen_in"}
 
@@ -26,7 +26,7 @@ def demo(
 
     The demo has its own workspace and its own Neo4j. It never touches your graph.
     """
-    from affkg.api.demo import workspace
+    from affkg.demo import workspace
 
     home = workspace()
     if stop:

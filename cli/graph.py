@@ -16,7 +16,7 @@ from affkg.ingest.read_options import ReadOptions
 
 if TYPE_CHECKING:
     from affkg import KnowledgeBase
-    from affkg.api.batch import Outcome
+    from affkg.batch import Outcome
 
 _STORIES = 20
 """Describing a video costs as much as storing it, and nobody reads thousands."""

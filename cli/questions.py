@@ -114,14 +114,20 @@ def _parameter(text: str) -> tuple[str, object]:
 
 
 @app.command()
-def derive(style: FormatOption = Format.TABLE) -> None:
+def derive(
+    drop: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Take out what anyone's pattern found of this affordance."),
+    ] = None,
+    style: FormatOption = Format.TABLE,
+) -> None:
     """Search the stored videos for affordances that are new, changed or your own.
 
     Yours are .cypher files in the workspace's queries/affordances folder. A bad one is reported and the rest
     go on; the exit status is then 1.
     """
     with knowledge_base() as kb:
-        done = kb.derive()
+        done = kb.derive(drop or [])
     rows = [
         {"affordance": name, "videos_searched": videos, "entities_found": done.found[name]}
         for name, videos in done.videos.items()
@@ -129,7 +135,7 @@ def derive(style: FormatOption = Format.TABLE) -> None:
     if rows or style is Format.JSON:
         print_rows(rows, style)
     for name in done.dropped:
-        note(f"Took out what was observed of {name}, whose file is gone.")
+        note(f"Took out what was observed of {name}.")
     for problem in done.problems:
         note(f"Error: {problem}")
     if done.problems:

@@ -44,7 +44,7 @@ _PROCESSES = multiprocessing.get_context("forkserver")
 _PROCESSES.set_forkserver_preload(
     [
         "affkg.cli.main",
-        "affkg.api.batch",
+        "affkg.batch",
         "affkg.kg.learn.job",
         "affkg.kg.learn.training",
         "affkg.kg.backup.restoring",

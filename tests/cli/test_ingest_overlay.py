@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import affkg as api
-from affkg.api.inputs import protect_inputs
 from affkg.errors import InputError
+from affkg.ingest.inputs import protect_inputs
 from affkg.ingest.options import ExtractOptions
 from tests.kg.activities import PUT_IN, activity
 

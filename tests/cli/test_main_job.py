@@ -2,6 +2,7 @@
 
 import json
 
+from affkg.iou import box_iou
 from tests.kg.browser import THREE_LAYERS, draw
 
 ENTITIES = """MATCH (:Video {name: 'bin'})-[:HAS_ENTITY]->(e:Entity)-[:HAS_TRACK]->(track)
@@ -16,10 +17,7 @@ COUNT { (g:Graphlet)-[:IN_CLUSTER]->(c) WHERE size(g.embedding) = 128 AND g.clus
 def overlap(entity, label):
     """Return the intersection over union of a labelled box and the entity's box in the nearest frame."""
     row = min(range(len(entity["frames"])), key=lambda row: abs(entity["frames"][row] - label["frame"]))
-    boxes = [entity["boxes"][4 * row : 4 * row + 4], label["box"]]
-    x0, y0, x1, y1 = zip(*boxes, strict=True)
-    common = max(0, min(x1) - max(x0)) * max(0, min(y1) - max(y0))
-    return common / (sum((right - left) * (bottom - top) for left, top, right, bottom in boxes) - common)
+    return box_iou(entity["boxes"][4 * row : 4 * row + 4], label["box"])
 
 
 def test_a_bag_becomes_a_graph_that_knows_what_the_bin_and_the_toy_afford(

@@ -3,8 +3,8 @@
 from affkg.kg.learn.job import learn
 from affkg.kg.store.videos import store
 from benchmarks.archive import generated
+from benchmarks.fault_injection.bench import Command
 from tests.kg.activities import PUT_IN, activity
-from tests.kg.faults import Command
 
 TWINS = """MATCH (video:Affkg:Video {name: 'bin'})-->(toy {name: 'toy'})-[:AFFORDS]->(use {name: 'holdable'})
 MATCH (toy)<-[:HAS_OBJECT]-(touch {relation: 'C'})

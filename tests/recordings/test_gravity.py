@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from affkg.api.finished import _note
+from affkg.batch.ingest_log import _note
 from affkg.errors import InputError
 from affkg.ingest.metadata import video_of
 from affkg.ingest.options import ExtractOptions

@@ -132,16 +132,18 @@ def test_the_examples_on_frames_and_what_perception_found_in_an_export(example, 
     assert "{'can-contain': 0.9" in example("predict.py", recordings / "a.bag")
 
 
-def test_the_ros_nodes_callbacks(graph, recordings):
-    recording = open_recording(recordings / "b.bag")
-    with affkg.connect() as kb:
-        node = runpy.run_path(str(EXAMPLES / "ros_node.py"))["Memory"](kb)
-        assert not node.on_remember(None, SimpleNamespace()).success
-        for frame in recording.frames():
-            time_ns = frame.time_ns + 10**18
-            pair = image(frame.color, "rgb8", time_ns), image(frame.depth, "32FC1", time_ns)
-            node.on_images(*pair, camera_info(recording.camera))
-        response = node.on_remember(None, SimpleNamespace())
-    assert response.success
+def test_the_ros_nodes_callbacks_keep_every_frame_when_the_clock_is_set_back(graph, recordings):
+    recording, now = open_recording(recordings / "b.bag"), SimpleNamespace(s=0.0)
+    recorder = runpy.run_path(str(EXAMPLES / "ros_node.py"))["Recorder"]
+    node = recorder([sys.executable, "-m", "affkg.cli"], lambda: now.s)
+    assert "No images" in node.on_remember(None, SimpleNamespace()).message
+    for frame in recording.frames():
+        now.s, stamp_ns = frame.time_ns / 1e9, frame.time_ns + 10**18 - 10**11 * (frame.index > 5)
+        pair = image(frame.color[..., ::-1], "bgr8", stamp_ns), image(frame.depth, "32FC1", stamp_ns)
+        node.on_images(*pair, camera_info(recording.camera))
+    response = node.on_remember(None, SimpleNamespace())
+    assert response.success, response.message
     assert json.loads(response.message)[0]["video"].startswith("camera-")
-    assert len(node.frames) == 0
+    (video,) = graph.cypher("MATCH (video:Video) RETURN video.frames AS frames, video.fps AS fps")
+    assert video == {"frames": recording.frame_count, "fps": pytest.approx(recording.fps)}
+    assert not node.pairs

@@ -6,8 +6,8 @@ import networkx as nx
 import numpy as np
 import pytest
 
+from affkg import batch
 from affkg.activity import Activity, Entity, Episode, Labels, Video
-from affkg.api import batch
 from affkg.errors import InputError
 from affkg.kg.backup.restoring import restore
 from affkg.kg.export import selection

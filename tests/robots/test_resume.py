@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from affkg.api import batch
+from affkg import batch
 from affkg.ingest.options import ExtractOptions
 from affkg.ingest.read_options import ReadOptions
 from affkg.kg.store.videos import remove

@@ -11,13 +11,13 @@ from pathlib import Path
 import psutil
 import pytest
 
-from affkg.api import batch
-from affkg.api.workers import cluster
-from affkg.api.workers.local import LocalWorker
-from affkg.api.workers.pool import Crew, WorkerLostError
+from affkg import batch
 from affkg.errors import InputError
 from affkg.ingest.options import ExtractOptions
 from affkg.kg.store.graph import connect
+from affkg.workers import cluster
+from affkg.workers.local import LocalWorker
+from affkg.workers.pool import Crew, WorkerLostError
 from tests.kg.activities import PUT_IN, activity, snapshot
 
 
@@ -80,7 +80,7 @@ def killing_one(mark):
 
 
 def test_processes_with_one_killed_give_the_serial_graph(serial, graph, recordings, affkg):
-    with killing_one("affkg.api.workers.local") as seen:
+    with killing_one("affkg.workers.local") as seen:
         done = affkg("ingest", recordings, "--jobs", 2, "--device", "cpu")
     assert "its worker died, and another takes it" in done.stderr
     assert "3 added" in done.stdout

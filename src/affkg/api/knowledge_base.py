@@ -24,8 +24,8 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from affkg.activity import Activity
-    from affkg.api.batch import Outcome
     from affkg.api.prediction import Predictions, Training
+    from affkg.batch import Outcome
     from affkg.ingest.recordings import Frames, Playback
     from affkg.kg.backup.restoring import Restored
     from affkg.kg.backup.saving import Contents
@@ -115,20 +115,32 @@ class KnowledgeBase:
         `overlay` is an MP4 file to draw one recording into, or a folder that gets a film for each on disk.
         After a bad file the rest go on. Then, unless `check` is False, `InputError` is raised.
         """
-        from affkg.api import batch, inputs
+        from affkg import batch
+        from affkg.activity import Activity
+        from affkg.api.standalone import extract
+        from affkg.ingest import inputs
+        from affkg.kg.store.videos import store
 
         paths = [Path(source) for source in sources if isinstance(source, str | PathLike)]
         in_memory = [source for source in sources if not isinstance(source, str | PathLike)]
         overlay = _path(overlay)
-        batch.check(paths, in_memory, jobs=jobs, ray=ray, overlay=overlay)
-        if paths and not in_memory and not any(map(inputs.exists, paths)) and self._graph is None:
+        batch.check(jobs, ray, overlay)
+        if overlay and in_memory and (len(sources) > 1 or isinstance(in_memory[0], Activity)):
+            raise InputError(
+                "An overlay needs recordings on disk, or one recording in memory by itself. "
+                "Ingest the activities and other frames in a call of their own."
+            )
+        if paths and not in_memory and self._graph is None and not any(map(inputs.exists, paths)):
             inputs.find_inputs(paths[0])  # raises, before Neo4j is fetched and started
         outcomes = batch.ingest(
             self.graph, paths, options, self._progress, each=each, jobs=jobs, ray=ray, again=again,
             overlay=overlay
         )  # fmt: skip
         for source in in_memory:
-            outcomes.append(batch.ingest_from_memory(self.graph, source, options, self._progress, overlay))
+            if not isinstance(source, Activity):
+                source = extract(source, options, overlay=overlay, progress=self._progress)
+            stored = store(self.graph, source)
+            outcomes.append(batch.Outcome(Path(source.video.name), stored, overlay=overlay))
             each(outcomes[-1])
         if check and (errors := [outcome.error for outcome in outcomes if outcome.error]):
             raise InputError(f"{len(errors)} of {len(outcomes)} inputs failed. The first: {errors[0]}")
@@ -162,11 +174,14 @@ class KnowledgeBase:
         options = LearnOptions(cut)
         return recut(self.graph, options.cut)
 
-    def derive(self) -> Derived:
-        """Search the stored videos with the affordance patterns that are new or changed."""
+    def derive(self, drop: Sequence[str] = ()) -> Derived:
+        """Search the stored videos with the affordance patterns that are new or changed.
+
+        `drop` names affordances whose observations are taken out, whoever's pattern found them.
+        """
         from affkg.queries.derive import derive
 
-        return derive(self.graph, progress=self._progress)
+        return derive(self.graph, drop=drop, progress=self._progress)
 
     def label(
         self,

@@ -38,8 +38,8 @@ def extract(
 
     `output` is an activity file to write, and `overlay` an MP4 file to draw into. Neither may be an input.
     """
-    from affkg.api.inputs import protect_inputs
     from affkg.ingest import pipeline
+    from affkg.ingest.inputs import protect_inputs
     from affkg.ingest.recordings import Frames
 
     output, overlay = (None if path is None else Path(path) for path in (output, overlay))

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Collection
 from pathlib import Path
 
-from affkg.api.inputs import is_activity_file, protect_inputs
 from affkg.errors import InputError
+from affkg.ingest.inputs import is_activity_file, protect_inputs
 from affkg.ingest.options import ExtractOptions
 from affkg.kg import ids
 

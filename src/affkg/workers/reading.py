@@ -4,14 +4,14 @@ from collections.abc import Generator, Mapping, Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-from affkg.api.inputs import is_activity_file
-from affkg.api.workers import cluster
-from affkg.api.workers.local import LocalWorker, cores
-from affkg.api.workers.pool import Crew, Worker
-from affkg.api.workers.task import Read, read
 from affkg.errors import InputError
+from affkg.ingest.inputs import is_activity_file
 from affkg.ingest.options import ExtractOptions
 from affkg.progress import Progress
+from affkg.workers import cluster
+from affkg.workers.local import LocalWorker, cores
+from affkg.workers.pool import Crew, Worker
+from affkg.workers.task import Read, read
 
 MOST_JOBS = 4096
 

@@ -12,9 +12,9 @@ from pathlib import Path
 from queue import PriorityQueue
 from typing import Any, Protocol
 
-from affkg.api.workers.task import Read, read_in_worker
 from affkg.errors import AffkgError
 from affkg.ingest.options import ExtractOptions
+from affkg.workers.task import Read, read_in_worker
 
 log = logging.getLogger(__name__)
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Self
 
-from affkg.api.inputs import is_activity_file, option_files, source_files
 from affkg.errors import DatabaseError
 from affkg.files import walk
+from affkg.ingest.inputs import is_activity_file, option_files, source_files
 from affkg.ingest.options import ExtractOptions
 from affkg.kg import ids
 from affkg.kg.database.graph import Graph
@@ -19,7 +19,7 @@ _NOTED_EVERY_S = 2.0
 """Notes are written together, as a transaction for each would slow the storing of activity files."""
 
 
-class Finished:
+class IngestLog:
     """The graph's notes of which files, with which options, gave which analysis of which video."""
 
     def __init__(self, graph: Graph, paths: Iterable[Path], options: ExtractOptions) -> None:
@@ -38,7 +38,9 @@ class Finished:
         """Return the inputs whose video is still stored as it was made from them."""
         notes, found = list(self._notes.values()), dict[str, Stored]()
         for start in range(0, len(notes), BATCH):
-            rows = self._graph.cypher(statement("find_sources"), {"rows": notes[start : start + BATCH]})
+            rows = self._graph.cypher(
+                statement("find_sources", __package__), {"rows": notes[start : start + BATCH]}
+            )
             found |= {row["id"]: Stored(row["video"], row["name"], "unchanged", []) for row in rows}
         return {path: found[note["id"]] for path, note in self._notes.items() if note["id"] in found}
 
@@ -52,7 +54,7 @@ class Finished:
         """Write the notes. One that is lost only has its input read again."""
         if self._unwritten:
             with self._graph.writing() as tx:
-                tx.run_batches(statement("sources"), self._unwritten)
+                tx.run_batches(statement("sources", __package__), self._unwritten)
         self._unwritten, self._written = [], time.monotonic()
 
 

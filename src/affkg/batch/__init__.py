@@ -4,25 +4,19 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from affkg.activity import Activity
-from affkg.api import standalone
-from affkg.api.finished import Finished
-from affkg.api.inputs import find_inputs, is_activity_file
-from affkg.api.overlay_paths import check_overlay, overlay_paths
-from affkg.api.workers import reading
-from affkg.api.workers.task import Read, blame, read
+from affkg.batch.ingest_log import IngestLog
+from affkg.batch.overlay_paths import check_overlay, overlay_paths
 from affkg.errors import DatabaseError, InputError
+from affkg.ingest.inputs import find_inputs, is_activity_file
 from affkg.ingest.options import ExtractOptions
 from affkg.kg import ids
 from affkg.kg.database.graph import Graph
 from affkg.kg.store.videos import Stored, store
 from affkg.progress import Progress, silent
 from affkg.queries.derive import derive
-
-if TYPE_CHECKING:
-    from affkg.ingest.recordings import Frames, Playback
+from affkg.workers import reading
+from affkg.workers.task import Read, blame, read
 
 _DEFAULTS = ExtractOptions()
 
@@ -50,35 +44,10 @@ class Outcome:
         return self.stored.change if self.stored else "failed" if self.error else "skipped"
 
 
-def check(
-    paths: Sequence[Path],
-    in_memory: Sequence[object] = (),
-    *,
-    jobs: int | None,
-    ray: str | None,
-    overlay: Path | None,
-) -> None:
-    """Raise `InputError` for workers that cannot be had, or an overlay that these inputs cannot have."""
+def check(jobs: int | None, ray: str | None, overlay: Path | None) -> None:
+    """Raise `InputError` for workers that cannot be had, or an overlay that no inputs could have."""
     check_overlay(overlay, ray)
     reading.check(jobs, ray)
-    if overlay and in_memory and (paths or len(in_memory) > 1 or isinstance(in_memory[0], Activity)):
-        raise InputError(
-            "An overlay needs recordings on disk, or one recording in memory by itself. "
-            "Ingest the activities and other frames in a call of their own."
-        )
-
-
-def ingest_from_memory(
-    graph: Graph,
-    source: Activity | Frames | Playback,
-    options: ExtractOptions,
-    progress: Progress,
-    overlay: Path | None,
-) -> Outcome:
-    """Store an activity, or frames that are already open."""
-    if not isinstance(source, Activity):
-        source = standalone.extract(source, options, overlay=overlay, progress=progress)
-    return Outcome(Path(source.video.name), store(graph, source), overlay=overlay)
 
 
 def ingest(
@@ -104,6 +73,7 @@ def ingest(
 
     A bad input is an outcome, and the rest go on. A failure of the database raises `DatabaseError`.
     """
+    check(jobs, ray, overlay)
     outcomes: list[Outcome] = []
     inputs: dict[Path, bool] = {}  # whether the user named it
     for path in paths:
@@ -113,15 +83,13 @@ def ingest(
             outcomes.append(Outcome(path, error=blame(path, error)))
             each(outcomes[-1])
     overlays = overlay_paths(overlay, inputs, options) if overlay and inputs else {}
-    finished = Finished(graph, inputs, options)
-    known = (
-        {} if again else {path: stored for path, stored in finished.stored().items() if path not in overlays}
-    )
+    log = IngestLog(graph, inputs, options)
+    known = {} if again else {path: stored for path, stored in log.stored().items() if path not in overlays}
     videos = [stored.video for stored in known.values()]
     problems = derive(graph, videos, progress=progress).problems if videos else []
     replaced: set[str] = set()
     due = [path for path in inputs if path not in known]
-    with finished, closing(reading.reads(due, options, progress, jobs, ray, overlays)) as results:
+    with log, closing(reading.reads(due, options, progress, jobs, ray, overlays)) as results:
         for done, (path, named) in enumerate(inputs.items()):
             if len(inputs) > 1:
                 progress("Ingesting", done, len(inputs))
@@ -129,7 +97,7 @@ def ingest(
                 outcome = Outcome(path, replace(known[path], problems=problems), read=False)
             else:
                 result = read(path, options, progress) if path in known else next(results)
-                outcome = _stored(graph, path, result, named, finished, overlays.get(path))
+                outcome = _stored(graph, path, result, named, log, overlays.get(path))
             if outcome.stored and outcome.verdict == "replaced":
                 replaced.add(outcome.stored.video)
             outcomes.append(outcome)
@@ -138,7 +106,7 @@ def ingest(
 
 
 def _stored(
-    graph: Graph, path: Path, result: Read, named: bool, finished: Finished, overlay: Path | None
+    graph: Graph, path: Path, result: Read, named: bool, log: IngestLog, overlay: Path | None
 ) -> Outcome:
     if not result.activity:
         return Outcome(path, error=None if result.stray and not named else result.error)
@@ -148,5 +116,5 @@ def _stored(
         raise
     except Exception as error:  # one activity's fault must not end a night's batch
         return Outcome(path, error=blame(path, error))
-    finished.add(path, stored.video, ids.fingerprint(result.activity))
+    log.add(path, stored.video, ids.fingerprint(result.activity))
     return Outcome(path, stored, overlay=overlay)

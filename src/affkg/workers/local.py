@@ -13,9 +13,9 @@ from contextlib import suppress
 from queue import SimpleQueue
 from typing import Any
 
-from affkg.api.workers.pool import WorkerLostError
-from affkg.api.workers.task import thread_limits
 from affkg.ingest.options import ExtractOptions
+from affkg.workers.pool import WorkerLostError
+from affkg.workers.task import thread_limits
 
 
 def cores() -> int:

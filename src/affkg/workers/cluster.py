@@ -12,10 +12,10 @@ from importlib.util import find_spec
 from typing import Any
 from urllib.parse import urlsplit
 
-from affkg.api.workers.pool import WorkerLostError
-from affkg.api.workers.task import thread_limits
 from affkg.errors import InputError
 from affkg.ingest.options import Device, ExtractOptions
+from affkg.workers.pool import WorkerLostError
+from affkg.workers.task import thread_limits
 
 WORKERS_A_GPU = 4
 """Most of the work is on the processor, so one worker would leave a GPU idle."""

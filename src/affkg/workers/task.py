@@ -9,9 +9,9 @@ from logging.handlers import BufferingHandler
 from pathlib import Path
 
 from affkg.activity import Activity
-from affkg.api.inputs import exists, is_activity_file
 from affkg.errors import NotAnActivityError, explain
 from affkg.files import source_text
+from affkg.ingest.inputs import exists, is_activity_file
 from affkg.ingest.options import ExtractOptions
 from affkg.progress import Progress, silent
 

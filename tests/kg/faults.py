@@ -1,3 +1,0 @@
-from benchmarks.fault_injection.bench import Command
-
-__all__ = ["Command"]
