@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -50,24 +50,21 @@ def read_options(
         bool,
         typer.Option("--aligned", help="Depth is aligned, though its edges suggest otherwise."),
     ] = False,
+    clock: Annotated[
+        Literal["stamps", "arrival"] | None,
+        typer.Option(help="Pair a bag's images by their stamps or by their times of arrival."),
+    ] = None,
+    depth_offset: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="A depth file's number minus that of its colour file."),
+    ] = None,
 ) -> ReadOptions:
     """Declare the reading flags."""
     return ReadOptions(
-        fps,
-        intrinsics,
-        depth_scale,
-        color_topic,
-        depth_topic,
-        start,
-        end,
-        every,
-        up=up,
-        camera=camera,
-        color_key=color_key,
-        depth_key=depth_key,
-        time_key=time_key,
-        aligned=aligned,
-    )
+        fps=fps, intrinsics=intrinsics, depth_scale=depth_scale, color_topic=color_topic,
+        depth_topic=depth_topic, start=start, end=end, every=every, up=up, camera=camera, color_key=color_key,
+        depth_key=depth_key, time_key=time_key, aligned=aligned, clock=clock, depth_offset=depth_offset
+    )  # fmt: skip
 
 
 @with_options("reading", read_options)
