@@ -1,4 +1,4 @@
-"""Stored videos as activities again: the inverse of `affkg.kg.store.rows`."""
+"""Stored videos as activities again: the inverse of storing them."""
 
 import json
 from collections import defaultdict
@@ -21,9 +21,9 @@ _LABELS = ("Entity", "Track", "Joint", "Picture", "SpatialRelation", "Affordance
 
 def activities(selection: Selection) -> Iterator[Activity]:
     """Yield each video as an activity that is stored under the same id, with its entities' labels."""
-    for video, *own in selection.each(_LABELS):
+    for video, *nodes in selection.by_video(_LABELS):
         try:
-            activity = _activity(video, own)
+            activity = _activity(video, nodes)
         except (ValidationError, KeyError) as error:
             raise InputError(
                 f"The video {video.properties['name']} ({video.id}) was changed in the graph and is no valid "
@@ -42,15 +42,17 @@ def _activity(video: Node, nodes: list[Node]) -> Activity:
         owned[node.owner, node.label].append(node.properties)
     entities = [node for node in nodes if node.label == "Entity"]
     episodes = [_episode(node) for node in nodes if node.label == "SpatialRelation" and not _is_gap(node)]
-    key_frames = [_keys(Picture, picture) for picture in owned[video.id, "Picture"]]
+    key_frames = [_fields(Picture, picture) for picture in owned[video.id, "Picture"]]
     return Activity.model_validate(
         {
-            "video": _keys(Video, video.properties) | {"settings": json.loads(video.properties["settings"])},
+            "video": _fields(Video, video.properties)
+            | {"settings": json.loads(video.properties["settings"])},
             "entities": [_entity(node, owned) for node in entities],
-            "episodes": sorted(episodes, key=lambda own: (own["start_frame"], own["end_frame"])),
-            "key_frames": sorted(key_frames, key=lambda own: own["frame"]) or None,
+            "episodes": sorted(episodes, key=lambda episode: (episode["start_frame"], episode["end_frame"])),
+            "key_frames": sorted(key_frames, key=lambda picture: picture["frame"]) or None,
             "doubts": video.properties.get("doubts"),
-            "labels": {ids.entity_name(own.id): said for own in entities if (said := _labels(own))} or None,
+            "labels": {ids.entity_name(node.id): stated for node in entities if (stated := _labels(node))}
+            or None,
         }
     )
 
@@ -63,24 +65,24 @@ def _entity(node: Node, owned: dict[tuple[str, str], list[Row]]) -> Row:
         for name in MEASURED
         if name in properties
     }
-    return _keys(Entity, properties) | {
+    return _fields(Entity, properties) | {
         "id": ids.entity_name(node.id),
         "person": person and ids.entity_name(person),
         "part_of": whole and ids.entity_name(whole),
         "track": [
             row for track in owned[node.id, "Track"] for row in _rows(track["frames"], track["boxes"], 4)
         ],
-        "skeleton": {own["name"]: _rows(own["frames"], own["points"], 3) for own in joints} or None,
+        "skeleton": {joint["name"]: _rows(joint["frames"], joint["points"], 3) for joint in joints} or None,
         "attributes": attributes or None,
-        "picture": next((_keys(Picture, picture) for picture in owned[node.id, "Picture"]), None),
+        "picture": next((_fields(Picture, picture) for picture in owned[node.id, "Picture"]), None),
     }
 
 
 def _episode(node: Node) -> Row:
     target = node.target("HAS_OBJECT")
     keys = ("calculus", "relation", "start_frame", "end_frame", "confidence")
-    own = {key: node.properties[key] for key in keys}
-    return own | {"subject": ids.entity_name(node.owner), "object": target and ids.entity_name(target)}
+    episode = {key: node.properties[key] for key in keys}
+    return episode | {"subject": ids.entity_name(node.owner), "object": target and ids.entity_name(target)}
 
 
 def _is_gap(node: Node) -> bool:
@@ -97,8 +99,8 @@ def _labels(entity: Node) -> Row:
     return {key: value for key, value in labels.of_entity(entity.properties, affords) if value is not None}
 
 
-def _keys(record: type[BaseModel], properties: Row) -> Row:
-    """Return those of a node's properties that are keys of the record, whichever a release has."""
+def _fields(record: type[BaseModel], properties: Row) -> Row:
+    """Return those of a node's properties that are fields of the record."""
     return {key: value for key, value in properties.items() if key in record.model_fields}
 
 

@@ -1,32 +1,58 @@
 """Writing the graph to a file whose suffix says the format, whole or not at all."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from affkg.errors import InputError, suggestion
-from affkg.files import drafting, replacing
+from affkg.files import drafting, refuse_overwriting, replacing
 from affkg.kg import ids
-from affkg.kg.database.graph import Graph
+from affkg.kg.database.graph import Graph, statement
 from affkg.kg.export import rdf
 from affkg.kg.export.activities import activities
 from affkg.kg.export.networks import write_graphml
 from affkg.kg.export.ontology import resources
+from affkg.kg.export.overwriting import check_overwrite
 from affkg.kg.export.selection import Selection, select
 from affkg.kg.export.tables import TABLES, Embeddings, write_csv
 from affkg.progress import Progress, silent
 
-_RDF = {
-    ".ttl": rdf.turtle,
-    ".owl": rdf.rdf_xml,
-    ".rdf": rdf.rdf_xml,
-    ".xml": rdf.rdf_xml,
-    ".jsonld": rdf.json_ld,
+MAX_EPISODES_IN_MEMORY = 50_000
+"""For the formats that a library builds in memory, at up to 90 kB for each episode with its relations."""
+_FOLDER = ""
+
+
+class _Format(NamedTuple):
+    name: str
+    signature: str | None = None
+    """A regular expression for the start of affkg's files. None if they cannot be told from others."""
+    in_memory: bool = False
+    write_rdf: Callable[[Iterable[rdf.Resource], dict[str, str], Path], None] | None = None
+
+
+_RDF_XML = _Format(
+    "RDF/XML",
+    r'[^#]*xmlns:affkg="urn:affkg:terms#"[^>]*>\s*<rdf:Description[^>]*>\s*<rdf:type[^>]*#Ontology"/>',
+    in_memory=True,
+    write_rdf=rdf.write_rdf_xml,
+)
+_FORMATS = {
+    ".ttl": _Format(
+        "Turtle",
+        "".join(f"@prefix {name}: <[^>]*> .\n" for name in [*rdf.PREFIXES, "kb"]),
+        write_rdf=rdf.write_turtle,
+    ),
+    ".jsonld": _Format("JSON-LD", r'\{"@context": \{"affkg": ', in_memory=True, write_rdf=rdf.write_json_ld),
+    **dict.fromkeys((".owl", ".rdf", ".xml"), _RDF_XML),
+    ".graphml": _Format("GraphML", r'.*<key id="[dk]\d+" for="node" attr.name="fingerprint"', in_memory=True),
+    ".csv": _Format("CSV", "|".join(",".join(columns) + "[,\r]" for _, columns in TABLES.values())),
+    ".npz": _Format("NumPy arrays", r"PK.{28}video_started\.npy"),
+    ".npy": _Format("a NumPy matrix"),
+    ".json": _Format("an activity file"),
+    _FOLDER: _Format("activity files"),
 }
-_FORMATS = {".ttl": "Turtle", ".jsonld": "JSON-LD"} | dict.fromkeys((".owl", ".rdf", ".xml"), "RDF/XML")
-_FORMATS |= {".graphml": "GraphML", ".csv": "CSV", ".npz": "NumPy arrays", ".npy": "a NumPy matrix"}
-_FORMATS |= {".json": "an activity file", "": "activity files"}
 
 
 @dataclass(frozen=True)
@@ -36,9 +62,11 @@ class Exported:
     path: Path
     format: str
     videos: int
+    notes: tuple[str, ...] = ()
+    """What to know before the file is used."""
 
 
-def check(path: Path, table: str | None = None, base: str | None = None) -> str:
+def check(path: Path, table: str | None = None, base: str | None = None, *, replace: bool = False) -> str:
     """Return the suffix that decides the format, or "" for a folder. Raises `InputError`."""
     suffix = path.suffix.lower()
     if suffix not in _FORMATS:
@@ -48,7 +76,8 @@ def check(path: Path, table: str | None = None, base: str | None = None) -> str:
         )
     if suffix and path.is_dir():
         raise InputError(f"{path} is a folder. Give another name for the file.")
-    if not suffix and path.exists() and not (path.is_dir() and next(path.iterdir(), None) is None):
+    real = path.resolve()
+    if not suffix and real.exists() and not (real.is_dir() and next(real.iterdir(), None) is None):
         raise InputError(
             f"{path} exists and is not an empty folder. Name a new folder for the activity files."
         )
@@ -58,9 +87,11 @@ def check(path: Path, table: str | None = None, base: str | None = None) -> str:
         raise InputError(
             f"There is no table {table!r}{suggestion(table, TABLES)}. Give one of {', '.join(TABLES)}."
         )
-    if base is not None and suffix not in _RDF:
-        raise InputError("--base sets the IRIs of RDF. Leave it out, or name a file FILE.ttl or FILE.owl.")
+    if base is not None and _FORMATS[suffix].write_rdf is None:
+        raise InputError("--base sets the IRIs of RDF. Leave it out, or name a file affkg.ttl or affkg.owl.")
     rdf.prefixes(rdf.BASE if base is None else base)
+    if suffix and not replace:
+        check_overwrite(path, _FORMATS[suffix].signature, "Name another file, or add --replace.")
     return suffix
 
 
@@ -71,41 +102,64 @@ def export(
     *,
     table: str | None = None,
     base: str | None = None,
+    replace: bool = False,
     progress: Progress = silent,
 ) -> Exported:
     """Write the videos with these names or ids, or all, in the format that the path's suffix names.
 
     `table` is what a CSV file holds, by default `affordances`. `base` is the namespace of RDF's individuals.
+    It writes over an earlier export, and with `replace` over any file that no stored video was read from.
     Raises `InputError`.
     """
-    suffix = check(path, table, base)
+    suffix = check(path, table, base, replace=replace)
+    if replace:
+        stored = graph.cypher(statement("videos", __package__), {"videos": None})
+        refuse_overwriting([path], (Path(video["source"]) for video in stored if video["source"]))
     with select(graph, videos, progress) as selection:
-        if suffix:
+        if suffix == _FOLDER:
+            _write_folder(selection, path.resolve())
+        else:
+            _check_size(selection, suffix)
             with replacing(path) as draft:
                 _write_file(selection, draft, table or "affordances", base or rdf.BASE)
-        else:
-            _write_folder(selection, path.resolve())
-    return Exported(path, _FORMATS[suffix], len(selection.videos))
+    return Exported(path, _FORMATS[suffix].name, len(selection.videos), _knowrob_notes(path))
+
+
+def _knowrob_notes(path: Path) -> tuple[str, ...]:
+    """KnowRob names a graph after its file's stem, and on loading deletes any other graph of that name."""
+    if path.suffix.lower() not in (".owl", ".rdf", ".xml", ".ttl") or "affkg" in path.stem.lower():
+        return ()
+    return (
+        f"Loading this into KnowRob deletes any graph named {path.stem!r}, such as a map in another "
+        f"{path.stem}.owl. For KnowRob, name it affkg-{path.name}.",
+    )
+
+
+def _check_size(selection: Selection, suffix: str) -> None:
+    if suffix == ".json" and len(selection.videos) > 1:
+        raise InputError(
+            f"An activity file holds one video, and there are {len(selection.videos)}. Choose one with "
+            "--video, or name a folder with no suffix. For JSON-LD, name a file affkg.jsonld."
+        )
+    if _FORMATS[suffix].in_memory and (episodes := selection.count_episodes()) > MAX_EPISODES_IN_MEMORY:
+        raise InputError(
+            f"{_FORMATS[suffix].name} is built in memory and takes {MAX_EPISODES_IN_MEMORY:,} episodes, but "
+            f"there are {episodes:,}. Choose videos with --video, or write .ttl or .csv, which have no limit."
+        )
 
 
 def _write_file(selection: Selection, path: Path, table: str, base: str) -> None:
-    match path.suffix.lower():
-        case ".graphml":
-            write_graphml(selection, path)
-        case ".csv":
-            write_csv(selection, path, table)
-        case ".npz" | ".npy":
-            Embeddings(selection).write(path)
-        case ".json" if len(selection.videos) > 1:
-            raise InputError(
-                f"An activity file holds one video, and there are {len(selection.videos)}. Choose one with "
-                "--video, or name a folder with no suffix. For JSON-LD, name a file FILE.jsonld."
-            )
-        case ".json":
-            next(activities(selection)).save(path)
-        case suffix:
-            with path.open("w", encoding="utf-8") as file:
-                file.writelines(_RDF[suffix](resources(selection, base), rdf.prefixes(base)))
+    suffix = path.suffix.lower()
+    if write_rdf := _FORMATS[suffix].write_rdf:
+        write_rdf(resources(selection, base), rdf.prefixes(base), path)
+    elif suffix == ".graphml":
+        write_graphml(selection, path)
+    elif suffix == ".csv":
+        write_csv(selection, path, table)
+    elif suffix == ".json":
+        next(activities(selection)).save(path)
+    else:
+        Embeddings(selection).write(path)
 
 
 def _write_folder(selection: Selection, folder: Path) -> None:

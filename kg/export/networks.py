@@ -1,19 +1,15 @@
-"""The graph as GraphML and as a networkx graph."""
+"""The graph as a networkx graph, and as GraphML."""
 
-import shutil
-from collections.abc import Iterator
+import io
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import TYPE_CHECKING
 
 from affkg.kg.database.graph import Row
 from affkg.kg.export.selection import Selection
-from affkg.kg.export.text import lexical, plain, xml
+from affkg.kg.export.text import scalar, xml_safe
 
 if TYPE_CHECKING:
     import networkx as nx
-
-_TYPES = {str: "string", int: "long", float: "double", bool: "boolean"}
 
 
 def to_networkx(selection: Selection) -> nx.MultiDiGraph:
@@ -21,42 +17,29 @@ def to_networkx(selection: Selection) -> nx.MultiDiGraph:
     import networkx as nx
 
     network = nx.MultiDiGraph()
-    for start, end, data in _elements(selection):
-        if end is None:
-            network.add_nodes_from([(start, data)])
-        else:
-            network.add_edges_from([(start, end, data)])
+    for node in selection.nodes():
+        network.add_nodes_from([(node.id, node.plain_properties | {"type": node.label})])
+        network.add_edges_from(
+            (node.id, link.target, link.properties | {"type": link.type}) for link in node.links
+        )
     return network
 
 
 def write_graphml(selection: Selection, path: Path) -> None:
-    """Write what `to_networkx` returns, without holding it in memory. Lists become JSON."""
-    keys: dict[tuple[str, str, str], int] = {}
-    # The keys come first in the file, and are known last.
-    with TemporaryFile("w+", encoding="utf-8", dir=path.parent) as body:
-        for start, end, data in _elements(selection):
-            tag = "node" if end is None else "edge"
-            ends = f'id="{xml(start)}"' if end is None else f'source="{xml(start)}" target="{xml(end)}"'
-            values = "".join(
-                f'<data key="k{keys.setdefault((tag, name, _TYPES[type(value)]), len(keys))}">'
-                f"{xml(lexical(value))}</data>"
-                for name, value in zip(data, map(plain, data.values()), strict=True)
-            )
-            body.write(f"<{tag} {ends}>{values}</{tag}>\n")
-        body.seek(0)
-        with path.open("w", encoding="utf-8") as file:
-            file.write('<?xml version="1.0" encoding="utf-8"?>\n')
-            file.write('<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n')
-            for (tag, name, kind), number in keys.items():
-                file.write(f'<key id="k{number}" for="{tag}" attr.name="{xml(name)}" attr.type="{kind}"/>\n')
-            file.write('<graph edgedefault="directed">\n')
-            shutil.copyfileobj(body, file)
-            file.write("</graph>\n</graphml>\n")
+    """Write what `to_networkx` returns. Lists become JSON text."""
+    import networkx as nx
 
-
-def _elements(selection: Selection) -> Iterator[tuple[str, str | None, Row]]:
-    """Yield a node as `(id, None, data)`, and an edge as `(start, end, data)`."""
+    network = nx.MultiDiGraph()
+    edges = 0  # networkx would give every edge the id 0
     for node in selection.nodes():
-        yield node.id, None, node.properties | {"type": node.label}
+        network.add_nodes_from([(xml_safe(node.id), _values(node.plain_properties, node.label))])
         for link in node.links:
-            yield node.id, link.target, link.properties | {"type": link.type}
+            key, values = f"e{(edges := edges + 1)}", _values(link.properties, link.type)
+            network.add_edges_from([(xml_safe(node.id), xml_safe(link.target), key, values)])
+    nx.write_graphml(network, text := io.BytesIO(), prettyprint=False)
+    path.write_bytes(text.getvalue().replace(b"\r", b"&#13;"))  # XML's readers drop a bare carriage return
+
+
+def _values(properties: Row, kind: str) -> Row:
+    values = ((key, scalar(value)) for key, value in (properties | {"type": kind}).items())
+    return {xml_safe(key): xml_safe(value) if isinstance(value, str) else value for key, value in values}

@@ -1,15 +1,20 @@
-"""Turtle, RDF/XML and JSON-LD, written a resource at a time: rdflib would hold the whole graph in memory."""
+"""RDF resources, and writing them as Turtle, RDF/XML or JSON-LD."""
 
 import json
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable
+from functools import cache
 from json.encoder import encode_basestring
-from typing import NamedTuple
+from operator import itemgetter
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import quote
 
 from affkg.errors import InputError
-from affkg.kg.export.text import lexical, xml
+from affkg.kg.export.text import lexical, xml_safe
+
+if TYPE_CHECKING:
+    import rdflib
 
 BASE = "urn:affkg:graph#"
 """The namespace of individuals, whose prefix is `kb`."""
@@ -25,7 +30,6 @@ PREFIXES = {
 }
 _NOT_IN_IRI = re.compile(r'[\x00-\x20\x7f<>"{}|\\^`\ufffe\uffff]')
 _TYPES = {bool: "xsd:boolean", int: "xsd:integer", float: "xsd:double"}
-_quoted = json.JSONEncoder(ensure_ascii=False).encode
 
 
 class Term(str):
@@ -44,8 +48,10 @@ class Typed(NamedTuple):
 
 
 Value = Term | Iri | Typed | str | int | float | bool
-Resource = tuple[Term | Iri, list[tuple[str, Value]]]
-"""A subject, with its predicates as prefixed names and their objects."""
+Facts = list[tuple[str, Value]]
+"""Predicates as prefixed names, each with an object."""
+Resource = tuple[Term | Iri, Facts]
+"""A subject with its facts."""
 
 
 def iri(text: str) -> Iri:
@@ -64,71 +70,71 @@ def prefixes(base: str) -> dict[str, str]:
     return PREFIXES | {"kb": base}
 
 
-def turtle(resources: Iterable[Resource], namespaces: dict[str, str]) -> Iterator[str]:
-    """Yield the text of a Turtle file."""
-    yield from (f"@prefix {prefix}: <{namespace}> .\n" for prefix, namespace in namespaces.items())
-    for subject, facts in resources:
-        lines = [
-            f"{'a' if name == 'rdf:type' else name} {value if type(value) is Term else _in_turtle(value)}"
-            for name, value in facts
-        ]
-        yield (
-            f"\n{subject if type(subject) is Term else _in_turtle(subject)} "
-            + " ;\n    ".join(lines)
-            + " .\n"
-        )
+def is_a(*classes: str) -> Facts:
+    """Return the facts that a subject is of these classes, given as prefixed names."""
+    return [("rdf:type", Term(name)) for name in classes]
+
+
+def write_turtle(resources: Iterable[Resource], namespaces: dict[str, str], path: Path) -> None:
+    """Write Turtle a resource at a time, in constant memory. rdflib would hold the whole graph."""
+    with path.open("w", encoding="utf-8") as file:
+        file.writelines(f"@prefix {prefix}: <{namespace}> .\n" for prefix, namespace in namespaces.items())
+        for subject, facts in resources:
+            lines = (f"{'a' if name == 'rdf:type' else name} {_in_turtle(value)}" for name, value in facts)
+            file.write(f"\n{_in_turtle(subject)} " + " ;\n    ".join(lines) + " .\n")
+
+
+def write_rdf_xml(resources: Iterable[Resource], namespaces: dict[str, str], path: Path) -> None:
+    """Write RDF/XML with rdflib."""
+    with path.open("wb") as file:
+        _to_rdflib(resources, namespaces, xml_safe).serialize(file, "xml")
+
+
+def write_json_ld(resources: Iterable[Resource], namespaces: dict[str, str], path: Path) -> None:
+    """Write JSON-LD with rdflib: the context first, and then the resources in order of name."""
+    from rdflib.plugins.serializers.jsonld import from_rdf
+
+    document = from_rdf(_to_rdflib(resources, namespaces), namespaces)  # type: ignore[no-untyped-call]
+    del document["@context"]
+    graph = sorted(document.get("@graph", [document]), key=itemgetter("@id"))
+    path.write_text(json.dumps({"@context": namespaces, "@graph": graph}, ensure_ascii=False), "utf-8")
 
 
 def _in_turtle(value: Value) -> str:
-    """Spell any value but a `Term`."""
+    if type(value) is Term:
+        return value
     if isinstance(value, str):
         return f"<{value}>" if type(value) is Iri else encode_basestring(value)  # JSON's strings are Turtle's
     text, datatype = _typed(value)
     return f'"{text}"^^{datatype}'
 
 
-def rdf_xml(resources: Iterable[Resource], namespaces: dict[str, str]) -> Iterator[str]:
-    """Yield the text of an RDF/XML file."""
-    escaped = {prefix: xml(namespace) for prefix, namespace in namespaces.items()}
+def _to_rdflib(
+    resources: Iterable[Resource], namespaces: dict[str, str], escape: Callable[[str], str] = str
+) -> rdflib.Graph:
+    """Return the resources as rdflib's graph. `escape` is applied to plain text."""
+    import rdflib
 
-    def whole(term: str) -> str:
-        prefix, _, name = term.partition(":")
-        return xml(term) if type(term) is Iri else escaped[prefix] + name
+    @cache
+    def expand(name: str) -> rdflib.URIRef:
+        prefix, _, local = name.partition(":")
+        return rdflib.URIRef(namespaces[prefix] + local)
 
-    def element(name: str, value: Value) -> str:
+    def convert(value: Value) -> rdflib.URIRef | rdflib.Literal:
         if isinstance(value, Term | Iri):
-            return f'    <{name} rdf:resource="{whole(value)}"/>\n'
+            return expand(value) if isinstance(value, Term) else rdflib.URIRef(value)
         if isinstance(value, str):
-            return f"    <{name}>{xml(value)}</{name}>\n"
+            return rdflib.Literal(escape(value))
         text, datatype = _typed(value)
-        return f'    <{name} rdf:datatype="{whole(datatype)}">{text}</{name}>\n'
+        return rdflib.Literal(text, datatype=expand(datatype), normalize=False)
 
-    yield '<?xml version="1.0" encoding="utf-8"?>\n<rdf:RDF'
-    yield "".join(f'\n    xmlns:{prefix}="{namespace}"' for prefix, namespace in escaped.items()) + ">\n"
+    graph = rdflib.Graph("SimpleMemory", bind_namespaces="none")  # this store keeps the resources' order
+    for prefix, namespace in namespaces.items():
+        graph.bind(prefix, namespace)
     for subject, facts in resources:
-        body = "".join(element(*fact) for fact in facts)
-        yield f'  <rdf:Description rdf:about="{whole(subject)}">\n{body}  </rdf:Description>\n'
-    yield "</rdf:RDF>\n"
-
-
-def json_ld(resources: Iterable[Resource], namespaces: dict[str, str]) -> Iterator[str]:
-    """Yield the text of a JSON-LD file that holds its own context."""
-
-    def spelt(value: Value) -> object:
-        if isinstance(value, str):
-            return {"@id": value} if isinstance(value, Term | Iri) else value
-        return dict(zip(("@value", "@type"), _typed(value), strict=True))
-
-    yield f'{{"@context": {_quoted(namespaces)},\n"@graph": ['
-    for place, (subject, facts) in enumerate(resources):
-        values = defaultdict(list)
         for name, value in facts:
-            values["@type" if name == "rdf:type" else name].append(
-                value if name == "rdf:type" else spelt(value)
-            )
-        own = {name: found[0] if len(found) == 1 else found for name, found in values.items()}
-        yield f"{',' if place else ''}\n{_quoted({'@id': subject} | own)}"
-    yield "\n]}\n"
+            graph.add((convert(subject), expand(name), convert(value)))
+    return graph
 
 
 def _typed(value: Typed | int | float | bool) -> tuple[str, str]:

@@ -2,27 +2,28 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import groupby
+from itertools import batched, groupby
 from operator import itemgetter
 from typing import NamedTuple
 
+from affkg.activity import Video
 from affkg.errors import InputError, suggestion
 from affkg.kg import ids
 from affkg.kg.database.graph import Graph, Row, Transaction, statement
-from affkg.kg.store import links as outside
+from affkg.kg.store.links import in_words
 from affkg.progress import Progress, silent
 
 SHARED = ("Shape", "Cluster", "Affordance")
 """The labels of nodes that videos have in common."""
 KNOWLEDGE = ("Video", "Entity", "SpatialRelation", "TemporalRelation", "Graphlet", *SHARED)
-"""All but tracks, pictures and models."""
-_VIDEOS_A_PAGE = 50
-_FRAMES_A_PAGE = 100_000
-_SHARED_A_PAGE = 1000
+"""All labels but those of tracks, pictures and models."""
+_VIDEOS_PER_PAGE = 50
+_FRAMES_PER_PAGE = 100_000
+_SHARED_PER_PAGE = 1000
 
 
 class Link(NamedTuple):
-    """A relationship, seen from its start."""
+    """A relationship, seen from its start node."""
 
     type: str
     target: str
@@ -30,7 +31,7 @@ class Link(NamedTuple):
 
 
 class Node(NamedTuple):
-    """A node with the relationships that leave it. Tracks and joints have no id."""
+    """A node with its outgoing relationships. Tracks and joints have an empty id."""
 
     label: str
     id: str
@@ -38,77 +39,95 @@ class Node(NamedTuple):
     links: list[Link]
     owner: str = ""
     """The entity that a track, joint, picture, relation or graphlet is of; for a key frame, the video."""
-    later: Sequence[tuple[str, str]] = ()
-    """Of a spatial relation: each temporal one that it is the subject of, as its name and its object."""
+    temporal: Sequence[tuple[str, str]] = ()
+    """Of a spatial relation: the Allen relations that it is the subject of, as (name, the object's id)."""
 
     def target(self, link_type: str) -> str | None:
-        """Return where its link of this type leads, if it has one."""
+        """Return the id at the end of its link of this type, if it has one."""
         return next((link.target for link in self.links if link.type == link_type), None)
+
+    @property
+    def plain_properties(self) -> Row:
+        """Its properties but a video's `times`, which like a track has a value for each frame."""
+        return {key: value for key, value in self.properties.items() if key != "times"}
+
+
+def frame_timing(video: Row) -> Video:
+    """Return a stored video's properties as an unchecked `Video`, whose `seconds` gives a frame's time."""
+    return Video.model_construct(frames=video["frames"], fps=video["fps"], times=video.get("times"))
 
 
 class Selection:
     """The chosen videos, in order of id."""
 
     def __init__(self, tx: Transaction, videos: Sequence[str], progress: Progress) -> None:
+        """Choose the videos with these names or ids, or all. Raises `InputError` if one is missing."""
+        wanted = [videos] if isinstance(videos, str) else list(videos)
         self._tx, self._progress = tx, progress
-        self.videos = tx.run(_statement("videos"), videos=list(videos) or None)
-        self._ids = {video["id"] for video in self.videos}
-        self._wanted: set[str] = set()
-        for missing in sorted(set(videos) - self._ids - {video["name"] for video in self.videos}):
-            near = suggestion(missing, (row["name"] for row in tx.run(_statement("videos"), videos=None)))
+        self.videos = tx.run(statement("videos", __package__), videos=wanted or None)
+        self._video_ids = {video["id"] for video in self.videos}
+        self._shared_ids: set[str] = set()
+        for missing in sorted(set(wanted) - self._video_ids - {video["name"] for video in self.videos}):
+            names = (row["name"] for row in tx.run(statement("videos", __package__), videos=None))
             raise InputError(
-                f"No video has the name or id {missing!r}{near}. `affkg query videos` lists them."
+                f"No video has the name or id {missing!r}{suggestion(missing, names)}. "
+                "`affkg query videos` lists them."
             )
         if not self.videos:
             raise InputError("The graph has no video to export. Store one with `affkg ingest`.")
 
-    def each(self, labels: Sequence[str] = KNOWLEDGE) -> Iterator[list[Node]]:
-        """Yield each video's own nodes that have one of the labels. The video's node comes first.
+    def count_episodes(self) -> int:
+        """Return how many spatial relations the videos have, gaps included."""
+        (row,) = self._tx.run(statement("count_episodes", __package__), videos=sorted(self._video_ids))
+        return int(row["episodes"])
 
-        Temporal relations, which are most of the graph, are only in their subjects' `later`.
+    def by_video(self, labels: Sequence[str] = KNOWLEDGE) -> Iterator[list[Node]]:
+        """Yield a list for each video: its node, and then its other nodes that have one of the labels.
+
+        Temporal relations, which are most of the graph, are only in their subjects' `temporal`.
         """
-        done = 0
-        for page in self._pages():
-            found = self._tx.stream(_statement("own"), videos=page, labels=["Video", *labels])
-            for _, rows in groupby(found, itemgetter("id")):
-                nodes = [self._node(owner, *node) for _, owner, own in rows for node in own]
+        for page in self._pages("Exporting"):
+            rows = self._tx.stream(statement("nodes", __package__), videos=page, labels=["Video", *labels])
+            for _, video_rows in groupby(rows, itemgetter("id")):
+                nodes = [self._node(owner, *node) for _, owner, owned in video_rows for node in owned]
                 yield sorted(nodes, key=lambda node: (node.label != "Video", node.label, node.id))
-            done += len(page)
-            self._progress("Exporting", done, len(self.videos))
 
-    def shared(self) -> Iterator[Node]:
-        """Yield the shapes, clusters and affordances that the nodes from `each` lead to."""
+    def shared_nodes(self) -> Iterator[Node]:
+        """Yield the shapes, clusters and affordances that the nodes from `by_video` lead to."""
         seen: set[str] = set()
-        while new := sorted(self._wanted - seen):
+        while new := sorted(self._shared_ids - seen):
             seen.update(new)
-            for start in range(0, len(new), _SHARED_A_PAGE):
-                page = new[start : start + _SHARED_A_PAGE]
-                for label, own, links in self._tx.stream(_statement("shared"), ids=page, labels=SHARED):
-                    yield Node(label, own["id"], _present(own), self._links(links))
+            for page in batched(new, _SHARED_PER_PAGE, strict=False):
+                rows = self._tx.stream(statement("shared", __package__), ids=page, labels=SHARED)
+                for label, properties, links in rows:
+                    yield Node(label, properties["id"], _without_nulls(properties), self._links(links))
 
     def nodes(self) -> Iterator[Node]:
         """Yield every node of `KNOWLEDGE`."""
-        for own in self.each():
+        for nodes in self.by_video():
             temporal = []
-            for node in own:
-                for relation, other in node.later:
+            for node in nodes:
+                for relation, other in node.temporal:
                     id_, end = f"temporal:{ids.digest(node.id, other)}", Link("HAS_OBJECT", other, {})
                     node.links.append(Link("SUBJECT_OF", id_, {}))
                     temporal.append(Node("TemporalRelation", id_, {"relation": relation}, [end], node.id))
-            yield from own
+            yield from nodes
             yield from sorted(temporal, key=lambda node: node.id)
-        yield from self.shared()
+        yield from self.shared_nodes()
 
-    def _pages(self) -> Iterator[list[str]]:
+    def _pages(self, task: str) -> Iterator[list[str]]:
+        """Yield the videos' ids, as many at a time as fit in memory, and report each page that is done."""
         page: list[str] = []
         frames = 0
-        for video in self.videos:
-            if page and (len(page) == _VIDEOS_A_PAGE or frames + video["frames"] > _FRAMES_A_PAGE):
+        for done, video in enumerate(self.videos):
+            if page and (len(page) == _VIDEOS_PER_PAGE or frames + video["frames"] > _FRAMES_PER_PAGE):
                 yield page
+                self._progress(task, done, len(self.videos))
                 page, frames = [], 0
             page.append(video["id"])
             frames += video["frames"]
         yield page
+        self._progress(task, len(self.videos), len(self.videos))
 
     def _node(
         self,
@@ -116,25 +135,24 @@ class Selection:
         label: str,
         properties: Row,
         links: list[tuple[str, str, Row]],
-        later: list[tuple[str, str]] | None,
+        temporal: list[tuple[str, str]] | None,
         references: list[Row] | None,
     ) -> Node:
-        properties = _present(properties)
+        properties = _without_nulls(properties)
         if references:
-            properties["refers_to"] = " ".join(sorted(map(outside.in_words, references)))
-        return Node(
-            label, properties.get("id", ""), properties, self._links(links), owner, sorted(later or ())
-        )
+            properties["refers_to"] = " ".join(sorted(map(in_words, references)))
+        id_ = properties.get("id", "")
+        return Node(label, id_, properties, self._links(links), owner, sorted(temporal or ()))
 
     def _links(self, rows: list[tuple[str, str, Row]]) -> list[Link]:
-        """Leave out links to other videos, and note the shared nodes that the rest lead to."""
+        """Leave out links to videos that are not chosen, and note the shared nodes that the rest lead to."""
         links = []
         for link_type, target, properties in rows:
             if target.startswith(("shape:", "cluster:", "affordance:")):
-                self._wanted.add(target)
-            elif ":" not in (video := target.partition("/")[0]) and video not in self._ids:
+                self._shared_ids.add(target)
+            elif ":" not in (video := target.partition("/")[0]) and video not in self._video_ids:
                 continue
-            links.append(Link(link_type, target, properties and _present(properties)))
+            links.append(Link(link_type, target, properties and _without_nulls(properties)))
         return sorted(links, key=lambda link: (link.type, link.target, str(link.properties.get("source"))))
 
 
@@ -142,12 +160,8 @@ class Selection:
 def select(graph: Graph, videos: Sequence[str] = (), progress: Progress = silent) -> Iterator[Selection]:
     """Yield the videos with these names or ids, or all. affkg's writers wait, so that it stays as it is."""
     with graph.writing() as tx:
-        yield Selection(tx, [videos] if isinstance(videos, str) else videos, progress)
+        yield Selection(tx, videos, progress)
 
 
-def _present(properties: Row) -> Row:
+def _without_nulls(properties: Row) -> Row:
     return {key: value for key in sorted(properties) if (value := properties[key]) is not None}
-
-
-def _statement(name: str) -> str:
-    return statement(name, "affkg.kg.export")

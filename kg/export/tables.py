@@ -17,39 +17,55 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-_ROWS_A_CHUNK = 2**14
+_ROWS_PER_CHUNK = 2**14
+_PROVENANCE = ("started", "source", "task")
+_VIDEO_ARRAYS = {
+    "video_started": "started",
+    "video_ids": "id",
+    "video_sources": "source",
+    "video_tasks": "task",
+}
+"""The arrays that have a row for each video, with the property that each holds."""
 _TIMES = ("start_frame", "end_frame", "start_s", "end_s")
 
 
 def _videos(selection: Selection) -> Iterator[Row]:
-    return (video.properties for video, *_ in selection.each([]))
+    return (video.plain_properties for video, *_ in selection.by_video([]))
 
 
 def _entities(selection: Selection) -> Iterator[Row]:
-    for video, *entities in selection.each(["Entity"]):
+    for video, *entities in selection.by_video(["Entity"]):
         nodes = {entity.id: entity for entity in entities}
         for entity in entities:
             whole = entity.target("PART_OF")
-            yield _of(video) | entity.properties | (_end("part_of", whole, nodes) if whole in nodes else {})
+            yield (
+                _video_columns(video)
+                | entity.properties
+                | (_entity_columns("part_of", whole, nodes) if whole in nodes else {})
+            )
 
 
 def _affordances(selection: Selection) -> Iterator[Row]:
-    for video, *entities in selection.each(["Entity", "Affordance"]):
+    for video, *entities in selection.by_video(["Entity", "Affordance"]):
         for entity in entities:
-            own = _of(video) | _end("object", entity.id, {entity.id: entity})
-            own |= {key: entity.properties.get(key) for key in ("iri", "refers_to")}
+            row = _video_columns(video) | _entity_columns("object", entity.id, {entity.id: entity})
+            row |= {key: entity.properties.get(key) for key in ("iri", "refers_to")}
             denied = {link.target for link in entity.links if link.type == "DOES_NOT_AFFORD"}
             for link in entity.links:
                 if link.type in ("AFFORDS", "DOES_NOT_AFFORD"):
                     said = {"affordance": link.target.partition(":")[2], "affords": link.target not in denied}
-                    yield own | said | link.properties
+                    yield row | said | link.properties
 
 
 def _pairs(selection: Selection, label: str, first: str, second: str, link: str) -> Iterator[Row]:
-    for video, *own in selection.each(["Entity", label, "Shape"]):
-        nodes = {node.id: node for node in own}
-        for node in sorted((n for n in own if n.label == label), key=lambda n: n.properties["start_frame"]):
-            row = _of(video) | _end(first, node.owner, nodes) | _end(second, node.target(link), nodes)
+    for video, *found in selection.by_video(["Entity", label, "Shape"]):
+        nodes = {node.id: node for node in found}
+        for node in sorted((n for n in found if n.label == label), key=lambda n: n.properties["start_frame"]):
+            row = (
+                _video_columns(video)
+                | _entity_columns(first, node.owner, nodes)
+                | _entity_columns(second, node.target(link), nodes)
+            )
             yield row | node.properties | ({"shape": node.target("HAS_SHAPE")} if label == "Graphlet" else {})
 
 
@@ -99,16 +115,20 @@ class Embeddings:
         for row in _graphlets(selection):
             for name, key in columns.items():
                 values[name].append(row.get(key, ""))
-        shapes = {own.id: own.properties.get("embedding") for own in selection.shared()}
+        shapes = {node.id: node.properties.get("embedding") for node in selection.shared_nodes()}
         if not (known := [vector for vector in shapes.values() if vector]):
             raise InputError("These videos have no embeddings yet. Run `affkg learn` first.")
         places = {shape: place for place, shape in enumerate(shapes)}
-        self._vectors = np.array([own or [np.nan] * len(known[0]) for own in shapes.values()], np.float32)
+        self._vectors = np.array(
+            [vector or [np.nan] * len(known[0]) for vector in shapes.values()], np.float32
+        )
         self._rows = np.array([places[shape] for shape in values["shapes"]])
-        self._columns = values
+        self._columns = {
+            name: [video[key] or "" for video in selection.videos] for name, key in _VIDEO_ARRAYS.items()
+        } | values
 
     def arrays(self) -> dict[str, NDArray[np.generic]]:
-        """Return `embeddings`, with a row for each graphlet, and the ids that go with the rows."""
+        """Return `embeddings`, (graphlets, 128), the ids that go with its rows, and `_VIDEO_ARRAYS`."""
         import numpy as np
 
         return {"embeddings": self._vectors[self._rows]} | {k: np.array(v) for k, v in self._columns.items()}
@@ -122,11 +142,11 @@ class Embeddings:
                 self._write_matrix(file)
             return
         with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-            with archive.open("embeddings.npy", "w", force_zip64=True) as member:
-                self._write_matrix(member)
             for name, column in self._columns.items():
                 with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
                     np.save(member, np.array(column))
+            with archive.open("embeddings.npy", "w", force_zip64=True) as member:
+                self._write_matrix(member)
 
     def _write_matrix(self, file: IO[bytes]) -> None:
         from numpy.lib.format import write_array_header_1_0
@@ -135,13 +155,15 @@ class Embeddings:
         write_array_header_1_0(
             file, {"descr": self._vectors.dtype.str, "fortran_order": False, "shape": shape}
         )
-        for start in range(0, len(self._rows), _ROWS_A_CHUNK):
-            file.write(self._vectors[self._rows[start : start + _ROWS_A_CHUNK]].tobytes())
+        for start in range(0, len(self._rows), _ROWS_PER_CHUNK):
+            file.write(self._vectors[self._rows[start : start + _ROWS_PER_CHUNK]].tobytes())
 
 
-def _of(video: Node) -> Row:
-    return {"video": video.properties["name"], "video_id": video.id}
+def _video_columns(video: Node) -> Row:
+    """Return the columns that say which video a row is of."""
+    known = {f"video_{key}": video.properties[key] for key in _PROVENANCE if key in video.properties}
+    return {"video": video.properties["name"], "video_id": video.id} | known
 
 
-def _end(role: str, entity: str | None, nodes: dict[str, Node]) -> Row:
+def _entity_columns(role: str, entity: str | None, nodes: dict[str, Node]) -> Row:
     return {role: entity and nodes[entity].properties["name"], f"{role}_id": entity}

@@ -12,23 +12,23 @@ function clusterCard(cluster, whole = false) {
     title: `${member.about.name} with ${member.partner.name} in ${member.video.name}, ${period(member.video, member)}` },
   pictured.length > 0 && thumbnail(member.about), html("b", member.about.name),
   html("span", `with ${member.partner.name}`), html("span.quiet", member.video.name));
-  const facts = [counted(members.length, "graphlet"), counted(cluster.shapes, "shape"),
-    counted(new Set(members.map((member) => member.video)).size, "video"), cluster.labelled && "named by you"];
+  const facts = [plural(members.length, "graphlet"), plural(cluster.shapes, "shape"),
+    plural(new Set(members.map((member) => member.video)).size, "video"), cluster.labelled && "named by you"];
   return html("article.card.cluster", { style: { "border-top-color": cluster.colour } },
     html("div.heading", html("h2", html("a", { href: clusterAddress(cluster) }, `${cluster.number}. ${cluster.title}`)),
       html("span.quiet", facts.filter(Boolean).join(" · "))),
-    whole ? gradually(html("div.examples"), members, example, 48) : html("div.examples", few.map(example)),
+    whole ? paginated(html("div.examples"), members, example, 48) : html("div.examples", few.map(example)),
     html("section", html("h3", "Typical graphlet"), html("p", cluster.summary), html("div.scrolls", graphlet(cluster))),
     (whole || !cluster.name) && html("p.quiet", "To name it: ", html("code", `affkg label ${cluster.id} NAME`)));
 }
 
 function graphlet({ roles, spatial, temporal, summary }) {
   const margin = 56, pitch = 72, width = Math.max(520, margin + pitch * Math.max(spatial.length, roles.length));
-  const spread = (place, count) => margin + (width - margin) * (place + 0.5) / count;
-  const middles = spatial.map((_, place) => ({ x: spread(place, spatial.length), y: 76 }));
+  const spread = (index, count) => margin + (width - margin) * (index + 0.5) / count;
+  const middles = spatial.map((_, index) => ({ x: spread(index, spatial.length), y: 76 }));
   const centre = (role) => {
-    const own = middles.filter((_, place) => spatial[place].slice(4).includes(role));
-    return own.reduce((sum, middle) => sum + middle.x, 0) / own.length;
+    const linked = middles.filter((_, index) => spatial[index].slice(4).includes(role));
+    return linked.reduce((sum, middle) => sum + middle.x, 0) / linked.length;
   };
   const shown = roles.map((_, role) => role).filter((role) => centre(role) > 0).sort((a, b) => centre(a) - centre(b));
   const ends = roles.map((_, role) => ({ x: spread(shown.indexOf(role), shown.length), y: 146 }));
@@ -46,28 +46,28 @@ function graphlet({ roles, spatial, temporal, summary }) {
   return svg("svg.graphlet", { viewBox: `0 ${top} ${width} ${160 - top}`, role: "img", "aria-label": summary,
     style: { "min-width": `${0.7 * width}px`, "max-width": `${1.15 * width}px` } },
     [["temporal", 18], ["spatial", 80], ["entities", 150]].map(([name, y]) => svg("text.layer", { x: 0, y }, name)),
-    spatial.map(([, , , , subject, object], place) => [arrow(ends[subject], middles[place]), object >= 0 && arrow(middles[place], ends[object])]),
-    temporal.map(([subject, , object], place) => [arrow(middles[subject], tops[place]), arrow(tops[place], middles[object])]),
+    spatial.map(([, , , , subject, object], index) => [arrow(ends[subject], middles[index]), object >= 0 && arrow(middles[index], ends[object])]),
+    temporal.map(([subject, , object], index) => [arrow(middles[subject], tops[index]), arrow(tops[index], middles[object])]),
     shown.map((role) => node(role ? "role" : "role.it", ends[role], roles[role], 11)),
-    spatial.map(([, , calculus, relation], place) => node(`relation.${tone(calculus, relation)}`, middles[place], relation, 4)),
-    temporal.map(([, name], place) => node("allen", tops[place], name, 4)));
+    spatial.map(([, , calculus, relation], index) => node(`relation.${tone(calculus, relation)}`, middles[index], relation, 4)),
+    temporal.map(([, name], index) => node("allen", tops[index], name, 4)));
 }
 
-function figures(lit) {
+function figures(highlighted) {
   const cut = learned.cut === null ? "" : ` The dashed line is the cut, at ${+learned.cut.toFixed(3)}.`;
-  const unplaced = learned.unplaced ? ` ${counted(learned.unplaced, "graphlet")} in no cluster: grey.` : "";
+  const unplaced = learned.unplaced ? ` ${plural(learned.unplaced, "graphlet")} in no cluster: grey.` : "";
   return html("div.pair",
     html("article.card", html("h2", "Hierarchy"),
-      html("p.quiet", `Cosine distance between clusters, and the graphlets in each.${cut}`), html("div.scrolls.tall", dendrogram(lit))),
+      html("p.quiet", `Cosine distance between clusters, and the graphlets in each.${cut}`), html("div.scrolls.tall", dendrogram(highlighted))),
     html("article.card", html("h2", "Embeddings"),
       html("p.quiet", `A dot for each shape, sized by its graphlets. The axes hold ${percent(learned.variance)} of the variance.${unplaced}`),
-      embeddingPlot(lit)));
+      embeddingPlot(highlighted)));
 }
 
 const clustersView = {
   items: ranked,
   none: ["These videos have no clusters yet. Run ", html("code", "affkg learn"), ", and then ", html("code", "affkg report"), " again."],
-  words: (cluster) => [cluster.title, cluster.id, cluster.summary, ...new Set(cluster.members.map((member) => member.about.name))],
-  list: (found) => [figures(new Set(found)), gradually(html("div.pair"), found, (cluster) => clusterCard(cluster), 12)],
+  words: (cluster) => [cluster.title, cluster.id, cluster.summary, ...new Set(cluster.members.flatMap(({ about, partner, video }) => [about.name, partner.name, video.name]))],
+  list: (found) => [figures(new Set(found)), paginated(html("div.pair"), found, (cluster) => clusterCard(cluster), 12)],
   one: (cluster) => [clusterCard(cluster, true), figures(new Set([cluster]))],
 };

@@ -15,54 +15,68 @@ from affkg.kg.shapes import IT, Shape
 _AXES = 3
 
 
-class Census:
+class ClusterCounter:
     """Counts the graphlets of the report's videos, by shape and cluster."""
 
     def __init__(self) -> None:
-        self._numbers: dict[str, int] = {}
+        self._cluster_index: dict[str, int] = {}
         self._counts = Counter[tuple[str, int | None]]()
 
     def count(self, shape: str, cluster: str | None) -> int | None:
-        """Count a graphlet. Return the place of its cluster in the summary, or None if it is in none."""
-        number = self._numbers.setdefault(cluster, len(self._numbers)) if cluster else None
-        self._counts[shape, number] += 1
-        return number
+        """Count a graphlet, given these ids. Return its cluster's index in the summary, if it has one."""
+        index = self._cluster_index.setdefault(cluster, len(self._cluster_index)) if cluster else None
+        self._counts[shape, index] += 1
+        return index
 
-    def summary(self, shared: Iterable[Node]) -> Row:
-        """Describe the clusters, given the shapes and clusters that the graphlets lead to."""
-        structures, vectors, branches = {}, {}, {}
-        for node in shared:
+    def summary(self, shared_nodes: Iterable[Node]) -> Row:
+        """Return the page's data on clusters, given the shapes and clusters that the graphlets lead to."""
+        shapes, vectors, clusters = {}, {}, {}
+        for node in shared_nodes:
             if node.label == "Shape":
-                structures[node.id] = node.properties["structure"]
-                if "embedding" in node.properties:
-                    vectors[node.id] = np.array(node.properties["embedding"], np.float32)
+                if embedding := node.properties.pop("embedding", None):
+                    vectors[node.id] = np.array(embedding, np.float32)
+                shapes[node.id] = node.properties
             elif node.label == "Cluster":
-                branches[node.id] = node
+                clusters[node.id] = node
         members = defaultdict(list)
-        for (shape, number), count in self._counts.items():
-            members[number].append((-count, len(structures[shape]), structures[shape]))
-        order = {id_: place for place, id_ in enumerate(dict.fromkeys([*self._numbers, *sorted(branches)]))}
+        for (shape, index), count in sorted(self._counts.items(), key=lambda item: item[0][0]):
+            members[index].append((shapes[shape], count))
+        tree_ids = dict.fromkeys([*self._cluster_index, *sorted(clusters)])
+        tree_index = {id_: index for index, id_ in enumerate(tree_ids)}
         plotted = sorted((key for key in self._counts if key[0] in vectors), key=lambda key: key[0])
-        places, shares = _principal_components([vectors[shape] for shape, _ in plotted])
+        points, variance = _principal_components([vectors[shape] for shape, _ in plotted])
         return {
             "clusters": [
-                {"id": id_, "name": branches[id_].properties.get("name")}
-                | {"labelled": "label" in branches[id_].properties, "shapes": len(members[number])}
-                | _typical(Shape.parse(min(members[number])[2]))
-                for id_, number in self._numbers.items()
+                _cluster(clusters[id_].properties, members[index])
+                for id_, index in self._cluster_index.items()
             ],
             "tree": [
-                [branches[id_].properties["distance"], order.get(branches[id_].target("PART_OF") or "")]
-                for id_ in order
+                [clusters[id_].properties["distance"], tree_index.get(clusters[id_].target("PART_OF") or "")]
+                for id_ in tree_index
             ],
-            "points": [[*xyz, key[1], self._counts[key]] for key, xyz in zip(plotted, places, strict=True)],
-            "variance": shares,
-            "unplaced": sum(count for (_, number), count in self._counts.items() if number is None),
+            "points": [[*xyz, key[1], self._counts[key]] for key, xyz in zip(plotted, points, strict=True)],
+            "variance": variance,
+            "unplaced": sum(count for _, count in members[None]),
         }
 
 
+def _cluster(cluster: Row, members: list[tuple[Row, int]]) -> Row:
+    """Describe a cluster, given its shapes with their counts.
+
+    The typical shape is the one that `affkg query clusters` names, or the commonest if the report's videos
+    lack that one.
+    """
+    typical, _ = max(members, key=lambda member: (member[0]["summary"] == cluster.get("summary"), member[1]))
+    return {
+        "id": cluster["id"],
+        "name": cluster.get("name"),
+        "labelled": "label" in cluster,
+        "shapes": len(members),
+    } | _layers(Shape.parse(typical["structure"]))
+
+
 def _principal_components(vectors: list[NDArray[np.float32]]) -> tuple[list[list[float]], float]:
-    """Return each vector's place along the first three, and the share of the variance that they hold."""
+    """Return each vector's coordinates along the first three, and the share of the variance they hold."""
     if not vectors:
         return [], 0
     centred = np.array(vectors) - np.mean(vectors, axis=0)
@@ -71,22 +85,22 @@ def _principal_components(vectors: list[NDArray[np.float32]]) -> tuple[list[list
     return (centred @ axes[:, ::-1][:, :_AXES]).round(3).tolist(), round(float(share), 3)
 
 
-def _typical(shape: Shape) -> Row:
+def _layers(shape: Shape) -> Row:
     """Return a shape's three layers: without gaps, and with Allen's relation of each episode to the next."""
     roles = [IT, *(strand.role for strand in shape.strands if strand.role)]
-    known, spatial, place = {role: roles.index(role) for role in roles}, [], 0
+    role_index, spatial, strand_index = {role: roles.index(role) for role in roles}, [], 0
     for strand in shape.strands:
-        place += bool(strand.role)
-        ends = known | {strand.role: place, IT: 0}  # two hands have one role, and a strand each
+        strand_index += bool(strand.role)
+        ends = role_index | {strand.role: strand_index, IT: 0}  # two hands have one role, and a strand each
         spatial += [
-            (*own[:4], ends[own.subject], ends[own.object] if own.object else -1)
-            for own in strand.relations
-            if not own.is_gap and own.subject in ends and own.object in ("", *ends)
+            (*relation[:4], ends[relation.subject], ends[relation.object] if relation.object else -1)
+            for relation in strand.relations
+            if not relation.is_gap and relation.subject in ends and relation.object in ("", *ends)
         ]
     spatial.sort()
     temporal = [
         [first + subject, name, first + target]
         for first, pair in enumerate(pairwise(spatial))
-        for subject, name, target in allen.relate([own[:2] for own in pair])
+        for subject, name, target in allen.relate([relation[:2] for relation in pair])
     ]
     return {"summary": shape.summary, "roles": roles, "spatial": spatial, "temporal": temporal}

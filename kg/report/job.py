@@ -4,22 +4,25 @@ import base64
 import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from importlib.resources import files
 from pathlib import Path
 
 import jinja2
 
 from affkg.errors import InputError
 from affkg.files import replacing
-from affkg.kg.database.graph import Graph
-from affkg.kg.report.clusters import Census
-from affkg.kg.report.reading import Reading, text
-from affkg.kg.report.videos import Chapter, chapter
+from affkg.kg.database.graph import Graph, statement
+from affkg.kg.export.overwriting import check_overwrite
+from affkg.kg.report.clusters import ClusterCounter
+from affkg.kg.report.selection import ReportSelection
+from affkg.kg.report.videos import VideoSection, video_section
 from affkg.progress import Progress, silent
 
 DEFAULT_FILE = Path("affkg-report.html")
 FULL_SIZE_VIDEOS = 50
 """In a report of more videos than this, whole frames are made smaller."""
-_SCRIPTS = ("page", "videos", "objects", "plots", "clusters", "main")
+_SCRIPTS = ("page", "videos", "timeline", "objects", "plots", "clusters", "main")
+_SIGNATURE = r"<!doctype html>.*<title>affkg report</title>"
 
 
 @dataclass
@@ -36,11 +39,12 @@ class Reported:
 
 
 def check(path: Path) -> None:
-    """Raise `InputError` unless the path can name a report."""
+    """Raise `InputError` unless the path can name a report: it is new, or that of an earlier report."""
     if path.is_dir():
         raise InputError(f"{path} is a folder. Name a file, such as {path / DEFAULT_FILE}.")
     if path.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"The report is a web page, and {path} is not the name of one. End it with .html.")
+    check_overwrite(path, _SIGNATURE, "Give the report another name, or delete that file.")
 
 
 def report(
@@ -55,45 +59,45 @@ def report(
 
     Without `key_frames`, any whole frames in the graph are left out. Raises `InputError`.
     """
-    done, census = Reported(Path(path)), Census()
-    check(done.path)
+    result, counter = Reported(Path(path)), ClusterCounter()
+    check(result.path)
     with graph.writing() as tx:  # affkg's writers wait, so that all pages are of one state
-        (model,) = tx.run(text("cypher/overview.cypher"))
-        reading = (
-            Reading(tx, [videos] if isinstance(videos, str) else videos, progress)
-            if videos or model["videos"]
-            else None
-        )
+        (overview,) = tx.run(statement("overview", __package__))
+        selection = ReportSelection(tx, videos, progress) if videos or overview["videos"] else None
 
-        def chapters() -> Iterator[Chapter]:
-            small = reading is not None and len(reading.videos) > FULL_SIZE_VIDEOS
-            for video, entities in reading.owners(key_frames) if reading else ():
-                own = chapter(video, entities, census, small=small)
-                done.videos += 1
-                done.objects += own.objects
-                done.whole_frames += own.whole_frames
-                yield own
+        def sections() -> Iterator[VideoSection]:
+            shrink = selection is not None and len(selection.videos) > FULL_SIZE_VIDEOS
+            for video, entities in selection.videos_with_entities(key_frames) if selection else ():
+                section = video_section(video, entities, counter, shrink_frames=shrink)
+                result.videos += 1
+                result.objects += section.objects
+                result.whole_frames += section.whole_frames
+                yield section
 
         def learned() -> dict[str, object]:
-            found = census.summary(reading.shared() if reading else ())
-            done.clusters = len(found["clusters"])
-            return found | {"preset": model["preset"], "cut": model["cut"]}
+            summary = counter.summary(selection.shared_nodes() if selection else ())
+            result.clusters = len(summary["clusters"])
+            return summary | {"preset": overview["preset"], "cut": overview["cut"]}
 
-        style, script = text("report.css"), "\n".join(text(f"{name}.js") for name in _SCRIPTS)
+        style, script = _asset("report.css"), "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)
         page = _template().generate(
-            style=style, script=script, fingerprint=_fingerprint, chapters=chapters(), learned=learned
+            style=style, script=script, csp_hash=_csp_hash, sections=sections(), learned=learned
         )
-        with replacing(done.path) as draft, draft.open("w", encoding="utf-8") as file:
+        with replacing(result.path) as draft, draft.open("w", encoding="utf-8") as file:
             file.writelines(page)
-    return done
+    return result
+
+
+def _asset(name: str) -> str:
+    return files(__package__).joinpath(name).read_text(encoding="utf-8")
 
 
 def _template() -> jinja2.Template:
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "default": str}
-    return environment.from_string(text("report.html"))
+    return environment.from_string(_asset("report.html"))
 
 
-def _fingerprint(code: str) -> str:
+def _csp_hash(code: str) -> str:
     """Return the source by which the content security policy allows this code and no other."""
     return f"'sha256-{base64.b64encode(hashlib.sha256(code.encode()).digest()).decode()}'"

@@ -2,6 +2,10 @@
 
 const views = new Map([["videos", videosView], ["objects", objectsView], ["clusters", clustersView]]);
 const searchBox = document.querySelector("input[type=search]");
+const REMEMBERED_VIEWS = 20;
+const visited = new Map();
+let shown;
+const capitalised = (word) => word[0].toUpperCase() + word.slice(1);
 const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 
 function matching(view, search) {
@@ -14,32 +18,49 @@ function current() {
   return [views.has(name) ? name : "videos", new URLSearchParams(query)];
 }
 
-function content(name, values, found) {
-  const view = views.get(name), item = byId.get(values.get("id")), search = values.get("q");
+function content(name, values, matches) {
+  const view = views.get(name), id = values.get("id"), search = values.get("q");
   if (!videos.length) return html("p.empty", "The graph holds no video yet. Add one with ", html("code", "affkg ingest RECORDING"), ".");
-  if (view.items.includes(item)) return view.one(item, values);
-  if (found.get(name).length) return view.list(found.get(name), values);
+  if (view.items.includes(byId.get(id))) return view.one(byId.get(id), values);
+  if (id) return html("p.empty", `This report has no ${name.slice(0, -1)} with the id “${id}”. `, html("a", { href: address(name) }, `See all ${name}.`));
+  if (matches.get(name).length) return view.list(matches.get(name), values);
   if (!view.items.length) return html("p.empty", view.none ?? `No ${name} were seen.`);
-  const elsewhere = [...found].filter(([, own]) => own.length).map(([other, own]) => (
-    html("a.chip", { href: address(other, { q: search }) }, counted(own.length, other.slice(0, -1)))));
+  const elsewhere = [...matches].filter(([, items]) => items.length).map(([other, items]) => (
+    html("a.chip", { href: address(other, { q: search }) }, plural(items.length, other.slice(0, -1)))));
   return html("p.empty", `No ${name} match “${search}”. `, elsewhere.length > 0 && ["There are matches in ", elsewhere]);
 }
 
+// Each entry of the history keeps its element, so that Back returns to a list as long and as far scrolled as it was.
 function show() {
-  const [name, values] = current(), search = values.get("q") ?? "";
-  const found = new Map([...views].map(([key, view]) => [key, matching(view, search)]));
+  const [name, values] = current(), search = values.get("q") ?? "", item = byId.get(values.get("id"));
+  const matches = new Map([...views].map(([key, view]) => [key, matching(view, search)]));
   searchBox.value = search;
-  document.querySelector("nav").replaceChildren(...[...found].map(([key, own]) => (
+  document.title = [item?.title ?? item?.name, capitalised(name), "affkg report"].filter(Boolean).join(" · ");
+  document.querySelector("nav").replaceChildren(...[...matches].map(([key, items]) => (
     html("a", { href: address(key, { q: search }), "aria-current": key === name && "page" },
-      key[0].toUpperCase() + key.slice(1), html("small", own.length.toLocaleString("en"))))));
-  document.querySelector("main").replaceWith(html("main", content(name, values, found)));
-  scrollTo(0, 0);
-  document.querySelector(".asked")?.scrollIntoView({ block: "nearest" });
+      capitalised(key), html("small", items.length.toLocaleString("en"))))));
+  if (shown) shown.scroll = scrollY;
+  const earlier = visited.get(history.state);
+  shown = earlier ?? { main: html("main", content(name, values, matches)), scroll: 0 };
+  if (!earlier) {
+    history.replaceState(Math.random(), "");
+    visited.set(history.state, shown);
+    if (visited.size > REMEMBERED_VIEWS) visited.delete(visited.keys().next().value);
+  }
+  document.querySelector("main").replaceWith(shown.main);
+  scrollTo(0, shown.scroll);
+  if (!earlier) for (const selector of [".episode", ".asked"]) document.querySelector(selector)?.scrollIntoView({ block: "nearest" });
 }
 
+// Typing refines a list in place, but leaves the page of one item in the history.
 searchBox.addEventListener("input", () => {
   const [name, values] = current();
-  history.replaceState(null, "", address(name, { ...Object.fromEntries(values), id: "", at: "", q: searchBox.value }));
+  const target = address(name, { ...Object.fromEntries(values), id: "", at: "", episode: "", q: searchBox.value });
+  if (values.has("id")) history.pushState(null, "", target);
+  else {
+    visited.delete(history.state);
+    history.replaceState(null, "", target);
+  }
   show();
 });
 addEventListener("keydown", (event) => {
@@ -48,5 +69,6 @@ addEventListener("keydown", (event) => {
     searchBox.focus();
   }
 });
+history.scrollRestoration = "manual";
 addEventListener("hashchange", show);
 show();

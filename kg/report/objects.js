@@ -3,9 +3,10 @@
 const SOURCES = { observed: "Observed", predicted: "Predicted", user: "Stated by you", denied: "Ruled out by you" };
 const HEADLINE = ["colour", "material", "shape", "part", "orientation"];
 
+// Its claims to affordances, less those that the user has ruled out.
 function affordancesOf(entity) {
-  const denied = entity.affordances.filter((own) => own.source === "denied").map((own) => own.name);
-  return entity.affordances.filter((own) => !denied.includes(own.name));
+  const denied = entity.affordances.filter((claim) => claim.source === "denied").map((claim) => claim.name);
+  return entity.affordances.filter((claim) => !denied.includes(claim.name));
 }
 
 function objectCard(entity, whole = false) {
@@ -14,41 +15,41 @@ function objectCard(entity, whole = false) {
   const parent = entity.video.entities[entity.whole];
   return html("article.card.thing",
     html("div.top", thumbnail(entity), html("div",
-      html("h2", html("a", { href: address("objects", { id: entity.id }) }, entity.name)),
+      html("h2", objectLink(entity)),
       html("p.quiet", "in ", videoLink(entity.video)),
-      parent && html("p", "part of ", html("a", { href: address("objects", { id: parent.id }) }, parent.name)),
+      parent && html("p", "part of ", objectLink(parent)),
       html("p", [entity.convexity, ...traits].filter(Boolean).join(" · ")),
       entity.size && html("p", { title: "length × width × height" }, centimetres(entity.size)),
       entity.opening && html("p", `opening ${centimetres(entity.opening)}`))),
     Object.keys(SOURCES).map((source) => claims(entity, source, whole)),
     !entity.affordances.length && html("p.quiet", "No affordance is known."),
     entity.clusters.size > 0 && html("section", html("h3", "In clusters"), html("div.chips", [...entity.clusters].map(clusterChip))),
-    entity.twins.size > 0 && html("section", html("h3", "Seen again as"), gradually(html("div.chips"), [...entity.twins], (twin) => (
-      html("a.chip", { href: address("objects", { id: twin.id }) }, `${twin.name} in ${twin.video.name}`)), 6)),
+    entity.sightings.size > 0 && html("section", html("h3", "Seen again as"), paginated(html("div.chips"), [...entity.sightings], (sighting) => (
+      html("a.chip", { href: address("objects", { id: sighting.id }) }, `${sighting.name} in ${sighting.video.name}`)), 6)),
     entity.iri && html("p.quiet", entity.iri),
     entity.attributes.length > 0 && html("details", { open: whole && "" },
-      html("summary", counted(entity.attributes.length, "attribute")),
+      html("summary", plural(entity.attributes.length, "attribute")),
       html("table", html("tr", ["attribute", "value", "confidence"].map((word) => html("th", word))),
-        entity.attributes.map(([name, value, confidence, source]) => html("tr", html("td", name.replaceAll("_", " ")),
-          html("td", String(value)), html("td.quiet", source === "user" ? "stated" : confidence !== null && percent(confidence)))))));
+        entity.attributes.map(([name, value, confidence, source, unit]) => html("tr", html("td", name.replaceAll("_", " ")),
+          html("td", unit ? `${value} ${unit}` : String(value)), html("td.quiet", source === "user" ? "stated" : confidence !== null && percent(confidence)))))));
 }
 
 function claims(entity, source, whole) {
   const video = entity.video, standing = affordancesOf(entity);
-  const found = entity.affordances.filter((own) => own.source === source).sort((a, b) => b.confidence - a.confidence);
-  const chip = (own) => html(`a.chip.${source}${standing.includes(own) ? "" : ".struck"}`,
-    { href: address("objects", { affords: own.name }) }, own.name,
-    (source === "predicted" || (source === "observed" && own.confidence < 1)) && html("small", percent(own.confidence)));
-  const proof = (place) => html("a", { href: periodAddress(video, video.episodes[place]) },
-    `${video.episodes[place].words}, `, html("span.time", period(video, video.episodes[place])));
+  const found = entity.affordances.filter((claim) => claim.source === source).sort((a, b) => b.confidence - a.confidence);
+  const chip = (claim) => html(`a.chip.${source}${standing.includes(claim) ? "" : ".struck"}`,
+    { href: address("objects", { affords: claim.name }) }, claim.name,
+    (source === "predicted" || (source === "observed" && claim.confidence < 1)) && html("small", percent(claim.confidence)));
+  const evidenceLink = (index) => html("a", { href: episodeAddress(video, video.episodes[index]) },
+    `${video.episodes[index].words}, `, html("span.time", period(video, video.episodes[index])));
   return found.length > 0 && html(`section.claims.from-${source}`, html("h3", SOURCES[source]), source === "observed"
-    ? html("div.evidence", found.map((own) => [chip(own), html("div", gradually(html("div"), own.evidence, proof, whole ? 20 : 2))]))
+    ? html("div.evidence", found.map((claim) => [chip(claim), html("div", paginated(html("div"), claim.evidence, evidenceLink, whole ? 20 : 2))]))
     : html("div.chips", found.map(chip)));
 }
 
 function filteredObjects(found, values) {
   const affords = values.get("affords"), source = values.get("source"), counts = new Map();
-  const names = (entity) => new Set(affordancesOf(entity).filter((own) => !source || own.source === source).map((own) => own.name));
+  const names = (entity) => new Set(affordancesOf(entity).filter((claim) => !source || claim.source === source).map((claim) => claim.name));
   for (const entity of found) for (const name of names(entity)) counts.set(name, (counts.get(name) ?? 0) + 1);
   if (affords && !counts.has(affords)) counts.set(affords, 0);
   const kept = found.filter((entity) => (affords ? names(entity).has(affords) : !source || names(entity).size));
@@ -57,15 +58,15 @@ function filteredObjects(found, values) {
   return [
     html("div.filters",
       html("div.chips", [...counts].sort((a, b) => byName(a[0], b[0])).map(([name, n]) => choice("affords", name, name, html("small", n)))),
-      html("div.chips", ["observed", "predicted", "user"].map((own) => choice("source", own, html(`i.key.${own}`), SOURCES[own])))),
-    kept.length ? gradually(html("div.grid"), kept, (entity) => objectCard(entity), 24) : html("p.empty", "No object fits these filters."),
+      html("div.chips", ["observed", "predicted", "user"].map((name) => choice("source", name, html(`i.key.${name}`), SOURCES[name])))),
+    kept.length ? paginated(html("div.grid"), kept, (entity) => objectCard(entity), 24) : html("p.empty", "No object fits these filters."),
   ];
 }
 
 const objectsView = {
   items: objects,
   words: (entity) => [entity.name, entity.id, entity.video.name, entity.kind, entity.convexity, entity.iri,
-    ...affordancesOf(entity).map((own) => own.name),
+    ...affordancesOf(entity).flatMap((claim) => [claim.name, ...claim.evidence.map((index) => entity.video.episodes[index].words)]),
     ...entity.attributes.filter(([name]) => HEADLINE.includes(name)).map(([, value]) => value)],
   list: filteredObjects,
   one: (entity) => html("div.beside", objectCard(entity, true), videoCard(entity.video, { whole: true })),

@@ -5,12 +5,13 @@ const learned = JSON.parse(document.getElementById("learned").textContent);
 const clusters = learned.clusters.map((cluster) => ({ ...cluster, members: [] }));
 const byName = new Intl.Collator(undefined, { numeric: true }).compare;
 const videos = [...document.querySelectorAll("script.video")].map(readVideo);
-videos.sort((a, b) => byName(a.name, b.name) || a.span[0] / a.fps - b.span[0] / b.fps);
+videos.sort((a, b) => (
+  byName(a.name, b.name) || byName(a.started ?? "", b.started ?? "") || timeOf(a, a.span[0]) - timeOf(b, b.span[0])));
 const isThing = (entity) => entity.kind === "object" || entity.kind === "surface";
 const thingsOf = (video) => video.entities.filter(isThing).sort((a, b) => (
   byName(a.kind, b.kind) || b.affordances.length - a.affordances.length || byName(a.name, b.name)));
 const objects = videos.flatMap(thingsOf);
-const byId = new Map([...videos, ...objects, ...clusters].map((own) => [own.id, own]));
+const byId = new Map([...videos, ...objects, ...clusters].map((item) => [item.id, item]));
 const ranked = [...clusters].sort((a, b) => b.members.length - a.members.length || byName(a.id, b.id));
 ranked.forEach((cluster, rank) => {
   cluster.number = rank + 1;
@@ -18,9 +19,9 @@ ranked.forEach((cluster, rank) => {
   cluster.colour = `hsl(${(210 + rank * 137.5) % 360} 58% ${[50, 54, 40][rank % 3]}%)`;
 });
 for (const entity of objects) {
-  for (const id of entity.same.filter((own) => byId.has(own))) {
-    entity.twins.add(byId.get(id));
-    byId.get(id).twins.add(entity);
+  for (const id of entity.same.filter((other) => byId.has(other))) {
+    entity.sightings.add(byId.get(id));
+    byId.get(id).sightings.add(entity);
   }
 }
 
@@ -28,9 +29,9 @@ function readVideo(block) {
   const video = JSON.parse(block.textContent);
   const entities = video.entities;
   video.block = block.nextElementSibling;
-  for (const entity of entities) Object.assign(entity, { video, clusters: new Set(), twins: new Set() });
-  video.episodes = video.episodes.map(([start, end, calculus, relation, subject, object, confidence, doubtful, words], place) => (
-    { start, end, calculus, relation, subject: entities[subject], object: entities[object], confidence, doubtful, words, place }));
+  for (const entity of entities) Object.assign(entity, { video, clusters: new Set(), sightings: new Set() });
+  video.episodes = video.episodes.map(([start, end, calculus, relation, subject, object, confidence, doubtful, words], index) => (
+    { start, end, calculus, relation, subject: entities[subject], object: entities[object], confidence, doubtful, words, index }));
   for (const [about, partner, cluster, start, end] of video.graphlets) {
     clusters[cluster].members.push({ video, about: entities[about], partner: entities[partner], start, end });
     entities[about].clusters.add(clusters[cluster]);
@@ -38,10 +39,20 @@ function readVideo(block) {
   return video;
 }
 
-function pictureOf(video, place) {
-  if (place === null) return null;
+// Seconds from the video's first frame to this one.
+function timeOf(video, frame) {
+  return video.times ? video.times[frame] : frame / video.fps;
+}
+
+// When a frame ends: one frame period later or at the next frame, so that nothing is drawn through a pause.
+function endOf(video, frame) {
+  return Math.min(timeOf(video, frame) + 1 / video.fps, timeOf(video, frame + 1) ?? Infinity);
+}
+
+function pictureOf(video, index) {
+  if (index === null) return null;
   video.pictures ??= JSON.parse(video.block.textContent);
-  return video.pictures[place];
+  return video.pictures[index];
 }
 
 // html("a.chip", {href}, ...children). A function is a listener, and `style` is an object of properties.
@@ -68,11 +79,13 @@ function address(view, values = {}) {
   return `#${view}${query && "?"}${query}`;
 }
 const clamp = (value, least, most) => Math.max(least, Math.min(value, most));
-const counted = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
+const plural = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
 const percent = (share) => `${Math.round(100 * share)}%`;
-const seconds = (video, frame) => (frame / video.fps).toFixed(1);
+const seconds = (video, frame) => timeOf(video, frame).toFixed(1);
 const period = (video, { start, end }) => `${seconds(video, start)}–${seconds(video, end)} s`;
 const videoLink = (video) => html("a", { href: address("videos", { id: video.id }) }, video.name);
+const objectLink = (entity) => html("a", { href: address("objects", { id: entity.id }) }, entity.name);
+const episodeAddress = (video, episode) => address("videos", { id: video.id, episode: String(episode.index) });
 const periodAddress = (video, { start, end }) => address("videos", { id: video.id, at: `${start}-${end}` });
 
 function thumbnail(entity) {
@@ -82,7 +95,7 @@ function thumbnail(entity) {
 }
 
 // The first `step` items, and a button for more, so that the page stays small however much there is.
-function gradually(container, items, render, step) {
+function paginated(container, items, render, step) {
   let shown = 0;
   const more = html("button.more", { click: grow });
   function grow() {
@@ -94,11 +107,13 @@ function gradually(container, items, render, step) {
   return [container, more];
 }
 
-function roundSteps(extent, count) {
+// The round step (1, 2 or 5 times a power of ten) that cuts `extent` into at most `count` parts.
+function tickStep(extent, count) {
   const rough = extent / count, power = 10 ** Math.floor(Math.log10(rough));
   return power * [1, 2, 5, 10].find((factor) => factor * power >= rough);
 }
 
+// The colour class of a relation's bars and nodes.
 const TONES = { Sup: "support", On: "support", Cont: "contain", PP: "contain", C: "touch" };
 const tone = (calculus, relation) => (
   Object.hasOwn(TONES, relation) ? TONES[relation] : { DiSR: "other", RCC5: "other" }[calculus] ?? "motion");

@@ -1,134 +1,151 @@
-"""One video's part of the report. Entities, episodes and pictures are referred to by their place in it."""
+"""One video's data in the report. Entities, episodes and pictures refer to each other by index."""
 
 import base64
 import io
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 from affkg.activity import DOUBTFUL, marked
-from affkg.attributes import LEARNED, MEASURED
+from affkg.attributes import LEARNED, MEASURED, POSE, REACH
 from affkg.calculi import BODY_PARTS, sentence
 from affkg.kg.database.graph import Row
-from affkg.kg.report.clusters import Census
-from affkg.kg.report.moments import Event, box_at, key_moments
-from affkg.kg.report.reading import Owner
+from affkg.kg.export.selection import frame_timing
+from affkg.kg.report.clusters import ClusterCounter
+from affkg.kg.report.moments import EpisodeRow, box_at, key_moments
+from affkg.kg.report.selection import ReportNode
 
-_SMALL_FRAME = (320, 320)
-_SHOWN = ("id", "name", "kind", "convexity", "size", "opening", "iri")
+_SMALL_FRAME_PX = (320, 320)
+_SMALL_FRAME_QUALITY = 70
+_DECIMALS = 3
+_VIDEO_KEYS = ("id", "name", "fps", "width", "height", "started", "source", "task")
+_ENTITY_KEYS = ("id", "name", "kind", "convexity", "size", "opening", "iri")
+_UNITS = {name: "degrees" if name.endswith("_angle") else "m" for name in ("height", *POSE, *REACH)}
+_UNITS |= {"box_height": "of the image's height", "neighbour_distance": "box diagonals"}
+"""The other numbers are counts, shares and ratios."""
+_UNNAMED_PART = re.compile(r"none|.*/\d+")
+"""No part, or a detector's number such as `can-contain/5`, which means nothing to a reader."""
 
 
 @dataclass(frozen=True)
-class Chapter:
+class VideoSection:
     """What the page is given for a video."""
 
-    video: Row
+    data: Row
     pictures: list[str]
-    """As `data:` addresses. The page reads them only when it shows the video."""
+    """As `data:` URLs. The page parses them only when it shows the video."""
     objects: int
     whole_frames: int
 
 
-def chapter(video: Owner, entities: list[Owner], census: Census, *, small: bool) -> Chapter:
-    """Describe a video, and count its graphlets in the census."""
-    entities = sorted(entities, key=lambda own: own.properties["id"])
-    place = {own.properties["id"]: at for at, own in enumerate(entities)}
-    events = _events(entities, place)
-    frames = {own["frame"]: own for own in video.pictures}
+def video_section(
+    video: ReportNode, entities: list[ReportNode], counter: ClusterCounter, *, shrink_frames: bool
+) -> VideoSection:
+    """Describe a video and its entities for the page, and add its graphlets to `counter`."""
+    entities = sorted(entities, key=lambda entity: entity.properties["id"])
+    entity_index = {entity.properties["id"]: index for index, entity in enumerate(entities)}
+    by_id = _episodes(entities, entity_index)
+    episodes, episode_index = list(by_id.values()), {id_: index for index, id_ in enumerate(by_id)}
     pictures: list[str] = []
 
-    def picture(stored: Row | None, shrink: bool = False) -> int | None:
-        if stored is None:
+    def add_picture(picture: Row | None, shrink: bool = False) -> int | None:
+        if picture is None:
             return None
-        pictures.append(_address(stored, shrink))
+        pictures.append(_data_url(picture, shrink))
         return len(pictures) - 1
 
-    numbers = {id_: at for at, id_ in enumerate(events)}
     described = [
-        _entity(own, numbers)
-        | {"picture": picture(next(iter(own.pictures), None)), "whole": place.get(own.part_of or "")}
-        for own in entities
+        _entity(entity, episode_index)
+        | {"picture": add_picture(next(iter(entity.pictures), None))}
+        | {"whole": entity_index.get(entity.part_of or "")}
+        for entity in entities
     ]
-    tracks = {at: own.track for at, own in enumerate(entities) if own.track and own.track["frames"]}
-    fps, listed, names = (
-        video.properties["fps"],
-        list(events.values()),
-        [own.properties["name"] for own in entities],
-    )
-    ends = [own["frames"][end] for own in tracks.values() for end in (0, -1)]
-    ends += [frame for event in listed for frame in (event.start, event.end)]
+    tracks = {index: track for index, (_, _, track, *_) in enumerate(entities) if track and track["frames"]}
+    ends = [track["frames"][end] for track in tracks.values() for end in (0, -1)]
+    ends += [frame for episode in episodes for frame in (episode.start, episode.end)]
     span = min(ends, default=0), max(ends, default=video.properties["frames"] - 1)
+    timing, key_frames = frame_timing(video.properties), {photo["frame"]: photo for photo in video.pictures}
     moments = [
         {
             "frame": frame,
             "episode": episode,
-            "picture": picture(frames.get(frame), small),
-            "boxes": [[at, *box] for at, track in tracks.items() if (box := box_at(track, frame, fps))],
+            "picture": add_picture(key_frames.get(frame), shrink_frames),
+            "boxes": [[at, *box] for at, track in tracks.items() if (box := box_at(track, frame, timing))],
         }
-        for frame, episode in key_moments(listed, span, fps, sorted(frames))
+        for frame, episode in key_moments(episodes, span, timing, sorted(key_frames))
     ]
-    content = {key: video.properties[key] for key in ("id", "name", "fps", "width", "height")} | {
+    names = [entity.properties["name"] for entity in entities]
+    data = {key: video.properties[key] for key in _VIDEO_KEYS if key in video.properties} | {
         "span": span,
+        "times": timing.times and [round(seconds, _DECIMALS) for seconds in timing.times],
         "doubts": video.properties.get("doubts", []),
         "entities": described,
-        "episodes": [[*event, event.confidence < DOUBTFUL, _in_words(event, names)] for event in listed],
-        "moments": [own for own in moments if own["boxes"] or own["picture"] is not None],
+        "episodes": [[*row, row.confidence < DOUBTFUL, _sentence(row, names)] for row in episodes],
+        "moments": [moment for moment in moments if moment["boxes"] or moment["picture"] is not None],
         "graphlets": [
-            [at, place[partner], number, start, end]
-            for at, own in enumerate(entities)
-            for start, end, partner, shape, cluster in sorted(own.graphlets, key=lambda row: row[:4])
-            if (number := census.count(shape, cluster)) is not None
+            [index, entity_index[partner], cluster_index, start, end]
+            for index, entity in enumerate(entities)
+            for start, end, partner, shape, cluster in sorted(entity.graphlets, key=lambda row: row[:4])
+            if (cluster_index := counter.count(shape, cluster)) is not None
         ],
     }
-    objects = sum(own["kind"] not in BODY_PARTS for own in described)
-    return Chapter(content, pictures, objects, sum(own["picture"] is not None for own in moments))
+    objects = sum(entity["kind"] not in BODY_PARTS for entity in described)
+    return VideoSection(data, pictures, objects, sum(moment["picture"] is not None for moment in moments))
 
 
-def _events(entities: list[Owner], place: Mapping[str, int]) -> dict[str, Event]:
+def _episodes(entities: list[ReportNode], entity_index: Mapping[str, int]) -> dict[str, EpisodeRow]:
     """Return the episodes by id, in order of time."""
-    found = sorted(
-        (start, end, calculus, relation, subject, id_, place.get(target or ""), confidence)
+    rows = sorted(
+        (start, end, calculus, relation, subject, id_, entity_index.get(target or ""), confidence)
         for subject, entity in enumerate(entities)
         for start, end, calculus, relation, id_, target, confidence in entity.episodes
     )
-    return {row[5]: Event(*row[:5], *row[6:]) for row in found}
+    return {row[5]: EpisodeRow(*row[:5], *row[6:]) for row in rows}
 
 
-def _in_words(event: Event, names: list[str]) -> str:
-    target = None if event.object is None else names[event.object]
-    return marked(sentence(event.calculus, event.relation, names[event.subject], target), event.confidence)
+def _sentence(episode: EpisodeRow, names: list[str]) -> str:
+    target = None if episode.object is None else names[episode.object]
+    text = sentence(episode.calculus, episode.relation, names[episode.subject], target)
+    return marked(text, episode.confidence)
 
 
-def _entity(entity: Owner, episodes: Mapping[str, int]) -> Row:
-    own = entity.properties
+def _entity(entity: ReportNode, episode_index: Mapping[str, int]) -> Row:
+    properties = entity.properties
     affordances = [
         claim
         | {"confidence": _rounded(claim["confidence"])}
-        | {"evidence": sorted(episodes[id_] for id_ in claim["evidence"] or () if id_ in episodes)}
+        | {"evidence": sorted(episode_index[id_] for id_ in claim["evidence"] or () if id_ in episode_index)}
         for claim in sorted(entity.affordances, key=lambda claim: (claim["name"], str(claim["source"])))
     ]
     attributes = [
-        [name, _rounded(own[name]), _rounded(own.get(f"{name}_confidence")), own.get(f"{name}_source")]
+        [
+            name,
+            _rounded(properties[name]),
+            _rounded(properties.get(f"{name}_confidence")),
+            properties.get(f"{name}_source"),
+            _UNITS.get(name),
+        ]
         for name in (*LEARNED, *MEASURED)
-        if name in own
+        if name in properties and not (name == "part" and _UNNAMED_PART.fullmatch(str(properties[name])))
     ]
-    return {key: own[key] for key in _SHOWN if key in own} | {
+    return {key: properties[key] for key in _ENTITY_KEYS if key in properties} | {
         "affordances": affordances,
         "attributes": attributes,
-        "same": sorted(entity.same),
+        "same": sorted(entity.same_as),
     }
 
 
 def _rounded(value: object) -> object:
-    return round(value, 3) if isinstance(value, float) else value
+    return round(value, _DECIMALS) if isinstance(value, float) else value
 
 
-def _address(picture: Row, shrink: bool) -> str:
+def _data_url(picture: Row, shrink: bool) -> str:
     data, media_type = picture["data"], picture["media_type"]
     if shrink:
         from PIL import Image
 
         image, file = Image.open(io.BytesIO(data)), io.BytesIO()
-        image.thumbnail(_SMALL_FRAME, reducing_gap=1)
-        image.convert("RGB").save(file, "jpeg", quality=70)
+        image.thumbnail(_SMALL_FRAME_PX, reducing_gap=1)
+        image.convert("RGB").save(file, "jpeg", quality=_SMALL_FRAME_QUALITY)
         data, media_type = file.getvalue(), "image/jpeg"
     return f"data:{media_type};base64,{base64.b64encode(data).decode()}"

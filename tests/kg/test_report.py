@@ -9,13 +9,16 @@ import pytest
 from PIL import Image
 
 from affkg.activity import Activity
+from affkg.errors import InputError
 from affkg.kg.learn.job import learn
 from affkg.kg.report import job
-from affkg.kg.report.moments import MOST_MOMENTS, Event, box_at, key_moments
+from affkg.kg.report.moments import MAX_MOMENTS, EpisodeRow, box_at, key_moments
 from affkg.kg.store.names import label, state
 from affkg.kg.store.videos import store
+from affkg.queries.catalogue import find_query
 from tests.kg.activities import PUT_IN, STACK, activity, chores, document
 from tests.kg.browser import QUIET
+from tests.robots.test_export import PAUSED
 
 MARKUP = '</script><!--<img src=https://example.invalid/x onerror=alert(1)> &amp; "{{7*7}}" #a?b=1&c É'
 
@@ -46,10 +49,16 @@ def opened(chromium, path):
         assert faults == []
 
 
-def follow(page, link):
+def follow(page, link, **where):
     """Click a link, and wait for its view."""
     before = page.query_selector("main")
-    link.first.click()
+    link.first.click(**where)
+    before.wait_for_element_state("hidden")
+
+
+def back(page):
+    before = page.query_selector("main")
+    page.go_back()
     before.wait_for_element_state("hidden")
 
 
@@ -67,13 +76,16 @@ def picture(frame, size, kind):
     return {"frame": frame, "box": [0, 0, *size], "media_type": f"image/{kind}", "data": file.getvalue()}
 
 
-def put_in(name="put-in", whole_frames=()):
-    content = document(PUT_IN, name)
+def put_in(name="put-in", whole_frames=(), **video):
+    content = document(PUT_IN, name, **video)
     for place, entity in enumerate(content["entities"]):
         entity["track"] = [[frame, 90 * place + frame, 200, 90 * place + 120, 300] for frame in range(40)]
         if entity["kind"] == "object":
             entity |= {"picture": picture(0, (30, 20), "webp"), "size": [0.25, 0.2, 0.085]}
-            entity["attributes"] = {"colour": {"value": "green", "confidence": 0.8}}
+            entity["attributes"] = {
+                "colour": {"value": "green", "confidence": 0.8},
+                "height": {"value": 0.085},
+            }
     content["key_frames"] = [picture(frame, (640, 480), "jpeg") for frame in whole_frames] or None
     return Activity.model_validate(content)
 
@@ -115,12 +127,12 @@ def test_from_an_object_to_its_evidence_and_its_cluster(graph, chromium, tmp_pat
         assert [bar["x"] - lane["x"], bar["width"]] == pytest.approx(
             [0.9 * lane["width"], lane["width"] / 10], abs=1
         )
-        assert [own.split(" s ")[1] for own in texts(page, "figcaption")] == [
+        assert [own.split(" s ")[1] for own in texts(page, ".film > .moments figcaption")] == [
             "at the start",
             "hand touches toy",
             "bin contains toy",
         ]
-        assert page.locator(".scene image").count() == 6
+        assert page.locator(".film > .moments image").count() == 6
 
         follow(page, page.locator(".thing a[href*=clusters]", has_text="can-contain"))
         assert "Cont" in texts(page, ".graphlet .relation")
@@ -148,6 +160,67 @@ def test_from_an_object_to_its_evidence_and_its_cluster(graph, chromium, tmp_pat
         follow(page, page.locator(".filters .chip[aria-current]"))
         follow(page, page.locator(".filters .chip", has_text="Predicted"))
         assert texts(page, ".thing h2") == ["bin"]
+
+
+def test_the_timeline_has_each_frames_own_time_and_leads_to_its_things(graph, chromium, tmp_path):
+    store(graph, put_in(**PAUSED))
+    with opened(chromium, job.report(graph, tmp_path / "report.html").path) as page:
+        assert "2026-03-01 09:30:00 UTC \xb7 0.0\u201363.9 s" in page.inner_text(".heading")
+        assert texts(page, ".task, .source") == [f"Task: {PAUSED['task']}", f"Read from {PAUSED['source']}"]
+        assert texts(page, "figcaption")[-1] == "363.9 s bin contains toy"
+        assert (texts(page, ".axis span")[-1], texts(page, ".legend span")[0]) == ("60 s", "contains")
+        assert "collages" in page.inner_text(".collage")
+        follow(page, page.locator(".label", has_text="bin contains toy"))
+        assert "63.6\u201363.9 s" in page.inner_text(".episode p")
+        bar, lane = (page.locator(name).first.bounding_box() for name in (".asked", ".lane"))
+        assert (bar["x"] - lane["x"]) / lane["width"] == pytest.approx(63.6 / 64, abs=0.001)
+        assert (page.locator(".episode img").count(), page.locator(".episode figure").count()) == (2, 1)
+        follow(page, page.locator(".episode a", has_text="toy"))
+        assert texts(page, ".thing h2") == ["toy"]
+        assert "0.085 m" in texts(page, "td")
+
+
+def test_search_finds_what_cards_show_and_links_lead_to_one_thing(graph, chromium, tmp_path):
+    store(graph, put_in())
+    store(graph, activity([*STACK, ("table", "Sup", "plate", 0, 39)], "stack"))
+    learn(graph)
+    graph.cypher("MATCH (e:Entity {name: 'toy'}) SET e.part = 'can-contain/5'", write=True)
+    typical = {row["id"]: row["typical"] for row in find_query("clusters").run(graph)}
+    path = job.report(graph, tmp_path / "report.html").path
+    with opened(chromium, path) as page:
+        tab(page, "Objects")
+        assert "can-contain/5" not in page.text_content("main")
+        for search, names in {"can-contain": ["bin"], "contains": ["bin", "toy"]}.items():
+            page.get_by_role("searchbox").fill(search)
+            assert sorted(texts(page, ".thing h2")) == names
+        page.get_by_role("searchbox").fill("")
+        follow(page, page.get_by_role("link", name="table supports plate"))
+        assert page.locator(".asked").count() == 1  # the book lies there for the same frames
+
+        tab(page, "Clusters")
+        assert dict(page.evaluate("clusters.map((cluster) => [cluster.id, cluster.summary])")) == typical
+        page.evaluate(
+            """() => {
+              const { fillText } = CanvasRenderingContext2D.prototype;
+              window.written = [];
+              CanvasRenderingContext2D.prototype.fillText = function (...values) {
+                written.push(values);
+                fillText.apply(this, values);
+              };
+            }"""
+        )
+        page.get_by_role("searchbox").fill("stack")
+        labels = [label for label in page.evaluate("written") if not label[0].startswith("PC")]
+        assert len(labels) > 1
+        for text, x, y, _ in labels:
+            canvas = page.locator("canvas")
+            zoom = canvas.bounding_box()["width"] / 560
+            follow(page, canvas, position={"x": zoom * x, "y": zoom * (y - 4)})
+            assert texts(page, ".cluster h2") == [text]
+            back(page)
+
+        page.goto(f"{path.as_uri()}#objects?id=gone")
+        page.get_by_text("This report has no object with the id").wait_for()
 
 
 def test_markup_in_names_stays_text_and_the_page_can_fetch_nothing(graph, chromium, tmp_path):
@@ -214,7 +287,10 @@ def test_a_bad_request_leaves_the_old_file(graph, affkg, tmp_path):
     for name in ("old.html", "old.json"):
         (tmp_path / name).write_text("old")
     assert "End it with .html" in affkg("report", tmp_path / "old.json", status=1).stderr
-    assert "'put-in'" in affkg("report", tmp_path / "old.html", "--video", "put-on", status=1).stderr
+    with pytest.raises(InputError, match="does not look like one that affkg wrote"):
+        job.report(graph, tmp_path / "old.html")
+    with pytest.raises(InputError, match="'put-in'"):
+        job.report(graph, tmp_path / "new.html", ["put-on"])
     assert [own.read_text() for own in tmp_path.iterdir()] == ["old", "old"]
 
 
@@ -225,6 +301,21 @@ def test_many_videos_are_shown_a_few_at_a_time_and_all_are_searched(graph, chrom
         assert texts(page, ".film h2") == [f"chores-{seed}" for seed in range(8)]
         page.get_by_role("button", name="Show more (4 left)").click()
         assert page.locator(".film").count() == 12
+        last = page.locator(".film h2 a").last
+        last.scroll_into_view_if_needed()
+        scrolled = page.evaluate("scrollY")
+        follow(page, last)
+        page.keyboard.type("/x")
+        page.keyboard.press("Backspace")
+        page.get_by_role("searchbox").blur()
+        back(page)
+        assert (page.title(), texts(page, ".film h2")) == (
+            "chores-11 \xb7 Videos \xb7 affkg report",
+            ["chores-11"],
+        )
+        back(page)
+        assert (page.locator(".film").count(), page.evaluate("scrollY")) == (12, scrolled)
+        assert scrolled > 0
         page.keyboard.type("/chores-11")
         assert texts(page, ".film h2") == ["chores-11"]
 
@@ -233,10 +324,13 @@ def test_many_videos_are_shown_a_few_at_a_time_and_all_are_searched(graph, chrom
 def test_a_key_moment_lies_in_the_episode_that_it_is_captioned_with(seed):
     rng = random.Random(seed)
     starts = sorted(rng.choices(range(200), k=rng.randrange(30)))
-    events = [Event(at, rng.randint(at, 199), "DiSR", rng.choice(["Sup", "Cont"]), 0, 1) for at in starts]
+    events = [
+        EpisodeRow(at, rng.randint(at, 199), "DiSR", rng.choice(["Sup", "Cont"]), 0, 1) for at in starts
+    ]
     pictured = sorted(rng.sample(range(200), seed % 2 * rng.randint(1, 24)))
-    moments = key_moments(events, (0, 199), 10, pictured)
-    assert 0 < len(moments) <= MOST_MOMENTS
+    video = activity([], frames=200).video
+    moments = key_moments(events, (0, 199), video, pictured)
+    assert 0 < len(moments) <= MAX_MOMENTS
     for frame, place in moments:
         assert frame in (pictured or range(200))
         assert place is None or events[place].start <= frame <= events[place].end
@@ -244,5 +338,8 @@ def test_a_key_moment_lies_in_the_episode_that_it_is_captioned_with(seed):
 
 def test_a_box_is_drawn_only_near_a_frame_that_has_it():
     track = {"frames": [10, 30], "boxes": [1, 2, 3, 4, 5, 6, 7, 8]}
-    found = [box_at(track, frame, 10) for frame in (0, 11, 20, 29, 50)]
+    video = activity([], frames=60).video
+    found = [box_at(track, frame, video) for frame in (0, 11, 20, 29, 50)]
     assert found == [None, [1, 2, 3, 4], None, [5, 6, 7, 8], None]
+    paused = activity([], frames=60, times=[frame / 10 + 60 * (frame > 10) for frame in range(60)]).video
+    assert [box_at(track, frame, paused) for frame in (9, 11)] == [[1, 2, 3, 4], None]

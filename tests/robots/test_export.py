@@ -1,25 +1,37 @@
 import csv
 import json
+from datetime import datetime
 from pathlib import Path
 
 import networkx as nx
 import numpy as np
 import pytest
+import rdflib
 
 from affkg import batch
 from affkg.activity import Activity, Entity, Episode, Labels, Video
 from affkg.errors import InputError
 from affkg.kg.backup.restoring import restore
-from affkg.kg.export import selection
+from affkg.kg.export import job, selection
 from affkg.kg.export.job import export
 from affkg.kg.export.networks import to_networkx
 from affkg.kg.export.tables import TABLES
+from affkg.kg.learn.job import learn
 from affkg.kg.store.names import state
 from affkg.kg.store.videos import store
 from tests.kg.activities import PUT_IN, STACK, activity, chores, snapshot
 from tests.robots.conftest import IRI, ODD, full_activity
 
 PICTURES = "MATCH (p:Picture) RETURN p.id AS id, p.data AS data ORDER BY id"
+PAUSED = {
+    "times": [frame / 10 + 60 * (frame >= 20) for frame in range(40)],
+    "started": "2026-03-01T10:30:00.25+01:00",
+    "source": "/data/kitchen/put-in.bag",
+    "task": "put the toy <away>",
+    "sample_digest": "0123abcd",
+}
+"""A recording that stops for a minute halfway."""
+FILES = ["a.ttl", "a.owl", "a.jsonld", "a.graphml", "a.csv", "a.npz", "a.npy", "a.json"]
 
 
 def table(graph, folder, name, *videos):
@@ -34,7 +46,7 @@ def test_the_full_activity_has_every_key_of_the_format():
     full = full_activity()
     for kind, records in {
         Activity: [full],
-        Video: [full.video],
+        Video: [full.video, activity(PUT_IN, **PAUSED).video],
         Entity: full.entities,
         Episode: full.episodes,
     }.items():
@@ -43,8 +55,15 @@ def test_the_full_activity_has_every_key_of_the_format():
 
 
 def test_activity_files_ingest_back_to_the_same_graph(graph, tmp_path):
-    for one in (full_activity(), activity(STACK, "../stack", digest="abc", settings={"start": 1}), chores(1)):
-        store(graph, one)
+    for one in (
+        full_activity(),
+        activity(STACK, "../stack", digest="abc", settings={"start": 1}, **PAUSED),
+        chores(1),
+    ):
+        video = one.video.model_copy(
+            update={"source": "/data/a.bag"}
+        )  # or the export would become its source
+        store(graph, one.model_copy(update={"video": video}))
     state(
         graph,
         "bin",
@@ -76,7 +95,7 @@ def test_an_edited_export_is_new_and_its_labels_yield_to_the_users(graph, tmp_pa
 
 def test_graphml_and_networkx_hold_the_graph(known, tmp_path, monkeypatch):
     whole = export(known, tmp_path / "whole.graphml").path
-    monkeypatch.setattr(selection, "_VIDEOS_A_PAGE", 2)
+    monkeypatch.setattr(selection, "_VIDEOS_PER_PAGE", 2)
     assert export(known, tmp_path / "paged.graphml").path.read_bytes() == whole.read_bytes()
     with selection.select(known) as chosen:
         network = to_networkx(chosen)
@@ -90,6 +109,74 @@ def test_graphml_and_networkx_hold_the_graph(known, tmp_path, monkeypatch):
         assert ODD in dict(own.nodes(data="name")).values()
     (crate,) = (id_ for id_, iri in read.nodes(data="iri") if iri == IRI)
     assert json.loads(read.nodes[crate]["size"]) == network.nodes[crate]["size"] == [0.3, 0.2, 0.1]
+
+
+def test_exports_keep_the_times_the_date_the_source_and_the_task(graph, tmp_path):
+    paused = activity(PUT_IN, **PAUSED)
+    video = store(graph, paused).video
+    learn(graph)
+    assert Activity.load(export(graph, tmp_path / "a.json").path).video == paused.video
+    rows = {name: table(graph, tmp_path, name) for name in TABLES}
+    (contains,) = (row for row in rows["episodes"] if row["relation"] == "Cont")
+    assert (float(contains["start_s"]), float(contains["end_s"])) == pytest.approx((63.6, 63.9))
+    node = nx.read_graphml(export(graph, tmp_path / "a.graphml").path).nodes[video]
+    arrays = np.load(export(graph, tmp_path / "a.npz").path)
+    keys = ("started", "source", "task")
+    found = [[row[key] for key in keys] for row in (node, *rows.pop("videos"))]
+    found += [[row[f"video_{key}"] for key in keys] for some in rows.values() for row in some]
+    found.append([arrays[name].item() for name in ("video_started", "video_sources", "video_tasks")])
+    for started, source, task in found:
+        assert datetime.fromisoformat(started) == paused.video.started
+        assert (source, task) == (PAUSED["source"], PAUSED["task"])
+
+
+def test_an_export_replaces_an_earlier_one_and_nothing_else(graph, tmp_path):
+    store(graph, activity(PUT_IN))
+    learn(graph)
+    rdflib.Graph().add((rdflib.URIRef("urn:map"), rdflib.RDF.type, rdflib.OWL.Ontology)).serialize(
+        tmp_path / "a.owl", "xml"
+    )
+    (tmp_path / "a.ttl").write_text("@prefix affkg: <urn:affkg:terms#> .\n<urn:cup> a affkg:Entity .\n")
+    (tmp_path / "a.jsonld").write_text('{"@context": {}, "@graph": []}')
+    nx.write_graphml(nx.path_graph(3), tmp_path / "a.graphml")
+    (tmp_path / "a.csv").write_text("video,object,affordance\nclip,bin,can-contain\n")
+    np.savez(tmp_path / "a.npz", embeddings=np.ones((3, 128), np.float32))
+    np.save(tmp_path / "a.npy", np.ones((3, 128), np.float32))
+    activity(PUT_IN).save(tmp_path / "a.json")
+    for name in FILES:
+        users = (tmp_path / name).read_bytes()
+        for path in (tmp_path / name, tmp_path / "new" / ".." / name):
+            with pytest.raises(InputError, match="add --replace"):
+                export(graph, path)
+        assert (tmp_path / name).read_bytes() == users
+        written = export(graph, tmp_path / name, replace=True).path.read_bytes()
+        assert written != users
+        if name not in ("a.npy", "a.json"):
+            export(graph, tmp_path / name)
+    assert sorted(path.name for path in tmp_path.iterdir()) == sorted(FILES)
+
+
+def test_no_export_replaces_a_recording_by_any_link(graph, tmp_path):
+    (recording := tmp_path / "episode.npz").write_bytes(b"frames")
+    (tmp_path / "link").symlink_to(tmp_path)
+    store(graph, activity(PUT_IN, source=str(recording)))
+    learn(graph)
+    with pytest.raises(InputError, match="would replace its input"):
+        export(graph, tmp_path / "link" / "episode.npz", replace=True)
+    for folder in (tmp_path / "link", tmp_path / "new" / ".." / "link"):
+        with pytest.raises(InputError, match="not an empty folder"):
+            export(graph, folder, replace=True)
+    assert recording.read_bytes() == b"frames"
+
+
+def test_a_graph_too_large_for_memory_is_sent_to_turtle(graph, tmp_path, monkeypatch):
+    store(graph, activity(PUT_IN))
+    (count,) = graph.cypher("MATCH (episode:SpatialRelation) RETURN count(episode) AS n")
+    monkeypatch.setattr(job, "MAX_EPISODES_IN_MEMORY", 3)
+    for name in ("a.owl", "a.jsonld", "a.graphml"):
+        with pytest.raises(InputError, match=rf"there are {count['n']}\. .*write \.ttl"):
+            export(graph, tmp_path / name)
+    assert [export(graph, tmp_path / "a.ttl").path] == list(tmp_path.iterdir())
 
 
 def test_a_part_has_no_loose_ends(known, tmp_path):
@@ -148,7 +235,7 @@ def test_a_refused_export_leaves_the_earlier_file(graph, tmp_path, name, options
         store(graph, one)
     (tmp_path / name).write_text("earlier")
     with pytest.raises(InputError, match=message):
-        export(graph, tmp_path / name, **options)
+        export(graph, tmp_path / name, replace=True, **options)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
 
 

@@ -1,3 +1,5 @@
+from datetime import UTC, datetime, timedelta
+
 import pytest
 import rdflib
 from hypothesis import given, settings
@@ -9,12 +11,13 @@ from affkg.errors import InputError
 from affkg.kg.export import terms
 from affkg.kg.export.job import export
 from affkg.kg.export.ontology import individual
-from affkg.kg.export.rdf import BASE, PREFIXES, json_ld, prefixes, rdf_xml, turtle
+from affkg.kg.export.rdf import BASE, PREFIXES, prefixes, write_json_ld, write_rdf_xml, write_turtle
 from affkg.kg.store.names import state
 from affkg.kg.store.videos import remove, store
 from tests.conftest import SHARED_DATA
 from tests.kg.activities import PUT_IN, activity, chores
 from tests.robots.conftest import IRI, ODD
+from tests.robots.test_export import PAUSED
 
 SAME_QUESTIONS = {
     "what can contain": (
@@ -30,7 +33,7 @@ SAME_QUESTIONS = {
     "evidence": (
         """SELECT ?name ?what ?video ?begin { ?object affkg:affords ?claim. ?object rdfs:label ?name.
            ?claim affkg:target/rdfs:label ?what; affkg:evidence ?state.
-           ?state dul:hasTimeInterval/soma:hasIntervalBegin ?begin. ?v dul:includesEvent ?state.
+           ?state affkg:start_s ?begin. ?v dul:includesEvent ?state.
            FILTER EXISTS { ?v a soma:Episode } ?v rdfs:label ?video }""",
         """MATCH (v:Video)-->(e)-[a:AFFORDS]->(what), (s:SpatialRelation) WHERE s.id IN a.evidence
            RETURN e.name, what.name, v.name, s.start_s""",
@@ -123,6 +126,7 @@ def test_allens_relations_are_cyphers_and_fit_the_intervals(known, tmp_path):
 def test_every_term_is_declared_as_what_it_is_used_as(linked, tmp_path):
     if not (SHARED_DATA / "ontologies").is_dir():
         pytest.skip("the ontologies of ../shared/data/ontologies are not here")
+    store(linked, activity(PUT_IN, "paused", **PAUSED))
     rdf = exported(linked, tmp_path / "graph.ttl")
     declared = rdflib.Graph() + rdf
     for name in ("SOMA-HOME.owl", "DUL.owl", "time.ttl"):
@@ -139,6 +143,33 @@ def test_every_term_is_declared_as_what_it_is_used_as(linked, tmp_path):
     for name in classes + [own for disposition in terms.DISPOSITIONS.values() for own in disposition if own]:
         prefix, _, local = name.partition(":")
         assert (URIRef(PREFIXES[prefix] + local), RDF.type, OWL.Class) in declared
+
+
+@pytest.mark.parametrize("dated", [True, False])
+def test_times_are_the_frames_and_start_at_the_recordings_date(graph, tmp_path, dated):
+    started = datetime(2026, 3, 1, 9, 30, 0, 250000, UTC)
+    store(graph, activity(PUT_IN, **PAUSED | {"started": PAUSED["started"] if dated else None}))
+    rdf = exported(graph, tmp_path / "affkg.owl")
+    contains = "?state affkg:relation 'Cont'; dul:hasTimeInterval ?interval."
+    zero = started.timestamp() if dated else 0
+    assert answer(
+        rdf, f"SELECT ?a ?b {{ {contains} ?interval soma:hasIntervalBegin ?a; soma:hasIntervalEnd ?b }}"
+    ) == [pytest.approx((zero + 63.6, zero + 64), abs=1e-5, rel=0)]
+    stamps = answer(rdf, f"SELECT ?a {{ {contains} ?interval time:hasBeginning/time:inXSDDateTimeStamp ?a }}")
+    assert [datetime.fromisoformat(str(stamp)) for (stamp,) in stamps] == [
+        started + timedelta(seconds=63.6)
+    ] * dated
+    assert answer(rdf, "SELECT ?a { ?video affkg:started ?a }") == [(started,)] * dated
+    assert answer(rdf, "SELECT ?a ?b { ?video a soma:Episode; affkg:source ?a; affkg:task ?b }") == [
+        (PAUSED["source"], PAUSED["task"])
+    ]
+
+
+def test_a_name_that_could_replace_a_robots_graph_in_knowrob_is_pointed_out(graph, tmp_path):
+    store(graph, activity(PUT_IN))
+    (note,) = export(graph, tmp_path / "kitchen.owl").notes
+    assert note.endswith("name it affkg-kitchen.owl.")
+    assert export(graph, tmp_path / "affkg-kitchen.owl").notes == ()
 
 
 def test_iris_do_not_depend_on_names_or_other_videos(graph, tmp_path):
@@ -169,9 +200,11 @@ def test_iris_do_not_depend_on_names_or_other_videos(graph, tmp_path):
         unique=True,
     )
 )
-def test_any_names_stay_text_and_give_distinct_iris(names):
+def test_any_names_stay_text_and_give_distinct_iris(tmp_path_factory, names):
+    path = tmp_path_factory.getbasetemp() / "names"
     resources = [(individual(f"0123456789abcdef/{name}"), [("rdfs:label", name)]) for name in names]
-    for writer, syntax in ((turtle, "turtle"), (rdf_xml, "xml"), (json_ld, "json-ld")):
-        rdf = rdflib.Graph().parse(data="".join(writer(resources, prefixes(BASE))), format=syntax)
+    for writer, syntax in ((write_turtle, "turtle"), (write_rdf_xml, "xml"), (write_json_ld, "json-ld")):
+        writer(resources, prefixes(BASE), path)
+        rdf = rdflib.Graph().parse(path, format=syntax)
         assert sorted(map(str, rdf.objects())) == sorted(names)
         assert len(set(rdf.subjects())) == len(names)

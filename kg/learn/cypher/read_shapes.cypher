@@ -1,8 +1,7 @@
 // All that learning needs: each distinct shape, where it is now, and how many graphlets have it.
 MATCH (shape:Affkg)
 WHERE shape.id STARTS WITH 'shape:'
-CALL {
-  WITH shape
+CALL (shape) {
   MATCH (shape)<-[:HAS_SHAPE]-(graphlet:Affkg)
   WITH CASE WHEN graphlet.name IS NULL THEN graphlet.affordances ELSE [graphlet.name] END AS names,
        count(*) AS graphlets

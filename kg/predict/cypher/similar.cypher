@@ -1,7 +1,6 @@
 // The stored objects that look most like each vector. The search is approximate, so it asks for more.
 UNWIND range(0, size($vectors) - 1) AS place
-CALL {
-  WITH place
+CALL (place) {
   CALL db.index.vector.queryNodes('affkg_appearances', $count + 20, $vectors[place]) YIELD node AS object
   WITH object, round(2 * vector.similarity.cosine($vectors[place], object.appearance) - 1, 3) AS similarity
   WHERE object.kind = 'object'

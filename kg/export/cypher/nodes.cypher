@@ -1,16 +1,14 @@
-// Those of some videos' own nodes that have one of $labels, with the links that leave them.
+// The nodes of some videos that have one of $labels, with the links that leave them.
 // A row holds all of one video's or entity's, as the driver takes longer over a row than over what is in it.
 UNWIND $videos AS id
 WITH id ORDER BY id
-CALL {
-  WITH id
+CALL (id) {
   MATCH (video:Affkg {id: id})
   USING INDEX SEEK video:Affkg(id)
   UNWIND [video] + [(video)-[:HAS_ENTITY]->(entity:Affkg) | entity] AS owner
-  CALL {
-    WITH owner
-    UNWIND [owner] + [(owner)-[:SUBJECT_OF|HAS_TRACK|HAS_JOINT|HAS_PICTURE]->(own:Affkg) | own]
-           + CASE WHEN 'Graphlet' IN $labels THEN [(owner)<-[:ABOUT]-(own:Affkg) | own] ELSE [] END AS node
+  CALL (owner) {
+    UNWIND [owner] + [(owner)-[:SUBJECT_OF|HAS_TRACK|HAS_JOINT|HAS_PICTURE]->(owned:Affkg) | owned]
+           + CASE WHEN 'Graphlet' IN $labels THEN [(owner)<-[:ABOUT]-(owned:Affkg) | owned] ELSE [] END AS node
     WITH node, [label IN labels(node) WHERE label IN $labels][0] AS label
     WHERE label IS NOT NULL
     RETURN collect([
@@ -20,7 +18,7 @@ CALL {
            WHEN label = 'SpatialRelation' THEN node {.*, confidence: coalesce(node.confidence, 1.0)}
            ELSE properties(node) END,
       [(node)-[link]->(other)
-       WHERE 'Affkg' IN labels(other) AND other.id IS NOT NULL AND any(own IN labels(other) WHERE own IN $labels) |
+       WHERE 'Affkg' IN labels(other) AND other.id IS NOT NULL AND any(kind IN labels(other) WHERE kind IN $labels) |
        [type(link), other.id, properties(link)]],
       CASE WHEN label = 'SpatialRelation' AND 'TemporalRelation' IN $labels
            THEN [(node)-[:SUBJECT_OF]->(temporal:Affkg)-[:HAS_OBJECT]->(other) | [temporal.relation, other.id]] END,

@@ -1,0 +1,28 @@
+"""Refusing to write over a file that is not an earlier export or report."""
+
+import os
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from affkg.errors import InputError
+
+_HEAD_BYTES = 2**14
+
+
+def check_overwrite(path: Path, signature: str | None, remedy: str) -> None:
+    """Raise `InputError` if writing `path` would replace anything but an empty file or an earlier output.
+
+    An earlier output is a file whose first bytes match the regular expression `signature`. None stands for
+    a format in which affkg's files cannot be told from others. `remedy` ends the message.
+    """
+    real = Path(os.path.realpath(path))  # `new/../file` cannot be found now, but can once `new` is made
+    with suppress(OSError):
+        if real.is_file():
+            with real.open("rb") as file:
+                head = file.read(_HEAD_BYTES).decode("latin-1")
+            if not head or (signature and re.match(signature, head, re.DOTALL)):
+                return
+    if os.path.lexists(real):
+        doubt = "it does not look like one that affkg wrote" if signature else "it may be your only copy"
+        raise InputError(f"{path} exists, and {doubt}. {remedy}")
