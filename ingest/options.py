@@ -34,7 +34,7 @@ class ExtractOptions:
     seeds: tuple[str, ...] = ()
     """Objects to track beside those that affkg finds, each as `FRAME:X0,Y0,X1,Y1[=NAME]`."""
     first_class: int | None = None
-    """The number, 0 or 1, that `tracks` gives the first name in its list of classes."""
+    """The number, 0 or 1, that `tracks` or `masks` give the first name in their list of classes."""
 
     def __post_init__(self) -> None:
         if sum((self.perception == "paper", self.masks is not None, self.tracks is not None)) > 1:
@@ -43,6 +43,10 @@ class ExtractOptions:
             )
         if [Seed.parse(text) for text in self.seeds] and (self.perception == "paper" or self.masks):
             raise InputError("--seed needs affkg's own tracker. Leave out --masks and --perception paper.")
+        if self.first_class not in (None, 0, 1):
+            raise InputError(f"--first-class cannot be {self.first_class!r:.40}. Give 0 (YOLO) or 1 (MOT).")
+        if self.first_class is not None and not (self.tracks or self.masks):
+            raise InputError("--first-class numbers the classes of --tracks or --masks. Give one of them.")
         if self.weights is not None and self.perception != "paper":
             raise InputError(
                 "--weights is for the paper's Mask R-CNN. Add --perception paper, or use --models."

@@ -29,12 +29,17 @@ _Masks = tuple[Image, dict[int, str]]
 _Line = tuple[int, int, str, tuple[str, str, str | None]]
 """An episode's first and last frame, its sentence, and its relation, subject and object."""
 
-_LONG_SIDE = 640
-_PANEL_WIDTH = 320
-_LINE = 20
+_LONG_SIDE_PX = 640
+_PANEL_WIDTH_PX = 320
+_LINE_PX = 20
 _FONT = cv2.FONT_HERSHEY_SIMPLEX
 _WHITE, _GREY = (255, 255, 255), (160, 160, 160)
 _TICK = Fraction(1, 90_000)
+_MAX_STEP_NS = 3600 * 10**9
+"""A longer pause is shortened to this: MP4 cannot show one picture for over 2**31 ticks."""
+_SURFACE_OPACITY, _OPACITY = 0.15, 0.4
+_TAG_SCALE, _PANEL_SCALE = 0.45, 0.5
+"""Font sizes, as OpenCV counts them."""
 
 
 class Overlay:
@@ -74,20 +79,24 @@ class Overlay:
         import av
 
         full = self._recording.camera
-        scale = _LONG_SIDE / max(full.width, full.height)
+        scale = _LONG_SIDE_PX / max(full.width, full.height)
         camera = full.resized(*(2 * max(1, round(side * scale / 2)) for side in (full.width, full.height)))
         painter, spooled = _Painter(activity), self._spooled()
         with replacing(self._path) as draft, av.open(draft, "w", options={"movflags": "faststart"}) as video:
             stream = video.add_stream("libx264", rate=10, options={"preset": "veryfast", "crf": "23"})
             codec = stream.codec_context
-            codec.width, codec.height, codec.pix_fmt = camera.width + _PANEL_WIDTH, camera.height, "yuv420p"
+            codec.width, codec.height, codec.pix_fmt = (
+                camera.width + _PANEL_WIDTH_PX,
+                camera.height,
+                "yuv420p",
+            )
             stream.time_base = codec.time_base = _TICK
-            start, tick = None, -1
+            previous_ns, elapsed_ns, tick = None, 0, -1
             for frame in self._recording.frames(self._indices or analysed(self._recording), camera):
                 masks = next((masks for index, masks in spooled if index == frame.index), None)
                 picture = av.VideoFrame.from_ndarray(painter.paint(frame.index, frame.color, masks), "rgb24")
-                start = frame.time_ns if start is None else start
-                tick = max(tick + 1, round((frame.time_ns - start) / 10**9 / _TICK))
+                elapsed_ns += 0 if previous_ns is None else min(frame.time_ns - previous_ns, _MAX_STEP_NS)
+                previous_ns, tick = frame.time_ns, max(tick + 1, round(elapsed_ns / 10**9 / _TICK))
                 picture.pts, picture.time_base = tick, _TICK
                 video.mux(stream.encode(picture))
             video.mux(stream.encode())
@@ -114,11 +123,11 @@ class _Painter:
 
     def __init__(self, activity: Activity) -> None:
         self._video = activity.video
-        self._colors = {entity.id: _color(place) for place, entity in enumerate(activity.entities)}
+        self._colors = {entity.id: _color(number) for number, entity in enumerate(activity.entities)}
         self._surfaces = {entity.id for entity in activity.entities if entity.kind == "surface"}
         self._entities = activity.entities
-        self._coming: list[_Line] = []
-        self._holding: list[_Line] = []
+        self._upcoming: list[_Line] = []
+        self._active: list[_Line] = []
         for episode in activity.episodes:
             relation, pair = episode.relation, (episode.subject, episode.object)
             if episode.object is not None:
@@ -128,24 +137,25 @@ class _Painter:
                 if relation == calculus.gap:
                     continue
             text = marked(sentence(episode.calculus, relation, *pair), episode.confidence)
-            self._coming.append((episode.start_frame, episode.end_frame, text, (relation, *pair)))
+            self._upcoming.append((episode.start_frame, episode.end_frame, text, (relation, *pair)))
         # The newest first, so a full panel drops what has long been so.
-        self._coming.sort(key=lambda row: row[:3], reverse=True)
+        self._upcoming.sort(key=lambda row: row[:3], reverse=True)
 
     @cached_property
     def _tracks(self) -> dict[str, dict[int, tuple[float, ...]]]:
         return {entity.id: {row[0]: row[1:] for row in entity.track} for entity in self._entities}
 
     def paint(self, index: int, color: Image, masks: _Masks | None) -> Image:
+        """Return a frame's RGB image with its masks, or else boxes, and the panel of relations beside it."""
         picture = color.copy()
-        for name, place in self._boxes(picture, index) if masks is None else self._masks(picture, *masks):
-            (width, height), below = cv2.getTextSize(name, _FONT, 0.45, 1)
-            x = max(0, min(place[0] - width // 2, picture.shape[1] - width - 2))
-            y = max(height + 2, place[1] - below)
+        for name, anchor in self._boxes(picture, index) if masks is None else self._masks(picture, *masks):
+            (width, height), below = cv2.getTextSize(name, _FONT, _TAG_SCALE, 1)
+            x = max(0, min(anchor[0] - width // 2, picture.shape[1] - width - 2))
+            y = max(height + 2, anchor[1] - below)
             cv2.rectangle(
                 picture, (x - 2, y - height - 2), (x + width + 2, y + below), self._colors[name], -1
             )
-            cv2.putText(picture, name, (x, y), _FONT, 0.45, (0, 0, 0), 1, cv2.LINE_AA)
+            cv2.putText(picture, name, (x, y), _FONT, _TAG_SCALE, (0, 0, 0), 1, cv2.LINE_AA)
         return np.hstack([picture, self._panel(index, picture.shape[0])])
 
     def _masks(
@@ -159,7 +169,10 @@ class _Painter:
             outlines, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
             if outlines and name in self._colors:
                 x, y, width, height = cv2.boundingRect(mask)
-                part, weight = picture[y : y + height, x : x + width], 0.15 if name in self._surfaces else 0.4
+                part, weight = (
+                    picture[y : y + height, x : x + width],
+                    _SURFACE_OPACITY if name in self._surfaces else _OPACITY,
+                )
                 tinted = cv2.transform(
                     part, np.c_[np.eye(3) * (1 - weight), np.multiply(self._colors[name], weight)]
                 )
@@ -179,25 +192,27 @@ class _Painter:
         return tags
 
     def _panel(self, index: int, height: int) -> Image:
-        while self._coming and self._coming[-1][0] <= index:
-            self._holding.insert(0, self._coming.pop())
-        self._holding = [line for line in self._holding if index <= line[1]]
-        now = {fact: text for _, _, text, fact in self._holding}
+        while self._upcoming and self._upcoming[-1][0] <= index:
+            self._active.insert(0, self._upcoming.pop())
+        self._active = [line for line in self._active if index <= line[1]]
+        now = {fact: text for _, _, text, fact in self._active}
         implied = needless(now)
         lines = [text for fact, text in now.items() if fact not in implied]
-        room = max(1, height // _LINE - 2)
+        room = max(1, height // _LINE_PX - 2)
         if len(lines) > room:
             lines[room - 1 :] = [f"and {len(lines) - room + 1} more"]
-        panel = np.full((height, _PANEL_WIDTH, 3), 24, np.uint8)
-        for row, text in enumerate([f"frame {index}   {index / self._video.fps:.1f} s", *lines], 1):
-            size = 0.5 * min(1, (_PANEL_WIDTH - 20) / cv2.getTextSize(text, _FONT, 0.5, 1)[0][0])
+        panel = np.full((height, _PANEL_WIDTH_PX, 3), 24, np.uint8)
+        for row, text in enumerate([f"frame {index}   {self._video.seconds(index):.1f} s", *lines], 1):
+            size = _PANEL_SCALE * min(
+                1, (_PANEL_WIDTH_PX - 20) / cv2.getTextSize(text, _FONT, _PANEL_SCALE, 1)[0][0]
+            )
             cv2.putText(
-                panel, text, (10, row * _LINE), _FONT, size, _WHITE if row > 1 else _GREY, 1, cv2.LINE_AA
+                panel, text, (10, row * _LINE_PX), _FONT, size, _WHITE if row > 1 else _GREY, 1, cv2.LINE_AA
             )
         return panel
 
 
-def _color(place: int) -> Color:
+def _color(number: int) -> Color:
     """Step round the hues by the golden ratio, so that neighbours in the list differ most."""
-    red, green, blue = (round(255 * value) for value in colorsys.hsv_to_rgb(place * 0.618 % 1, 0.7, 1))
+    red, green, blue = (round(255 * value) for value in colorsys.hsv_to_rgb(number * 0.618 % 1, 0.7, 1))
     return red, green, blue

@@ -10,7 +10,8 @@ from affkg.ingest.geometry.surfaces import Surface
 from affkg.ingest.geometry.view import View
 from affkg.ingest.perception.masks import Identity, MaskedFrame
 
-_FIRST_SURFACE = 50000
+_FIRST_SURFACE_LABEL = 50000
+"""Above the labels of objects, and below those of body parts."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,7 +19,7 @@ class Solid:
     """An object's shape at one place. It is the same `Solid` for as long as the object does not move."""
 
     points: Floats
-    """(n, 3) in the world, with the parts that are hidden now if they were seen before."""
+    """(n, 3) in metres in the world, with the parts that are hidden now if they were seen before."""
     hollowness: float
     """Of the view that its shape comes from: see `geometry.shapes.hollowness`."""
     measured: bool = True
@@ -42,11 +43,11 @@ class Scene:
     surfaces: Mapping[int, Surface]
     """By label."""
     depth: Floats
-    """The view's depth, with what could be filled in for body parts."""
-    laden: frozenset[int] = frozenset()
-    """The hands with which something moves that is no entity."""
-    attended: frozenset[int] = frozenset()
-    """The objects that an actor meets in the picture, whether or not that part of it has a label."""
+    """(height, width) metres: the view's depth, with what could be filled in for body parts."""
+    loaded_hands: frozenset[int] = frozenset()
+    """The labels of the hands with which something moves that is no entity."""
+    near_actor: frozenset[int] = frozenset()
+    """The labels of the objects that a person or a robot meets in the picture, with any part of itself."""
 
 
 class Witness(Protocol):
@@ -61,7 +62,7 @@ def paint_surfaces(
     labels: Array, view: View, surfaces: list[Surface]
 ) -> tuple[dict[int, Surface], dict[int, Identity]]:
     """Label the pixels of the surfaces that have no label yet. Return the surfaces and their identities."""
-    labelled, cloud = dict(enumerate(surfaces, _FIRST_SURFACE)), view.cloud()
+    labelled, cloud = dict(enumerate(surfaces, _FIRST_SURFACE_LABEL)), view.cloud()
     for label, surface in labelled.items():
         labels[surface.shown(view, cloud) & (labels == 0)] = label
     return labelled, {label: Identity(f"surface-{n}", "surface") for n, label in enumerate(labelled, 1)}

@@ -12,14 +12,15 @@ from affkg.ingest.networks import Networks
 from affkg.ingest.networks.pose import Pose
 from affkg.ingest.scene import Scene
 
-POSE_S = 0.19
-"""The least time between two runs of the pose network."""
+POSE_INTERVAL_S = 0.19
+"""The least time between two runs of the pose network, which gives five a second."""
 
 Joints = dict[str, list[tuple[int, float, float, float]]]
+"""For each joint, rows of a frame and x, y, z in metres in the colour camera's optical frame."""
 
 
 class Skeletons:
-    """Collects joints under the id of the body that they lie in."""
+    """Collects joints under the id of the body that they lie in: the `recorded` ones, or the network's."""
 
     def __init__(self, recorded: bool, networks: Networks) -> None:
         self._recorded, self._networks, self._posed_at = recorded, networks, -np.inf
@@ -32,7 +33,7 @@ class Skeletons:
 
     def add(self, scene: Scene) -> None:
         view, masked = scene.view, scene.masked
-        if not self._recorded and view.seconds - self._posed_at < POSE_S:
+        if not self._recorded and view.seconds - self._posed_at < POSE_INTERVAL_S:
             return
         self._posed_at = view.seconds
         for label, body in masked.identities.items():
@@ -42,9 +43,11 @@ class Skeletons:
             person = np.isin(masked.labels, parts)
             skeleton: Skeleton | None = None
             if self._recorded:
-                for own in view.frame.skeletons.values():
-                    inside, pixels = view.pixels(moved(view.pose, np.reshape(list(own.values()), (-1, 3))))
-                    skeleton = own if np.count_nonzero(inside & person[pixels]) > len(own) / 2 else skeleton
+                for joints in view.frame.skeletons.values():
+                    points = moved(view.pose, np.reshape(list(joints.values()), (-1, 3)))
+                    inside, pixels = view.pixels(points)
+                    if np.count_nonzero(inside & person[pixels]) > len(joints) / 2:
+                        skeleton = joints
             elif self.pose:
                 skeleton = self.pose.skeleton(view.frame, view.camera, bounds(person))
             for joint, (x, y, z) in (skeleton or {}).items():

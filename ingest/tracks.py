@@ -5,51 +5,54 @@ from collections import defaultdict
 
 import numpy as np
 
-from affkg.ingest.episodes import Timeline
 from affkg.ingest.geometry.arrays import Array, compiled
 from affkg.ingest.recordings import Playback
+from affkg.ingest.timeline import Timeline
 
 Row = tuple[int, float, float, float, float]
-_LEAST_PIXELS = 4
+"""A frame, and x0, y0, x1, y1 in pixels of the recorded colour image."""
+_MIN_AREA_PX = 4
+"""A smaller mask is a speck, and its entity counts as unseen."""
 
 
 class Tracks:
-    """Collects each label's box, in pixels of the original colour image."""
+    """Collects each label's box, in pixels of the recorded colour image."""
 
     def __init__(self, recording: Playback) -> None:
         self._camera, self._recorded_box = recording.camera, recording.recorded_box
         self._rows: dict[int, array[float]] = defaultdict(lambda: array("f"))
 
-    def add(self, place: int, labels: Array) -> dict[int, int]:
-        """Take the label image of the analysed frame at `place`, and return the area of each label."""
+    def add(self, sample: int, labels: Array) -> dict[int, int]:
+        """Take the (height, width) label image of the next sample, and return each label's pixel count."""
         zoom = np.tile([self._camera.width / labels.shape[1], self._camera.height / labels.shape[0]], 2)
         areas = {}
         for label, area, *box in _extents(labels).tolist():
-            if area >= _LEAST_PIXELS:
+            if area >= _MIN_AREA_PX:
                 areas[label] = area
-                self._rows[label].extend((place, *self._recorded_box(tuple(box * zoom))))
+                self._rows[label].extend((sample, *self._recorded_box(tuple(box * zoom))))
         return areas
 
-    def places(self, label: int) -> Array:
-        """Return the places of the analysed frames that show a label."""
+    def samples(self, label: int) -> Array:
+        """Return the ascending samples that show a label."""
         return np.asarray(self._rows[label])[::5]
 
     def finish(self, timeline: Timeline) -> dict[int, list[Row]]:
-        """Return each label's track. Frames between two analysed ones get boxes between theirs."""
-        firsts, lasts = timeline.spans()
+        """Return each label's track, interpolated in time between consecutive samples but not over pauses."""
+        (firsts, lasts), seconds = timeline.spans(), timeline.clock.seconds
         tracks = {}
         for label, values in self._rows.items():
             rows = np.reshape(values, (-1, 5))
+            shown = rows[:, 0].astype(int)
+            breaks = np.flatnonzero((np.diff(shown) > 1) | (np.diff(timeline.segments[shown]) > 0)) + 1
             tracks[label] = track = list[Row]()
-            for stretch in np.split(rows, np.flatnonzero(np.diff(rows[:, 0]) > 1) + 1):
-                places = stretch[:, 0].astype(int)
-                frames = np.arange(firsts[places[0]], lasts[places[-1]] + 1)
-                sides = (np.interp(frames, timeline.indices[places], side).round() for side in stretch.T[1:])
-                track += zip(frames.tolist(), *(side.tolist() for side in sides), strict=True)
+            for samples, boxes in zip(np.split(shown, breaks), np.split(rows[:, 1:], breaks), strict=True):
+                frames = np.arange(firsts[samples[0]], lasts[samples[-1]] + 1)
+                sides = (np.interp(seconds[frames], timeline.seconds[samples], side) for side in boxes.T)
+                track += zip(frames.tolist(), *(side.round().tolist() for side in sides), strict=True)
         return tracks
 
 
-def united(track: list[Row], other: list[Row]) -> list[Row]:
+def union_track(track: list[Row], other: list[Row]) -> list[Row]:
     """Return the box around two tracks' boxes, in each frame that has either."""
     rows = {row[0]: row for row in other}
     for frame, x0, y0, x1, y1 in track:
@@ -60,7 +63,7 @@ def united(track: list[Row], other: list[Row]) -> list[Row]:
 
 @compiled
 def _extents(labels: Array) -> Array:
-    """Return label, area, x0, y0, x1, y1 for each label but 0."""
+    """Return (n, 6): label, area, x0, y0, x1, y1 for each label but 0, in pixels."""
     slots = np.zeros(2**16, np.uint16)
     table, count = np.empty((min(labels.size, 2**16) + 1, 6), np.int64), 0
     for y in range(labels.shape[0]):

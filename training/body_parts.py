@@ -17,7 +17,6 @@ from torch import nn
 
 from affkg.cli.output import say
 from affkg.ingest.geometry.arrays import Array
-from affkg.ingest.geometry.regions import overlap
 from affkg.ingest.networks import Networks
 from affkg.ingest.networks.body_parts import (
     ACTOR,
@@ -32,8 +31,9 @@ from affkg.ingest.networks.body_parts import (
 )
 from affkg.ingest.networks.perceptron import LAYERS
 from affkg.ingest.networks.weights import DINO_PATCH
+from affkg.iou import mask_iou
 from simulator.script import run
-from training.examples import SOURCES, UNSURE, Example, cutouts, real, simulated
+from training.examples import SOURCES, UNSURE, LabelledPicture, cutouts, real, simulated
 
 COPIES_OF_REAL, COPIES_OF_SIMULATED = 14, 2
 HIDDEN, STEPS, BATCH = 160, 3000, 1024
@@ -42,7 +42,7 @@ _OVERSAMPLING = (1, 3, 10, 25, 3)
 
 
 @dataclass(frozen=True)
-class Sample:
+class PatchSample:
     """One altered copy of an example, as patches."""
 
     source: str
@@ -53,7 +53,9 @@ class Sample:
     up: Array
 
 
-def handed(example: Example, things: list[Array], random: np.random.Generator) -> Example:
+def with_held_things(
+    example: LabelledPicture, things: list[Array], random: np.random.Generator
+) -> LabelledPicture:
     """Return an example with things at its hands. The clips show too few to tell a thing from a person."""
     picture, covered = Image.fromarray(example.color), Image.new("L", example.parts.shape[::-1])
     is_hand = example.parts == HAND
@@ -80,7 +82,9 @@ def handed(example: Example, things: list[Array], random: np.random.Generator) -
     )
 
 
-def altered(example: Example, others: list[Example], random: np.random.Generator) -> Example:
+def augmented(
+    example: LabelledPicture, others: list[LabelledPicture], random: np.random.Generator
+) -> LabelledPicture:
     """Return an example with other colours and perhaps another background, cropped, turned and mirrored."""
     color, parts, up = example.color.copy(), example.parts, example.up
     if random.random() < 0.25:  # Gloves and clothes have any colour.
@@ -117,10 +121,10 @@ def altered(example: Example, others: list[Example], random: np.random.Generator
     color = cv2.LUT(np.ascontiguousarray(color), tones.clip(0, 255).astype(np.uint8)[None])
     if random.random() < 0.3:
         color = cv2.GaussianBlur(color, (0, 0), random.uniform(0.8, 2))
-    return Example(example.source, color, np.ascontiguousarray(parts), up)
+    return LabelledPicture(example.source, color, np.ascontiguousarray(parts), up)
 
 
-def sampled(example: Example, networks: Networks, random: np.random.Generator) -> Sample:
+def patch_sample(example: LabelledPicture, networks: Networks, random: np.random.Generator) -> PatchSample:
     """Return the patches of all of an example, or more often of a window on an actor, as perception takes."""
     color = in_patches(example.color)
     grid = np.array(color.shape[:2]) // DINO_PATCH
@@ -137,15 +141,20 @@ def sampled(example: Example, networks: Networks, random: np.random.Generator) -
     features = networks.patches(color)
     rows, columns, _ = features.shape
     parts = cells.reshape(rows, CELLS, columns, CELLS).swapaxes(1, 2).reshape(rows * columns, -1)
-    return Sample(example.source, features.reshape(rows * columns, -1).astype(np.float16), parts, example.up)
+    return PatchSample(
+        example.source, features.reshape(rows * columns, -1).astype(np.float16), parts, example.up
+    )
 
 
-def fit(samples: list[Sample]) -> nn.Sequential:
+def fit(samples: list[PatchSample]) -> nn.Sequential:
+    """Return a network from a patch's features to the way up and the class of each of its cells."""
     torch.manual_seed(0)
     torch.set_num_threads(1)
-    features = torch.from_numpy(np.vstack([own.features for own in samples]))
-    parts = torch.from_numpy(np.vstack([own.parts for own in samples])).long()
-    ups = torch.from_numpy(np.vstack([np.tile(own.up, (len(own.parts), 1)) for own in samples])).float()
+    features = torch.from_numpy(np.vstack([sample.features for sample in samples]))
+    parts = torch.from_numpy(np.vstack([sample.parts for sample in samples])).long()
+    ups = torch.from_numpy(
+        np.vstack([np.tile(sample.up, (len(sample.parts), 1)) for sample in samples])
+    ).float()
     odds = torch.tensor(_OVERSAMPLING, dtype=torch.float)[parts % UNSURE].amax(1)
     outputs = 3 + CELLS**2 * len(CLASSES)
     network = nn.Sequential(nn.Linear(384, HIDDEN), nn.ReLU(), nn.Dropout(0.2), nn.Linear(HIDDEN, outputs))
@@ -163,17 +172,20 @@ def fit(samples: list[Sample]) -> nn.Sequential:
     return network.eval().requires_grad_(False)
 
 
-def report(network: nn.Sequential, samples: list[Sample]) -> str:
+def report(network: nn.Sequential, samples: list[PatchSample]) -> str:
     """Return the IoU of actors and of hands, and how often the right side of the picture is called up."""
-    outputs = [network(torch.from_numpy(own.features).float()).numpy() for own in samples]
-    found = np.concatenate([own[:, 3:].reshape(-1, len(CLASSES)).argmax(1) for own in outputs])
-    true = np.concatenate([own.parts.ravel() for own in samples])
+    outputs = [network(torch.from_numpy(sample.features).float()).numpy() for sample in samples]
+    found = np.concatenate([output[:, 3:].reshape(-1, len(CLASSES)).argmax(1) for output in outputs])
+    true = np.concatenate([sample.parts.ravel() for sample in samples])
     found, true = found[true != UNSURE], true[true != UNSURE]
     actors, hands, things = (
-        overlap(np.isin(found, classes), np.isin(true, classes)) for classes in (ACTOR, HAND, THING)
+        mask_iou(np.isin(found, classes), np.isin(true, classes)) for classes in (ACTOR, HAND, THING)
     )
-    ups = np.array([own[:, :3].mean(axis=0) for own in outputs])
-    ups, true_ups = ups / np.linalg.norm(ups, axis=1, keepdims=True), np.array([own.up for own in samples])
+    ups = np.array([output[:, :3].mean(axis=0) for output in outputs])
+    ups, true_ups = (
+        ups / np.linalg.norm(ups, axis=1, keepdims=True),
+        np.array([sample.up for sample in samples]),
+    )
     upright = np.mean(np.abs(np.angle((ups @ [1, 1j, 0]) / (true_ups @ [1, 1j, 0]))) < np.pi / 4)
     error = np.median(np.degrees(np.arccos(np.sum(ups * true_ups, axis=1).clip(-1, 1))))
     ious = f"IoU of actors {actors:.2f}, hands {hands:.2f}, things {things:.2f}"
@@ -181,6 +193,7 @@ def report(network: nn.Sequential, samples: list[Sample]) -> str:
 
 
 def save(network: nn.Sequential, file: Path) -> None:
+    """Write a two-layer network's weights as `networks.perceptron` reads them."""
     arrays = (tensor.half().numpy() for tensor in network.state_dict().values())
     file.parent.mkdir(parents=True, exist_ok=True)
     np.savez(file, **dict(zip(LAYERS, arrays, strict=True)))
@@ -198,14 +211,20 @@ def main() -> int:
     for example in examples:
         # A background from the same source keeps a source that is left out wholly unseen.
         others = [
-            own for own in photographs if example.source in (own.source, "simulator" * (own.source == "OSD"))
+            photo
+            for photo in photographs
+            if example.source in (photo.source, "simulator" * (photo.source == "OSD"))
         ]
-        samples.append(sampled(handed(altered(example, others, random), things, random), networks, random))
+        samples.append(
+            patch_sample(
+                with_held_things(augmented(example, others, random), things, random), networks, random
+            )
+        )
     save(fit(samples), WEIGHTS)
     for source in SOURCES if args.leave_out else ():
-        network = fit([own for own in samples if own.source != source])
+        network = fit([sample for sample in samples if sample.source != source])
         save(network, args.leave_out / source / WEIGHTS.name)
-        say(f"{source:15}{report(network, [own for own in samples if own.source == source])}")
+        say(f"{source:15}{report(network, [sample for sample in samples if sample.source == source])}")
     return 0
 
 

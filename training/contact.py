@@ -4,11 +4,9 @@ It learns from what perception measures in the labelled clips of DATA/clips and 
 """
 
 import argparse
-import copy
 import tempfile
-from array import array
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -22,7 +20,8 @@ from affkg.ingest.pipeline import extract
 from affkg.ingest.recordings import ReadOptions, open_recording
 from affkg.ingest.relations.contact import WEIGHTS, features
 from affkg.ingest.relations.extractor import RelationExtractor
-from affkg.ingest.relations.placement import placing
+from affkg.ingest.relations.support import infer_support
+from affkg.ingest.timeline import FrameClock
 from benchmarks.scoring import Truth, match
 from simulator.clip import write_clip
 from simulator.scenes import EVERY_SCENE
@@ -34,12 +33,16 @@ from training.examples import FIRST_SEED, SOURCES
 HIDDEN, MEMBERS, STEPS, NOISE = 12, 4, 1200, 0.08
 REAL_SHARE = 0.25
 """The weight of the real clips. Their labels leave out the moments of grasping and letting go."""
-_NOW, _PACES = 12, (0.5, 1, 2)
-"""How many inputs are of the frame itself, and how much slower than recorded each clip is also played."""
+_NOW, _CONTEXT = 12, 15
+"""How many inputs are of the frame itself, and how many of the time on each side of it."""
+_PACES = (0.5, 1, 2)
+"""How much slower than recorded each clip is also played."""
+_MAX_TOUCHING_GAP_M = 0.08
+"""If the nearest hand that was found is farther off, the one that touches was missed."""
 
 
 @dataclass(frozen=True)
-class Rows:
+class ContactRows:
     """One clip's frames in which a hand is near an object."""
 
     source: str
@@ -47,20 +50,18 @@ class Rows:
     touches: Array
 
 
-def labelled(source: str, extractor: RelationExtractor, activity: Activity, truth: Truth) -> Rows:
+def labelled(source: str, extractor: RelationExtractor, activity: Activity, truth: Truth) -> ContactRows:
     """Return a clip's rows at each pace, forwards and backwards. Of several hands, the nearest touches."""
-    names, inputs, touches = match(activity, truth), [np.empty((0, _NOW + 30))], [np.empty(0)]
+    names, inputs, touches = match(activity, truth), [np.empty((0, _NOW + 2 * _CONTEXT))], [np.empty(0)]
     facts = {fact.object: fact for fact in truth.facts if fact.relation == "touches"}
+    timeline = extractor.timeline()
     for pace in _PACES:
-        paced = copy.copy(extractor)
-        paced.seconds = array("d", np.multiply(extractor.seconds, pace))
-        histories = paced.histories()
+        histories = extractor.histories(
+            replace(timeline, clock=FrameClock(timeline.clock.seconds * pace * 1e9))
+        )
         for label, history in histories.items():
-            name, frames = (
-                names.get(extractor.identities[label].id),
-                np.array(extractor.indices)[history.places],
-            )
-            hands = [part for part in history.reach if extractor.identities[part].kind == "hand"]
+            name, frames = names.get(extractor.identities[label].id), history.timeline.indices
+            hands = [part for part in history.proximity if extractor.identities[part].kind == "hand"]
             if name not in truth.objects or not hands:
                 continue
             holds, unsure = (
@@ -69,29 +70,28 @@ def labelled(source: str, extractor: RelationExtractor, activity: Activity, trut
                 )
                 for ranges in ((facts[name].holds, facts[name].unsure) if name in facts else ((), ()))
             )
-            gaps, placed = (
-                np.array([history.reach[hand][:, 1] for hand in hands]),
-                placing(history, histories),
-            )
+            gaps = np.array([history.proximity[hand].grip_gap for hand in hands])
+            support = infer_support(history, histories)
             for row, hand in enumerate(hands):
                 is_nearest = np.nan_to_num(gaps, nan=np.inf).argmin(axis=0) == row
-                kept = ~np.isnan(gaps[row]) & ~unsure & (~holds | (is_nearest & (gaps[row] < 0.08)))
+                is_toucher = is_nearest & (gaps[row] < _MAX_TOUCHING_GAP_M)
+                kept = ~np.isnan(gaps[row]) & ~unsure & (~holds | is_toucher)
                 now, later, earlier = np.split(
-                    features(history, placed, hand)[kept], [_NOW, _NOW + 15], axis=1
+                    features(history, support, hand)[kept], [_NOW, _NOW + _CONTEXT], axis=1
                 )
                 inputs += [np.c_[now, later, earlier], np.c_[now, earlier, later]]
                 touches += [holds[kept]] * 2
-    return Rows(source, np.vstack(inputs), np.concatenate(touches))
+    return ContactRows(source, np.vstack(inputs), np.concatenate(touches))
 
 
-def fit(clips: list[Rows]) -> nn.Sequential:
+def fit(clips: list[ContactRows]) -> nn.Sequential:
     """Return the mean of a few small networks as one."""
     torch.manual_seed(0)
     torch.set_num_threads(1)
-    inputs = torch.tensor(np.vstack([own.inputs for own in clips]), dtype=torch.float)
-    touches = torch.tensor(np.concatenate([own.touches for own in clips]), dtype=torch.float)
+    inputs = torch.tensor(np.vstack([clip.inputs for clip in clips]), dtype=torch.float)
+    touches = torch.tensor(np.concatenate([clip.touches for clip in clips]), dtype=torch.float)
     is_real = torch.tensor(
-        np.concatenate([np.full(len(own.touches), own.source != "simulator") for own in clips])
+        np.concatenate([np.full(len(clip.touches), clip.source != "simulator") for clip in clips])
     )
     odds = torch.where(is_real, REAL_SHARE / is_real.sum(), (1 - REAL_SHARE) / (~is_real).sum())
     hidden, output = nn.Linear(inputs.shape[1], MEMBERS * HIDDEN), nn.Linear(MEMBERS * HIDDEN, 1)
@@ -111,18 +111,18 @@ def fit(clips: list[Rows]) -> nn.Sequential:
     return nn.Sequential(hidden, nn.ReLU(), output).requires_grad_(False)
 
 
-def _watched(source: str, clip: Path) -> Rows:
+def _extracted_rows(source: str, clip: Path) -> ContactRows:
     truth = Truth.load(clip)
     recording = open_recording(clip, ReadOptions(fps=truth.fps))
     extractor = RelationExtractor(recording)
     return labelled(source, extractor, extract(recording, ExtractOptions(), onlooker=extractor.add), truth)
 
 
-def _simulated() -> Iterator[Rows]:
+def _simulated() -> Iterator[ContactRows]:
     for scene in (scene for scene in EVERY_SCENE if scene != "busy"):
         with tempfile.TemporaryDirectory() as folder:
             write_clip(shoot(scene, FIRST_SEED + 2), Path(folder) / scene)
-            yield _watched("simulator", Path(folder) / scene)
+            yield _extracted_rows("simulator", Path(folder) / scene)
 
 
 def main() -> int:
@@ -130,11 +130,13 @@ def main() -> int:
     parser.add_argument("data", type=Path, metavar="DATA")
     parser.add_argument("--leave-out", type=Path, metavar="DIR", help="write each source's network here")
     args = parser.parse_args()
-    clips = [_watched(source, args.data / "clips" / name) for source in SOURCES for name in SOURCES[source]]
+    clips = [
+        _extracted_rows(source, args.data / "clips" / name) for source in SOURCES for name in SOURCES[source]
+    ]
     clips += _simulated()
     save(fit(clips), WEIGHTS)
     for source in SOURCES if args.leave_out else ():
-        save(fit([own for own in clips if own.source != source]), args.leave_out / source / WEIGHTS.name)
+        save(fit([clip for clip in clips if clip.source != source]), args.leave_out / source / WEIGHTS.name)
     return 0
 
 

@@ -46,7 +46,9 @@ _STAMPS = ("animals", "clothes", "food", "hobbies", "household", "sports", "vehi
 
 
 @dataclass(frozen=True)
-class Example:
+class LabelledPicture:
+    """One labelled picture."""
+
     source: str
     color: Array
     parts: Array
@@ -55,7 +57,7 @@ class Example:
     """In the optical frame."""
 
 
-def real(data: Path, networks: Networks) -> Iterator[Example]:
+def real(data: Path, networks: Networks) -> Iterator[LabelledPicture]:
     """Yield the labelled frames of `data/clips`, and some of `data/tabletops`, which show nobody."""
     boxes = defaultdict(list)
     with BOXES.open(encoding="utf-8") as file:
@@ -78,7 +80,7 @@ def real(data: Path, networks: Networks) -> Iterator[Example]:
                 THING
             )
         up = _UP_WITHOUT_SURFACE.get(folder.name) or upward(View(frame, small))
-        yield Example(source, sharp.color, parts, np.array(up))
+        yield LabelledPicture(source, sharp.color, parts, np.array(up))
 
 
 def _outline(networks: Networks, color: Array, shares: Floats, whole: bool) -> Mask:
@@ -93,7 +95,7 @@ def _outline(networks: Networks, color: Array, shares: Floats, whole: bool) -> M
         masks = networks.sam.segment(
             networks.sam.encode(color[crop]), [x0 - left, y0 - top, x1 - left, y1 - top]
         )
-        inside = [mask[crop] & (cv2.resize(own.logits, mask[crop].shape[::-1]) > 0) for own in masks]
+        inside = [mask[crop] & (cv2.resize(found.logits, mask[crop].shape[::-1]) > 0) for found in masks]
         mask[crop] = max(inside, key=np.count_nonzero)
     return mask
 
@@ -104,26 +106,26 @@ def cutouts(stamps: Path) -> list[Array]:
     return [np.asarray(Image.open(file).convert("RGBA")) for file in files if "glove" not in file.name]
 
 
-def simulated(seeds: int) -> Iterator[Example]:
+def simulated(seeds: int) -> Iterator[LabelledPicture]:
     """Yield two frames of every scene, for each of some seeds."""
     for seed in range(FIRST_SEED, FIRST_SEED + seeds):
         for scene in (scene for scene in EVERY_SCENE if scene != "busy"):
             take = shoot(scene, seed)
             motion, classes = take.motion(5), []
             for links in take.trace.arms:
-                own = [_PARTS[link.member] for link in links]
-                if set(own) == {HAND}:  # The simulator calls all of a lone arm its hand.
-                    own[-_ARM_LINKS:] = [BODY] * _ARM_LINKS
+                link_classes = [_PARTS[link.member] for link in links]
+                if set(link_classes) == {HAND}:  # The simulator calls all of a lone arm its hand.
+                    link_classes[-_ARM_LINKS:] = [BODY] * _ARM_LINKS
                 else:  # And a person's idle hand a part of the body.
-                    idle = zip(own, links, strict=True)
-                    own = [
+                    idle = zip(link_classes, links, strict=True)
+                    link_classes = [
                         HAND if part == BODY and link.part.size[0] < 0.025 else part for part, link in idle
                     ]
-                classes += own
+                classes += link_classes
             table = np.r_[[THING] * (len(motion.shapes) - len(classes)), classes, NOBODY].astype(np.uint8)
             table[: len(take.stage.furniture)] = NOBODY
             chosen = np.random.default_rng(seed).integers(len(motion) // 5, len(motion), 2)
             motion = replace(motion, poses=motion.poses[chosen], viewpoints=motion.viewpoints[chosen])
             for shot, viewpoint in zip(film(motion, motion.camera(640, 480)), motion.viewpoints, strict=True):
                 up = Rotation.from_quat(viewpoint[3:]).apply((0, 0, 1), inverse=True)
-                yield Example("simulator", shot.color, table[shot.exact.seen], up)
+                yield LabelledPicture("simulator", shot.color, table[shot.exact.seen], up)

@@ -23,13 +23,13 @@ class DepthCues:
         self._low = height < 1.5 * view.tolerance(1)
         self.feet = (height < CONFIG.hand_m / 4) & grown(seen.ground, CONFIG.fringe_px) & ~seen.ground
         """Where something meets a surface."""
-        self.raised = (height > 0) & (height < CONFIG.tallest_object_m)
+        self.raised = (height > 0) & (height < CONFIG.max_object_height_m)
         """What is over a surface, or gives no depth in the midst of one."""
-        for hole in pieces(opened(view.depth == 0), view.depth, CONFIG.least_object_px):
+        for hole in pieces(opened(view.depth == 0), view.depth, CONFIG.min_object_px):
             self.raised |= hole & self._is_amid(hole, seen.ground | self.raised)
         self._standing = np.zeros_like(actors)
         """What is raised, and reaches down to its surface by itself or through other things."""
-        for piece in pieces(self.raised & ~actors, view.depth, CONFIG.least_object_px // 2):
+        for piece in pieces(self.raised & ~actors, view.depth, CONFIG.min_object_px // 2):
             is_low = height[piece].min() < CONFIG.hand_m / 2 or not view.pitch(piece)
             self._standing |= piece & bool(is_low and (grown(piece, CONFIG.fringe_px) & seen.ground).any())
         self._standing |= joined(seen.things & self.raised & ~seen.held, self._standing)
@@ -45,7 +45,7 @@ class DepthCues:
 
     def is_several(self, mask: Mask, is_hollow: bool) -> bool:
         """Say whether a mask has pieces that stand apart: beside each other, or one behind the other."""
-        view, least = self._view, max(area_px(mask) // 10, CONFIG.least_object_px)
+        view, least = self._view, max(area_px(mask) // 10, CONFIG.min_object_px)
         parts = pieces(mask, view.depth, least)
         if len(parts) < 2:
             return False
@@ -66,14 +66,14 @@ class DepthCues:
         inner, low = (rows[ring], columns[ring]), self._low[crop][ring]
         ends = moves & ~self._seen.changed[crop][ring]
         tone, cloud, facing = self._view.tone[crop].astype(np.float32), self.cloud[crop], self.facing[crop]
-        contrasts = np.linalg.norm((tone[ring] - tone[inner]) * [0.4, 1, 1], axis=1) > CONFIG.recoloured
+        contrasts = np.linalg.norm((tone[ring] - tone[inner]) * [0.4, 1, 1], axis=1) > CONFIG.color_change
         # Where a thing lies flat on a surface, only its colour tells that it ends.
         ends |= low & (contrasts | ~(is_flat | self._seen.ground[crop][inner]))
         if not is_flat:
             apart, bend = cloud[ring] - cloud[inner], facing[ring] - facing[inner]
             ends |= (np.sum(apart * bend, axis=1) < 0) & (np.linalg.norm(bend, axis=1) > 0.7)  # a crease
             ends |= np.abs(np.sum(apart * facing[inner], axis=1)) > depth_step(depth[ring]) / 2
-        return float(np.mean(np.where(depth[ring] > 0, ends, CONFIG.least_neighbour_score)))
+        return float(np.mean(np.where(depth[ring] > 0, ends, CONFIG.min_neighbour_score)))
 
     def _is_amid(self, mask: Mask, others: Mask) -> bool:
         """Say whether most readings around a mask, which is away from the picture's edge, are of `others`."""

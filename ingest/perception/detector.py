@@ -31,21 +31,19 @@ class Detector:
     def __init__(self, seen: Observation, surfaces: list[Surface], actors: Mask, known: Mask) -> None:
         self._seen, self._view, self._actors, self._known = seen, seen.view, actors, known
         self._cues = DepthCues(seen, surfaces, actors)
-        self._held = pieces(seen.held, np.ones_like(seen.view.depth), 3 * CONFIG.least_object_px)
+        self._held = pieces(seen.held, np.ones_like(seen.view.depth), 3 * CONFIG.min_object_px)
 
     def detect(self, visits: Floats, among: Mask | None = None) -> list[Candidate]:
         """Return the objects, searching first near `visits`, which are (n, 3) places of actors at any time.
 
         Without `among`, all that stands, changes or is at a hand is searched.
         """
-        seen, cues, prompts = self._seen, self._cues, CONFIG.prompts // (1 if among is None else 4)
+        seen, cues, prompts = self._seen, self._cues, CONFIG.max_prompts // (1 if among is None else 4)
         todo = (cues.raised | seen.changed | seen.at_hand | seen.things) if among is None else among
         todo = todo & ~grown(self._actors | self._known, 1)
-        boxes = [bounds(piece) for piece in pieces(opened(todo), self._view.depth, CONFIG.least_object_px)]
+        boxes = [bounds(piece) for piece in pieces(opened(todo), self._view.depth, CONFIG.min_object_px)]
         pointed = self._pointed_at(todo, visits, prompts)
-        movers = pieces(opened(todo & seen.changed), np.ones_like(seen.view.depth), CONFIG.least_object_px)[
-            :3
-        ]
+        movers = pieces(opened(todo & seen.changed), np.ones_like(seen.view.depth), CONFIG.min_object_px)[:3]
         boxes[:0] = [bounds(piece) for piece in (*self._held, *movers) if (piece & todo).any()]
         # A point leaves open how much is meant, so SAM is asked again with the box of each answer.
         asked: list[tuple[int, ...]] = []
@@ -87,28 +85,28 @@ class Detector:
         )
         mask = answer.mask(seen.ground.shape)
         area = area_px(mask)
-        if area < CONFIG.least_object_px or share(self._actors | self._known, mask) > 0.5:
+        if area < CONFIG.min_object_px or share(self._actors | self._known, mask) > 0.5:
             return None
         size, (is_flat, stands) = length(seen.view, mask), self._cues.posture(mask)
         moves, is_known = share(seen.changed, mask) > 0.5, share(seen.things, mask) > 0.5
-        is_held = area_px(seen.at_hand & mask) > CONFIG.least_object_px / 2
+        is_held = area_px(seen.at_hand & mask) > CONFIG.min_object_px / 2
         # A sticker is flat too, so what is flat must move, or be larger than the hand that is on it.
         is_thing = moves or (
             (is_held and size > 2 * CONFIG.hand_m) if is_flat else (is_held or stands or is_known)
         )
         # What runs out of the picture may be a sleeve, a wall or the floor.
         is_cut = share(seen.rim, mask) > 0.05 and not (is_known or (is_held and (stands or is_flat)))
-        if not is_thing or is_cut or size > CONFIG.longest_object_m:
+        if not is_thing or is_cut or size > CONFIG.max_object_length_m:
             return None
         # Depth may fail to show where a thing ends. The network's word for it counts for a little less.
         beyond = grown(mask, 2 * CONFIG.fringe_px) & ~grown(mask, CONFIG.fringe_px) & ~self._actors
-        recognised = share(seen.things, mask) * (1 - share(seen.things, beyond)) * CONFIG.rigid
+        recognised = share(seen.things, mask) * (1 - share(seen.things, beyond)) * CONFIG.most
         score = answer.quality * max(self._cues.closure(mask, is_flat, moves), recognised)
         has_foot = area_px(mask & self._cues.feet) > np.sqrt(area)
-        others = [*pointed, *((piece, CONFIG.rigid) for piece in self._held if not has_foot)]
+        others = [*pointed, *((piece, CONFIG.most) for piece in self._held if not has_foot)]
         likeness = max([0.3, *(overlap(mask, other) * own for other, own in others)])
         is_evident = is_known or (moves and not is_held)
-        if score * (1 if is_evident else likeness**CONFIG.wholeness) < CONFIG.least_object_score:
+        if score * (1 if is_evident else likeness**CONFIG.area_exponent) < CONFIG.min_object_score:
             return None
         is_hollow = hollowness(seen.view.points(grown(mask, -1)), seen.view.pose[:3, 3]) > HOLLOW / 2
         if self._cues.is_several(mask, is_hollow):
@@ -116,7 +114,7 @@ class Detector:
         is_lump = is_convex_solid(mask & (seen.view.depth > 0), seen.view, self._cues.cloud)
         is_solid = has_foot and (is_lump or is_hollow) and score > CONFIG.distinct_score
         # A pole or a gap between furniture stands too.
-        stands = stands and (is_solid or share(seen.things, mask) > CONFIG.faint_thing)
+        stands = stands and (is_solid or share(seen.things, mask) > CONFIG.min_thing_share)
         if not (moves or is_held or stands or is_known):
             return None
         is_ground = share(seen.ground, mask) > 0.3

@@ -39,11 +39,14 @@ def warps(views: list[View], wanted: Container[int]) -> list[Warp | None]:
             continue
         motion = np.zeros((*view.depth.shape, 2), np.float32)
         sources, missed = _matched(view, key, motion)
-        if _area(view, missed) > CONFIG.least_hand_m2 / 4:
+        if _area(view, missed) > CONFIG.min_hand_m2 / 4:
             if view.seconds - key.seconds < CONFIG.keyframe_s:
                 motion = np.asarray(flow.calc(view.tone[..., 0].copy(), key.tone[..., 0].copy(), motion))
                 sources, missed = _matched(view, key, motion)
-            if view.seconds - key.seconds >= CONFIG.keyframe_s or _area(view, missed) > CONFIG.flow_miss_m2:
+            if (
+                view.seconds - key.seconds >= CONFIG.keyframe_s
+                or _area(view, missed) > CONFIG.max_flow_miss_m2
+            ):
                 found.append(None)
                 key = view
                 continue
@@ -54,7 +57,7 @@ def warps(views: list[View], wanted: Container[int]) -> list[Warp | None]:
 def changes(view: View, before: View) -> Mask:
     """Return where a view differs from an earlier one in colour, without specks."""
     difference = cv2.transform(cv2.absdiff(view.tone, before.tone), np.array([[0.4, 0.7, 0.7]]))
-    return opened(difference > CONFIG.recoloured)
+    return opened(difference > CONFIG.color_change)
 
 
 def _area(view: View, mask: Mask) -> float:
@@ -65,7 +68,7 @@ def _area(view: View, mask: Mask) -> float:
 
 def _matched(view: View, key: View, motion: Floats) -> tuple[Array, Mask]:
     now, then = (view.depth, view.tone), (key.depth, key.tone)
-    return _match(now, then, motion, view.noise, CONFIG.recoloured, CONFIG.hand_m)
+    return _match(now, then, motion, view.noise, CONFIG.color_change, CONFIG.hand_m)
 
 
 @compiled

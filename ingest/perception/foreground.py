@@ -35,7 +35,7 @@ def foreground(view: View, references: Sequence[Reference]) -> tuple[Mask, Mask]
     for other in references:
         step = np.linalg.solve(other.view.pose, view.pose).astype(np.float32)
         seen = other.view.depth, other.view.tone, other.free, other.actors
-        _vote(votes, view.depth, view.tone, view.lens, step, seen, CONFIG.recoloured)
+        _vote(votes, view.depth, view.tone, view.lens, step, seen, CONFIG.color_change)
     through, beyond_range, recoloured, blackened = votes
     return opened((through > 0) | (beyond_range > 1) | (blackened > len(references) / 2)), opened(
         recoloured > 1

@@ -53,12 +53,12 @@ def find_actors(seen: Observation, objects: Mask, tracked: Mask | None = None) -
         grown(learned, CONFIG.fringe_px),
     )
     hands, heads, bodies, limbs = [], [], [], np.zeros_like(learned)
-    for piece in pieces((learned | moving) & (depth > 0), depth, CONFIG.least_object_px // 2):
+    for piece in pieces((learned | moving) & (depth > 0), depth, CONFIG.min_object_px // 2):
         is_known = max(share(outlined, piece), share(learned, piece & seen.rim)) > 0.5
         if not is_known and not (piece & seen.rim).any():
             piece &= outlined
         own = _large(
-            piece & near_hand & ~np.isin(seen.parts, (BODY, HEAD)), view, depth, CONFIG.least_hand_m2 / 2
+            piece & near_hand & ~np.isin(seen.parts, (BODY, HEAD)), view, depth, CONFIG.min_hand_m2 / 2
         )
         own = [_with_fingertips(hand, piece & (seen.parts != BODY), view, depth) for hand in own]
         if is_known and own:
@@ -81,7 +81,7 @@ def find_actors(seen: Observation, objects: Mask, tracked: Mask | None = None) -
 
 def _large(mask: Mask, view: View, depth: Floats, least_m2: float) -> list[Mask]:
     """Return a mask's connected parts of some area or more, the largest first."""
-    parts = pieces(mask & (depth > 0), depth, CONFIG.least_object_px // 2) if mask.any() else []
+    parts = pieces(mask & (depth > 0), depth, CONFIG.min_object_px // 2) if mask.any() else []
     return [part for part in parts if area_px(part) * view.pitch(part, depth) ** 2 > least_m2]
 
 
@@ -103,14 +103,14 @@ def _far_end(arm: Mask, seen: Observation, depth: Floats, inset: Floats, objects
     # The edge of a door is slim too, but has the rest of the door beside it.
     around = grown(end, CONFIG.fringe_px) & ~grown(arm, 2) & ~objects & ~seen.ground & (depth > 0)
     beside = (
-        np.abs(depth - nearest_around(depth, end, 2 * CONFIG.fringe_px + 1))[around] < CONFIG.hidden_m * 2
+        np.abs(depth - nearest_around(depth, end, 2 * CONFIG.fringe_px + 1))[around] < CONFIG.free_space_m * 2
     )
     is_gripper = (
         way.max() > CONFIG.hand_m / 2
         and beside.sum() < 2 * np.sqrt(end.sum())
         and 2 * inset[end].max() < CONFIG.hand_m
     )
-    return _large(end, seen.view, depth, CONFIG.least_hand_m2 / 2)[:1] if is_gripper else []
+    return _large(end, seen.view, depth, CONFIG.min_hand_m2 / 2)[:1] if is_gripper else []
 
 
 def _distinct(hands: list[Mask], bodies: list[Mask], view: View, depth: Floats) -> list[Mask]:
@@ -126,4 +126,4 @@ def _distinct(hands: list[Mask], bodies: list[Mask], view: View, depth: Floats) 
             joined[np.argmin(gaps)][1][hand] = True
         elif not (is_spare and any((body & hand).any() for body in bodies)):
             joined.append((centre, hand.copy()))
-    return [hand for _, hand in joined if hand.sum() * view.pitch(hand, depth) ** 2 > CONFIG.least_hand_m2]
+    return [hand for _, hand in joined if hand.sum() * view.pitch(hand, depth) ** 2 > CONFIG.min_hand_m2]

@@ -69,7 +69,7 @@ class Lifter:
                 seen, np.rot90(np.isin(labels, _labels(given, "object")), turns).copy(), limbs
             )
             own = self._actors.labelled(seen.view, actors)
-            if area_px(actors.loose) > 2 * CONFIG.least_object_px:
+            if area_px(actors.loose) > 2 * CONFIG.min_object_px:
                 laden = _shown(own * grown(actors.loose, CONFIG.fringe_px))
             arms = actors.limbs | (actors.loose & seen.reaching) | (False if limbs is None else limbs)
             attended = _shown(labels * np.rot90(grown(arms, CONFIG.fringe_px), -turns))

@@ -19,7 +19,7 @@ class Identity:
     kind: Kind
     person: str | None = None
     """The id of the body that a hand or head belongs to."""
-    whole: str | None = None
+    part_of: str | None = None
     """The id of the object that a lid, door or drawer is part of."""
 
 

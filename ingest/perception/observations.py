@@ -139,9 +139,9 @@ class Observer:
         chances = dict(self._chances([view for view in views if flows[view] is None]))
         references = self._earlier + [
             Reference.of(view, grown(_actor_chance(_enlarged(chances[view], view)) > 0.5, CONFIG.fringe_px))
-            for view in spaced(list(chances), CONFIG.witnesses)
+            for view in spaced(list(chances), CONFIG.reference_views)
         ]
-        self._earlier, rim = spaced(references, CONFIG.witnesses // 2), entrance(references)
+        self._earlier, rim = spaced(references, CONFIG.reference_views // 2), entrance(references)
 
         def compared(view: View) -> tuple[Mask, Mask, Mask]:
             ground = clearance(view, view.cloud(), self.room.surfaces) == 0
@@ -170,7 +170,7 @@ class Observer:
         """Classify each keyframe. The network sees only what has changed, and now and then all."""
         chances: Floats = np.empty(0)
         for place, view in enumerate(keyframes):
-            if place % CONFIG.refresh == 0:
+            if place % CONFIG.refresh_keyframes == 0:
                 chances = self._classify(view).chances
             elif (changed := changes(view, keyframes[place - 1])).any():
                 shape, chances = chances.shape[1::-1], chances.copy()
@@ -236,19 +236,19 @@ def _actor_chance(chances: Floats) -> Floats:
 
 def _believed(chances: Floats, view: View, things: Mask, ground: Mask, mobile: Mask, rim: Mask) -> Array:
     """Return the class of each pixel, without the body parts that neither move nor reach in from outside."""
-    chance, sure = _actor_chance(chances), chances[..., HAND] > CONFIG.sure_hand
+    chance, sure = _actor_chance(chances), chances[..., HAND] > CONFIG.sure_hand_probability
     at_hand = grown(joined(chances[..., HAND] > 0.5, sure), CONFIG.fringe_px)
-    likely = (chance > np.where(mobile | at_hand, 0.5, CONFIG.fixed_actor_chance)) & ~ground
+    likely = (chance > np.where(mobile | at_hand, 0.5, CONFIG.static_actor_probability)) & ~ground
     actors, trunks, classes = (
         np.zeros_like(likely),
         np.zeros_like(likely),
         BODY + chances[..., ACTOR].argmax(axis=2),
     )
-    for piece in pieces(likely, view.depth, CONFIG.least_object_px // 2):
+    for piece in pieces(likely, view.depth, CONFIG.min_object_px // 2):
         pixel_m2 = view.pitch(piece) ** 2
         if (
             area_px(piece) * pixel_m2 > 2 * CONFIG.trunk_m**2
-            or (piece & sure).sum() * pixel_m2 > CONFIG.least_hand_m2
+            or (piece & sure).sum() * pixel_m2 > CONFIG.min_hand_m2
         ):
             trunks |= piece
         grips = (piece & sure).any() and (grown(piece, CONFIG.fringe_px) & things).any()

@@ -23,25 +23,43 @@ from affkg.ingest.networks import mask_rcnn
 from affkg.ingest.networks.mask_rcnn import Instance
 from affkg.ingest.networks.pose import Pose
 from affkg.ingest.perception.masks import Identity, MaskedFrame
-from affkg.ingest.perception.supplied.boxes import Boxes, Patch, iou, matches
+from affkg.ingest.perception.supplied.boxes import Boxes
+from affkg.iou import iou, matches
 
 Detect = Callable[[NDArray[np.uint8]], Sequence[Instance]]
 
 MIN_IOU = 0.5
+"""A detection continues a track whose predicted box it overlaps by this much."""
 _PARTS: dict[str, tuple[Kind, float]] = {
     "left_hand": ("hand", 0.12),
     "right_hand": ("hand", 0.12),
     "head": ("head", 0.16),
 }
 """Each part's kind, and its radius in metres around its joint."""
-_SMALLEST_SIDE = 4
+_MIN_SIDE_PX = 4
+"""CSRT cannot follow a narrower box."""
+
+
+@dataclass(frozen=True)
+class _Patch:
+    """A mask, and the box that it was seen in."""
+
+    mask: Mask
+    box: Boxes
+
+    def moved(self, box: Boxes) -> Mask:
+        """Return the mask shifted and stretched to another box."""
+        scale = np.maximum(box[2:] - box[:2], 1) / np.maximum(self.box[2:] - self.box[:2], 1)
+        warp = np.c_[np.diag(scale), box[:2] - scale * self.box[:2] + (scale - 1) / 2]
+        size = self.mask.shape[::-1]
+        return cv2.warpAffine(self.mask.view(np.uint8), warp, size, flags=cv2.INTER_NEAREST) > 0
 
 
 @dataclass(frozen=True)
 class _Track:
     number: int
     detection: Instance
-    patch: Patch
+    patch: _Patch
     csrt: Any
 
 
@@ -61,20 +79,20 @@ class Tracker:
                 followed.append(track)
                 predicted.append(np.array([x, y, x + width, y + height], np.float64))
         boxed = [(found, _box(found.mask)) for found in detections]
-        boxed = [(found, box) for found, box in boxed if min(box[2:] - box[:2]) >= _SMALLEST_SIDE]
+        boxed = [(found, box) for found, box in boxed if min(box[2:] - box[:2]) >= _MIN_SIDE_PX]
         overlaps = iou(np.array(predicted), np.array([box for _, box in boxed]))
         people = [track.detection.is_person for track in followed], [found.is_person for found, _ in boxed]
         continued = matches(overlaps * np.equal.outer(*people), MIN_IOU)
         self._tracks, things = [], {}
-        for place, (track, box) in enumerate(zip(followed, predicted, strict=True)):
-            if place not in continued.values():
+        for index, (track, box) in enumerate(zip(followed, predicted, strict=True)):
+            if index not in continued.values():
                 self._tracks.append(track)
                 things[track.number] = track.detection._replace(mask=track.patch.moved(box))
-        for place, (detection, box) in enumerate(boxed):
-            number = followed[continued[place]].number if place in continued else next(self._numbers)
+        for index, (detection, box) in enumerate(boxed):
+            number = followed[continued[index]].number if index in continued else next(self._numbers)
             csrt = cv2.TrackerCSRT.create()  # type: ignore[attr-defined,unused-ignore]
             csrt.init(color, cv2.boundingRect(detection.mask.view(np.uint8)))
-            self._tracks.append(_Track(number, detection, Patch(detection.mask, box), csrt))
+            self._tracks.append(_Track(number, detection, _Patch(detection.mask, box), csrt))
             things[number] = detection
         return things
 

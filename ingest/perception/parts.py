@@ -30,13 +30,13 @@ def is_piece(piece: Pixels, whole: Pixels, keyframes: list[Observation], is_free
     """
     pairs = _together(piece, whole, keyframes, across_hands=not is_freestanding)
     ratio = sum(map(len, piece)) / max(sum(map(len, whole)), 1)
-    if not pairs or ratio > CONFIG.rigid:
+    if not pairs or ratio > CONFIG.most:
         return False
     # A scrap that shows now here and now there only seems to move.
-    is_scrap = not is_freestanding and area_m2(*_clearest(piece, keyframes)) < CONFIG.least_held_m2
+    is_scrap = not is_freestanding and area_m2(*_clearest(piece, keyframes)) < CONFIG.min_held_m2
     if not is_scrap and moves_against(piece, whole, keyframes):
         return False
-    rides_along = ratio < 1 - CONFIG.rigid and staying(whole, keyframes) < 0.5
+    rides_along = ratio < 1 - CONFIG.most and staying(whole, keyframes) < 0.5
     return not is_freestanding or rides_along or _lies_within(pairs)
 
 
@@ -63,7 +63,7 @@ def _clearest(track: Pixels, keyframes: list[Observation]) -> tuple[View, Mask]:
 
 
 def _lies_within(pairs: list[tuple[Mask, Mask]]) -> bool:
-    return bool(np.median([share(other, own) for own, other in pairs]) > CONFIG.rigid)
+    return bool(np.median([share(other, own) for own, other in pairs]) > CONFIG.most)
 
 
 def _together(
@@ -73,11 +73,11 @@ def _together(
 
     They must meet in depth too, unless both travel: then it is no chance, and glass gives any depth.
     """
-    both = [k for k in range(len(keyframes)) if min(len(one[k]), len(other[k])) >= CONFIG.least_object_px]
-    if len(both) <= sum(len(own) >= CONFIG.least_object_px for own in one) / 2:
+    both = [k for k in range(len(keyframes)) if min(len(one[k]), len(other[k])) >= CONFIG.min_object_px]
+    if len(both) <= sum(len(own) >= CONFIG.min_object_px for own in one) / 2:
         return []
     pairs, misses, margin = [], 0, 3 * CONFIG.fringe_px
-    for place in spaced(both, CONFIG.witnesses):
+    for place in spaced(both, CONFIG.reference_views):
         view = keyframes[place].view
         own, its = painted(one[place], view.depth.shape), painted(other[place], view.depth.shape)
         near, far, most_m = its & grown(own, margin), own & grown(its, margin), CONFIG.hand_m / 2
@@ -87,7 +87,7 @@ def _together(
         is_read = min(share(view.depth > 0, near), share(view.depth > 0, far)) > 0.5
         is_apart = is_read and abs(view.behind(near, far)) > most_m
         misses += not near.any() or (is_apart and max(staying(own, keyframes) for own in (one, other)) > 0.5)
-        if misses > len(both[: CONFIG.witnesses]) // 5:
+        if misses > len(both[: CONFIG.reference_views]) // 5:
             return []
         pairs.append((own, its))
     return pairs

@@ -56,7 +56,7 @@ class Search:
         for _ in range(2 + int(duration / CONFIG.search_s)):
             place = int(np.argmax([lead.sum() for lead in leads]))
             among, count = opened(leads[place] > 0), len(self._tracks)
-            if area_px(among) < CONFIG.least_object_px:
+            if area_px(among) < CONFIG.min_object_px:
                 break
             self._search(place, among)
             untried = ~grown(among & ~grown(self._known(place), CONFIG.fringe_px), CONFIG.fringe_px)
@@ -90,7 +90,7 @@ class Search:
         detector = Detector(seen, self._surfaces, actors, self._known(place))
         for found in detector.detect(self._visits, among):
             tracks, near = [], grown(found.mask, CONFIG.fringe_px)
-            is_small = area_m2(seen.view, found.mask) < CONFIG.least_held_m2
+            is_small = area_m2(seen.view, found.mask) < CONFIG.min_held_m2
             is_worn = (near & people).any() and not (found.stands or (near & (seen.parts == HAND)).any())
             is_doubtful = is_worn or (among is not None and is_small and (near & actors).any())
             if is_doubtful and share(seen.things, found.mask) < 0.5:
@@ -102,9 +102,11 @@ class Search:
                 found = found.without(painted(own.pixels[place], near.shape))
             if among is not None and is_small:
                 found = replace(found, stands=False)  # What stands all along was found in the quiet frame.
-            if found.area < CONFIG.least_object_px:
+            if found.area < CONFIG.min_object_px:
                 continue
-            is_one = found.likeness > CONFIG.whole_likeness and found.mover and found.mover.is_freestanding
+            is_one = (
+                found.likeness > CONFIG.whole_point_agreement and found.mover and found.mover.is_freestanding
+            )
             if (
                 found.mover
                 and not is_one
@@ -165,11 +167,11 @@ class Search:
 
     def _link_parts(self) -> None:
         for part, whole in permutations(self._tracks, 2):
-            if not (part.identity and whole.identity) or part.label == whole.label or whole.identity.whole:
+            if not (part.identity and whole.identity) or part.label == whole.label or whole.identity.part_of:
                 continue
             is_new, was_one = part in self._found or whole in self._found, (part, whole) in self._split
             if is_new and is_part(part.pixels, whole.pixels, self._keyframes, was_one):
-                identity = replace(part.identity, whole=whole.identity.id)
+                identity = replace(part.identity, part_of=whole.identity.id)
                 for own in self._tracks:
                     own.identity = identity if own.label == part.label else own.identity
 
@@ -187,5 +189,5 @@ def _sameness(old: ObjectTrack, new: ObjectTrack) -> float:
     one, other = old.state.first, new.state.first
     if not one.length_m / 2 < other.length_m < 2 * one.length_m:
         return 0.0
-    is_alike = repainting(one.tone, other.tone) < CONFIG.recoloured
-    return float(one.look @ other.look - (CONFIG.similar_look if is_alike else CONFIG.same_look))
+    is_alike = repainting(one.tone, other.tone) < CONFIG.color_change
+    return float(one.look @ other.look - (CONFIG.similar_appearance if is_alike else CONFIG.same_appearance))

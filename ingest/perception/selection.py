@@ -66,9 +66,11 @@ class Candidate:
 def wholes(candidates: list[Candidate], known: Mask, feet: Mask, mobile: Mask) -> list[Candidate]:
     """Return the objects. `feet` are the pixels at which something meets a surface."""
     kept: list[Candidate] = []
-    for own in sorted(candidates, key=lambda own: -own.score * (own.area * own.likeness) ** CONFIG.wholeness):
+    for own in sorted(
+        candidates, key=lambda own: -own.score * (own.area * own.likeness) ** CONFIG.area_exponent
+    ):
         taken = np.any([known, *(other.mask for other in kept)], axis=0)
-        is_slight = own.score < CONFIG.least_neighbour_score or own.area < 3 * CONFIG.least_object_px
+        is_slight = own.score < CONFIG.min_neighbour_score or own.area < 3 * CONFIG.min_object_px
         is_scrap = is_slight and (grown(own.mask, 2) & taken).any()
         if (
             not is_scrap
@@ -77,7 +79,7 @@ def wholes(candidates: list[Candidate], known: Mask, feet: Mask, mobile: Mask) -
             kept.append(own)
     for union in sorted(candidates, key=lambda own: own.area):
         inner = sorted((own for own in kept if share(union.mask, own.mask) > 0.8), key=lambda own: -own.area)
-        if union.score > CONFIG.least_neighbour_score and len(inner) > 1 and union not in inner:
+        if union.score > CONFIG.min_neighbour_score and len(inner) > 1 and union not in inner:
             # What has no foot of its own is a handle or a lid of the largest.
             rest = union.mask & ~grown(inner[0].mask, 2)
             is_slight = area_px(rest) < inner[0].area / 2 or union.likeness > 0.5
@@ -96,9 +98,9 @@ def wholes(candidates: list[Candidate], known: Mask, feet: Mask, mobile: Mask) -
 
 
 def _lies_in(own: Candidate, other: Candidate) -> bool:
-    is_likely = own.score * own.likeness**CONFIG.wholeness > CONFIG.least_neighbour_score
+    is_likely = own.score * own.likeness**CONFIG.area_exponent > CONFIG.min_neighbour_score
     is_clear = own.is_lump and (is_likely or own.score > CONFIG.distinct_score)
-    return is_clear and other.is_hollow and share(other.mask, grown(own.mask, 3) & ~own.mask) > CONFIG.rigid
+    return is_clear and other.is_hollow and share(other.mask, grown(own.mask, 3) & ~own.mask) > CONFIG.most
 
 
 def _mover(whole: Candidate, candidates: list[Candidate], mobile: Mask) -> Candidate | None:
@@ -111,6 +113,6 @@ def _mover(whole: Candidate, candidates: list[Candidate], mobile: Mask) -> Candi
     ]
     return max(
         pieces,
-        key=lambda own: own.score * area_px(own.mask & mobile) * own.area**CONFIG.wholeness,
+        key=lambda own: own.score * area_px(own.mask & mobile) * own.area**CONFIG.area_exponent,
         default=None,
     )

@@ -35,13 +35,13 @@ def placed(before: Placement | None, view: View, mask: Mask) -> Placement | None
     Its shape is kept, with the parts that are hidden now, while what shows fits it as a rigid body.
     """
     count = area_px(mask)
-    if count < CONFIG.least_object_px / 2:
+    if count < CONFIG.min_object_px / 2:
         return before and _hidden(before, view)
     core = view.points(grown(mask, -1))
     if (
         before
         and len(core) > count / 3
-        and _fit(before, view, thinned(core, _SAMPLE_POINTS), len(core)) > CONFIG.at_rest
+        and _fit(before, view, thinned(core, _SAMPLE_POINTS), len(core)) > CONFIG.at_rest_share
     ):
         return replace(before, rests=True, lost=False)
     depth, measured = object_depth(view, mask)
@@ -65,10 +65,10 @@ def placed(before: Placement | None, view: View, mask: Mask) -> Placement | None
     middle = points.mean(axis=0)
     turn: Floats = np.eye(3)
     if before:
-        if _fit(before, view, sample, len(points)) > CONFIG.at_rest:
+        if _fit(before, view, sample, len(points)) > CONFIG.at_rest_share:
             return replace(before, rests=True, lost=False)
         visibility = area / before.area_m2
-        is_glimpse = visibility < CONFIG.rigid
+        is_glimpse = visibility < CONFIG.most
         if is_glimpse and np.linalg.norm(middle - before.middle) < CONFIG.resting_m / 2:
             return replace(before, rests=True, lost=False)  # Fitting it again would only make it drift.
         is_stray = is_glimpse and distances(sample, before.solid.points).min() > CONFIG.hand_m
@@ -78,7 +78,7 @@ def placed(before: Placement | None, view: View, mask: Mask) -> Placement | None
         shifts = [np.zeros(3)] * is_glimpse + [middle - before.middle]
         solids = (
             replace(
-                _registered(before, view, sample, shift, visibility > 1 - CONFIG.rigid), visibility=visibility
+                _registered(before, view, sample, shift, visibility > 1 - CONFIG.most), visibility=visibility
             )
             for shift in shifts
         )
@@ -86,10 +86,10 @@ def placed(before: Placement | None, view: View, mask: Mask) -> Placement | None
             (_fit(own, view, sample, len(points)), own)
             for own in (Placement(s, before.area_m2, middle) for s in solids)
         ]
-        fit, moved = fits[0] if fits[0][0] > fits[-1][0] * CONFIG.at_rest else fits[-1]
-        if fit > CONFIG.rigid or is_glimpse:
+        fit, moved = fits[0] if fits[0][0] > fits[-1][0] * CONFIG.at_rest_share else fits[-1]
+        if fit > CONFIG.most or is_glimpse:
             return moved
-        known = (moved if fit > CONFIG.rigid / 2 else before).solid.turn  # A thing that bends has no turn.
+        known = (moved if fit > CONFIG.most / 2 else before).solid.turn  # A thing that bends has no turn.
         turn = turn if known is None else known
     if is_measured and len(points) < count * 2 / 3:
         points = np.vstack([points, _unread(view, mask, measured, depth, points)])
@@ -103,7 +103,7 @@ def placed(before: Placement | None, view: View, mask: Mask) -> Placement | None
 
 def _hidden(before: Placement, view: View) -> Placement:
     """An object that rested stays where it was, unless that place is seen to be empty."""
-    stays = before.rests and _seen_through(view, before.solid.points).mean() < 1 - CONFIG.rigid
+    stays = before.rests and _seen_through(view, before.solid.points).mean() < 1 - CONFIG.most
     return before if stays else replace(before, rests=False, lost=True)
 
 
@@ -117,7 +117,7 @@ def _unread(view: View, mask: Mask, measured: Mask, depth: Floats, points: Float
     away, nearest = distance_transform_edt(~measured, return_indices=True)
     bottom, top = span(points)
     is_wall = view.cloud(depth)[nearest[0], nearest[1], 2] < max(
-        bottom + CONFIG.hidden_m, (2 * bottom + top) / 3
+        bottom + CONFIG.free_space_m, (2 * bottom + top) / 3
     )
     return view.points(unread, depth - is_wall * np.minimum(away * depth / view.camera.fx, CONFIG.hand_m / 2))
 
@@ -127,14 +127,14 @@ def _fit(placement: Placement, view: View, sample: Floats, count: int) -> float:
     points = placement.solid.points
     distance = float(view.project(sample.mean(axis=0)[None])[0, 2])
     pitch = distance / np.sqrt(view.camera.fx * view.camera.fy)
-    if count * pitch**2 > placement.area_m2 / CONFIG.rigid:
+    if count * pitch**2 > placement.area_m2 / CONFIG.most:
         return 0.0
     slack = view.tolerance(distance) / 3 + np.sqrt(placement.area_m2 / len(points))
     return float(np.mean(distances(sample, points) < slack) - _seen_through(view, points).mean())
 
 
 def _seen_through(view: View, points: Floats) -> Mask:
-    return _in_free_space(points, view.pose, view.lens, view.depth, CONFIG.hidden_m)
+    return _in_free_space(points, view.pose, view.lens, view.depth, CONFIG.free_space_m)
 
 
 def _registered(before: Placement, view: View, sample: Floats, first_shift: Floats, may_turn: bool) -> Solid:
@@ -142,7 +142,7 @@ def _registered(before: Placement, view: View, sample: Floats, first_shift: Floa
     solid = before.solid
     coarse = thinned(solid.points, _MODEL_POINTS // 2)
     turn, shift = _closest_points(
-        coarse, sample, first_shift, view.pose, view.lens, view.depth, CONFIG.hidden_m, may_turn
+        coarse, sample, first_shift, view.pose, view.lens, view.depth, CONFIG.free_space_m, may_turn
     )
     return replace(
         solid, points=solid.points @ turn.T + shift, turn=turn if solid.turn is None else turn @ solid.turn

@@ -99,14 +99,17 @@ class TrackState:
 def start(seen: Observation, found: Prediction, persistent: bool = False) -> TrackState:
     """Return the state of an object that has just been outlined in a whole picture."""
     mask = found.mask(seen.view.depth.shape)
-    is_scenery = not persistent and share(seen.changed, mask) < CONFIG.stale / 2
+    is_scenery = not persistent and share(seen.changed, mask) < CONFIG.stale_share / 2
     return TrackState(Outline.of(seen, mask, found.pointer), (), persistent, is_scenery)
 
 
 def follow(state: TrackState, keyframes: Iterable[Observation]) -> Iterator[tuple[TrackState, Array]]:
     """Yield the state and the visible pixels in each keyframe. Their time may run backwards."""
     for seen in keyframes:
-        if np.mean(_compared(state.first.view, seen, state.first.pixels)[0] == _SAME) > 1 - CONFIG.stale:
+        if (
+            np.mean(_compared(state.first.view, seen, state.first.pixels)[0] == _SAME)
+            > 1 - CONFIG.stale_share
+        ):
             state = replace(state, recent=(), lost_at=None)  # It is where it was found, and best outlined.
         if (pixels := _unchanged(state, seen)) is not None:
             yield state, pixels
@@ -139,7 +142,7 @@ def _unchanged(state: TrackState, seen: Observation) -> Array | None:
     else:
         changed += gripped + area_px(_compared(last.view, seen, last.around)[0] == _CHANGED) // 2
     is_gone = state.lost_at is not None and same < len(own) / 2
-    if is_gone or changed > CONFIG.stale * max(same, len(own) / 2):
+    if is_gone or changed > CONFIG.stale_share * max(same, len(own) / 2):
         return None
     shown = pixels[own < _HIDDEN]
     return shown if pixels is last.pixels else np.flatnonzero(_closed(painted(shown, seen.parts.shape)))
@@ -153,7 +156,7 @@ def _search(state: TrackState, seen: Observation) -> Outline | None:
             crop, tile = _tile(seen.networks, seen.view, place, state.first.length_m)
             if (
                 not (found := seen.networks.sam.propagate(tile, *memories))
-                or found.score < CONFIG.least_track_score
+                or found.score < CONFIG.min_track_score
             ):
                 break
             place, inside = np.zeros_like(place), np.zeros_like(place)
@@ -172,8 +175,8 @@ def _places(state: TrackState, seen: Observation) -> Iterator[Mask]:
     """Yield where the object was, and then the nearest hand or thing that has come since."""
 
     def could_be(piece: Mask) -> bool:
-        is_hand = share(seen.parts == HAND, piece) > 1 - CONFIG.rigid
-        return is_hand or repainting(seen.view.usual_tone(piece), state.first.tone) < 2 * CONFIG.recoloured
+        is_hand = share(seen.parts == HAND, piece) > 1 - CONFIG.most
+        return is_hand or repainting(seen.view.usual_tone(piece), state.first.tone) < 2 * CONFIG.color_change
 
     lost_s = 0 if state.lost_at is None else abs(seen.view.seconds - state.lost_at)
     changed, last = seen.changed, _carried(state.last, seen.view)
@@ -186,7 +189,7 @@ def _places(state: TrackState, seen: Observation) -> Iterator[Mask]:
         yield last
     come = opened(changes(seen.view, state.last.view) & changed & ((seen.parts == 0) | (seen.parts == HAND)))
     middle = np.argwhere(last if last.any() else state.last.mask).mean(axis=0)
-    found = [*filter(could_be, pieces(come, seen.view.depth, CONFIG.least_object_px)[: CONFIG.witnesses])]
+    found = [*filter(could_be, pieces(come, seen.view.depth, CONFIG.min_object_px)[: CONFIG.reference_views])]
     found.sort(key=lambda piece: float(np.linalg.norm(np.argwhere(piece).mean(axis=0) - middle)))
     yield from found[: 3 if state.persistent else 1]
 
@@ -219,7 +222,7 @@ def _trimmed(mask: Mask, state: TrackState, seen: Observation) -> Mask:
     """A mask that has spread onto whoever holds the object, or what it lies in, would stay there."""
     if not mask.any():
         return mask
-    is_longer = length(seen.view, mask) * CONFIG.rigid > state.first.length_m
+    is_longer = length(seen.view, mask) * CONFIG.most > state.first.length_m
     if not is_longer and area_m2(seen.view, mask) < 2 * area_m2(state.first.view, state.first.mask):
         return seen.without_hands(mask)
     changed = grown(seen.changed, 2)
@@ -239,10 +242,10 @@ def _is_plausible(found: Outline, state: TrackState, seen: Observation) -> bool:
     if is_leap and not is_new_here:
         return False  # What has been there all along only looks like it.
     is_in_hand = share(grown(seen.parts > 0, 2), mask) > 0.5
-    is_repainted = not is_in_hand and repainting(found.tone, state.first.tone) > 1.5 * CONFIG.recoloured
+    is_repainted = not is_in_hand and repainting(found.tone, state.first.tone) > 1.5 * CONFIG.color_change
     if is_repainted or (is_leap and state.is_scenery and not state.recent):
-        return bool(found.look @ state.first.look > CONFIG.same_look)
-    return not is_leap or bool(found.look @ state.first.look > CONFIG.similar_look)
+        return bool(found.look @ state.first.look > CONFIG.same_appearance)
+    return not is_leap or bool(found.look @ state.first.look > CONFIG.similar_appearance)
 
 
 def _compared(before: View, seen: Observation, pixels: Array) -> tuple[Array, Array]:
@@ -253,7 +256,7 @@ def _compared(before: View, seen: Observation, pixels: Array) -> tuple[Array, Ar
         (seen.view.depth.ravel(), seen.view.tone.reshape(-1, 3)),
     )
     return _compare(
-        places, then, now, seen.parts.ravel(), before.noise, CONFIG.recoloured, CONFIG.hand_m
+        places, then, now, seen.parts.ravel(), before.noise, CONFIG.color_change, CONFIG.hand_m
     ), places
 
 

@@ -51,12 +51,12 @@ def verdict(
 
     def glance(place: int) -> _Glance:
         own, seen = pixels[place], keyframes[place]
-        mask, few = painted(own, seen.parts.shape), CONFIG.least_object_px / 2
+        mask, few = painted(own, seen.parts.shape), CONFIG.min_object_px / 2
         around = grown(mask, CONFIG.fringe_px) & ~grown(mask, 1)
         is_left = area_px(around & seen.reaching) < few
         before = abs(place - 1) % len(pixels)
         was, _ = seen.view.reprojected(keyframes[before].view, pixels[before])
-        rests = area_px(mask.take(was[was >= 0])) > CONFIG.at_rest * len(own)
+        rests = area_px(mask.take(was[was >= 0])) > CONFIG.at_rest_share * len(own)
         changes, pitch = (
             float(np.mean(seen.changed.take(own))),
             object_pitch(seen.view, mask),
@@ -67,7 +67,7 @@ def verdict(
         return _Glance(
             area_px(seen.parts.take(own)) > len(own) / 2,
             float(np.mean(seen.things.take(own))),
-            area_px(seen.ground.take(own)) > len(own) * CONFIG.rigid,
+            area_px(seen.ground.take(own)) > len(own) * CONFIG.most,
             area_px(seen.rim.take(own)) > few,
             changes,
             is_left,
@@ -77,16 +77,16 @@ def verdict(
             len(own) * pitch**2,
         )
 
-    shown = [place for place, own in enumerate(pixels) if len(own) >= CONFIG.least_object_px]
+    shown = [place for place, own in enumerate(pixels) if len(own) >= CONFIG.min_object_px]
     if not shown:
         return None
     glances = [glance(place) for place in spaced(shown, _SAMPLES)]
     usual = _Glance(*np.mean(glances, axis=0))
-    is_large = np.percentile([own.area_m2 for own in glances], 75) > CONFIG.least_held_m2
-    is_thing = usual.is_thing > max(CONFIG.faint_thing, 1.5 * usual.is_actor)
+    is_large = np.percentile([own.area_m2 for own in glances], 75) > CONFIG.min_held_m2
+    is_thing = usual.is_thing > max(CONFIG.min_thing_share, 1.5 * usual.is_actor)
     # Depth flickers on shiny furniture, so what is no thing, and meets no one, must change the most.
-    least_change = 0.3 if is_thing else 0.5 if usual.is_left < 1 else CONFIG.rigid
-    moves = usual.changes > least_change and staying(pixels, keyframes) < CONFIG.rigid
+    least_change = 0.3 if is_thing else 0.5 if usual.is_left < 1 else CONFIG.most
+    moves = usual.changes > least_change and staying(pixels, keyframes) < CONFIG.most
     moves = moves and not _travel([(pixels[k], keyframes[k]) for k in shown]) < CONFIG.hand_m / 2
     if usual.is_actor > 0.8:
         return None
@@ -95,7 +95,7 @@ def verdict(
     lasts = np.ptp(seconds[shown]) >= min(2 * CONFIG.glimpse_s, np.ptp(seconds) / 2)
     if lasts and min(usual.is_thing, usual.is_held - usual.is_left) > 0.5:
         return "object"
-    if moves and usual.is_at_edge > CONFIG.rigid:
+    if moves and usual.is_at_edge > CONFIG.most:
         return "limb"
     if (
         stands_at in shown
@@ -136,5 +136,5 @@ def _travel(shown: list[tuple[Array, Observation]]) -> float:
     most = max(len(own) for own, _ in shown)
     clear = spaced([(own, seen) for own, seen in shown if len(own) > most / 3], _SAMPLES)
     clouds = (seen.view.points(painted(own, seen.parts.shape)) for own, seen in clear)
-    centres = [np.median(points, axis=0) for points in clouds if len(points) > CONFIG.least_object_px / 2]
+    centres = [np.median(points, axis=0) for points in clouds if len(points) > CONFIG.min_object_px / 2]
     return float(np.linalg.norm(np.subtract(*np.percentile(centres, [97, 3], axis=0)))) if centres else np.nan

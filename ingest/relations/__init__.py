@@ -1,1 +1,1 @@
-"""Qualitative spatial relations, a module for each calculus."""
+"""Qualitative spatial relations: from scenes or boxes to episodes."""

@@ -1,4 +1,4 @@
-"""The one temporal model of all relations: a hidden Markov chain that holds or does not."""
+"""The one temporal model of all relations: a two-state hidden Markov model in continuous time."""
 
 import numpy as np
 
@@ -6,36 +6,38 @@ from affkg.ingest.config import CONFIG
 from affkg.ingest.geometry.arrays import Floats, compiled
 
 
-def posterior(evidence: Floats, seconds: Floats, rate: Floats | float, prior: float = 0) -> Floats:
-    """Return the probability that a relation holds in each frame, given all frames.
+def posterior(evidence: Floats, seconds: Floats, rate_hz: Floats | float, prior: float = 0) -> Floats:
+    """Return the (n,) probability that a relation holds in each of n samples, given them all.
 
     Args:
-        evidence: The log of the odds that each frame gives it: 0 where it is not seen.
-        seconds: The time of each frame.
-        rate: How often in a second it may change, on the way to each frame.
-        prior: The log of its odds at either end of the recording.
+        evidence: (n,) log odds that each sample gives it: 0 where nothing is seen.
+        seconds: (n,) the time of each sample.
+        rate_hz: How often it may change: throughout, or (n,) on the way to each sample.
+        prior: Its log odds at either end of the recording.
     """
     steps = np.diff(seconds, prepend=2 * seconds[0] - seconds[1]) if len(seconds) > 1 else np.ones(1)
     # Frames that follow each other closely repeat each other's errors, and count for less.
     weights = np.minimum(steps / CONFIG.independent_s, 1)
-    return _smoothed(evidence * weights, (1 - np.exp(-2 * np.maximum(rate * steps, 1e-9))) / 2, prior)
+    transition = (1 - np.exp(-2 * np.maximum(rate_hz * steps, 1e-9))) / 2
+    return _forward_backward(evidence * weights, transition, prior)
 
 
 @compiled
-def _smoothed(evidence: Floats, change: Floats, prior: float) -> Floats:
-    """The forward-backward algorithm, in log odds."""
+def _forward_backward(evidence: Floats, transition: Floats, prior: float) -> Floats:
+    """Return the posterior, given the probability of a flip on the way to each sample."""
     total = evidence.copy()
     forward = backward = prior / 2
     for k in range(len(evidence)):
         total[k] += forward
         total[-1 - k] += backward
-        forward = _stepped(forward + evidence[k], change[min(k + 1, len(change) - 1)])
-        backward = _stepped(backward + evidence[-1 - k], change[-1 - k])
+        forward = _predicted(forward + evidence[k], transition[min(k + 1, len(transition) - 1)])
+        backward = _predicted(backward + evidence[-1 - k], transition[-1 - k])
     return np.asarray(1 / (1 + np.exp(-total)))
 
 
 @compiled
-def _stepped(log_odds: float, change: float) -> float:
+def _predicted(log_odds: float, transition: float) -> float:
+    """Return the log odds after a step on which the state flips with the probability `transition`."""
     holds = 1 / (1 + np.exp(-log_odds))
-    holds += change * (1 - 2 * holds)
+    holds += transition * (1 - 2 * holds)
     return float(np.log(holds / (1 - holds)))

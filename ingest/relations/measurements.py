@@ -1,6 +1,7 @@
 """What one scene's geometry says of each object. Entities are labels, and 0 is none."""
 
 from dataclasses import dataclass
+from itertools import compress
 from typing import NamedTuple
 
 import cv2
@@ -8,232 +9,149 @@ import numpy as np
 
 from affkg.calculi import BODY_PARTS
 from affkg.ingest.config import CONFIG
-from affkg.ingest.geometry.arrays import Floats, Mask, distances, thinned
+from affkg.ingest.geometry.arrays import Floats, Mask, thinned
 from affkg.ingest.geometry.regions import cropping, grown
-from affkg.ingest.geometry.shapes import HOLLOW, span
-from affkg.ingest.geometry.surfaces import Outline
+from affkg.ingest.relations.surroundings import (
+    COARSE_POINTS,
+    FINE_POINTS,
+    OUTLIERS,
+    BoundedSolid,
+    Surroundings,
+    cloud_gap,
+    surroundings,
+)
 from affkg.ingest.scene import Scene, Solid
 
-_STRAY = 4
-"""So many of the nearest points may be the sensor's mistakes."""
+_SIGHT_DISCOUNT = 0.75
+"""The share of a distance along the line of sight that `grip_gap` leaves out."""
 
 
-class Setting(NamedTuple):
-    """An object's place among the others."""
+class Proximity[Value: (float, Floats)](NamedTuple):
+    """A body part near an object, in metres: in one scene, or as (rows,) arrays through time."""
 
-    under: int
-    """The nearest thing below it."""
-    gap: float
-    """Metres down to that."""
-    around: int
-    """The object that encloses it most, or whose opening it is over."""
-    enclosed: float
-    """The share of its low points that the other surrounds, as seen from above."""
-    sunk: float
-    """Metres from that one's top down to its own bottom."""
-    backing: float
-    """Metres from its foot to what is no entity."""
-
-
-class Reach(NamedTuple):
-    """A body part near an object. Distances are metres."""
-
-    gap: float
-    grip_gap: float
+    gap: Value
+    grip_gap: Value
     """With the line of sight counting for little, since fingers may go on unseen."""
-    image_gap: float
-    """Between their masks, across the line of sight."""
-    rival_gap: float
+    image_gap: Value
+    """Between their masks, across the line of sight. Infinite if the object does not show."""
+    rival_gap: Value
     """The least `grip_gap` of the part to another object."""
-    x: float
-    y: float
-    z: float
+    x: Value
+    """With `y` and `z`, the part's centre in the world."""
+    y: Value
+    z: Value
 
 
 @dataclass(frozen=True)
-class Measurement:
+class ObjectMeasurement:
     """One object in one scene."""
 
     solid: Solid
-    setting: Setting
-    beside: frozenset[int]
-    footprint: float
-    """Square metres, as seen from above."""
+    surroundings: Surroundings
+    adjacent: frozenset[int]
+    """The objects within `CONFIG.adjacent_m`."""
+    footprint_m2: float
+    """Its area as seen from above."""
     seen: bool
-    attended: bool
+    near_actor: bool
+    """See `Scene.near_actor`."""
     moved: bool
     """Since the scene before."""
-    slack: float
-    """How far off, in metres, a distance may be here."""
-    reach: dict[int, Reach]
+    slack_m: float
+    """How far off a distance may be here."""
+    proximity: dict[int, Proximity[float]]
+    """By the label of each body part that is near."""
 
 
-class _Shape:
-    def __init__(self, solid: Solid) -> None:
-        self.solid, self.points = solid, solid.points
-        self.bottom, self.top = span(solid.points)
-        self.outline = Outline(solid.points)
-        self.low, self.high = solid.points.min(axis=0), solid.points.max(axis=0)
-        self.centre = (self.low + self.high) / 2
-
-    def outside(self, points: Floats) -> Floats:
-        """Return how far each point is beyond its box."""
-        return np.asarray(np.maximum(points - self.high, self.low - points).max(axis=1))
-
-
-class Measurer:
-    """Measures scenes. What has not moved, and has nothing moving near it, is not measured again."""
+class SceneMeasurer:
+    """Measures scenes in order. What has not moved, and has nothing moving near it, is not measured again."""
 
     def __init__(self) -> None:
-        self._shapes: dict[int, _Shape] = {}
-        self._settings: dict[int, tuple[object, Setting, frozenset[int]]] = {}
+        self._solids: dict[int, BoundedSolid] = {}
+        self._cache: dict[int, tuple[object, Surroundings, frozenset[int]]] = {}
 
-    def measure(self, scene: Scene, areas: dict[int, int]) -> dict[int, Measurement]:
-        """Measure each placed object. `areas` counts the pixels of each label."""
-        before, view, labels = self._shapes, scene.view, scene.masked.labels
-        self._shapes = shapes = {
-            label: before[label] if label in before and before[label].solid is solid else _Shape(solid)
+    def measure(self, scene: Scene, areas: dict[int, int]) -> dict[int, ObjectMeasurement]:
+        """Measure each placed object. `areas` counts the pixels of each label that shows."""
+        before, view = self._solids, scene.view
+        self._solids = solids = {
+            label: before[label] if label in before and before[label].solid is solid else BoundedSolid(solid)
             for label, solid in scene.solids.items()
         }
-        masks = {k: labels == k for k in areas if shapes and scene.masked.identities[k].kind in BODY_PARTS}
-        parts = {label: (mask, view.points(_inner(mask), scene.depth)) for label, mask in masks.items()}
-        lows, highs = (np.array([getattr(s, end) for s in shapes.values()]) for end in ("low", "high"))
-        reaches = {
-            label: {k: own for k, part in parts.items() if (own := _reach(shape, label, *part, scene))}
-            for label, shape in shapes.items()
+        proximities = _proximities(solids, scene, areas)
+        lows, highs = np.array([s.low for s in solids.values()]), np.array([s.high for s in solids.values()])
+        measurements = {}
+        for label, solid in solids.items():
+            box_gaps = np.maximum(lows - solid.high, solid.low - highs)[:, :2].max(axis=1)
+            near = {other: solids[other] for other in compress(solids, box_gaps < 2 * CONFIG.adjacent_m)}
+            distance = float(view.project(solid.centre[None])[0, 2])
+            measurements[label] = ObjectMeasurement(
+                solid.solid,
+                *self._surroundings(label, near, scene),
+                footprint_m2=solid.outline.area,
+                seen=label in areas,
+                near_actor=label in scene.near_actor,
+                moved=before.get(label) is not solid,
+                slack_m=distance / view.camera.fx + view.noise * distance**2,
+                proximity=proximities[label],
+            )
+        return measurements
+
+    def _surroundings(
+        self, label: int, near: dict[int, BoundedSolid], scene: Scene
+    ) -> tuple[Surroundings, frozenset[int]]:
+        """Return an object's surroundings and what is adjacent. `near` has it and the objects around it."""
+        key = tuple(near.values()), len(scene.surfaces)
+        if self._cache.get(label, (None,))[0] != key:
+            solid = near.pop(label)
+            adjacent = frozenset(
+                k for k, other in near.items() if cloud_gap(solid.points, other.points) < CONFIG.adjacent_m
+            )
+            self._cache[label] = key, surroundings(solid, near, scene, scene.masked.labels == label), adjacent
+        return self._cache[label][1:]
+
+
+def _proximities(
+    solids: dict[int, BoundedSolid], scene: Scene, areas: dict[int, int]
+) -> dict[int, dict[int, Proximity[float]]]:
+    """Return, by object and then by body part, how near the two are."""
+    proximities: dict[int, dict[int, Proximity[float]]] = {label: {} for label in solids}
+    for part in (k for k in areas if solids and scene.masked.identities[k].kind in BODY_PARTS):
+        mask = scene.masked.labels == part
+        points = scene.view.points(_interior(mask), scene.depth)
+        near = {
+            k: found for k, solid in solids.items() if (found := _proximity(solid, k, mask, points, scene))
         }
-        found = {}
-        for label, shape in shapes.items():
-            close = (
-                np.maximum(lows - shape.high, shape.low - highs)[:, :2].max(axis=1) < 2 * CONFIG.adjacent_m
-            )
-            near = {other: shapes[other] for other, is_close in zip(shapes, close, strict=True) if is_close}
-            key = tuple(near.values()), len(scene.surfaces)
-            if self._settings.get(label, (None,))[0] != key:
-                del near[label]
-                beside = frozenset(
-                    k for k, other in near.items() if _gap(shape.points, other.points) < CONFIG.adjacent_m
-                )
-                self._settings[label] = key, _setting(shape, near, scene, labels == label), beside
-            distance = float(view.project(shape.centre[None])[0, 2])
-            rivals = [own for other, own in reaches.items() if other != label]
-            reach = {
-                k: own._replace(
-                    rival_gap=min((rival[k].grip_gap for rival in rivals if k in rival), default=np.inf)
-                )
-                for k, own in reaches[label].items()
-            }
-            slack, moved = (
-                distance / view.camera.fx + view.noise * distance**2,
-                before.get(label) is not shape,
-            )
-            found[label] = Measurement(
-                shape.solid,
-                *self._settings[label][1:],
-                shape.outline.area,
-                label in areas,
-                label in scene.attended,
-                moved,
-                slack,
-                reach,
-            )
-        return found
+        for label, proximity in near.items():
+            rival_gap = min((rival.grip_gap for k, rival in near.items() if k != label), default=np.inf)
+            proximities[label][part] = proximity._replace(rival_gap=rival_gap)
+    return proximities
 
 
-def _inner(mask: Mask) -> Mask:
-    """Leave out the edge, where sensors blend a thing with what is beside it."""
+def _interior(mask: Mask) -> Mask:
+    """Return a mask without its edge, where sensors blend a thing with its background, unless it is thin."""
     core = grown(mask, -1)
     return core if np.count_nonzero(core) > np.count_nonzero(mask) / 4 else mask
 
 
-def _gap(points: Floats, others: Floats) -> float:
-    apart = distances(thinned(points, 300), others)
-    return float(np.partition(apart, _STRAY)[_STRAY]) if len(apart) > _STRAY else np.inf
-
-
-def _reach(shape: _Shape, label: int, mask: Mask, points: Floats, scene: Scene) -> Reach | None:
-    if len(points) <= _STRAY or shape.outside(thinned(points, 100)).min() > 2 * CONFIG.hand_m:
+def _proximity(
+    solid: BoundedSolid, label: int, part_mask: Mask, part_points: Floats, scene: Scene
+) -> Proximity[float] | None:
+    """Return how near a body part is to the object with a label, or None if it is over two hands away."""
+    if len(part_points) <= OUTLIERS:
         return None
-    view, outside = scene.view, shape.outside(points)
-    near = points[outside < outside.min() + CONFIG.hand_m / 2]
-    sight = shape.centre - view.pose[:3, 3]
-    flatten = np.eye(3) - 0.75 * np.outer(sight, sight) / (sight @ sight)
+    if solid.beyond_box(thinned(part_points, COARSE_POINTS)).min() > 2 * CONFIG.hand_m:
+        return None
+    view, beyond, mask = scene.view, solid.beyond_box(part_points), scene.masked.labels == label
+    near = part_points[beyond < beyond.min() + CONFIG.hand_m / 2]
+    sight = solid.centre - view.pose[:3, 3]
+    flatten = np.eye(3) - _SIGHT_DISCOUNT * np.outer(sight, sight) / (sight @ sight)
     # A large object's own points are too far apart to measure to, so those that show at the hand are added.
-    shown = view.points(_inner(scene.masked.labels == label) & grown(mask, 4 * CONFIG.fringe_px))
-    skin = np.vstack([shape.points, thinned(shown[shape.outside(shown) < CONFIG.adjacent_m], 300)])
-    gap, grip_gap = _gap(near, skin), _gap(near @ flatten, skin @ flatten)
-    own, image_gap = scene.masked.labels == label, np.inf
-    if own.any():
-        crop = cropping(own | mask, 0)
-        pixels = cv2.distanceTransform((~own[crop]).view(np.uint8), cv2.DIST_L2, 3)[mask[crop]]
-        image_gap = (np.partition(pixels, _STRAY)[_STRAY] - 1) * np.linalg.norm(sight) / view.camera.fx
-    return Reach(gap if shape.solid.measured else grip_gap, grip_gap, image_gap, np.inf, *points.mean(axis=0))
-
-
-def _setting(shape: _Shape, near: dict[int, _Shape], scene: Scene, mask: Mask) -> Setting:
-    foot = np.r_[shape.centre[:2], shape.bottom]
-    gaps = {
-        label: float(surface.plane.height(foot))
-        for label, surface in scene.surfaces.items()
-        if surface.outline.distance(shape.points).min() < CONFIG.hand_m / 2
-    }
-    ground = min(
-        (k for k, gap in gaps.items() if gap > -CONFIG.hand_m), key=lambda k: abs(gaps[k]), default=0
-    )
-    gaps = {ground: gaps.get(ground, np.inf)}
-    holders = [(0.0, -np.inf, 0)]
-    for label, other in near.items():
-        holders.append((*_enclosure(shape, other), label))
-        is_in = (
-            other.solid.hollowness > HOLLOW
-            and holders[-1][0] > CONFIG.enclosed
-            and holders[-1][1] > CONFIG.sunk_m
-        )
-        if not is_in and gaps[ground] > CONFIG.adjacent_m and (gap := _gap_above(shape, other)):
-            gaps[label] = gap
-    under = min(gaps, key=lambda label: abs(gaps[label]))
-    enclosed, sunk, around = max(
-        holders, key=lambda own: (own[0] > CONFIG.enclosed and own[1] > 0, own[0] > 0, -abs(own[1]))
-    )
-    scenery = scene.view.points(
-        grown(mask, 2 * CONFIG.fringe_px) & ~grown(mask, 2) & (scene.masked.labels == 0)
-    )
-    backing = _gap(scenery[scenery[:, 2] < shape.bottom + CONFIG.adjacent_m], thinned(shape.points, 100))
-    return Setting(under, gaps[under], around if sunk > -np.inf else 0, enclosed, sunk, backing)
-
-
-def _enclosure(shape: _Shape, other: _Shape) -> tuple[float, float]:
-    """Return `Setting.enclosed` and `Setting.sunk`. The latter is minus infinity beside the other."""
-    sample, sunk = thinned(shape.points, 100), other.top - shape.bottom
-    is_closed = other.solid.hollowness <= HOLLOW
-    # What goes into a thing with no opening in view nearly fills it, or else may only be beside it.
-    if shape.bottom < other.bottom - 2 * CONFIG.adjacent_m or (
-        is_closed and other.top > shape.top + CONFIG.hand_m / 2
-    ):
-        return 0.0, -np.inf
-    levels, share = other.points[:, 2], 0.0
-    walls = other.points[
-        (levels > shape.bottom + CONFIG.sunk_m) & (levels < shape.top + 2 * CONFIG.adjacent_m)
-    ]
-    if len(walls) > _STRAY:
-        within, heights = Outline(walls).distance(sample) < 0, sample[:, 2]
-        for level in (other.top, (2 * shape.bottom + shape.top) / 3):  # All that is low enough, or its foot.
-            share = max(
-                share,
-                within[heights < min(level, other.top)].sum() / max(int((heights < level).sum()), _STRAY),
-            )
-    if not is_closed and sunk < 2 * CONFIG.sunk_m:
-        share = float(np.mean(other.outline.distance(sample) < 0) > 0.5)  # It is at the opening, or over it.
-    return share, sunk if share else -np.inf
-
-
-def _gap_above(shape: _Shape, other: _Shape) -> float | None:
-    """Return the height of one object over another, or None if it is not above it."""
-    offsets, margin = shape.outline.distance(other.points), 2 * CONFIG.adjacent_m
-    bridges = other.solid.hollowness <= HOLLOW and np.count_nonzero(offsets < -margin / 6) > _STRAY
-    is_over = bridges or other.outline.distance(shape.centre) < margin
-    if other.bottom > shape.bottom - margin / 4 or not is_over:
-        return None
-    beneath = other.points[offsets < margin]
-    gap = shape.bottom - span(beneath if len(beneath) > _STRAY else other.points)[1]
-    return gap if gap > -max(margin, (shape.top - shape.bottom) / 3) else None
+    shown = view.points(_interior(mask) & grown(part_mask, 4 * CONFIG.fringe_px))
+    skin = np.vstack([solid.points, thinned(shown[solid.beyond_box(shown) < CONFIG.adjacent_m], FINE_POINTS)])
+    grip_gap, image_gap = cloud_gap(near @ flatten, skin @ flatten), np.inf
+    if mask.any():
+        crop = cropping(mask | part_mask, 0)
+        pixels = cv2.distanceTransform((~mask[crop]).view(np.uint8), cv2.DIST_L2, 3)[part_mask[crop]]
+        image_gap = (np.partition(pixels, OUTLIERS)[OUTLIERS] - 1) * np.linalg.norm(sight) / view.camera.fx
+    gap = cloud_gap(near, skin) if solid.solid.measured else grip_gap
+    return Proximity(gap, grip_gap, image_gap, np.inf, *part_points.mean(axis=0))

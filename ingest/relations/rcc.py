@@ -11,7 +11,7 @@ RCC5 = ("DR", "PO", "PP", "PPi", "EQ")
 RCC5_ON = (*RCC5, "On", "Oni")
 
 Codes = NDArray[np.int8]
-Truths = NDArray[np.bool_]
+Booleans = NDArray[np.bool_]
 
 
 def rcc2(first: ArrayLike, second: ArrayLike) -> Codes:
@@ -33,23 +33,23 @@ def rcc5_on(first: ArrayLike, second: ArrayLike) -> Codes:
     return np.select([codes != 1, on(a, b), on(b, a)], [codes, 5, 6], codes).astype(np.int8)
 
 
-def overlaps(a: NDArray[np.floating], b: NDArray[np.floating]) -> Truths:
+def overlaps(a: NDArray[np.floating], b: NDArray[np.floating]) -> Booleans:
     """O: the boxes share some area."""
     return _overlap(a, b) > 0
 
 
-def part(a: NDArray[np.floating], b: NDArray[np.floating]) -> Truths:
+def part(a: NDArray[np.floating], b: NDArray[np.floating]) -> Booleans:
     """P: no side of `a` is outside `b`."""
     return np.asarray(_between_sides(a, b) & (a[..., 1] >= b[..., 1]) & (a[..., 3] <= b[..., 3]))
 
 
-def on(a: NDArray[np.floating], b: NDArray[np.floating]) -> Truths:
+def on(a: NDArray[np.floating], b: NDArray[np.floating]) -> Booleans:
     """On (section 5.1): `a` overlaps `b` between its sides, and neither its top nor its bottom is lower."""
     higher = (a[..., 1] <= b[..., 1]) & (a[..., 3] <= b[..., 3])
     return np.asarray(overlaps(a, b) & _between_sides(a, b) & higher)
 
 
-def _between_sides(a: NDArray[np.floating], b: NDArray[np.floating]) -> Truths:
+def _between_sides(a: NDArray[np.floating], b: NDArray[np.floating]) -> Booleans:
     return np.asarray((a[..., 0] >= b[..., 0]) & (a[..., 2] <= b[..., 2]))
 
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
 
-from affkg.ingest.episodes import FLICKER_S, Timeline, episodes
+from affkg.ingest.episodes import FLICKER_S, episodes
 from affkg.ingest.frames import Camera, Frame
 from affkg.ingest.geometry.planes import upward
 from affkg.ingest.geometry.room import Room
@@ -17,13 +17,16 @@ from affkg.ingest.geometry.shapes import HOLLOW, hollowness
 from affkg.ingest.geometry.surfaces import Outline
 from affkg.ingest.geometry.view import rays
 from affkg.ingest.sampling import prefetched
+from affkg.ingest.timeline import FrameClock, Timeline
 
 seeded = settings(derandomize=True, deadline=None, max_examples=100)
 CAMERA = Camera(320, 240, 280, 280, 159.5, 119.5)
 
 
 def spans(codes, fps, step=1, names="abc"):
-    timeline = Timeline(np.arange(len(codes)) * step, fps)
+    timeline = Timeline(
+        np.arange(len(codes)) * step, FrameClock(np.rint(np.arange(len(codes) * step) * 1e9 / fps))
+    )
     found = episodes(timeline, np.array(codes), list(names), "own", "one", None)
     return [(episode.relation, episode.start_frame, episode.end_frame) for episode in found]
 

@@ -25,9 +25,9 @@ def test_the_posterior_is_that_of_all_courses_added_up(seed):
 
 
 def test_one_wrong_frame_is_outvoted_and_a_long_unseen_time_is_doubtful():
-    seconds, evidence = np.arange(100) / 5, np.full(100, CONFIG.surest)
-    evidence[10], evidence[30:70] = -CONFIG.surest, 0
-    chance = posterior(evidence, seconds, CONFIG.changes_a_second)
+    seconds, evidence = np.arange(100) / 5, np.full(100, CONFIG.max_log_odds)
+    evidence[10], evidence[30:70] = -CONFIG.max_log_odds, 0
+    chance = posterior(evidence, seconds, CONFIG.transition_rate_hz)
     assert chance[10] > 0.5
     assert 0.5 < chance[50] < 0.7 < chance[30]
     assert posterior(evidence, seconds, 0)[50] > 0.99

@@ -99,6 +99,17 @@ def test_a_name_that_affkg_gives_to_another_entity_is_refused(folder, recording,
         list(lift(recording, LabelImages(folder, recording).frames([0], recording.camera), loaded()))
 
 
+def test_a_legend_that_names_the_value_0_needs_the_flag(folder, recording):
+    plain(folder / "0100.png", labels(0))
+    save(folder / "labels.json", {"0": "table", "6": "cup"})
+    with pytest.raises(InputError, match=r"to 'table'.* --first-class 1"):
+        LabelImages(folder, recording)
+    for first_class, table, others in ((1, 1, {"cup"}), (0, 0, {"object-1", "object-7"})):
+        (masked,) = LabelImages(folder, recording, first_class).frames([0], recording.camera)
+        assert pixels(masked).keys() == {"table", *others}
+        assert np.array_equal(pixels(masked)["table"], labels(0) == table)
+
+
 def test_colours_are_labels(folder, recording):
     plain(folder / "0100.png", np.where(labels(0)[..., None] == 7, [255, 128, 0], 0).astype(np.uint8))
     save(folder / "labels.json", {"#FF8000": "orange"})

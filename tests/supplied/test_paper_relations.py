@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from affkg.ingest.relations.paper.convexity import convexity_depth, depth_range
-from affkg.ingest.relations.paper.table import DISR, TYPES, Region, disr, dpo, dpp, measure
+from affkg.ingest.relations.paper.table import DISR, TYPES, DepthBox, disr, dpo, dpp, measure
 from affkg.ingest.relations.rcc import RCC5_ON, rcc5_on
 
 ROWS, COLUMNS = np.indices((81, 81))
@@ -68,7 +68,7 @@ def test_a_depth_range_leaves_out_missing_depth_and_other_pixels():
     ],
 )
 def test_dpo_and_dpp(near, far, overlap, proper_part):
-    thing, bowl = Region.of(row((0, 0, 1, 1), near, far)), Region.of(BOWL)
+    thing, bowl = DepthBox.of(row((0, 0, 1, 1), near, far)), DepthBox.of(BOWL)
     assert (dpo(thing, bowl), dpo(bowl, thing), dpp(thing, bowl)) == (overlap, overlap, proper_part)
 
 

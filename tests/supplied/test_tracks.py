@@ -6,11 +6,13 @@ import pytest
 from affkg.activity import Activity, Video
 from affkg.errors import InputError
 from affkg.ingest.networks import loaded
+from affkg.ingest.options import ExtractOptions
 from affkg.ingest.perception.default import perceive
 from affkg.ingest.perception.supplied.flat import relate_boxes
 from affkg.ingest.perception.supplied.kinds import kind_of
-from affkg.ingest.perception.supplied.tracks import LARGEST_FILE, annotated_tracks, read_tracks
+from affkg.ingest.perception.supplied.tracks import MAX_FILE_BYTES, annotated_tracks, read_tracks
 from affkg.ingest.recordings.source import Annotations
+from affkg.iou import mask_iou
 from tests.supplied.stage import HEIGHT, WIDTH, pixels, record, save
 
 ROWS = [(1, 1, 10.5, 20, 30, 40, "cup"), (1, 2, 90, 10, 20, 20, "hand"), (2, 1, 12.5, 20, 30, 40, "cup")]
@@ -72,10 +74,44 @@ def test_every_form_gives_the_same_tracks(tmp_path, recording, content):
 def test_class_numbers_are_named_by_a_labels_file(tmp_path, recording):
     path = save(tmp_path / "gt.txt", MOT.replace("cup", "2,1").replace("hand", "1,1"))
     assert set(table(read_tracks(path, recording))) == {("object-1", "object"), ("object-2", "object")}
-    save(tmp_path / "labels.txt", "hand\ncup\n")
+    save(tmp_path / "labels.txt", "hand\ncup\n\n")
     assert table(read_tracks(path, recording)) == EXPECTED
     save(path, MOT.replace("cup", "1").replace("hand", "0"))
     assert table(read_tracks(path, recording)) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        MOT.replace("cup", "2").replace("hand", "1"),
+        [{"image_id": f, "track_id": k, "category_id": 3 - k, "bbox": box} for f, k, *box, _ in ROWS],
+    ],
+)
+def test_classes_that_may_count_from_0_or_1_need_the_flag(tmp_path, recording, content):
+    path = save(tmp_path / "boxes", content)
+    with pytest.raises(InputError, match=r"Put a labels\.txt"):
+        read_tracks(path, recording, first_class=0)
+    save(tmp_path / "labels.txt", "person\nhand\ncup\n")
+    with pytest.raises(InputError, match=r"Class 1 is 'hand' .* and 'person' .* --first-class 0 or"):
+        read_tracks(path, recording)
+    assert table(read_tracks(path, recording, first_class=0)) == EXPECTED
+    assert set(table(read_tracks(path, recording, first_class=1))) == {
+        ("hand-1", "hand"),
+        ("person-2", "body"),
+    }
+    save(tmp_path / "labels.txt", "__background__\nhand\ncup\n")
+    assert table(read_tracks(path, recording)) == EXPECTED
+    save(tmp_path / "labels.txt", "hand\ncup\n")
+    with pytest.raises(InputError, match=r"classes are 1 to 2, and labels\.txt has 2 names, counting from 0"):
+        read_tracks(path, recording, first_class=0)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"), [({"first_class": 2}, "0 .YOLO."), ({"first_class": 0}, "--tracks")]
+)
+def test_a_first_class_that_cannot_apply_is_refused(options, message):
+    with pytest.raises(InputError, match=message):
+        ExtractOptions(**options)
 
 
 @pytest.mark.parametrize(
@@ -93,6 +129,10 @@ def test_class_numbers_are_named_by_a_labels_file(tmp_path, recording):
         ("1,1,120,80,150,110", "x1,y1,x2,y2"),
         ("".join(f"1,{k},1,1,9,9\n" for k in range(1001)), "limit of 1000"),
         ("1\0,\0001\0", "UTF-8"),
+        (
+            coco(lambda frame: {"frame_id": frame}) | {"categories": [{"id": 9, "name": "cup"}]},
+            "category_id 7",
+        ),
         ('{"annotations": [', "not valid JSON"),
         ({"annotations": [{"image_id": 1, "bbox": [1, 2, 3]}]}, "annotations.0.bbox"),
         (coco(lambda frame: {"frame_id": frame, "video_id": frame}), "several videos"),
@@ -107,7 +147,7 @@ def test_a_missing_or_huge_file_is_refused(tmp_path, recording):
     with pytest.raises(InputError, match="No such file"):
         read_tracks(tmp_path / "boxes", recording)
     with (tmp_path / "boxes").open("wb") as file:
-        file.truncate(LARGEST_FILE + 1)
+        file.truncate(MAX_FILE_BYTES + 1)
     with pytest.raises(InputError, match="64 MiB"):
         read_tracks(tmp_path / "boxes", recording)
 
@@ -185,4 +225,4 @@ def test_boxes_are_cut_to_their_things_in_every_frame(tmp_path):
     )
     for masked, disc in zip(frames, discs, strict=True):
         mask = pixels(masked)["ball-1"]
-        assert (mask & disc).sum() / (mask | disc).sum() > 0.9
+        assert mask_iou(mask, disc) > 0.9

@@ -12,7 +12,7 @@ from affkg.ingest.perception.supplied.boxes import Detection
 from affkg.ingest.recordings import Playback
 
 _Id = Annotated[str, AfterValidator(lambda text: text.removesuffix(".0"))]
-_Place = Annotated[float, Field(gt=-1e15, lt=1e15)]
+_Coordinate = Annotated[float, Field(gt=-1e15, lt=1e15)]
 _Size = Annotated[float, Field(ge=0, lt=1e15)]
 
 
@@ -31,7 +31,7 @@ class _Image(_Record):
 
 class _Annotation(_Record):
     image_id: _Id
-    bbox: tuple[_Place, _Place, _Size, _Size]
+    bbox: tuple[_Coordinate, _Coordinate, _Size, _Size]
     category_id: _Id | None = None
     name: str = Field("", validation_alias=AliasChoices("category_name", "category"))
     score: float = 1.0
@@ -77,9 +77,20 @@ def parse_coco(data: bytes, recording: Playback) -> list[Detection]:
         box = x * across, y * down, (x + width) * across, (y + height) * down
         track = None if annotation.track in ("", "-1") else annotation.track
         name = names.get(annotation.category_id or "", annotation.name)
-        category = "" if annotation.category_id is None else f"class{annotation.category_id}"
-        detections.append(Detection(frame, track, box, name or category, annotation.score))
+        category, number = annotation.category_id, None
+        if category is not None and not name:
+            if names:
+                raise InputError(
+                    f"an annotation has category_id {category[:40]}, which is not in categories. "
+                    "Number both alike: one may count from 0 and the other from 1."
+                )
+            name, number = f"class{category}", int(category) if _is_number(category) else None
+        detections.append(Detection(frame, track, box, name, annotation.score, number))
     return detections
+
+
+def _is_number(text: str) -> bool:
+    return text.isdecimal() and len(text) < 16
 
 
 def _dataset(data: bytes) -> _Dataset:
@@ -104,6 +115,6 @@ def _frames(images: list[_Image], recording: Playback) -> list[int | None]:
         if len(set(names)) < len(names):
             raise InputError("two of its images have one file name. Keep only this recording's images.")
         return list(map(numbering.from_names(names, recording).get, names))
-    if not all(image.id.isdecimal() and len(image.id) < 16 for image in images):
+    if not all(_is_number(image.id) for image in images):
         raise InputError("its image ids are not frame numbers. Give each image a frame_id or a file_name.")
     return [*numbering.from_numbers([int(image.id) for image in images], recording)]

@@ -7,11 +7,11 @@ import numpy as np
 
 from affkg.activity import Entity, Episode
 from affkg.errors import InputError
-from affkg.ingest.episodes import Timeline
 from affkg.ingest.options import Relations
 from affkg.ingest.perception.supplied.tracks import Track
 from affkg.ingest.recordings import Playback
 from affkg.ingest.relations.pairs import Sightings, box_episodes
+from affkg.ingest.timeline import FrameClock, Timeline
 
 log = logging.getLogger(__name__)
 
@@ -25,19 +25,19 @@ def relate_boxes(
             f"--relations paper needs depth, and {recording.name} has none. "
             "Use --relations rcc5, the paper's baseline for boxes alone."
         )
-    timeline = Timeline(np.array(recording.selection), recording.fps)
-    entities, seen = [], []
+    timeline = Timeline(np.array(recording.selection), FrameClock(recording.times_ns))
+    entities, tracked = [], []
     for track in tracks:
-        boxes, who = track.at(timeline.indices), track.identity
-        places = np.flatnonzero(np.isfinite(boxes[:, 0]))
-        if len(places):
-            rows = np.c_[timeline.indices[places], boxes[places].round(1)].tolist()
-            entities.append(Entity(id=who.id, kind=who.kind, track=rows))
-            seen.append(Sightings(who.id, who.kind, places, boxes[places]))
+        boxes, identity = track.at(timeline.indices), track.identity
+        samples = np.flatnonzero(np.isfinite(boxes[:, 0]))
+        if len(samples):
+            rows = np.c_[timeline.indices[samples], boxes[samples].round(1)].tolist()
+            entities.append(Entity(id=identity.id, kind=identity.kind, track=rows))
+            tracked.append(Sightings(identity.id, identity.kind, samples, boxes[samples]))
     if not entities:
         raise InputError(
             "The tracks have no box in the part of the recording chosen. Widen --start and --end."
         )
     if all(entity.kind != "hand" for entity in entities):
         log.warning("No track is a hand, so no contact is found. Name a class 'hand', or record depth.")
-    return entities, box_episodes(timeline, seen, with_on=relations == "rcc5")
+    return entities, box_episodes(timeline, tracked, with_on=relations == "rcc5")

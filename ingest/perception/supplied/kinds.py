@@ -12,6 +12,12 @@ _WORDS: dict[Kind, str] = {
 }
 _KINDS = {word: kind for kind, words in _WORDS.items() for word in words.split()}
 _QUALIFIERS = {"left", "right", "l", "r", "a", "the"}
+_BACKGROUND = {"background", "bg", "ignore", "none", "void", "unlabeled", "unlabelled"}
+
+
+def is_background(name: str) -> bool:
+    """Say whether a class name stands for no entity."""
+    return name.lower().strip("_") in _BACKGROUND
 
 
 def kind_of(name: str) -> Kind:

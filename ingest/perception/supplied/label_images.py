@@ -20,18 +20,18 @@ from affkg.ingest.recordings.folders.names import image_files, main_sequence
 from affkg.ingest.recordings.images import check_size
 from affkg.ingest.recordings.view import View
 
-MOST_IN_A_FRAME = 200
-MOST_LABELS = 1000
+MAX_LABELS_IN_A_FRAME = 200
+MAX_LABELS = 1000
 
 
 class LabelImages:
-    """The label images of one recording.
+    """The label images of one recording. `first_class` is as for `read_legend`.
 
     Raises:
         InputError: The folder, its labels.json or, once it is reached, an image cannot be used.
     """
 
-    def __init__(self, folder: Path, recording: Playback) -> None:
+    def __init__(self, folder: Path, recording: Playback, first_class: int | None = None) -> None:
         self._folder, self._recording = folder, recording
         try:
             files = main_sequence(image_files(folder))
@@ -40,7 +40,7 @@ class LabelImages:
                     "it holds no images. Put one label image for each frame in it, as PNG or .npy."
                 )
             self._files = {index: path for path, index in numbering.from_names(files, recording).items()}
-            self._legend = {0: None} | read_legend(folder)
+            self._legend = {0: None} | read_legend(folder, first_class)
         except OSError as error:
             raise InputError(
                 f"Cannot read the masks in {folder}: {error.strerror}. Name a folder."
@@ -66,21 +66,21 @@ class LabelImages:
         for frame in recording.frames(self.nearest(indices), camera):
             path = self._files[frame.index]
             size = camera.width, camera.height
-            values, places = np.unique(_resized(self._read(path), size), return_inverse=True)
+            values, inverse = np.unique(_resized(self._read(path), size), return_inverse=True)
             for value in values.tolist():
                 identity = self._legend.get(value, Identity(f"object-{value}", "object"))
                 if identity and value not in assigned:
                     assigned[value] = len(assigned) + 1
                     identities = identities | {assigned[value]: identity}
-            if len(values) > MOST_IN_A_FRAME or len(assigned) > MOST_LABELS:
+            if len(values) > MAX_LABELS_IN_A_FRAME or len(assigned) > MAX_LABELS:
                 raise InputError(
-                    f"{path} brings more labels than the limit of {MOST_IN_A_FRAME} a frame and "
-                    f"{MOST_LABELS} in all. Save one flat value for each thing, with no blending, and keep "
+                    f"{path} brings more labels than the limit of {MAX_LABELS_IN_A_FRAME} a frame and "
+                    f"{MAX_LABELS} in all. Save one flat value for each thing, with no blending, and keep "
                     "it from frame to frame."
                 )
             table = np.array([assigned.get(value, 0) for value in values.tolist()], np.uint16)
             # Labels must not be blended, so they take the way that depth does.
-            labels = view.depth(table[places].reshape(size[::-1]), 1).astype(np.uint16)
+            labels = view.depth(table[inverse].reshape(size[::-1]), 1).astype(np.uint16)
             yield MaskedFrame(frame, labels, identities)
 
     def _read(self, path: Path) -> NDArray[Any]:

@@ -7,20 +7,23 @@ from typing import get_args
 from affkg.activity import Kind
 from affkg.errors import InputError
 from affkg.ingest.perception.masks import Identity
-from affkg.ingest.perception.supplied.kinds import kind_of
+from affkg.ingest.perception.supplied.kinds import is_background, kind_of
 from affkg.ingest.recordings.folders.files import child
 
-_IGNORED = ("background", "ignore", "void", "unlabeled", "unlabelled")
 _EXAMPLE = '{"1": "table", "2": "left hand", "3": {"name": "tray", "kind": "surface"}}'
-_LARGEST_FILE = 2**20
+_MAX_FILE_BYTES = 2**20
 
 
-def read_legend(folder: Path) -> dict[int, Identity | None]:
-    """Return what the folder's labels.json says of each value: None for one that is no entity."""
+def read_legend(folder: Path, first_class: int | None = None) -> dict[int, Identity | None]:
+    """Return what the folder's labels.json says of each value: None for one that is no entity.
+
+    A legend that names an entity 0 may be a detector's list of classes, whose masks keep 0 for the
+    background. `first_class` is then the value that this entity has in the images.
+    """
     if (path := child(folder, "labels.json")) is None:
         return {}
     try:
-        if path.stat().st_size > _LARGEST_FILE:
+        if path.stat().st_size > _MAX_FILE_BYTES:
             raise ValueError("it is over the limit of 1 MiB")
         content = json.loads(path.read_bytes())
         if not isinstance(content, dict):
@@ -28,10 +31,17 @@ def read_legend(folder: Path) -> dict[int, Identity | None]:
         entries = dict(_entry(key, value) for key, value in content.items())
     except (OSError, ValueError, RecursionError) as error:
         raise InputError(f"labels.json cannot be read: {error}. Write it like {_EXAMPLE}.") from error
+    if 0 in entries and not is_background(first_name := entries[0][0]):
+        if first_class is None:
+            raise InputError(
+                f"labels.json gives the value 0, which is usually the background, to {first_name!r}. If the "
+                "images hold each number plus 1, give --first-class 1. If 0 is that, give --first-class 0."
+            )
+        entries = {value + first_class: entry for value, entry in entries.items()}
     names = [name for name, _ in entries.values()]
     return {
         value: None
-        if name.lower().strip("_") in _IGNORED
+        if is_background(name)
         else Identity(name if names.count(name) == 1 else f"{name}-{value}", kind)
         for value, (name, kind) in entries.items()
     }

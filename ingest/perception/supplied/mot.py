@@ -30,8 +30,8 @@ _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.ASCII | re.IG
 _HELP = "Write rows of frame,id,left,top,width,height, or name the columns in a header."
 
 
-def parse_mot(lines: Sequence[str], classes: Sequence[str] = ()) -> list[Detection]:
-    """Return the boxes, with frames numbered as in the file. `classes` names the class numbers."""
+def parse_mot(lines: Sequence[str]) -> list[Detection]:
+    """Return the boxes, with frames numbered as in the file."""
     detections: list[Detection] = []
     columns, heading = None, None
     for line, cells in _rows(lines):
@@ -49,19 +49,7 @@ def parse_mot(lines: Sequence[str], classes: Sequence[str] = ()) -> list[Detecti
                 detections.append(_detection(cells, columns or _MOT))
             except ValueError as error:
                 raise InputError(f"line {line}: {error}. {_HELP}") from error
-    return _named(detections, classes)
-
-
-def _named(detections: list[Detection], classes: Sequence[str]) -> list[Detection]:
-    """Replace class numbers, which count from 1 unless one is 0, with their names or with nothing."""
-    numbers = {
-        name: float(name.replace(",", "."))
-        for name in {row.name for row in detections}
-        if _NUMBER.fullmatch(name)
-    }
-    by_number: dict[float, str] = dict(enumerate(classes, 0 if 0 in numbers.values() else 1))
-    names = {name: by_number.get(number, "") for name, number in numbers.items()}
-    return [row._replace(name=names.get(row.name, row.name)) for row in detections]
+    return detections
 
 
 def _rows(lines: Sequence[str]) -> Iterator[tuple[int, list[str]]]:
@@ -120,4 +108,9 @@ def _detection(cells: Sequence[str], columns: dict[str, int]) -> Detection:
         row["class"] = row.pop("score")
     name = row.get("name") or row.get("class", "")
     score = number("score") if row.get("score") else 1.0
-    return Detection(int(number("frame")), track, (x0, y0, x1, y1), name, 1.0 if score == -1 else score)
+    class_number = None
+    if _NUMBER.fullmatch(name):
+        value, name = float(name.replace(",", ".")), ""
+        class_number = int(value) if value >= 0 and value.is_integer() else None
+    box = x0, y0, x1, y1
+    return Detection(int(number("frame")), track, box, name, 1.0 if score == -1 else score, class_number)

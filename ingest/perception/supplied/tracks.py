@@ -12,6 +12,7 @@ from affkg.errors import InputError
 from affkg.ingest.perception.masks import Identity
 from affkg.ingest.perception.supplied import numbering
 from affkg.ingest.perception.supplied.boxes import Boxes, Detection
+from affkg.ingest.perception.supplied.classes import with_class_names
 from affkg.ingest.perception.supplied.coco import parse_coco
 from affkg.ingest.perception.supplied.kinds import kind_of
 from affkg.ingest.perception.supplied.linking import link
@@ -19,12 +20,20 @@ from affkg.ingest.perception.supplied.mot import parse_mot
 from affkg.ingest.recordings import Playback
 from affkg.ingest.recordings.folders.files import text_lines
 from affkg.ingest.seeds import Seed
+from affkg.ingest.timeline import TIME_TOLERANCE_S, FrameClock
 
-LARGEST_FILE = 64 * 2**20
-MOST_TRACKS = 1000
-BRIDGED_S = 0.5
+MAX_FILE_BYTES = 64 * 2**20
+MAX_TRACKS = 1000
+MAX_GAP_S = 0.5
 """A box that is missing for up to this long is interpolated."""
-_PATIENCE_S = 3.0
+_MAX_GAP_STEPS = 1.5
+"""So is a gap of up to this many of the detector's usual steps, if it ran on only some frames."""
+_MAX_LOST_S = 3.0
+"""A box with no id can continue a track that was last seen this long ago, pauses aside."""
+_MAX_FRACTION = 2
+"""Coordinates that are all below this are shares of the image, not pixels."""
+_MAX_OUTSIDE_SHARE = 0.4
+"""If more of the boxes lie mostly outside the image, they were measured in another one."""
 
 
 @dataclass(frozen=True)
@@ -33,44 +42,50 @@ class Track:
 
     identity: Identity
     frames: NDArray[np.int64]
-    """Ascending."""
+    """(n,) ascending frame indices."""
     boxes: Boxes
-    """(frames, 4)."""
-    longest_step: float
-    """The most frames between two boxes that are interpolated."""
+    """(n, 4)."""
+    clock: FrameClock
+    max_step_s: float
+    """The most time between two boxes that are interpolated."""
     is_sparse: bool = False
     """Whether the boxes are so few that a frame without one does not mean that the entity is absent."""
 
     def at(self, indices: Sequence[int] | NDArray[np.int64]) -> Boxes:
-        """Return the box in each of some ascending frames, NaN where the entity is not seen."""
-        after = np.searchsorted(self.frames, indices).clip(max=len(self.frames) - 1)
-        near = slice(max(after[0] - 1, 0), after[-1] + 1)
-        sides = [np.interp(indices, self.frames[near], side, np.nan, np.nan) for side in self.boxes[near].T]
-        boxes = np.stack(sides, -1)
-        steps = self.frames[after] - self.frames[np.maximum(after - 1, 0)]
-        boxes[(self.frames[after] != indices) & (steps > self.longest_step)] = np.nan
-        return boxes
+        """Return the (n, 4) boxes in n frames: interpolated in time, and NaN where the entity is not seen."""
+        seconds, segments = self.clock.seconds, self.clock.segments
+        following = np.searchsorted(self.frames, indices).clip(max=len(self.frames) - 1)
+        preceding = (np.searchsorted(self.frames, indices, "right") - 1).clip(0)
+        first, last = self.frames[preceding], self.frames[following]
+        step_s = seconds[last] - seconds[first]
+        weight = (seconds[np.asarray(indices)] - seconds[first]) / np.where(step_s > 0, step_s, np.inf)
+        boxes = self.boxes[preceding] + weight[:, None] * (self.boxes[following] - self.boxes[preceding])
+        is_bridged = (step_s <= self.max_step_s) & (segments[first] == segments[last])
+        boxes[~(is_bridged & (first <= indices) & (last >= indices))] = np.nan
+        return np.asarray(boxes)
 
 
-def read_tracks(path: Path, recording: Playback) -> list[Track]:
-    """Read a MOT-style table or a COCO-style JSON file, or raise an `InputError` that says what is wrong."""
+def read_tracks(path: Path, recording: Playback, first_class: int | None = None) -> list[Track]:
+    """Read a MOT-style table or a COCO-style JSON file.
+
+    `first_class` is the number that the file gives the first name in the labels.txt beside it.
+
+    Raises:
+        InputError: The file cannot be used, or it can be read in two ways.
+    """
     try:
-        if path.stat().st_size > LARGEST_FILE:
-            raise InputError(f"it is over the limit of {LARGEST_FILE >> 20} MiB. Split the recording.")
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise InputError(f"it is over the limit of {MAX_FILE_BYTES >> 20} MiB. Split the recording.")
         data = path.read_bytes()
         if path.suffix.lower() == ".json" or data.lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"{", b"[")):
-            return _tracks(parse_coco(data, recording), recording)
-        if b"\0" in data:
+            detections = parse_coco(data, recording)
+        elif b"\0" in data:
             raise InputError("it is not UTF-8 text. Save it as CSV UTF-8.")
-        classes = path.with_name("labels.txt")
-        names = (
-            [line.strip() for line in text_lines(classes)] if classes.is_file() and classes != path else []
-        )
-        found = parse_mot(text_lines(path), names)
-        frames = numbering.from_numbers([row.frame for row in found], recording) if found else []
-        return _tracks(
-            [row._replace(frame=frame) for row, frame in zip(found, frames, strict=True)], recording
-        )
+        else:
+            rows = parse_mot(text_lines(path))
+            frames = numbering.from_numbers([row.frame for row in rows], recording) if rows else []
+            detections = [row._replace(frame=frame) for row, frame in zip(rows, frames, strict=True)]
+        return _tracks(with_class_names(detections, path, first_class), recording)
     except OSError as error:
         raise InputError(
             f"Cannot read the tracks {path}: {error.strerror}. Name a MOT or COCO file."
@@ -98,47 +113,52 @@ def seeded_tracks(seeds: Sequence[str], recording: Playback) -> list[Track]:
     """
     boxes: dict[str, dict[int, Boxes]] = defaultdict(dict)
     size = [recording.camera.width, recording.camera.height] * 2
-    for number, (text, seed) in enumerate(((text, Seed.parse(text)) for text in seeds), 1):
-        box, own = np.clip(seed.box, 0, size), boxes[seed.name or f"seed-{number}"]
+    for number, text in enumerate(seeds, 1):
+        seed = Seed.parse(text)
+        box, by_frame = np.clip(seed.box, 0, size), boxes[seed.name or f"seed-{number}"]
+        is_outside = (box[2:] - box[:2]).prod() < np.subtract(seed.box[2:], seed.box[:2]).prod() / 2
         if seed.frame >= recording.frame_count:
             fault = f"the frames of {recording.name} are 0 to {recording.frame_count - 1}"
-        elif (box[2:] - box[:2]).prod() < np.subtract(seed.box[2:], seed.box[:2]).prod() / 2 or max(
-            seed.box
-        ) <= 2:
+        elif is_outside or max(seed.box) <= _MAX_FRACTION:
             fault = f"the box must be in pixels of the {size[0]}x{size[1]} colour image"
-        elif seed.frame in own:
+        elif seed.frame in by_frame:
             fault = "that name has a box in this frame already. Give each object its own name"
         else:
-            own[seed.frame] = box
+            by_frame[seed.frame] = box
             continue
         raise InputError(f"Cannot use --seed {text!r:.80}: {fault}.")
-    return [
-        Track(
-            Identity(name, "object"), np.array(sorted(own)), np.array([own[k] for k in sorted(own)]), 0, True
-        )
-        for name, own in boxes.items()
-    ]
+    clock, tracks = FrameClock(recording.times_ns), []
+    for name, by_frame in boxes.items():
+        frames = sorted(by_frame)
+        rows = np.array([by_frame[frame] for frame in frames])
+        tracks.append(Track(Identity(name, "object"), np.array(frames), rows, clock, 0, is_sparse=True))
+    return tracks
 
 
 def _tracks(detections: list[Detection], recording: Playback) -> list[Track]:
+    """Group a file's boxes into tracks, sorted by name."""
     # MOT's ground truth marks rows to ignore with a score of 0.
     detections = [row for row in detections if row.score] or detections
-    detections = [row._replace(name=row.name.lower()) for row in detections]
+    detections = [
+        row._replace(name=row.name.lower()) for row in detections if row.frame < recording.frame_count
+    ]
     detections = _inside(detections, recording.camera.width, recording.camera.height)
-    steps = np.diff(np.unique([row.frame for row in detections]))
-    usual_step = float(np.median(steps)) if len(steps) > 2 else 1.0
+    clock = FrameClock(recording.times_ns)
+    steps_s = np.diff(clock.running_s[sorted({row.frame for row in detections})])
+    has_usual_step = len(steps_s) > 2
+    usual_step_s = float(np.median(steps_s)) if has_usual_step else clock.interval_s
     given = [row for row in detections if row.track is not None]
     taken = [int(key) for key in {row.track or "" for row in given} if key.isdecimal() and len(key) < 16]
-    patience = max(_PATIENCE_S * recording.fps, usual_step)
-    linked = link([row for row in detections if row.track is None], patience, max(taken, default=0) + 1)
+    max_lost_s = max(_MAX_LOST_S, usual_step_s) + TIME_TOLERANCE_S
+    unlinked = [row for row in detections if row.track is None]
+    linked = link(unlinked, clock.running_s, max_lost_s, max(taken, default=0) + 1)
     groups = _by_track(given + linked)
     if not groups:
         raise InputError("it holds no boxes. Write rows of frame,id,left,top,width,height, or COCO's JSON.")
-    if len(groups) > MOST_TRACKS:
-        raise InputError(
-            f"it has {len(groups)} tracks, over the limit of {MOST_TRACKS}. Drop the short ones."
-        )
-    longest_step = max(BRIDGED_S * recording.fps + 1, 1.5 * usual_step)
+    if len(groups) > MAX_TRACKS:
+        raise InputError(f"it has {len(groups)} tracks, over the limit of {MAX_TRACKS}. Drop the short ones.")
+    dense_step_s = MAX_GAP_S + clock.interval_s + TIME_TOLERANCE_S
+    max_step_s = max(dense_step_s, _MAX_GAP_STEPS * usual_step_s + TIME_TOLERANCE_S)
     tracks: dict[str, Track] = {}
     for key, rows in groups:
         name = Counter(row.name for row in rows).most_common(1)[0][0]
@@ -146,10 +166,12 @@ def _tracks(detections: list[Detection], recording: Playback) -> list[Track]:
         if len(label) > 255 or label in tracks:
             raise InputError(f"the name {label[:60]!r} is too long, or names two tracks. Change it.")
         frames, boxes = np.array([row.frame for row in rows]), np.array([row.box for row in rows], np.float64)
-        is_sparse = len(frames) == 1 or bool(np.median(np.diff(frames)) > BRIDGED_S * recording.fps + 1)
+        is_sparse = len(frames) == 1 or bool(np.median(np.diff(clock.running_s[frames])) > dense_step_s)
         # A detector's lone box among many is a slip, and no request to follow anything.
-        is_sparse &= usual_step > BRIDGED_S * recording.fps + 1 or len(steps) < 3 or len(frames) > 1
-        tracks[label] = Track(Identity(label, kind_of(name or key)), frames, boxes, longest_step, is_sparse)
+        is_sparse &= usual_step_s > dense_step_s or not has_usual_step or len(frames) > 1
+        tracks[label] = Track(
+            Identity(label, kind_of(name or key)), frames, boxes, clock, max_step_s, is_sparse
+        )
     return [tracks[label] for label in sorted(tracks)]
 
 
@@ -159,11 +181,11 @@ def _inside(detections: list[Detection], width: int, height: int) -> list[Detect
     if not detections:
         return []
     boxes = np.array([row.box for row in detections])
-    if boxes.max() <= 2:
+    if boxes.max() <= _MAX_FRACTION:
         raise InputError(f"its boxes are fractions of the image. Multiply them by {width} and {height}.")
     clipped = boxes.clip(0, [width, height, width, height])
     shown = (clipped[:, 2:] - clipped[:, :2]).prod(1) / (boxes[:, 2:] - boxes[:, :2]).prod(1).clip(1e-9)
-    if np.mean(shown < 0.5) > 0.4:
+    if np.mean(shown < 0.5) > _MAX_OUTSIDE_SHARE:
         raise InputError(
             f"many of its boxes lie mostly outside the {width}x{height} image. Give left, top, width and "
             "height in that image's pixels; for corners, add a header with x1,y1,x2,y2."

@@ -10,7 +10,7 @@ THRESH_CONVEX_M = 0.04
 """The most that a convex object's depths range over."""
 SECTIONS, DEEP_SECTIONS = 5, 3
 """The paper's h and n."""
-LEAST_CONTOUR = 0.03
+MIN_CONTOUR_SHARE = 0.03
 """A contour around less than this share of the object's box is noise."""
 
 
@@ -41,18 +41,18 @@ def has_child_contour(depth: Floats, mask: Mask, dmin: float, dmax: float) -> bo
 
     A hole that an occluder or missing depth makes is no indentation: only the object's own deep pixels count.
     """
-    relief, least = _relief(depth, mask & (depth > 0)), LEAST_CONTOUR * mask.size
+    relief, min_area_px = _relief(depth, mask & (depth > 0)), MIN_CONTOUR_SHARE * mask.size
     for level in np.linspace(0, dmax - dmin, 2 * SECTIONS + 1)[1:]:
         deep = mask & (relief > level)
-        if np.count_nonzero(deep) < least:
+        if np.count_nonzero(deep) < min_area_px:
             break
         contours, tree = cv2.findContours(
             (mask & ~deep).view(np.uint8), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE
         )
-        for place, contour in enumerate(contours):
-            if tree[0, place, 3] >= 0 and cv2.contourArea(contour) >= least:
+        for index, contour in enumerate(contours):
+            if tree[0, index, 3] >= 0 and cv2.contourArea(contour) >= min_area_px:
                 inside = cv2.fillPoly(np.zeros(mask.shape, np.uint8), [contour], (1,)).view(np.bool_)
-                if np.count_nonzero(inside & deep) >= least:
+                if np.count_nonzero(inside & deep) >= min_area_px:
                     return True
     return False
 
