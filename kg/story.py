@@ -22,7 +22,7 @@ def story(graph: Graph, video: str) -> list[str]:
     """
     entities = find_query("entities").run(graph, video=video)
     if not entities:
-        return ["Saw no objects and no hands.", *_doubts(graph, video, [])]
+        return ["Saw no objects and no hands.", *_doubt_lines(graph, video, [])]
     kinds = Counter(row["kind"] for row in entities)
     counted = (
         f"{n} {kind if n == 1 else 'bodies' if kind == 'body' else kind + 's'}" for kind, n in kinds.items()
@@ -31,7 +31,7 @@ def story(graph: Graph, video: str) -> list[str]:
     events = [
         f"{row['start_s']:.1f}-{row['end_s']:.1f} s: "
         + marked(sentence(row["calculus"], row["relation"], row["subject"], row["object"]), row["confidence"])
-        for row in _telling(timeline)
+        for row in _ranked_episodes(timeline)
     ]
     used = sorted(
         (row for row in entities if row["affordances"]), key=lambda row: {*row["affordances"]} <= _USUAL
@@ -40,15 +40,15 @@ def story(graph: Graph, video: str) -> list[str]:
     parts = [f"{row['entity']} is part of {row['part_of']}." for row in entities if row["part_of"]]
     return [
         f"Saw {', '.join(counted)}{'.' if events else ', but no interaction.'}",
-        *_shortened(parts, f"affkg query entities --video {video}"),
-        *_shortened(events, f"affkg query timeline --video {video}"),
-        *_shortened(uses, f"affkg query entities --video {video}"),
-        *_doubts(graph, video, timeline),
-        *_placement(graph, video),
+        *_truncated(parts, f"affkg query entities --video {video}"),
+        *_truncated(events, f"affkg query timeline --video {video}"),
+        *_truncated(uses, f"affkg query entities --video {video}"),
+        *_doubt_lines(graph, video, timeline),
+        *_cluster_lines(graph, video),
     ]
 
 
-def _telling(timeline: list[Row]) -> list[Row]:
+def _ranked_episodes(timeline: list[Row]) -> list[Row]:
     """Return the episodes worth telling: the most eventful first, in order of time, and then the rest."""
     implied = needless(map(_fact, timeline))
     surely_implied = needless(_fact(row) for row in timeline if row["confidence"] >= DOUBTFUL)
@@ -61,13 +61,13 @@ def _telling(timeline: list[Row]) -> list[Row]:
         return rows
     whole = min(row["start_s"] for row in rows), max(row["end_s"] for row in rows)
 
-    def dullness(place: int) -> tuple[bool, ...]:
+    def rank(place: int) -> tuple[bool, ...]:
         row = rows[place]
         is_brush = row["relation"] == "C" and row["end_s"] - row["start_s"] < 1
         times = row["start_s"], row["end_s"]
         return times == whole, row["relation"] in _MINOR, is_brush, row["relation"] in _COMMON
 
-    ranked = sorted(range(len(rows)), key=dullness)
+    ranked = sorted(range(len(rows)), key=rank)
     return [rows[place] for place in sorted(ranked[:_MOST_LINES]) + ranked[_MOST_LINES:]]
 
 
@@ -75,16 +75,16 @@ def _fact(row: Row) -> tuple[str, str, str | None]:
     return row["relation"], row["subject"], row["object"]
 
 
-def _doubts(graph: Graph, video: str, timeline: list[Row]) -> list[str]:
+def _doubt_lines(graph: Graph, video: str, timeline: list[Row]) -> list[str]:
     lines = []
     if doubtful := sum(row["confidence"] < DOUBTFUL for row in timeline):
         lines.append(f"Doubtful episodes, which name no affordance: {doubtful} of {len(timeline)}.")
-    rows = graph.cypher(statement("read_doubts"), {"video": video})
+    rows = graph.cypher(statement("read_doubts", __package__), {"video": video})
     return lines + [f"Doubt: {' '.join(row['doubt'].split())}" for row in rows]
 
 
-def _placement(graph: Graph, video: str) -> list[str]:
-    (counts,) = graph.cypher(statement("count_placed"), {"video": video})
+def _cluster_lines(graph: Graph, video: str) -> list[str]:
+    (counts,) = graph.cypher(statement("count_placed", __package__), {"video": video})
     if not counts["placed"]:
         return []
     fitting = counts["placed"] - counts["novel"]
@@ -92,6 +92,6 @@ def _placement(graph: Graph, video: str) -> list[str]:
     return [line + f" The others: affkg query interactions --novel --video {video}" * bool(counts["novel"])]
 
 
-def _shortened(lines: list[str], command: str) -> list[str]:
+def _truncated(lines: list[str], command: str) -> list[str]:
     hidden = len(lines) - _MOST_LINES
     return lines if hidden <= 1 else [*lines[:_MOST_LINES], f"... and {hidden} more: {command}"]

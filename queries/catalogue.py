@@ -50,7 +50,7 @@ class Query:
         text = files.read_statement(path)
         tags = [(tag.lower(), rest.strip().removesuffix("*/").strip()) for tag, rest in _TAG.findall(text)]
         parameters = tuple(Parameter.parse(rest) for tag, rest in tags if tag == "param")
-        names = [own.name for own in parameters]
+        names = [parameter.name for parameter in parameters]
         for used in files.variables(text):
             if names.count(used) != 1:
                 raise InputError(
@@ -65,27 +65,32 @@ class Query:
     @property
     def usage(self) -> str:
         """Its parameters as command-line options."""
-        return " ".join(own.usage for own in self.parameters)
+        return " ".join(parameter.usage for parameter in self.parameters)
 
     def bind(self, /, **values: object) -> dict[str, object]:
         """Return a value for every parameter. Raises `InputError` for a missing, unknown or unfit one."""
         usage = f"Usage: affkg query {self.name} {self.usage}".rstrip()
-        names = [own.name for own in self.parameters]
+        names = [parameter.name for parameter in self.parameters]
         for name in values:
             if name not in names:
                 raise InputError(f"Query {self.name} has no --{name}{suggestion(name, names)}. {usage}")
-        for own in self.parameters:
-            if own.required and values.get(own.name) is None:
-                meaning = f": {own.help}" if own.help else ""
-                raise InputError(f"Query {self.name} needs --{own.name}{meaning}. {usage}")
+        for parameter in self.parameters:
+            if parameter.required and values.get(parameter.name) is None:
+                meaning = f": {parameter.help}" if parameter.help else ""
+                raise InputError(f"Query {self.name} needs --{parameter.name}{meaning}. {usage}")
         return {
-            own.name: own.default if values.get(own.name) is None else own.convert(values[own.name])
-            for own in self.parameters
+            parameter.name: parameter.default
+            if values.get(parameter.name) is None
+            else parameter.convert(values[parameter.name])
+            for parameter in self.parameters
         }
 
     def rehearse(self, graph: Graph) -> None:
         """Have it planned, so that a server that has just started is quick to answer it in earnest."""
-        placeholders = {own.name: "nothing" if own.required else own.default for own in self.parameters}
+        placeholders = {
+            parameter.name: "nothing" if parameter.required else parameter.default
+            for parameter in self.parameters
+        }
         graph.cypher(f"EXPLAIN {self.cypher}", placeholders)
 
     def answer(self, graph: Graph, /, **values: Any) -> Answer:
@@ -97,7 +102,7 @@ class Query:
         except AffkgError as error:
             if self.path.parent == files.BUILT_IN:
                 raise
-            raise files.blame(self.path, error) from error
+            raise files.file_error(self.path, error) from error
         return Answer(rows, None if rows else unknown_name(graph, self.parameters, bound))
 
     def run(self, graph: Graph, /, **values: Any) -> list[Row]:
@@ -131,13 +136,15 @@ def find_query(name: str, workspace: Path | None = None) -> Query:
     spelt = files.spelling(name)
     if spelt in built_in_queries():
         return built_in_queries()[spelt]
-    own = own_queries(workspace)
-    if spelt in own.good:
-        return own.good[spelt]
-    near = suggestion(spelt, [*built_in_queries(), *own.good, *own.bad])
-    raise InputError(own.bad.get(spelt) or f"There is no query {name!r}{near}. `affkg query` lists them.")
+    user_files = own_queries(workspace)
+    if spelt in user_files.good:
+        return user_files.good[spelt]
+    near = suggestion(spelt, [*built_in_queries(), *user_files.good, *user_files.bad])
+    raise InputError(
+        user_files.bad.get(spelt) or f"There is no query {name!r}{near}. `affkg query` lists them."
+    )
 
 
 def affordance_patterns() -> dict[str, str]:
-    """Return the Cypher of each of affkg's own affordances."""
+    """Return the Cypher of each of affkg's user_files affordances."""
     return {name: pattern.cypher for name, pattern in built_in_patterns().items()}

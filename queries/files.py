@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Container
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
 
 from affkg import settings
@@ -13,7 +12,9 @@ BUILT_IN = Path(__file__).parent
 LARGEST_FILE = 2**20
 
 _SUFFIX = re.compile(r"\.(cypher|cyp|cql)(\.txt)?$", re.IGNORECASE)
-_WORDS = re.compile(r"""(//[^\n]*|/\*.*?\*/)|'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|`[^`]*`""", re.DOTALL)
+_COMMENTS_AND_QUOTES = re.compile(
+    r"""(//[^\n]*|/\*.*?\*/)|'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|`[^`]*`""", re.DOTALL
+)
 
 
 @dataclass
@@ -83,22 +84,16 @@ def variables(cypher: str) -> list[str]:
 
 def without_comments(cypher: str) -> str:
     """Return a statement on one line, with no comments."""
-    return " ".join(_WORDS.sub(lambda found: " " if found[1] else found[0], cypher).split())
+    return " ".join(_COMMENTS_AND_QUOTES.sub(lambda found: " " if found[1] else found[0], cypher).split())
 
 
-def blame(path: Path, error: Exception) -> InputError:
+def file_error(path: Path, error: Exception) -> InputError:
     """Return the error for a user's file whose statement the server refused."""
     if "--write" in str(error):
         return InputError(f"Cannot use {path}: it would change the graph, and such a file may only read.")
     return InputError(f"Cannot use {path}. {error}")
 
 
-@cache
-def support(name: str) -> str:
-    """Return the text of `support/<name>.cypher`: a statement that serves the catalogue."""
-    return (BUILT_IN / "support" / f"{name}.cypher").read_text(encoding="utf-8")
-
-
 def _code(cypher: str) -> str:
     """Blank out comments and quoted text."""
-    return _WORDS.sub(lambda found: " " if found[1] else "''", cypher)
+    return _COMMENTS_AND_QUOTES.sub(lambda found: " " if found[1] else "''", cypher)

@@ -78,12 +78,12 @@ class Parameter:
                 return _TYPES[self.type](text)
             if text in self.choices:
                 return text
-            raise ValueError(choose(text, self.choices))
+            raise ValueError(choices_hint(text, self.choices))
         except ValueError as error:
             raise InputError(f"--{self.name} cannot be {value!r}{error}") from error
 
 
-def choose(text: str, known: list[str]) -> str:
+def choices_hint(text: str, known: list[str]) -> str:
     """Return the end of the message for a value that is not one of a few."""
     return f"{suggestion(text, known)}. Give one of {', '.join(known)}."
 

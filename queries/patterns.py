@@ -43,6 +43,11 @@ class Pattern:
         return f"{self.name}:{hashlib.sha256(files.without_comments(self.cypher).encode()).hexdigest()[:8]}"
 
 
+def stamp_name(stamp: str) -> str:
+    """Return the name of the pattern that has this `stamp`."""
+    return stamp.rpartition(":")[0]
+
+
 @cache
 def built_in_patterns() -> dict[str, Pattern]:
     """Return affkg's own patterns."""

@@ -126,7 +126,7 @@ class Bench:
 
     def expect(self, *allowed):
         """Check that the graph is one of these and can be written, and then go back to the start."""
-        self.graph.finish()
+        self.graph.recover()
         found = everything(self.graph)
         if found != self.start:
             restore(self.graph, self.folder / "start.backup", replace=True)

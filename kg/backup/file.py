@@ -18,7 +18,7 @@ _WINDOW_LOG = 27
 """Graphlets far apart repeat their shape's embedding, which only a long window finds."""
 _READ_BYTES = 2**12
 _LARGEST_RECORD = 2**30
-_TIMES: dict[str, Any] = {own.__name__: own for own in (time.Date, time.Time, time.DateTime)}
+_TIMES: dict[str, Any] = {kind.__name__: kind for kind in (time.Date, time.Time, time.DateTime)}
 _POINTS = {
     7203: spatial.CartesianPoint,
     9157: spatial.CartesianPoint,
@@ -29,21 +29,22 @@ _POINTS = {
 
 def pack(value: object) -> bytes:
     """Encode anything that Neo4j stores, alone or in lists and dicts."""
-    return bytes(msgpack.packb(value, default=_spell, strict_types=True))
+    return bytes(msgpack.packb(value, default=_encode_extension, strict_types=True))
 
 
 def unpack(data: bytes) -> Any:
     """Decode what `pack` gave."""
-    return msgpack.unpackb(data, ext_hook=_read_spelling)
+    return msgpack.unpackb(data, ext_hook=_decode_extension)
 
 
 @contextmanager
 def writing(path: Path) -> Iterator[Callable[[list[Any]], object]]:
-    """Yield a function that adds a record. The file appears only if the block succeeds."""
+    """Yield a function that adds a record. The file is private, and appears if the block succeeds."""
     settings = zstandard.ZstdCompressionParameters.from_level(
         3, window_log=_WINDOW_LOG, enable_ldm=True, write_checksum=True
     )
     with replacing(path) as draft, draft.open("wb") as file:
+        draft.chmod(0o600)  # until now it is empty, and in a folder that only its owner can enter
         file.write(b"%b%d\n" % (_FAMILY, FORMAT))
         with zstandard.ZstdCompressor(compression_params=settings).stream_writer(file) as frame:
             yield lambda record: frame.write(pack(record))
@@ -52,7 +53,7 @@ def writing(path: Path) -> Iterator[Callable[[list[Any]], object]]:
 def records(path: Path) -> Iterator[Any]:
     """Yield a file's records. Raises `InputError`, perhaps after the last, unless it is a whole backup."""
     frame = zstandard.ZstdDecompressor().decompressobj()
-    unpacker = msgpack.Unpacker(ext_hook=_read_spelling, max_buffer_size=_LARGEST_RECORD)
+    unpacker = msgpack.Unpacker(ext_hook=_decode_extension, max_buffer_size=_LARGEST_RECORD)
     try:
         with path.open("rb") as file:
             _check_first_line(path, file.readline(40))
@@ -81,7 +82,7 @@ def _check_first_line(path: Path, line: bytes) -> None:
         )
 
 
-def _spell(value: object) -> Any:
+def _encode_extension(value: object) -> Any:
     parts: list[object]
     match value:
         case time.Duration():
@@ -96,7 +97,7 @@ def _spell(value: object) -> Any:
     return msgpack.ExtType(0, pack(parts))
 
 
-def _read_spelling(_code: int, data: bytes) -> object:
+def _decode_extension(_code: int, data: bytes) -> object:
     kind, *parts = unpack(data)
     if kind == "Duration":
         return time.Duration(**dict(zip(("months", "days", "seconds", "nanoseconds"), parts, strict=True)))
@@ -105,7 +106,7 @@ def _read_spelling(_code: int, data: bytes) -> object:
     text, zone = parts
     value = _TIMES[kind].from_iso_format(text)
     if zone:
-        import pytz  # type: ignore[import-untyped]  # the driver's own time zones
+        import pytz  # type: ignore[import-untyped]  # the driver's kind time zones
 
         return value.as_timezone(pytz.timezone(zone))
     return value

@@ -3,17 +3,17 @@
 from collections import defaultdict
 from collections.abc import Callable
 
+from affkg.kg.annotations import links
 from affkg.kg.backup.file import pack
 from affkg.kg.database.transaction import Row, Transaction, filled, statement
-from affkg.kg.store import outside
 
 _KEYS = ("id", "uid", "uuid", "iri", "uri", "name")
 """What tells one node from another, where no link says."""
 
 
-def read(tx: Transaction) -> list[Row]:
-    """Return the other nodes that have links with affkg's, each with those links."""
-    return tx.run(statement("foreign", __package__))
+def read(tx: Transaction, prefix: str) -> list[Row]:
+    """Return the other nodes that have links with affkg's, each with those links. See `element_prefix`."""
+    return tx.run(statement("foreign", __package__), prefix=prefix)
 
 
 def find(tx: Transaction, nodes: list[Row]) -> dict[str, str]:
@@ -36,8 +36,8 @@ def find(tx: Transaction, nodes: list[Row]) -> dict[str, str]:
         kept = {n["element"] for n in group if _could_be(n, by_element.get(n["element"]))}
         found |= {element: element for element in kept}
         for node in (node for node in group if node["element"] not in found):
-            alike = [own for own in by_identity[pack(node["properties"].get(key))] if own not in kept]
-            equal = [own for own in alike if by_element[own] == node["properties"]]
+            alike = [match for match in by_identity[pack(node["properties"].get(key))] if match not in kept]
+            equal = [match for match in alike if by_element[match] == node["properties"]]
             if fitting := equal or (alike if _key(node) and len(alike) == 1 else []):
                 found[node["element"]] = fitting[0]
                 kept.add(fitting[0])
@@ -45,12 +45,17 @@ def find(tx: Transaction, nodes: list[Row]) -> dict[str, str]:
 
 
 def relink(
-    tx: Transaction, nodes: list[Row], found: dict[str, str], current: list[Row], own: Callable[[int], int]
+    tx: Transaction,
+    nodes: list[Row],
+    found: dict[str, str],
+    current: list[Row],
+    element_of: Callable[[int], str],
 ) -> int:
     """Create the links of a backup's `nodes`, and return how many of those nodes had to be created too.
 
     `current` is what `read` gave before the restore. Its links into affkg's nodes are their owners', and
-    stay wherever the restored graph has a node of that id. `own` maps the backup's numbers to nodes.
+    stay wherever the restored graph has a node of that id. `element_of` maps the backup's numbers to
+    element ids.
     """
     rows, restored = [], set()
     for node in nodes:
@@ -58,13 +63,13 @@ def relink(
             create = filled(statement("copy", __package__), Labels=node["labels"])
             element = tx.run(create, properties=node["properties"])[0]["element"]
         for link in node["links"]:
-            rows.append(link | {"element": element, "own": own(link["own"])})
+            rows.append(link | {"node": element, "element": element_of(link["own"])})
             restored.add((element, link["type"], link["id"], link["inward"]))
     for node in current:
         for link in node["links"]:
             if link["inward"] and (node["element"], link["type"], link["id"], True) not in restored:
-                rows.append(link | {"element": node["element"], "own": None})
-    outside.relink(tx, rows)
+                rows.append(link | {"node": node["element"]})
+    links.recreate(tx, rows)
     return len(nodes) - len(found)
 
 

@@ -8,7 +8,9 @@ from typing import Any
 
 from affkg.errors import InputError
 from affkg.kg.backup import file, foreign
-from affkg.kg.database.graph import FORMAT, Graph
+from affkg.kg.backup.numbers import element_prefix
+from affkg.kg.database.graph import Graph
+from affkg.kg.database.schema import FORMAT
 from affkg.kg.database.transaction import BATCH, Transaction, statement
 from affkg.progress import Progress, silent
 
@@ -40,19 +42,20 @@ def backup(graph: Graph, path: Path, *, replace: bool = False, progress: Progres
         (counts,) = tx.run(statement("count", __package__))
         if not counts["nodes"]:
             raise InputError("The graph is empty, so there is nothing to back up. Check AFFKG_HOME.")
+        prefix = element_prefix(tx)
         with file.writing(path) as add:
             add(["graph", FORMAT, counts["videos"]])
             nodes = links = 0
             # In pages: after one large value, such as a long track, a statement reads every array as slowly.
-            for page in tx.run(statement("pages", __package__), size=BATCH):
-                records = tx.stream(statement("nodes", __package__), size=BATCH, **page)
-                while (written := _write_some(records, add))[0]:
+            for page in tx.run(statement("pages", __package__), size=BATCH, prefix=prefix):
+                records = tx.stream(statement("nodes", __package__), size=BATCH, prefix=prefix, **page)
+                while (written := _write_batch(records, add))[0]:
                     nodes, links = nodes + written[0], links + written[1]
                 progress("Backing up nodes", nodes, counts["nodes"])
-            return Contents(counts["videos"], nodes, links + _write_foreign(tx, add))
+            return Contents(counts["videos"], nodes, links + _write_foreign(tx, prefix, add))
 
 
-def _write_some(records: Iterator[Any], add: Callable[[list[Any]], object]) -> tuple[int, int]:
+def _write_batch(records: Iterator[Any], add: Callable[[list[Any]], object]) -> tuple[int, int]:
     """Write a batch of nodes by their labels, and their links by type. Return how many there are of each."""
     nodes: dict[tuple[str, ...], list[list[object]]] = defaultdict(list)
     links: dict[str, list[list[object]]] = defaultdict(list)
@@ -60,8 +63,8 @@ def _write_some(records: Iterator[Any], add: Callable[[list[Any]], object]) -> t
     for number, labels, properties, outgoing in records:
         packed = file.pack(properties)
         nodes[tuple(labels)].append([number, packed])
-        for kind, end, own in outgoing:
-            links[kind].append([number, end, file.pack(own) if own else _NOTHING])
+        for kind, end, values in outgoing:
+            links[kind].append([number, end, file.pack(values) if values else _NOTHING])
         if (size := size + len(packed)) > _RECORD_BYTES:
             break
     for labels, rows in nodes.items():
@@ -71,8 +74,8 @@ def _write_some(records: Iterator[Any], add: Callable[[list[Any]], object]) -> t
     return sum(map(len, nodes.values())), sum(map(len, links.values()))
 
 
-def _write_foreign(tx: Transaction, add: Callable[[list[Any]], object]) -> int:
-    others = foreign.read(tx)
+def _write_foreign(tx: Transaction, prefix: str, add: Callable[[list[Any]], object]) -> int:
+    others = foreign.read(tx, prefix)
     for node in others:
         add(["foreign", node])
     return sum(len(node["links"]) for node in others)

@@ -1,12 +1,12 @@
-"""The line to a Neo4j server: its sessions, its errors in plain words, and waiting for it to come back."""
+"""The connection to a Neo4j server: its sessions, and retrying when it goes away."""
 
 import errno
 import logging
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 from urllib.parse import urlsplit
 
 import neo4j
@@ -14,12 +14,15 @@ from neo4j import exceptions
 
 from affkg import settings
 from affkg.errors import DatabaseError, InputError, ServerLostError
+from affkg.kg.database import errors
+from affkg.kg.database.transaction import Row, Transaction, statement
+from affkg.kg.database.values import plain
 from affkg.kg.server.local import LocalServer
 
-PATIENCE_S = 60.0
+LONGEST_OUTAGE_S = 60.0
 """How long a server that has gone away is waited for."""
-_HALTED = "needs to be restarted"
-"""What a database says from the moment that a write to its disk has failed."""
+POLL_S = 0.5
+"""Between two tries, while waiting for the server or for another process's job."""
 
 # With no handler, Python would print the driver's log of a lost connection beside our own message.
 logging.getLogger("neo4j").addHandler(logging.NullHandler())
@@ -38,6 +41,8 @@ class Connection:
     ) -> None:
         self.uri = uri
         self._auth, self._database, self._server = auth, database, server
+        self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
+        """Makes each session wait until its member of a cluster has all that the others have seen."""
         try:
             if "@" in uri or urlsplit(uri).port == 0:  # reading the port also checks it
                 raise ValueError("the address has a login or no usable port")
@@ -69,36 +74,39 @@ class Connection:
         """The folder of the user's own files that go with this graph."""
         return self._server.home.parent if self._server else settings.workspace()
 
-    def patiently[Result](self, work: Callable[[], Result]) -> Result:
-        """Do `work`, which must be safe to repeat, and once more if the server goes away and comes back.
+    def retrying[Result](self, work: Callable[[], Result]) -> Result:
+        """Do `work`, which must be safe to repeat, again if the server goes away or a cluster changes leader.
 
-        The workspace's own server is started again.
+        The workspace's own server is started again, once. Any other is tried for up to `LONGEST_OUTAGE_S`.
         """
-        try:
-            return work()
-        except ServerLostError:
-            self._await_server()
-        try:
-            return work()
-        except ServerLostError as error:
-            raise DatabaseError(str(error)) from error
+        deadline = None
+        while True:
+            try:
+                return work()
+            except ServerLostError as error:
+                if deadline is None:
+                    deadline = time.monotonic() + LONGEST_OUTAGE_S
+                elif self._server or time.monotonic() > deadline:
+                    raise DatabaseError(str(error)) from error
+                else:
+                    time.sleep(POLL_S)
+            self._await_server(deadline)
 
-    def _await_server(self) -> None:
-        deadline = time.monotonic() + PATIENCE_S
+    def _await_server(self, deadline: float) -> None:
         while True:
             running = self._server and self._server.start()
             self.uri = running.uri if running else self.uri
-            self._hang_up()
+            self._reconnect()
             try:
                 with self._session(neo4j.READ_ACCESS) as session:
-                    session.run("MATCH (n:Affkg) RETURN count(n)").consume()
+                    session.run(statement("format")).consume()
                 return
             except ServerLostError as error:
                 if time.monotonic() > deadline:
                     raise DatabaseError(str(error)) from error
-                if self._server and running and _HALTED in str(error.__cause__):
+                if self._server and running and errors.HALTED in str(error.__cause__):
                     self._server.kill(running)
-                time.sleep(0.5)
+                time.sleep(POLL_S)
 
     def _new_driver(self) -> neo4j.Driver:
         return neo4j.GraphDatabase.driver(
@@ -109,7 +117,7 @@ class Connection:
             connection_timeout=10,
         )
 
-    def _hang_up(self) -> None:
+    def _reconnect(self) -> None:
         old, self._driver = self._driver, self._new_driver()
         old.close()
 
@@ -118,52 +126,48 @@ class Connection:
         try:
             with ExitStack() as stack:
                 session = self._driver.session(
-                    database=self._database, default_access_mode=mode, fetch_size=fetch_size
+                    database=self._database,
+                    default_access_mode=mode,
+                    fetch_size=fetch_size,
+                    bookmark_manager=self._bookmarks,
                 )
                 stack.callback(session.close)
                 try:
                     yield session
                 except KeyboardInterrupt:
-                    # Closing the session would wait for the running statement. Hanging up rolls it back.
+                    # Closing the session would wait for the running statement. Disconnecting rolls it back.
                     stack.pop_all()
-                    self._hang_up()
+                    self._reconnect()
                     raise
         except (exceptions.Neo4jError, exceptions.DriverError) as error:
-            raise self._explain(error) from error
+            raise self._translate(error) from error
         except OSError as error:
             if error.errno != errno.ENOTCONN:
                 raise
             # The driver lets this through if a connection is reset just after its handshake.
-            raise self._explain(exceptions.ServiceUnavailable(f"{error.strerror}.")) from error
+            raise self._translate(exceptions.ServiceUnavailable(f"{error.strerror}.")) from error
         except (OverflowError, UnicodeEncodeError) as error:
             raise InputError(f"Neo4j takes only Unicode text and 64-bit numbers: {error}.") from error
 
-    def _explain(self, error: exceptions.Neo4jError | exceptions.DriverError) -> DatabaseError | InputError:
-        code = error.code or "" if isinstance(error, exceptions.Neo4jError) else ""
-        text = str(error.message if isinstance(error, exceptions.Neo4jError) else error)
-        if isinstance(error, exceptions.DriverError) or code.endswith("DatabaseUnavailable"):
-            remedy = "Try again" if self._server else "Check that it is running and that NEO4J_URI is right"
-            return ServerLostError(f"Cannot reach Neo4j at {self.uri}: {text.splitlines()[0]} {remedy}.")
-        if _HALTED in text or code.endswith(("TransactionLogError", "TransactionCommitFailed")):
-            remedy = f"Free some space for {self._server.home}" if self._server else "Free some, restart it,"
-            return (ServerLostError if self._server and _HALTED in text else DatabaseError)(
-                f"Neo4j at {self.uri} cannot write to its disk, most likely for lack of space. {remedy} "
-                "and try again; finished work is kept."
-            )
-        if isinstance(error, exceptions.AuthError) or code.endswith("AuthenticationRateLimit"):
-            place = "neo4j/password in the workspace" if self._server else "NEO4J_USERNAME and NEO4J_PASSWORD"
-            return DatabaseError(f"Neo4j at {self.uri} refused the login. Correct {place}.")
-        if code.endswith("AccessMode"):
-            return InputError("This statement would change the graph. Add --write to allow that.")
-        if "TransactionTimedOut" in code:
-            return DatabaseError("The statement took longer than its time limit, and was stopped.")
-        if code.endswith("DatabaseNotFound"):
-            return DatabaseError(
-                f"Neo4j at {self.uri} has no database {self._database!r}. Correct NEO4J_DATABASE."
-            )
-        if code.endswith("OutOfMemoryError"):
-            return InputError(
-                "Neo4j has too little memory for this, and changed nothing. Give it a larger heap: for the "
-                "workspace's own server, run `affkg db stop` and set AFFKG_NEO4J_HEAP=8g."
-            )
-        return DatabaseError(f"Neo4j refused the statement: {text}")
+    def _translate(self, error: exceptions.Neo4jError | exceptions.DriverError) -> DatabaseError | InputError:
+        return errors.translate(error, self.uri, self._database, self._server and self._server.home)
+
+    @contextmanager
+    def _transaction(self) -> Iterator[Transaction]:
+        with self._session(neo4j.WRITE_ACCESS) as session:
+            transaction = session.begin_transaction()  # the session's end rolls it back, unless committed
+            yield Transaction(transaction)
+            transaction.commit()
+
+    def _run(
+        self,
+        text: str,
+        parameters: Mapping[str, Any] | None = None,
+        mode: str = neo4j.READ_ACCESS,
+        timeout_s: float | None = None,
+    ) -> list[Row]:
+        # Asked for all rows at once, the server makes the next while these are read.
+        with self._session(mode, fetch_size=-1) as session:
+            result = session.run(neo4j.Query(text, timeout=timeout_s), dict(parameters or {}))
+            keys = result.keys()
+            return [dict(zip(keys, map(plain, record), strict=True)) for record in result]

@@ -1,6 +1,11 @@
-"""affkg's graph in Neo4j. Every statement of affkg goes through here."""
+"""affkg's graph in Neo4j: consistent reads, and writes under one lock.
 
-import re
+Neo4j lets a read see a commit half applied, and a run of learning or a restore may take many commits. So
+such a job writes `begun` on a marker node before it shows, and the same value as `ended` afterwards. A read
+counts only if the marker was finished before it and is the same after it: a sequence lock.
+"""
+
+import time
 import uuid
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
@@ -9,18 +14,17 @@ from typing import Any
 
 import neo4j
 
-from affkg.errors import DatabaseError, InputError
-from affkg.kg.database import staging as shelf
-from affkg.kg.database.connection import Connection
+from affkg.errors import DatabaseError, InputError, ServerLostError
+from affkg.kg.database import schema, staging
+from affkg.kg.database.connection import POLL_S, Connection
+from affkg.kg.database.errors import WriteRefusedError, is_routed
 from affkg.kg.database.transaction import BATCH, Row, Transaction, statement
-from affkg.kg.database.values import plain
 from affkg.kg.server.local import LocalServer
 
-__all__ = ["FORMAT", "Graph", "Reader", "Row", "Transaction", "statement"]
+__all__ = ["Graph", "Reader", "Row", "Transaction", "statement"]
 
-FORMAT = 1
-"""The version of the stored graph's layout."""
-OLDEST_SERVER = (5, 26)
+LONGEST_STALL_S = 120.0
+"""How long a reader that may not write waits for a job that shows no progress: longer than any one step."""
 
 Reader = Callable[[str, Mapping[str, Any] | None], list[Row]]
 """Runs a read-only statement with its parameters."""
@@ -39,11 +43,11 @@ class Graph(Connection):
     ) -> None:
         """Connect, and raise `DatabaseError` unless the server and the stored graph are of known versions."""
         super().__init__(uri, auth, database, server=server)
-        self._has_schema = False
+        self._has_indexes = False
         try:
-            if self.patiently(self._check_versions) if server else self._check_versions():
+            if self.retrying(self._check_versions) if server else self._check_versions():
                 with suppress(DatabaseError):  # a login that may only read does without newer indexes
-                    self._complete_schema()
+                    self._create_indexes()
         except BaseException:
             self.close()
             raise
@@ -62,155 +66,125 @@ class Graph(Connection):
             )
         if not write:
             return self.reading(lambda run: run(text, parameters))
-        if _unfinished(self.patiently(self._marks)):
-            self.finish()
+        self.retrying(self._finished_marker)
         return self._run(text, parameters, neo4j.WRITE_ACCESS)
 
     def reading[Result](self, read: Callable[[Reader], Result], timeout_s: float | None = None) -> Result:
         """Return what `read` makes of any number of statements, which all see the same run of learning.
 
-        Neo4j lets a read see a commit half applied. So a read that met one is done again, with writers
-        kept out. The server ends any statement that takes longer than `timeout_s`.
+        `read` is called again if a run or a restore overtakes it, or if the server goes away. It needs no
+        right to write. The server ends any statement that takes longer than `timeout_s`.
         """
-        run = partial(self._run, timeout_s=timeout_s)
-        marks = self.patiently(self._marks)
-        if not _unfinished(marks):
-            try:
-                result = read(run)
-            except DatabaseError:  # a node may have been deleted under it
-                if self._marks() == marks:
-                    raise
-            else:
-                if self._marks() == marks:
-                    return result
-        with self.writing():
-            return read(run)
+
+        def consistent_read() -> Result:
+            while True:
+                marker = self._finished_marker()
+                try:
+                    result = read(partial(self._run, timeout_s=timeout_s))
+                except DatabaseError:  # a node may have been deleted under it
+                    if self._marker() == marker:
+                        raise
+                else:
+                    if self._marker() == marker:
+                        return result
+
+        return self.retrying(consistent_read)
 
     @contextmanager
     def writing(self, *, isolated: bool = False) -> Iterator[Transaction]:
-        """Yield a transaction that commits if the block succeeds. affkg's writers take turns.
+        """Yield a transaction that holds the write lock, and commits if the block succeeds.
 
         An `isolated` one is a run of learning. It may leave the graphlets to follow their shapes afterwards,
         and no read through `cypher` or `reading` sees only a part of all that.
         """
         with ExitStack() as stack:
-            yield self.patiently(lambda: stack.enter_context(self._turn()))
+            yield self.retrying(lambda: stack.enter_context(self._write_lock()))
             if isolated:
-                self._mark(begun=uuid.uuid4().hex)
+                self._run(statement("mark"), {"mark": {"begun": uuid.uuid4().hex}}, neo4j.WRITE_ACCESS)
         if isolated:
-            self.finish()
+            self.recover()
 
     @contextmanager
-    def beside(self, turn: Transaction) -> Iterator[Transaction]:
-        """Yield a transaction that commits by itself, as one step of work too large for the open `turn`."""
+    def step(self, lock: Transaction) -> Iterator[Transaction]:
+        """Yield a transaction that commits by itself, for a job too large for the one that has the `lock`."""
         with self._transaction() as tx:
-            # Writing the mark waits for a last step that a killed process may have left committing.
+            # Writing the marker waits for a last step that a killed process may have left committing.
             tx.run(statement("mark"), mark={"step": uuid.uuid4().hex})
             yield tx
-            turn.run("RETURN 1")  # fails if the server has restarted, and so given the turn to another
+            lock.check_open()  # a server that has restarted may have given the lock to another
 
     def committed(self, text: str, parameters: Mapping[str, Any] | None = None) -> list[Row]:
-        """Read, from any thread, what earlier turns left. Only for a caller that has the turn."""
+        """Read what earlier writers committed, from any thread. Only for a caller that has the write lock."""
         return self._run(text, parameters, neo4j.WRITE_ACCESS)  # a cluster's readers may lag
 
-    def finish(self) -> None:
-        """Wait for other writers, and end what an interrupted one left. Any write does so first."""
+    def recover(self) -> None:
+        """Wait for other writers, and finish or undo what an interrupted one left. Any write does so."""
         with self.writing():
             pass
 
     @contextmanager
-    def _transaction(self) -> Iterator[Transaction]:
-        with self._session(neo4j.WRITE_ACCESS) as session:
-            transaction = session.begin_transaction()  # the session's end rolls it back, unless committed
-            yield Transaction(transaction)
-            transaction.commit()
+    def _write_lock(self) -> Iterator[Transaction]:
+        self._create_indexes()
+        with self._transaction() as lock:
+            schema.check_format(lock.run(statement("lock"), format=schema.FORMAT)[0]["format"], self.uri)
+            # Read outside `lock`, which would hold the marker against the steps that write it.
+            if _is_unfinished(self.committed(statement("read_mark"))):
+                self._finish_job(partial(self.step, lock))
+            yield lock
 
-    @contextmanager
-    def _turn(self) -> Iterator[Transaction]:
-        self._complete_schema()
-        with self._transaction() as turn:
-            self._check_format(turn.run(statement("lock"), format=FORMAT)[0]["format"])
-            # Read beside the turn, whose lock on the mark would block the steps that write it.
-            if _unfinished(self._marks()):
-                self._finish_job(partial(self.beside, turn))
-            yield turn
-
-    def _finish_job(self, step: shelf.Step) -> None:
+    def _finish_job(self, step: staging.Step) -> None:
         """End a restore, or bring a run of learning to every graphlet, even if its process has died."""
         with step() as tx:
-            (mark,) = tx.run(statement("read_mark"))
-        if mark["swap"]:
-            shelf.tidy(step, mark["swap"])
+            (marker,) = tx.run(statement("read_mark"))
+        if marker["swap"]:
+            staging.finish_swap(step, marker["swap"])
         else:
             self._run(f"{statement('settle')} IN TRANSACTIONS OF {BATCH} ROWS", None, neo4j.WRITE_ACCESS)
             self._run(statement("delete_clusters"), None, neo4j.WRITE_ACCESS)
         with step() as tx:
-            tx.run(statement("mark"), mark={"ended": mark["begun"], "swap": None})
+            tx.run(statement("mark"), mark={"ended": marker["begun"], "swap": None})
 
-    def _marks(self) -> list[Row]:
+    def _marker(self) -> list[Row]:
         return self._run(statement("read_mark"))
 
-    def _mark(self, **mark: str) -> None:
-        self._run(statement("mark"), {"mark": mark}, neo4j.WRITE_ACCESS)
+    def _finished_marker(self) -> list[Row]:
+        """Return the marker once no job is under way. A login that may write finishes an interrupted one."""
+        previous, changed = None, time.monotonic()
+        while _is_unfinished(marker := self._marker()):
+            if marker != previous:
+                previous, changed = marker, time.monotonic()
+            elif time.monotonic() - changed > LONGEST_STALL_S:
+                raise DatabaseError(
+                    f"A run of learning or a restore at {self.uri} is unfinished, and this login may not "
+                    "finish it. Try again later, or run `affkg query videos` with a login that may write."
+                )
+            try:
+                with self._write_lock():
+                    pass
+            except WriteRefusedError, ServerLostError:  # a read-only cluster routes no writes at all
+                time.sleep(POLL_S)
+        return marker
 
-    def _run(
-        self,
-        text: str,
-        parameters: Mapping[str, Any] | None = None,
-        mode: str = neo4j.READ_ACCESS,
-        timeout_s: float | None = None,
-    ) -> list[Row]:
-        # Asked for all rows at once, the server makes the next while these are read.
-        with self._session(mode, fetch_size=-1) as session:
-            result = session.run(neo4j.Query(text, timeout=timeout_s), dict(parameters or {}))
-            keys = result.keys()
-            return [dict(zip(keys, map(plain, record), strict=True)) for record in result]
-
-    def _complete_schema(self) -> None:
-        """Create the missing indexes. Even to ask for one that exists would wait for other writers."""
-        if self._has_schema:
-            return
-        present = {row["name"] for row in self._run(statement("indexes"))}
-        texts = statement("schema").split(";")
-        missing = [text for text in texts if re.findall(r"(\w+) IF NOT EXISTS", text)[0] not in present]
-        with self._session(neo4j.WRITE_ACCESS) as session:
-            for text in missing and [*missing, "CALL db.awaitIndexes(3600)"]:
-                _define(session, text)
-        self._has_schema = True
+    def _create_indexes(self) -> None:
+        if not self._has_indexes:
+            present = {row["name"] for row in self._run(statement("indexes"))}
+            with self._session(neo4j.WRITE_ACCESS) as session:
+                schema.create_indexes(session, present)
+            self._has_indexes = True
 
     def _check_versions(self) -> bool:
         """Return whether affkg has written to this database."""
         with self._session(neo4j.READ_ACCESS) as session:
-            result = session.run(statement("format"))
-            formats = result.value()
-            agent = result.consume().server.agent
-        if tuple(map(int, re.findall(r"\d+", agent.partition("/")[2])[:2])) < OLDEST_SERVER:
-            major, minor = OLDEST_SERVER
-            raise DatabaseError(
-                f"The server at {self.uri} is {agent}, and affkg needs Neo4j {major}.{minor} "
-                "or newer. Upgrade it, or unset NEO4J_URI to let affkg run its own."
-            )
-        for stored in formats:
-            self._check_format(stored)
-        return bool(formats)
-
-    def _check_format(self, stored: object) -> None:
-        if stored != FORMAT:
-            raise DatabaseError(
-                f"The graph at {self.uri} has format {stored}, and this affkg reads format {FORMAT}. "
-                "Upgrade affkg."
-            )
+            schema.check_server(session, self.uri)
+        if is_routed(self.uri):
+            # The leader's bookmark makes later reads see what other processes have stored.
+            with suppress(DatabaseError):
+                self._run(statement("format"), None, neo4j.WRITE_ACCESS)
+        stores = self._run(statement("format"))
+        for store in stores:
+            schema.check_format(store["format"], self.uri)
+        return bool(stores)
 
 
-def _define(session: neo4j.Session, text: str, again: bool = True) -> None:
-    """Run a statement of the schema. IF NOT EXISTS does not see what another writer is just creating."""
-    try:
-        session.execute_write(lambda tx: tx.run(text).consume())
-    except neo4j.exceptions.ClientError as error:
-        if not (again and (error.code or "").endswith("AlreadyExists")):
-            raise
-        _define(session, text, again=False)
-
-
-def _unfinished(marks: list[Row]) -> bool:
-    return any(mark["begun"] != mark["ended"] or mark["swap"] for mark in marks)
+def _is_unfinished(marker: list[Row]) -> bool:
+    return any(row["begun"] != row["ended"] or row["swap"] for row in marker)

@@ -1,7 +1,8 @@
 """Putting a graph of any size in place of another, so that an interruption leaves one of them whole.
 
-The old nodes are shelved: their labels are swapped for one that nothing matches. A mark in the database says
-how far the swap has come, and from it the next command either puts them back or deletes them.
+The old nodes are set aside: their labels are swapped for one that nothing matches. The marker's `swap` says
+how far that has come: `shelving` them, `loading` the new graph, or `clearing` the old one away. From it the
+next command either puts them back or deletes them.
 """
 
 import json
@@ -12,19 +13,20 @@ from contextlib import AbstractContextManager
 from affkg.kg.database.transaction import BATCH, Transaction, filled, statement
 
 Step = Callable[[], AbstractContextManager[Transaction]]
-"""Opens a transaction beside the one that holds the writers' lock."""
-_SHELVED = "AffkgShelved"
-_HUB = 200
+"""Opens a transaction that commits by itself, while another holds the write lock."""
+_SET_ASIDE = "AffkgShelved"
+_HUB_LINKS = 200
+"""A node with more links loses them in batches, before it is deleted."""
 
 
-def shelve(step: Step) -> None:
+def set_aside(step: Step) -> None:
     """Set the graph aside. Until `keep_new`, whatever is written in its place counts for nothing."""
     _mark(step, begun=uuid.uuid4().hex, swap="shelving")
     with step() as tx:
         kinds = [row["labels"] for row in tx.run(statement("label_sets"))]
     # A node matches every subset of its labels, so the larger sets go first.
     for labels in sorted(kinds, key=len, reverse=True):
-        _repeat(step, filled(statement("relabel"), Old=labels, New=_SHELVED + json.dumps(labels)))
+        _run_until_done(step, filled(statement("relabel"), Old=labels, New=_SET_ASIDE + json.dumps(labels)))
     _mark(step, swap="loading")
 
 
@@ -33,31 +35,31 @@ def keep_new(tx: Transaction) -> None:
     tx.run(statement("mark"), mark={"swap": "clearing"})
 
 
-def tidy(step: Step, swap: str) -> None:
+def finish_swap(step: Step, swap: str) -> None:
     """Undo a swap that has reached the stage `swap`, or finish it if the new graph stands."""
     if swap == "loading":
         _delete(step, "Affkg")
         _mark(step, swap="shelving")
     with step() as tx:
-        shelves = [row["label"] for row in tx.run(statement("shelves"), prefix=f"{_SHELVED}[")]
-    for shelf in shelves:
+        staged = [row["label"] for row in tx.run(statement("staged_labels"), prefix=f"{_SET_ASIDE}[")]
+    for label in staged:
         if swap == "clearing":
-            _delete(step, shelf)
+            _delete(step, label)
         else:
-            labels = json.loads(shelf.removeprefix(_SHELVED))
-            _repeat(step, filled(statement("relabel"), Old=shelf, New=labels))
+            labels = json.loads(label.removeprefix(_SET_ASIDE))
+            _run_until_done(step, filled(statement("relabel"), Old=label, New=labels))
 
 
 def _delete(step: Step, label: str) -> None:
     # A hub, such as a cluster, can have more links than a transaction holds.
     with step() as tx:
-        hubs = [row["hub"] for row in tx.run(filled(statement("hubs"), Label=label), links=_HUB)]
+        hubs = [row["hub"] for row in tx.run(filled(statement("hubs"), Label=label), links=_HUB_LINKS)]
     for hub in hubs:
-        _repeat(step, statement("unlink_hub"), hub=hub)
-    _repeat(step, filled(statement("delete_labelled"), Label=label))
+        _run_until_done(step, statement("unlink_hub"), hub=hub)
+    _run_until_done(step, filled(statement("delete_labelled"), Label=label))
 
 
-def _repeat(step: Step, cypher: str, **parameters: str) -> None:
+def _run_until_done(step: Step, cypher: str, **parameters: str) -> None:
     done = BATCH
     while done == BATCH:
         with step() as tx:

@@ -4,24 +4,27 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from importlib.resources import files
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import neo4j
-
-from affkg.kg.database.values import exact
+if TYPE_CHECKING:
+    import neo4j
 
 BATCH = 5000
+"""Rows or nodes in one statement: enough to repay the round trip, and few enough for the server's heap."""
+CYPHER_VERSION = "CYPHER 5 "
+"""Goes before each of affkg's statements, since a newer server may default to another version."""
+SCALARS = frozenset({type(None), str, int, float, bool})
 Row = dict[str, Any]
 
 
 @cache
 def statement(name: str, package: str = "affkg.kg.database") -> str:
-    """Return the text of a package's `cypher/<name>.cypher`."""
-    return files(package).joinpath("cypher", f"{name}.cypher").read_text(encoding="utf-8")
+    """Return the text of a package's `cypher/<name>.cypher`, with its Cypher version."""
+    return CYPHER_VERSION + files(package).joinpath("cypher", f"{name}.cypher").read_text(encoding="utf-8")
 
 
 def filled(cypher: str, **names: str | Sequence[str]) -> str:
-    """Fill in the labels, types and keys that stand in backticks: Neo4j 5.18 cannot bind them.
+    """Fill in the labels, types and keys that stand in backticks: bound, they would make plans scan.
 
     A list is any number of labels.
     """
@@ -47,7 +50,7 @@ class Transaction:
         """Run a statement and return its rows."""
         result = self._transaction.run(cypher, parameters)
         keys = result.keys()  # the driver's own `data` copies bytes one by one: a second for a model
-        return [dict(zip(keys, map(exact, record), strict=True)) for record in result]
+        return [dict(zip(keys, map(_with_dicts, record), strict=True)) for record in result]
 
     def read(self, cypher: str, parameters: Mapping[str, Any] | None = None) -> list[Row]:
         """`run`, for code that takes any `Reader`."""
@@ -58,6 +61,21 @@ class Transaction:
         for start in range(0, len(rows), size):
             self.run(cypher, rows=rows[start : start + size], **parameters)
 
+    def check_open(self) -> None:
+        """Raise the driver's error if the server has lost this transaction, and so its locks."""
+        self.run(f"{CYPHER_VERSION}RETURN 1")
+
     def stream(self, cypher: str, /, **parameters: Any) -> Iterator[neo4j.Record]:
         """Yield a statement's records as they come, for a result that may not fit in memory."""
         yield from self._transaction.run(cypher, parameters)
+
+
+def _with_dicts(value: object) -> object:
+    """Make a node a dict of its properties, and keep every other value as the driver gave it."""
+    if type(value) in SCALARS:
+        return value
+    if type(value) is list:
+        return [item if type(item) in SCALARS else _with_dicts(item) for item in value]
+    if isinstance(value, Mapping):
+        return {key: _with_dicts(item) for key, item in value.items()}
+    return value

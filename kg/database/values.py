@@ -2,12 +2,12 @@
 
 import neo4j
 
-_PLAIN = frozenset({type(None), str, int, float, bool})
+from affkg.kg.database.transaction import SCALARS
 
 
 def plain(value: object) -> object:
     """Make a node a dict of its properties, a relationship the same with `type`, and a path a list."""
-    if type(value) in _PLAIN:
+    if type(value) in SCALARS:
         return value
     match value:
         case dict():
@@ -26,13 +26,4 @@ def plain(value: object) -> object:
             }
         case neo4j.time.Duration() | neo4j.time.Date() | neo4j.time.Time() | neo4j.time.DateTime():
             return value.iso_format()
-    return value
-
-
-def exact(value: object) -> object:
-    """Make a node a dict of its properties, and keep every other value as the driver gave it."""
-    if type(value) is list:
-        return [item if type(item) in _PLAIN else exact(item) for item in value]
-    if isinstance(value, dict | neo4j.graph.Node):
-        return {key: exact(item) for key, item in value.items()}
     return value

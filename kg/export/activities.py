@@ -11,9 +11,9 @@ from affkg.attributes import MEASURED
 from affkg.calculi import CALCULI
 from affkg.errors import InputError
 from affkg.kg import ids
+from affkg.kg.annotations import labels
 from affkg.kg.database.graph import Row
 from affkg.kg.export.selection import Node, Selection
-from affkg.kg.store import labels
 from affkg.pictures import Picture
 
 _LABELS = ("Entity", "Track", "Joint", "Picture", "SpatialRelation", "Affordance")

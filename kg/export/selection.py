@@ -9,8 +9,8 @@ from typing import NamedTuple
 from affkg.activity import Video
 from affkg.errors import InputError, suggestion
 from affkg.kg import ids
+from affkg.kg.annotations.links import in_words
 from affkg.kg.database.graph import Graph, Row, Transaction, statement
-from affkg.kg.store.links import in_words
 from affkg.progress import Progress, silent
 
 SHARED = ("Shape", "Cluster", "Affordance")

@@ -16,13 +16,14 @@ from urllib.parse import quote, urlsplit
 import psutil
 
 from affkg.errors import DatabaseError
-from affkg.kg.database.graph import Graph
-from affkg.kg.server import browser
+from affkg.kg.browser import guide
+from affkg.kg.database.graph import Graph, statement
+from affkg.kg.server import web
 from affkg.kg.server.config import HOST
 from affkg.kg.server.local import USERNAME, LocalServer
-from affkg.queries.files import support
 
-_PATIENCE_S = 20
+_LOGIN_TIMEOUT_S = 20
+"""How long the web browser has to ask for the login."""
 
 
 @dataclass(frozen=True)
@@ -43,36 +44,40 @@ def visit(graph: Graph, *, launch: bool = True) -> Visit:
     launch = launch and _has_display()
     if graph.browser_url is None:
         url = _external_url(graph)
-        files = browser.write_for_dropping(graph.workspace)
+        files = guide.write_import_files(graph.workspace)
         return Visit(url, launch and _launch(url, lambda: None), files=files)
     server, url = LocalServer(graph.workspace), graph.browser_url
-    if not (server.home / "web").is_dir():
+    if not (server.home / web.FOLDER).is_dir():
         raise DatabaseError("An earlier affkg started this Neo4j. Run `affkg db stop`, and try again.")
-    browser.refresh(server.home)
+    guide.write_guide(server.home)
     if not launch:
         return Visit(url, False)
     login = {"host": graph.uri, "username": USERNAME, "password": server.password()}
-    with Handover(url, {"login": login, "favourites": browser.own_favourites(graph.workspace)}) as handover:
-        opened = _launch(f"{url}#login={handover.server_port}", handover.over.set)
-        threading.Thread(target=handover.serve_forever, args=(0.05,), daemon=True).start()
-        handover.over.wait(_PATIENCE_S if opened else 0)
-        handover.shutdown()
-    return Visit(url, opened and (handover.given or not handover.over.is_set()), handover.given)
+    with LoginServer(
+        url, {"login": login, "favourites": guide.user_favourites(graph.workspace)}
+    ) as login_server:
+        opened = _launch(f"{url}#login={login_server.server_port}", login_server.finished.set)
+        threading.Thread(target=login_server.serve_forever, args=(0.05,), daemon=True).start()
+        login_server.finished.wait(_LOGIN_TIMEOUT_S if opened else 0)
+        login_server.shutdown()
+    return Visit(
+        url, opened and (login_server.given or not login_server.finished.is_set()), login_server.given
+    )
 
 
-class Handover(ThreadingHTTPServer):
+class LoginServer(ThreadingHTTPServer):
     """Gives what is private once, and only to Browser's own page in a process of this user."""
 
     def __init__(self, url: str, private: dict[str, object]) -> None:
-        super().__init__((HOST, 0), _Request)
+        super().__init__((HOST, 0), _LoginHandler)
         self.origin = f"http://{urlsplit(url).netloc}"
         self.private = private
         self.given = False
-        self.over = threading.Event()
+        self.finished = threading.Event()
 
 
-class _Request(BaseHTTPRequestHandler):
-    server: Handover
+class _LoginHandler(BaseHTTPRequestHandler):
+    server: LoginServer
     timeout = 5
 
     def do_GET(self) -> None:
@@ -86,7 +91,7 @@ class _Request(BaseHTTPRequestHandler):
         self.send_header("Cache-Control", "no-store")
         self.end_headers()
         self.wfile.write(json.dumps(server.private).encode())
-        server.over.set()
+        server.finished.set()
 
     def log_message(self, format: str, *args: object) -> None:
         """Print nothing."""
@@ -97,7 +102,7 @@ class _Request(BaseHTTPRequestHandler):
         for process in reversed(list(psutil.process_iter())):  # a browser that we started is among the last
             with suppress(psutil.Error):
                 if process.username() == user and any(
-                    (own.laddr, own.raddr) == ends for own in process.net_connections("tcp4")
+                    (socket.laddr, socket.raddr) == ends for socket in process.net_connections("tcp4")
                 ):
                     return True
         return False
@@ -129,7 +134,9 @@ def _external_url(graph: Graph) -> str:
     address = urlsplit(graph.uri)
     given = {"server.http.enabled": "true", "server.http.advertised_address": ":7474"}
     with suppress(DatabaseError):
-        given |= {row["name"]: row["value"] for row in graph.cypher(support("web_settings"))}
+        given |= {
+            row["name"]: row["value"] for row in graph.cypher(statement("web_settings", "affkg.kg.browser"))
+        }
     schemes = [scheme for scheme in ("https", "http") if given.get(f"server.{scheme}.enabled") == "true"]
     if not schemes:
         raise DatabaseError(f"The server at {graph.uri} has no Browser. Set its server.http.enabled=true.")

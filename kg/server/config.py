@@ -5,6 +5,8 @@ import socket
 from contextlib import ExitStack
 from typing import NamedTuple
 
+from affkg.kg.server.web import GUIDE
+
 HOST = "127.0.0.1"
 
 
@@ -45,8 +47,6 @@ def java_options() -> list[str]:
 
 def neo4j_conf(ports: Ports) -> str:
     """Return the text of `neo4j.conf`."""
-    from affkg.kg.server.browser import GUIDE
-
     bolt, http = f"{HOST}:{ports.bolt}", f"{HOST}:{ports.http}"
     # Even with telemetry off, Browser asks other sites for scripts and fonts unless a policy forbids it.
     browser_policy = (

@@ -5,6 +5,7 @@ import re
 import secrets
 import shutil
 import subprocess
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from affkg.errors import DatabaseError
 from affkg.files import replacing
-from affkg.kg.server import browser, jars
+from affkg.kg.server import jars, web
 from affkg.kg.server.config import ANY_PORTS, USUAL_PORTS, Ports, free_ports, java_options, neo4j_conf
 from affkg.kg.server.java import find_java
 from affkg.progress import Progress
@@ -20,29 +21,32 @@ from affkg.progress import Progress
 if TYPE_CHECKING:
     from affkg.kg.server.local import LocalServer
 
-_PATIENCE_S = 300
-_LEAST_FREE = 32 * 2**20
+_START_TIMEOUT_S = 300
+_LEAST_FREE_BYTES = 32 * 2**20
 
 
-class Launch:
+class Launcher:
     """One start of a server. Making it fetches what is missing."""
 
     def __init__(self, server: LocalServer, progress: Progress) -> None:
         self._server, self._home = server, server.home
-        if shutil.disk_usage(self._home).free < _LEAST_FREE:  # Neo4j could not even log why it fails
+        if shutil.disk_usage(self._home).free < _LEAST_FREE_BYTES:  # Neo4j could not even log why it fails
             raise DatabaseError(
                 f"The disk of {self._home} is full. Free some space and try again; finished work is kept."
             )
-        self._unborn = self._home / "first-start"
+        self._first_start_file = self._home / "first-start"
         """Exists from before a database is created until it has answered for the first time."""
         self._java = [str(find_java(progress)), *java_options()]
         found = jars.fetch(jars.pinned(), progress)
         progress("Starting Neo4j", 0, 0)
         self._environment = {name: text for name, text in os.environ.items() if name != "NEO4J_PASSWORD"} | {
-            "CLASSPATH": os.pathsep.join(map(str, [browser.install(self._home, found), *found])),
+            "CLASSPATH": os.pathsep.join(map(str, [web.unpack_browser(self._home, found), *found])),
             "NEO4J_HOME": str(self._home),
             "NEO4J_CONF": str(self._home / "conf"),
         }
+        # Java takes the encoding of file names from the locale, and in the C locale opens only ASCII paths.
+        if sys.getfilesystemencoding() in ("utf-8", "ascii"):
+            self._environment["LC_ALL"] = "C.UTF-8"
 
     def run(self) -> tuple[int, Ports]:
         """Return the server's process id and ports once it answers. Raises `DatabaseError`."""
@@ -52,21 +56,21 @@ class Launch:
         for wanted in (USUAL_PORTS, ANY_PORTS):
             ports = free_ports(wanted)
             (self._home / "conf" / "neo4j.conf").write_text(neo4j_conf(ports), encoding="utf-8")
-            if self._unborn.exists() or not (self._home / "data" / "databases").exists():
-                self._begin_afresh()
+            if self._first_start_file.exists() or not (self._home / "data" / "databases").exists():
+                self._initialise()
             if pid := self._serve():
-                self._unborn.unlink(missing_ok=True)
+                self._first_start_file.unlink(missing_ok=True)
                 return pid, ports
             if "already in use" not in self._log():
                 break
         raise self._failure()
 
-    def _begin_afresh(self) -> None:
+    def _initialise(self) -> None:
         data, password_file = self._home / "data", self._server.password_file
         if (data / "databases").exists():
             # Neo4j cannot open what it has half created. It is kept, in case someone has put a graph there.
             data.rename(self._home / f"unfinished-{secrets.token_hex(4)}")
-        self._unborn.touch()
+        self._first_start_file.touch()
         if not password_file.exists():
             with replacing(password_file) as draft:
                 draft.chmod(0o600)
@@ -86,12 +90,12 @@ class Launch:
     def _serve(self) -> int | None:
         """Return the server's process id once it answers, or None if it ends first."""
         with self._running([*self._server.arguments, f"--config-dir={self._home / 'conf'}"]) as process:
-            deadline = time.monotonic() + _PATIENCE_S
+            deadline = time.monotonic() + _START_TIMEOUT_S
             while process.poll() is None:
                 if " Started." in self._log():
                     return process.pid
                 if time.monotonic() > deadline:
-                    raise self._failure(f"it did not answer within {_PATIENCE_S} s")
+                    raise self._failure(f"it did not answer within {_START_TIMEOUT_S} s")
                 time.sleep(0.1)
         return None
 

@@ -16,7 +16,7 @@ from affkg.kg.server.config import HOST, Ports
 from affkg.progress import Progress, silent
 
 USERNAME = "neo4j"
-_STOPPING_S = 60
+_STOP_TIMEOUT_S = 60
 """After this it is killed, which loses nothing: the next start replays its log."""
 
 
@@ -85,7 +85,7 @@ class LocalServer:
         """End a server that can no longer stop in good order, unless another has taken its place."""
         with self._exclusive():
             if self.status() == running:
-                self._stop(patience_s=0)
+                self._stop(timeout_s=0)
 
     @contextmanager
     def _exclusive(self) -> Iterator[None]:
@@ -109,7 +109,7 @@ class LocalServer:
                     return process
         return None
 
-    def _stop(self, patience_s: float = _STOPPING_S) -> bool:
+    def _stop(self, timeout_s: float = _STOP_TIMEOUT_S) -> bool:
         process = self._process()
         with suppress(FileNotFoundError, NotADirectoryError):
             self._ports_file.unlink()
@@ -117,7 +117,7 @@ class LocalServer:
             return False
         with suppress(psutil.NoSuchProcess):
             process.terminate()
-            deadline = time.monotonic() + patience_s
+            deadline = time.monotonic() + timeout_s
             while process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1:
                 if time.monotonic() > deadline:
                     process.kill()
@@ -125,10 +125,10 @@ class LocalServer:
         return True
 
     def _start(self, progress: Progress) -> Running:
-        from affkg.kg.server.launch import Launch
+        from affkg.kg.server.launch import Launcher
 
         self._stop()  # a server whose starter was killed
-        pid, ports = Launch(self, progress).run()
+        pid, ports = Launcher(self, progress).run()
         with replacing(self._ports_file) as draft:
             draft.write_text(json.dumps(ports._asdict()), encoding="utf-8")
         return Running(pid, ports)

@@ -1,1 +1,1 @@
-"""The graph in Neo4j: the connection, and storing and removing videos."""
+"""Connecting, and the jobs that change what is stored: storing, removing and labelling videos."""

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from affkg.kg.database.graph import Graph
 from affkg.kg.server.local import USERNAME, LocalServer
+from affkg.kg.server.web import lacks_guide
 from affkg.progress import Progress, silent
 from affkg.settings import external_uri
 
@@ -19,4 +20,9 @@ def connect(workspace: Path | None = None, progress: Progress = silent) -> Graph
         auth = (os.environ.get("NEO4J_USERNAME") or USERNAME, password) if password else None
         return Graph(uri, auth, os.environ.get("NEO4J_DATABASE") or None)
     server = LocalServer(workspace)
-    return Graph(server.start(progress).uri, (USERNAME, server.password()), "neo4j", server=server)
+    running = server.start(progress)
+    if lacks_guide(server.home):
+        from affkg.kg.browser.guide import write_guide
+
+        write_guide(server.home)
+    return Graph(running.uri, (USERNAME, server.password()), "neo4j", server=server)

@@ -8,9 +8,11 @@ from pydantic import ValidationError
 from affkg.activity import Labels
 from affkg.attributes import class_name
 from affkg.errors import InputError, suggestion
+from affkg.kg.annotations import labels, links
 from affkg.kg.database.graph import Graph, Row, Transaction, statement
-from affkg.kg.store import labels, links
 from affkg.queries.catalogue import affordance_patterns
+from affkg.queries.files import spelling
+from affkg.queries.names import stored_affordances
 
 LONGEST_NAME = 255
 _IDS_SHOWN = 8
@@ -56,38 +58,40 @@ def state(
     node of the robot's as `LABEL:KEY=VALUE`. `forget` takes back any of `name`, `iri`, `node`, `material`,
     `shape`, and what was said of an affordance, by its name. Raises `InputError`.
     """
-    stated = _checked(name, iri, _terms(affords), _terms(not_affords), material, shape)
-    forget = _terms(forget)
+    stated = _validated_labels(name, iri, _spellings(affords), _spellings(not_affords), material, shape)
+    forget = _spellings(forget)
     with graph.writing() as tx:
-        found = _only(tx.run(statement("find_named"), target=target, video=video), target, video)
+        found = _only_match(
+            tx.run(statement("find_named", __package__), target=target, video=video), target, video
+        )
         kind, id_ = found["kind"].lower(), found["id"]
         if kind == "entity":
             return _state_of_entity(tx, id_, stated, node, forget)
         if node is not None or stated != Labels(name=stated.name) or set(forget) - {"name"}:
             raise InputError(f"{target} is a {kind}, which takes only a name. Give an object's name or id.")
         if kind == "cluster" and (stated.name or forget):
-            tx.run(statement("name_cluster"), id=id_, name=stated.name)
+            tx.run(statement("name_cluster", __package__), id=id_, name=stated.name)
         elif stated.name or forget:
-            tx.run(statement("name"), rows=[{"id": id_, "name": stated.name}])
+            labels.name_graphlets(tx, {id_: stated.name})
     return Named(kind, id_)
 
 
 def _state_of_entity(tx: Transaction, id_: str, stated: Labels, node: str | None, forget: list[str]) -> Named:
-    def said() -> dict[str, str]:
+    def current_labels() -> dict[str, str]:
         video = id_.partition("/")[0]
-        own = [row for row in tx.run(statement("read_links"), video=video) if row["entity"] == id_]
-        nodes = " ".join(links.in_words(link) for link in own if link["type"] == "REFERS_TO")
-        words = labels.given(labels.read(tx, video).get(id_, Labels()))
+        references = (link for link in links.read(tx, video) if link["type"] == "REFERS_TO")
+        nodes = " ".join(links.in_words(link) for link in references if link["entity"] == id_)
+        words = labels.in_words(labels.read(tx, video).get(id_, Labels()))
         return words | ({"node": f"node {nodes}"} if nodes else {})
 
-    before = said()
+    before = current_labels()
     for what in forget:
         if what not in (known := [*labels.PROPERTIES, "node", *before]):
             raise InputError(
                 f"You have said nothing of {what!r} about {id_}{suggestion(what, known)}. "
                 f"--forget takes {', '.join(dict.fromkeys(known))}."
             )
-    known = [*affordance_patterns(), *(row["name"] for row in tx.run(statement("affordance_names")))]
+    known = [*affordance_patterns(), *stored_affordances(tx.read)]
     notes = [
         f"{new} is a new affordance{suggestion(new, known)}."
         for new in stated.affords or {}
@@ -96,18 +100,18 @@ def _state_of_entity(tx: Transaction, id_: str, stated: Labels, node: str | None
     labels.forget(tx, id_, before.keys() & forget)
     labels.write(tx, {id_: stated})
     if "node" in forget:
-        tx.run(statement("delete_references"), ids=[id_])
+        links.delete_reference(tx, id_)
     if node is not None:
         links.refer(tx, id_, node)
-    return Named("entity", id_, tuple(said().values()), tuple(notes))
+    return Named("entity", id_, tuple(current_labels().values()), tuple(notes))
 
 
-def _terms(texts: Sequence[str]) -> list[str]:
+def _spellings(texts: Sequence[str]) -> list[str]:
     """Spell terms as affkg does, in lower case with hyphens."""
-    return ["-".join(text.lower().split()) for text in ([texts] if isinstance(texts, str) else texts)]
+    return [spelling(text) for text in ([texts] if isinstance(texts, str) else texts)]
 
 
-def _checked(
+def _validated_labels(
     name: str | None, iri: str | None, yes: list[str], no: list[str], material: str | None, shape: str | None
 ) -> Labels:
     if name is not None and not 0 < len(name := name.strip()) <= LONGEST_NAME:
@@ -133,7 +137,7 @@ def _checked(
         ) from error
 
 
-def _only(found: list[Row], target: str, video: str | None) -> Row:
+def _only_match(found: list[Row], target: str, video: str | None) -> Row:
     found = [row for row in found if row["id"] == target] or found
     if not found:
         raise InputError(

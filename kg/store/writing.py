@@ -1,68 +1,50 @@
-"""Writing one video's nodes, in a few statements however many they are."""
+"""Writing and deleting one video's nodes, in a few statements however many they are."""
 
-from collections import defaultdict
-from functools import cache
-
-from affkg.activity import Activity
-from affkg.kg.database.graph import Transaction, statement
-from affkg.kg.learn.placing import place
-from affkg.kg.predict.attributes import describe_video
-from affkg.kg.store.rows import layers, video_properties
-from affkg.queries.derive import built_in_stamp, store_affordances
-from affkg.queries.patterns import built_in_patterns
+from affkg.kg.database.transaction import Row, Transaction, statement
+from affkg.kg.store.rows import Layers
 
 _ENTITIES_A_BATCH = 20  # each carries its whole track
 _PICTURES_A_BATCH = 100
 
 
-def write(tx: Transaction, activity: Activity, video: str, fingerprint: str) -> bool:
-    """Write a video, and return whether there was a model to place its graphlets."""
-    rows = layers(activity, video)
-    properties = video_properties(activity) | {"fingerprint": fingerprint, "patterns": built_in_stamp()}
-    tx.run(statement("video"), video=video, properties=properties)
-    tx.run_batches(statement("entities"), rows.entities, _ENTITIES_A_BATCH, video=video)
-    tx.run_batches(statement("pictures"), rows.pictures, _PICTURES_A_BATCH)
-    describe_video(tx, video)
+def write_video(tx: Transaction, video: str, properties: Row) -> None:
+    """Set properties of the video with this id, creating its node if need be."""
+    tx.run(statement("video", __package__), video=video, properties=properties)
+
+
+def write_layers(tx: Transaction, video: str, rows: Layers) -> None:
+    """Write a video's entities with their tracks and pictures, its relations and its graphlets."""
+    tx.run_batches(statement("entities", __package__), rows.entities, _ENTITIES_A_BATCH, video=video)
+    tx.run_batches(statement("pictures", __package__), rows.pictures, _PICTURES_A_BATCH)
     people = [{"id": row["id"], "person": row["person"]} for row in rows.entities if row["person"]]
-    tx.run_batches(statement("people"), people)
+    tx.run_batches(statement("people", __package__), people)
     parts = [{"id": row["id"], "whole": row["part_of"]} for row in rows.entities if row["part_of"]]
-    tx.run_batches(statement("parts"), parts)
+    tx.run_batches(statement("parts", __package__), parts)
     tx.run(
-        statement("layers"),
+        statement("layers", __package__),
         entities=[row["id"] for row in rows.entities],
         shapes=rows.shapes,
         spatial=rows.spatial,
         temporal=rows.temporal,
         graphlets=rows.graphlets,
     )
-    _find_affordances(tx, video, {row["properties"]["relation"] for row in rows.spatial})
-    return place(tx, video, [shape["id"] for shape in rows.shapes])
 
 
-def _find_affordances(tx: Transaction, video: str, present: set[str]) -> None:
-    """Run the patterns but those that need a relation which is not `present` in the video."""
-    rows = [
-        row
-        for needs, (names, search) in _searches().items()
-        if needs <= present
-        for row in tx.run(search, video=video, names=names)[0]["rows"]
-    ]
-    store_affordances(tx, rows)
+def delete_layers(tx: Transaction, video: str, keep: list[str]) -> list[Row]:
+    """Undo `write_layers`, but keep the entities with these ids. Return the `id` of each shape it had."""
+    shapes = tx.run(statement("delete_graphlets", __package__), video=video)
+    tx.run(statement("delete_relations", __package__), video=video)
+    tx.run(statement("delete_entities", __package__), video=video, keep=keep)
+    return shapes
 
 
-@cache
-def _searches() -> dict[frozenset[str], tuple[list[str], str]]:
-    """Join patterns with the same needs into one statement: each costs less than its trip to the server."""
-    groups = defaultdict(list)
-    for pattern in built_in_patterns().values():
-        groups[frozenset(pattern.needs)].append(pattern)
-    searches = {}
-    for needs, patterns in groups.items():
-        parts = "\nUNION ALL\n".join(
-            f"CALL {{\n{pattern.cypher}\n}}"
-            f" RETURN {{name: $names[{at}], entity: entity, evidence: evidence,"
-            f" confidence: {'confidence' if 'AS confidence' in pattern.cypher else 'null'}}} AS row"
-            for at, pattern in enumerate(patterns)
-        )
-        searches[needs] = [own.name for own in patterns], f"CALL {{ {parts} }} RETURN collect(row) AS rows"
-    return searches
+def delete_video(tx: Transaction, video: str) -> None:
+    """Delete a video's node, and the notes of which files gave it."""
+    tx.run(statement("delete_video", __package__), video=video)
+    tx.run(statement("delete_sources", __package__), video=video)
+
+
+def delete_unused(tx: Transaction, shared: list[Row]) -> None:
+    """Delete those of the `shared` shapes and clusters that no graphlet has, and unlinked affordances."""
+    tx.run_batches(statement("delete_unused", __package__), shared)
+    tx.run(statement("delete_unused_affordances", __package__))

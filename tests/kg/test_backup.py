@@ -1,4 +1,5 @@
 import random
+import stat
 
 import pytest
 
@@ -6,7 +7,7 @@ from affkg.errors import DatabaseError, InputError
 from affkg.kg.backup import file, saving
 from affkg.kg.backup.restoring import restore
 from affkg.kg.backup.saving import backup
-from affkg.kg.database import staging as shelf
+from affkg.kg.database import staging
 from affkg.kg.learn.job import learn
 from affkg.kg.store.names import state
 from affkg.kg.store.videos import store
@@ -42,8 +43,8 @@ def saved(graph, tmp_path):
 
 def test_everything_comes_back_in_an_empty_database_and_over_another_graph(graph, saved, monkeypatch):
     monkeypatch.setattr(saving, "BATCH", 40)
-    monkeypatch.setattr(shelf, "BATCH", 20)
-    monkeypatch.setattr(shelf, "_HUB", 10)
+    monkeypatch.setattr(staging, "BATCH", 20)
+    monkeypatch.setattr(staging, "_HUB_LINKS", 10)
     learn(graph)
     graph.cypher(ODD, {"bytes": bytes(range(256))}, write=True)
     typed = "MATCH (n:Novel)<-[r]-() RETURN [k IN keys(n) | k + valueType(n[k])] + toString(r.at) AS types"
@@ -77,6 +78,12 @@ def test_a_link_that_a_robot_made_since_the_backup_stays(graph, saved):
     expected = everything(graph)
     restore(graph, saved, replace=True)
     assert everything(graph) == expected
+
+
+def test_only_its_owner_can_read_a_backup_even_as_it_is_written(saved):
+    with file.writing(saved.with_name("next")):
+        (draft,) = saved.parent.glob(".*/*")
+        assert {stat.S_IMODE(path.stat().st_mode) for path in (saved, draft)} == {0o600}
 
 
 def test_nothing_is_overwritten_unasked(graph, saved):
@@ -128,17 +135,17 @@ def test_a_restore_that_the_server_refuses_midway_leaves_the_earlier_graph(graph
 def test_a_restore_that_stops_after_any_step_leaves_one_graph_or_the_other(graph, saved, monkeypatch):
     restored = everything(graph)
     store(graph, activity(STACK))
-    earlier, beside, outcomes = everything(graph), graph.beside, []
+    earlier, step, outcomes = everything(graph), graph.step, []
     while restored not in outcomes:
         steps = iter(range(3 * len(outcomes) + 1))
 
-        def stopping(turn, steps=steps):
+        def stopping(lock, steps=steps):
             if next(steps, None) is None:
                 raise SystemExit
-            return beside(turn)
+            return step(lock)
 
         with monkeypatch.context() as patch, pytest.raises(SystemExit):
-            patch.setattr(graph, "beside", stopping)
+            patch.setattr(graph, "step", stopping)
             restore(graph, saved, replace=True)
         outcomes.append(everything(graph))
     assert len(outcomes) > 5

@@ -12,7 +12,7 @@ from urllib.request import Request, urlopen
 import psutil
 import pytest
 
-from affkg.kg.server.browser_visit import Handover
+from affkg.kg.server.browser_visit import LoginServer
 from affkg.kg.store.videos import store
 from affkg.queries.catalogue import built_in_queries, queries
 from tests.kg.activities import PUT_IN, activity
@@ -127,7 +127,7 @@ def test_the_users_own_server_gets_files_to_drop(graph, server, affkg, tmp_path)
 
 
 def test_the_login_is_given_once_and_only_to_browsers_page():
-    with Handover("http://127.0.0.1:7474/browser/", {"password": "secret"}) as handover:
+    with LoginServer("http://127.0.0.1:7474/browser/", {"password": "secret"}) as handover:
         threading.Thread(target=handover.serve_forever, args=(0.01,), daemon=True).start()
 
         def ask(**headers):

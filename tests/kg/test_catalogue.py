@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from affkg.errors import InputError
-from affkg.kg.server.browser import examples
+from affkg.kg.browser.guide import examples
 from affkg.queries.catalogue import built_in_queries, find_query
 from affkg.queries.names import UnknownNameWarning
 from benchmarks.questions import scans

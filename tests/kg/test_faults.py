@@ -68,7 +68,7 @@ def test_first_writers_may_create_the_same_index_at_once(graph):
 
     def write(connection):
         together.wait()
-        connection.finish()
+        connection.recover()
 
     for _ in range(8):
         graph.cypher("MATCH (n) DETACH DELETE n", write=True)

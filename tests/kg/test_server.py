@@ -15,7 +15,7 @@ from affkg.kg.server.config import HOST, USUAL_PORTS, Ports, free_ports
 
 def test_a_server_from_a_failed_start_through_a_crash_to_its_stop(affkg, tmp_path):
     def run(*arguments, **extra):
-        return affkg(*arguments, AFFKG_HOME=tmp_path / "my wörkspace", **extra)
+        return affkg(*arguments, AFFKG_HOME=tmp_path / "my wörkspace", LC_ALL="C", **extra)
 
     def status():
         return json.loads(run("db", "status", "--format", "json").stdout)[0]

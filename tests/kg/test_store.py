@@ -10,7 +10,7 @@ from affkg.kg.database.graph import statement
 from affkg.kg.learn.job import learn
 from affkg.kg.store.graph import connect
 from affkg.kg.store.videos import remove, store
-from affkg.kg.store.writing import _searches
+from affkg.queries.observed import combined_searches
 from tests.kg.activities import PUT_IN, STACK, activity, affordances, chores, document, snapshot
 
 
@@ -169,21 +169,16 @@ def test_no_write_scans_the_graph(graph):
     graph.cypher("CALL db.prepareForReplanning()", write=True)
     store(graph, chores(0))
     graph.cypher("CALL db.clearQueryCaches()", write=True)
-    folder = Path(package.__file__).with_name("cypher")
-    whole = [
-        "schema",
-        "indexes",
-        "video_names",
-        "read_entities",
-        "find_node",
-        "label_sets",
-        "relabel",
-        "hubs",
-        "delete_labelled",
+    kg = Path(package.__file__).parents[1]
+    whole = {"schema", "indexes", "video_names", "read_entities", "find_node"}
+    whole |= {"label_sets", "relabel", "hubs", "delete_labelled"}
+    paths = [
+        path for name in ("store", "annotations", "database", "learn") for path in kg.glob(f"{name}/cypher/*")
     ]
-    texts = {path.stem: path.read_text() for path in folder.iterdir() if path.stem not in whole}
-    texts["create_links"] = statement("create_links", "affkg.kg.backup")
-    texts |= {names[0]: search for names, search in _searches().values()}
+    texts = {path: path.read_text() for path in paths if path.stem not in whole}
+    texts |= {name: statement(name, "affkg.kg.backup") for name in ("create_links", "nodes")}
+    texts |= {name: statement(name, "affkg.queries") for name in ("affords", "set_stamps")}
+    texts |= {names[0]: search for names, search in combined_searches().values()}
     with graph._driver.session() as session:
         for name, text in texts.items():
             plan = session.run(f"EXPLAIN {text}", video="v", name="n").consume().plan

@@ -1,2 +1,2 @@
 MATCH (mark:Affkg {id: 'store:commit'})
-RETURN mark.begun AS begun, mark.ended AS ended, mark.swap AS swap
+RETURN mark.begun AS begun, mark.ended AS ended, mark.swap AS swap, mark.step AS step

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from affkg.activity import Activity, Labels
 from affkg.kg import ids
-from affkg.kg.database.graph import Row, Transaction, statement
+from affkg.kg.database.transaction import Row, Transaction, statement
 
 _ATTRIBUTES = ("material", "shape")
 PROPERTIES = ("name", "iri", *_ATTRIBUTES)
@@ -13,12 +13,15 @@ PROPERTIES = ("name", "iri", *_ATTRIBUTES)
 
 def read(tx: Transaction, video: str) -> dict[str, Labels]:
     """Return the labels of those of a video's entities that have any, by stored id."""
-    found = {row["entity"]["id"]: of_entity(**row) for row in tx.run(statement("read_labels"), video=video)}
-    return {entity: own for entity, own in found.items() if own != Labels()}
+    found = {
+        row["entity"]["id"]: of_entity(**row)
+        for row in tx.run(statement("read_labels", __package__), video=video)
+    }
+    return {entity: labels for entity, labels in found.items() if labels != Labels()}
 
 
 def of_entity(entity: Row, affords: Iterable[tuple[str, bool]]) -> Labels:
-    """Return the labels among an entity's properties, unchecked, as a user's own Cypher may have set them."""
+    """Return the labels among an entity's properties, unchecked, since a user's Cypher may have set them."""
     values = {key: entity[key] for key in _ATTRIBUTES if entity.get(f"{key}_source") == "user"}
     if entity["name"] != ids.entity_name(entity["id"]):
         values["name"] = entity["name"]
@@ -38,12 +41,12 @@ def write(tx: Transaction, stated: Mapping[str, Labels]) -> None:
     rows = [
         {
             "id": entity,
-            "properties": _properties({key: value for key in PROPERTIES if (value := getattr(own, key))}),
-            "affords": [{"name": name, "does": does} for name, does in (own.affords or {}).items()],
+            "properties": _properties({key: value for key in PROPERTIES if (value := getattr(labels, key))}),
+            "affords": [{"name": name, "does": does} for name, does in (labels.affords or {}).items()],
         }
-        for entity, own in stated.items()
+        for entity, labels in stated.items()
     ]
-    tx.run_batches(statement("labels"), rows)
+    tx.run_batches(statement("labels", __package__), rows)
 
 
 def forget(tx: Transaction, entity: str, what: Iterable[str]) -> None:
@@ -51,20 +54,25 @@ def forget(tx: Transaction, entity: str, what: Iterable[str]) -> None:
     what = list(what)
     first = {"name": ids.entity_name(entity)}
     properties = _properties({key: first.get(key) for key in PROPERTIES if key in what})
-    tx.run(statement("forget_labels"), id=entity, properties=properties, affordances=what)
+    tx.run(statement("forget_labels", __package__), id=entity, properties=properties, affordances=what)
 
 
-def given(own: Labels) -> dict[str, str]:
+def in_words(labels: Labels) -> dict[str, str]:
     """Return each label in words, under the name by which `forget` knows it."""
-    words = {key: f"{key} {value}" for key in PROPERTIES if (value := getattr(own, key))}
-    words |= {"name": own.name} if own.name else {}
-    return {name: name if does else f"not {name}" for name, does in (own.affords or {}).items()} | words
+    words = {key: f"{key} {value}" for key in PROPERTIES if (value := getattr(labels, key))}
+    words |= {"name": labels.name} if labels.name else {}
+    return {name: name if does else f"not {name}" for name, does in (labels.affords or {}).items()} | words
 
 
-def adopt(tx: Transaction, video: str, activity: Activity) -> None:
+def name_graphlets(tx: Transaction, names: Mapping[str, str | None]) -> None:
+    """Set the user's name of graphlets, by id. None takes it away."""
+    tx.run(statement("name", __package__), rows=[{"id": id_, "name": name} for id_, name in names.items()])
+
+
+def write_from_activity(tx: Transaction, video: str, activity: Activity) -> None:
     """Give a stored video's entities its activity's labels, but leave what the user has stated here."""
     if not activity.labels:
         return
     stated = read(tx, video)
-    write(tx, {ids.entity_id(video, name): own for name, own in activity.labels.items()})
+    write(tx, {ids.entity_id(video, name): labels for name, labels in activity.labels.items()})
     write(tx, stated)

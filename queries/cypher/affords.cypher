@@ -4,8 +4,8 @@
 UNWIND $rows AS row
 MATCH (evidence:Affkg {id: row.evidence})
 WITH coalesce(row.name, $name) AS name, row.entity AS id, evidence,
-     coalesce(evidence.confidence, 1.0) AS own, coalesce(row.confidence, 1.0) AS others
-WITH name, id, evidence, CASE WHEN others < own THEN others ELSE own END AS confidence
+     coalesce(evidence.confidence, 1.0) AS of_evidence, coalesce(row.confidence, 1.0) AS others
+WITH name, id, evidence, CASE WHEN others < of_evidence THEN others ELSE of_evidence END AS confidence
 WHERE confidence >= $doubtful
 WITH name, id, evidence, confidence
 ORDER BY evidence.start_frame, evidence.id

@@ -1,0 +1,1 @@
+"""Neo4j Browser with affkg's style, guide and favourites."""

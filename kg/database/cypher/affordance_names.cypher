@@ -1,3 +1,0 @@
-MATCH (affordance:Affkg)
-WHERE affordance.id STARTS WITH 'affordance:'
-RETURN affordance.name AS name
