@@ -44,23 +44,23 @@ def generated(seed: int, moves: int = MOVES, things: int = 3, every: int = 100) 
 
 def _sighting(sort: str, number: int, rng: random.Random) -> dict[str, object]:
     """Return what is measured of one of the lab's objects, which differs a little each time."""
-    own, noise = (
+    thing, noise = (
         np.random.default_rng(one.getrandbits(64)) for one in (random.Random(f"{sort}{number}"), rng)
     )
     hollow = sort in _OPEN
-    sides = own.uniform(0.03, 0.4 if hollow else 0.15, 2) * noise.normal(1, 0.01, 2)
+    sides = thing.uniform(0.03, 0.4 if hollow else 0.15, 2) * noise.normal(1, 0.01, 2)
     width, length = np.sort(sides).round(3).tolist()
-    look = own.normal(size=APPEARANCE_LENGTH) + noise.normal(0, 0.25, APPEARANCE_LENGTH)
+    look = thing.normal(size=APPEARANCE_LENGTH) + noise.normal(0, 0.25, APPEARANCE_LENGTH)
     picture = io.BytesIO()
     Image.fromarray(noise.integers(256, size=(32, 32, 3), dtype=np.uint8)).save(picture, "png")
-    measured = {name: float(own.random()) for name in ("aspect_ratio", "box_height", "height", *GEOMETRY)}
-    measured |= {"hollowness": (hollow + own.random()) / 2, "colour": str(own.choice(COLOURS[3:]))}
+    measured = {name: float(thing.random()) for name in ("aspect_ratio", "box_height", "height", *GEOMETRY)}
+    measured |= {"hollowness": (hollow + thing.random()) / 2, "colour": str(thing.choice(COLOURS[3:]))}
     return {
         "convexity": "concave" if hollow else "convex",
         "size": (length, width, 0.1),
         "opening": (0.9 * length, 0.9 * width) if hollow else None,
         "appearance": (look / np.linalg.norm(look)).round(4).tolist(),
-        "palette": own.dirichlet([0.1] * PALETTE_LENGTH).round(3).tolist(),
+        "palette": thing.dirichlet([0.1] * PALETTE_LENGTH).round(3).tolist(),
         "picture": {"frame": 0, "box": (0, 0, 32, 32), "media_type": "image/png", "data": picture.getvalue()},
         "attributes": {name: {"value": value} for name, value in measured.items()},
     }
@@ -69,7 +69,9 @@ def _sighting(sort: str, number: int, rng: random.Random) -> dict[str, object]:
 def _carrying(episodes: list[dict]) -> list[dict]:
     """Return a motion for each time between two rests of a thing."""
     rests = sorted(
-        (own["object"], own["start_frame"], own["end_frame"]) for own in episodes if own["calculus"] == "DiSR"
+        (rest["object"], rest["start_frame"], rest["end_frame"])
+        for rest in episodes
+        if rest["calculus"] == "DiSR"
     )
     return [
         {"calculus": "motion", "relation": "carried", "subject": thing, "object": None}

@@ -60,8 +60,12 @@ def main() -> None:
     outcomes["all"] = sum(outcomes.values(), Counter())
     print_rows(
         [
-            {"fault": fault, "times": own.total(), **{key: own[key] for key in ("undone", "done", "damage")}}
-            for fault, own in outcomes.items()
+            {
+                "fault": fault,
+                "times": counts.total(),
+                **{key: counts[key] for key in ("undone", "done", "damage")},
+            }
+            for fault, counts in outcomes.items()
         ]
     )
     sys.exit(bool(outcomes["all"]["damage"]))

@@ -74,7 +74,7 @@ class Archive:
 
     def _store(self, seeds: range) -> Cost:
         activities = [generated(seed) for seed in seeds]
-        return cost(lambda: [store(self.graph, own) for own in activities], self.server, len(seeds))
+        return cost(lambda: [store(self.graph, activity) for activity in activities], self.server, len(seeds))
 
     def _remove(self, seeds: range) -> Cost:
         return cost(lambda: [remove(self.graph, f"chores-{seed}") for seed in seeds], self.server, len(seeds))

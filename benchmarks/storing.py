@@ -74,7 +74,7 @@ def without_looks(activity: Activity) -> Activity:
     """Return an activity as a robot's own perception might give it, with nothing to tell objects by."""
     bare = dict.fromkeys(("appearance", "palette", "picture", "attributes"))
     return activity.model_copy(
-        update={"entities": [own.model_copy(update=bare) for own in activity.entities]}
+        update={"entities": [entity.model_copy(update=bare) for entity in activity.entities]}
     )
 
 
@@ -89,9 +89,9 @@ def rivals(graph: Graph, server: int) -> None:
             costs[way] = cost(partial(_each, way, graph, activities), server, number)
         ours = costs[store]
         rows += [
-            {"activities": kind, "way": way.__name__, **own._asdict()}
-            | {"x wall": own.wall_s / ours.wall_s, "x cpu": own.cpu_s / ours.cpu_s}
-            for way, own in costs.items()
+            {"activities": kind, "way": way.__name__, **spent._asdict()}
+            | {"x wall": spent.wall_s / ours.wall_s, "x cpu": spent.cpu_s / ours.cpu_s}
+            for way, spent in costs.items()
         ]
     print_rows(rows[len(rows) // 2 :])  # the first round is a run-up for the server's compiler
 
@@ -129,7 +129,7 @@ def main() -> None:
     parser.add_argument("--only", choices=["rivals", "lengths"])
     options = parser.parse_args()
     with own_graph(options.home) as (graph, server):
-        graph.cypher("MATCH (n) CALL { WITH n DETACH DELETE n } IN TRANSACTIONS", write=True)
+        graph.cypher("MATCH (n) CALL (n) { DETACH DELETE n } IN TRANSACTIONS", write=True)
         for part in (rivals, lengths):
             if options.only in (None, part.__name__):
                 part(graph, server.start().pid)

@@ -25,7 +25,7 @@ _TAG = re.compile(r"^[^\S\n]*(?://+|/?\*+)[^\S\n]*@(param|empty)\b(.*)", re.MULT
 _TITLE = re.compile(r"\s*(?://+[^\S\n]*|/\*[\s*]*)([^@/*\s].*)")
 
 
-class Answer(NamedTuple):
+class QueryResult(NamedTuple):
     """A query's rows."""
 
     rows: list[Row]
@@ -93,7 +93,7 @@ class Query:
         }
         graph.cypher(f"EXPLAIN {self.cypher}", placeholders)
 
-    def answer(self, graph: Graph, /, **values: Any) -> Answer:
+    def answer(self, graph: Graph, /, **values: Any) -> QueryResult:
         """Return the rows, and which name is to blame if there are none."""
         bound = self.bind(**values)
         check_affordances(graph, self.parameters, bound)
@@ -103,7 +103,7 @@ class Query:
             if self.path.parent == files.BUILT_IN:
                 raise
             raise files.file_error(self.path, error) from error
-        return Answer(rows, None if rows else unknown_name(graph, self.parameters, bound))
+        return QueryResult(rows, None if rows else unknown_name(graph, self.parameters, bound))
 
     def run(self, graph: Graph, /, **values: Any) -> list[Row]:
         """Return the answer's rows. A name that the graph lacks gives none, and an `UnknownNameWarning`."""

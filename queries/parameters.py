@@ -1,6 +1,7 @@
 """The typed parameters of a query: `// @param NAME: TYPE [= DEFAULT] - what it means`."""
 
 import json
+import math
 import re
 from collections.abc import Callable
 from contextlib import suppress
@@ -9,6 +10,7 @@ from dataclasses import dataclass
 from affkg.errors import InputError, suggestion
 from affkg.queries.files import spelling
 from affkg.queries.patterns import built_in_patterns
+from affkg.tables import NUMBER
 
 _DECLARATION = re.compile(
     r"""\$?(\w+) \s*:\s* (\w[\w|-]*)
@@ -107,7 +109,7 @@ def _integer(text: str) -> int:
 
 
 def _number(text: str) -> float:
-    if not re.fullmatch(r"[-+]?([0-9]{1,18}\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,2})?", text):
+    if not (re.fullmatch(NUMBER, text) and math.isfinite(float(text))):
         raise ValueError(". Give a number, such as 2.5.")
     return float(text)
 

@@ -38,7 +38,7 @@ JOBS = {
     "remove": "remove bin",
     "restore": "db restore other.backup --replace",
 }
-_PATIENCE_S = 900
+_TIMEOUT_S = 900
 # Forking from a process that has loaded these spares each command a second or two.
 _PROCESSES = multiprocessing.get_context("forkserver")
 _PROCESSES.set_forkserver_preload(
@@ -86,7 +86,7 @@ class Command:
 
     def end(self):
         """Return the exit status, and all that it printed. A failure is one line with no password."""
-        self.process.join(_PATIENCE_S)
+        self.process.join(_TIMEOUT_S)
         status = self.process.exitcode
         self.process.kill()
         assert status is not None, "it hangs"
@@ -234,7 +234,8 @@ class Bench:
         """A mirror on this machine sends a part of one jar, and then the download is killed."""
         contents = {f"part{number}": rng.randbytes(50_000) for number in range(6)}
         jars = [
-            Jar(hashlib.sha256(own).hexdigest(), "org.example", name, "1") for name, own in contents.items()
+            Jar(hashlib.sha256(content).hexdigest(), "org.example", name, "1")
+            for name, content in contents.items()
         ]
         fatal = [rng.choice(jars).filename]
 
@@ -260,7 +261,7 @@ class Bench:
             }
             first = _PROCESSES.Process(target=_fetch, args=(jars, variables))
             first.start()
-            first.join(_PATIENCE_S)
+            first.join(_TIMEOUT_S)
             try:
                 assert first.exitcode < 0
                 assert _fetch(jars, variables) == list(contents.values())
@@ -283,8 +284,10 @@ class Bench:
             for process in [starter, *starter.children()]:
                 process.kill()
             ends = [
-                own.end()
-                for own in [Command(self.server, self.folder, "ingest new.json", **home) for _ in range(2)]
+                command.end()
+                for command in [
+                    Command(self.server, self.folder, "ingest new.json", **home) for _ in range(2)
+                ]
             ]
             assert [status for status, _ in ends] == [0, 0], ends
             assert sorted("1 added" in said for _, said in ends) == [False, True], ends

@@ -11,7 +11,7 @@ _LEAST_IOU = 0.4
 """The least mean intersection over union of two tracks of one thing."""
 
 
-class Annotations:
+class UserAnnotations:
     """All that a user added to a video, read before its analysis is replaced."""
 
     def __init__(self, tx: Transaction, video: str) -> None:

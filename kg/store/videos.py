@@ -8,7 +8,7 @@ from typing import Literal
 from affkg.activity import Activity
 from affkg.kg import ids
 from affkg.kg.annotations import labels
-from affkg.kg.annotations.transfer import Annotations
+from affkg.kg.annotations.transfer import UserAnnotations
 from affkg.kg.database.graph import Graph, Row, Transaction
 from affkg.kg.learn.placing import delete_unused_model, place, unplace
 from affkg.kg.matching.links import find_lookalikes, link_sightings, unlink_sightings
@@ -61,7 +61,7 @@ def store(graph: Graph, activity: Activity) -> Stored:
             if earlier:
                 if earlier["id"] != video:
                     identity.rename(tx, earlier["id"], video)
-                annotations = Annotations(tx, video)
+                annotations = UserAnnotations(tx, video)
                 shared = _clear(tx, video, keep=[entity["id"] for entity in rows.entities])
 
             writing.write_video(tx, video, video_properties(activity) | {"fingerprint": fingerprint})

@@ -154,11 +154,11 @@ def test_a_restore_that_stops_after_any_step_leaves_one_graph_or_the_other(graph
 
 def test_the_commands_work_on_a_server_of_ones_own(graph, server, saved, affkg, tmp_path):
     home = tmp_path / "home"
-    own = {"AFFKG_HOME": home, "NEO4J_URI": graph.uri, "NEO4J_PASSWORD": server.password()}
+    variables = {"AFFKG_HOME": home, "NEO4J_URI": graph.uri, "NEO4J_PASSWORD": server.password()}
     expected = everything(graph)
-    assert "Videos: 1." in affkg("db", "backup", saved, "--replace", **own).stdout
+    assert "Videos: 1." in affkg("db", "backup", saved, "--replace", **variables).stdout
     graph.cypher("MATCH (n:Affkg|Entity) DETACH DELETE n", write=True)
-    assert "now has copies of: 1" in affkg("db", "restore", saved, **own).stdout
+    assert "now has copies of: 1" in affkg("db", "restore", saved, **variables).stdout
     assert everything(graph) == expected
     assert "not a backup" in affkg("db", "restore", __file__, status=1, AFFKG_HOME=home).stderr
     assert not home.exists()

@@ -49,9 +49,9 @@ def test_it_opens_logged_in_and_runs_the_catalogue_without_calling_out(graph, se
     opener, address = tmp_path / "opener", tmp_path / "address"
     opener.write_text(f'#!/bin/sh\necho "$1" > {address}.part && mv {address}.part {address}\n')
     opener.chmod(0o755)
-    own = workspace / "queries" / "mine.cypher"
-    own.parent.mkdir(exist_ok=True)
-    own.write_text(f"// {MARKUP}\nRETURN 1")
+    users_query = workspace / "queries" / "mine.cypher"
+    users_query.parent.mkdir(exist_ok=True)
+    users_query.write_text(f"// {MARKUP}\nRETURN 1")
     with chromium() as (page, hosts):
         command = [sys.executable, "-m", "affkg.cli", "db", "browser"]
         with subprocess.Popen(
@@ -59,7 +59,7 @@ def test_it_opens_logged_in_and_runs_the_catalogue_without_calling_out(graph, se
         ) as run:
             while run.poll() is None and not address.exists():
                 time.sleep(0.05)
-            own.unlink()
+            users_query.unlink()
             seen = [address.read_text(), *(str(p.info) for p in psutil.process_iter(["cmdline"]))]
             page.goto(address.read_text().strip())
             said = run.communicate()[0].decode()

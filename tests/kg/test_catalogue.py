@@ -226,7 +226,7 @@ def test_the_command_gives_the_same_answers_and_advice(household, affkg):  # noq
 
 @pytest.mark.parametrize("query", built_in_queries().values(), ids=list(built_in_queries()))
 def test_no_plan_scans_a_label_or_an_index(household, query):  # noqa: F811
-    values = {own.name: "holdable" for own in query.parameters if own.required}
+    values = {parameter.name: "holdable" for parameter in query.parameters if parameter.required}
     assert scans(household, query, values) == []
     assert f"| `{query.name}` |" in (DOCS / "queries.md").read_text()
 

@@ -27,15 +27,15 @@ TYPED = {
 
 
 def test_commands_queries_parameters_and_affordances_complete(tmp_path):
-    own = tmp_path / "home/queries"
-    (own / "affordances").mkdir(parents=True)
-    (own / "mine.cypher").write_text("// @param colour: text\nRETURN $colour")
-    (own / "broken.cypher").write_bytes(b"\xff")
-    (own / "affordances/stackable.cypher").write_text("RETURN $video")
+    folder = tmp_path / "home/queries"
+    (folder / "affordances").mkdir(parents=True)
+    (folder / "mine.cypher").write_text("// @param colour: text\nRETURN $colour")
+    (folder / "broken.cypher").write_bytes(b"\xff")
+    (folder / "affordances/stackable.cypher").write_text("RETURN $video")
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     variables = os.environ | {
         "HOME": str(tmp_path),
-        "AFFKG_HOME": str(own.parent),
+        "AFFKG_HOME": str(folder.parent),
         "PATH": path,
         "TERM": "dumb",
     }
@@ -68,7 +68,7 @@ def test_commands_queries_parameters_and_affordances_complete(tmp_path):
             os.close(ours)
             os.close(theirs)
     assert (tmp_path / "lines").read_text().splitlines() == list(TYPED.values())
-    assert [path.name for path in own.parent.iterdir()] == ["queries"]  # no database was started
+    assert [path.name for path in folder.parent.iterdir()] == ["queries"]  # no database was started
 
 
 def test_completing_loads_no_heavy_library(affkg):

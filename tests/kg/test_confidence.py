@@ -102,7 +102,7 @@ def test_merged_episodes_have_the_mean_confidence_by_length():
 def test_an_affordance_is_as_sure_as_the_least_sure_episode_that_it_needs(graph, affordance, episodes):
     for weakest in range(len(episodes)):
         for given, expected in ((DOUBTFUL, DOUBTFUL), (0.69, None)):
-            weak = [(*own, given if at == weakest else 0.9) for at, own in enumerate(episodes)]
+            weak = [(*episode, given if at == weakest else 0.9) for at, episode in enumerate(episodes)]
             video = store(graph, rated(weak)).video
             shown = graph.cypher("MATCH (g:Graphlet) UNWIND g.affordances AS name RETURN name")
             found = graph.cypher(
@@ -194,9 +194,9 @@ def test_exports_and_backups_carry_them(graph, workspace, tmp_path):
         assert json.loads(table("videos")[0]["doubts"]) == DOUBTS
         assert kb.networkx()[f"{video}/lid"][f"{video}/bin"][0] == {"type": "PART_OF"}
         for name in ("a.ttl", "a.rdf", "a.jsonld"):
-            triples, own = rdflib.Graph().parse(kb.export(tmp_path / name).path), "urn:affkg:terms#"
+            triples, terms = rdflib.Graph().parse(kb.export(tmp_path / name).path), "urn:affkg:terms#"
             facts = {
-                key: list(triples.objects(None, rdflib.URIRef(own + key)))
+                key: list(triples.objects(None, rdflib.URIRef(terms + key)))
                 for key in ("doubts", "partOf", "confidence")
             }
             assert [json.loads(text) for text in facts["doubts"]] == [DOUBTS]

@@ -15,13 +15,13 @@ from affkg.kg.store.rows import layers
 from tests.kg.activities import PUT_IN, activity, chores, document
 
 
-def cut_up(own):
-    return graphlets(own, spatial.relations(own))
+def cut_up(seen):
+    return graphlets(seen, spatial.relations(seen))
 
 
-def shapes(own):
-    kinds = {entity.id: entity.kind for entity in own.entities}
-    return {(found.about, found.partner): Shape.of(found, kinds) for found in cut_up(own)}
+def shapes(seen):
+    kinds = {entity.id: entity.kind for entity in seen.entities}
+    return {(found.about, found.partner): Shape.of(found, kinds) for found in cut_up(seen)}
 
 
 def test_allen_relations_follow_their_definitions_and_one_holds_for_each_pair():
@@ -43,14 +43,14 @@ def test_allen_relations_follow_their_definitions_and_one_holds_for_each_pair():
 
 
 def test_a_graphlet_has_its_pair_the_touching_hand_and_the_gaps():
-    found = {(own.about, own.partner): own for own in cut_up(activity(PUT_IN))}
-    assert [(own.relation, own.start, own.stop) for own in found["toy", "bin"].relations] == [
+    found = {(member.about, member.partner): member for member in cut_up(activity(PUT_IN))}
+    assert [(member.relation, member.start, member.stop) for member in found["toy", "bin"].relations] == [
         ("DC", 0, 8),
         ("NI", 0, 36),
         ("C", 8, 40),
         ("Cont", 36, 40),
     ]
-    assert [own.relation for own in found["bin", "toy"].relations] == ["NI", "Cont"]
+    assert [member.relation for member in found["bin", "toy"].relations] == ["NI", "Cont"]
     assert ("toy", "hand") in found
     assert not {("hand", "toy"), ("bin", "hand")} & set(found)
 
@@ -100,17 +100,17 @@ def test_shapes_ignore_names_order_and_pace(seed):
         episode |= {end: names[episode[end]] for end in ("subject", "object")}
         episode |= {"start_frame": episode["start_frame"] * 3, "end_frame": episode["end_frame"] * 3 + 2}
     rng.shuffle(content["episodes"])
-    before, after = (layers(own, "v") for own in (original, Activity.model_validate(content)))
-    one, other = ([own.shapes[row["shape"]]["id"] for row in own.graphlets] for own in (before, after))
+    before, after = (layers(seen, "v") for seen in (original, Activity.model_validate(content)))
+    one, other = ([rows.shapes[row["shape"]]["id"] for row in rows.graphlets] for rows in (before, after))
     assert sorted(one) == sorted(other)
     assert all(Shape.parse(row["structure"]).structure == row["structure"] for row in before.shapes)
 
 
 @pytest.mark.parametrize("seed", range(10))
 def test_each_episode_shares_a_graphlet_with_every_contact_near_it(seed):
-    own = chores(seed, moves=30)
-    held, found = spatial.relations(own), cut_up(own)
-    pause = PAUSE_S * own.video.fps
+    seen = chores(seed, moves=30)
+    held, found = spatial.relations(seen), cut_up(seen)
+    pause = PAUSE_S * seen.video.fps
     pairs = [
         (rest, touch)
         for rest, touch in product(held, repeat=2)
@@ -145,7 +145,7 @@ def test_a_video_is_known_by_its_digest_and_cut_or_else_by_its_content():
 def with_motion(states, *events):
     content = document(states)
     for subject, relation, target, first, last in events:
-        calculus = next((name for name, own in CALCULI.items() if relation in own.verbs), "motion")
+        calculus = next((name for name, calculus in CALCULI.items() if relation in calculus.verbs), "motion")
         ends = {"subject": subject, "object": target, "start_frame": first, "end_frame": last}
         content["episodes"].append({"calculus": calculus, "relation": relation} | ends)
     return Activity.model_validate(content)
@@ -156,11 +156,11 @@ TIPPING = [("mug", "carried", None, 5, 30), ("mug", "above", "bowl", 12, 26), ("
 
 
 def test_what_passes_between_two_containers_is_their_third():
-    own = with_motion(DECANT, *TIPPING)
-    thirds = {(found.about, found.partner): found.third for found in cut_up(own)}
+    seen = with_motion(DECANT, *TIPPING)
+    thirds = {(found.about, found.partner): found.third for found in cut_up(seen)}
     assert (thirds["mug", "bowl"], thirds["bowl", "mug"]) == ("pea", "pea")
     assert (thirds["pea", "bowl"], thirds["mug", "pea"], thirds["mug", "hand"]) == ("mug", "bowl", None)
-    assert shapes(own)["bowl", "mug"].summary == (
+    assert shapes(seen)["bowl", "mug"].summary == (
         "partner contains third, partner is carried, partner is above it, "
         "partner is tilted, it contains third"
     )

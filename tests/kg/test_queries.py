@@ -126,7 +126,9 @@ def test_links_in_every_direction_and_a_denial_anywhere_hold_for_the_whole_objec
 
 @pytest.mark.parametrize("query", queries().values(), ids=list(queries()))
 def test_every_query_has_advice_for_an_empty_graph(graph, query):
-    values = {own.name: EXAMPLES[own.name] for own in query.parameters if own.required}
+    values = {
+        parameter.name: EXAMPLES[parameter.name] for parameter in query.parameters if parameter.required
+    }
     assert query.answer(graph, **values).rows == []
     assert query.title
     assert query.if_empty

@@ -31,7 +31,7 @@ from tests.kg.activities import PUT_IN, WRONG_SIZES, activity, document, snapsho
 FOLDER = Path(__file__).with_name("released")
 RELEASED = json.loads(
     gzip.decompress((FOLDER / "graph-1.json.gz").read_bytes()),
-    object_hook=lambda own: base64.b64decode(own["base64"]) if "base64" in own else own,
+    object_hook=lambda values: base64.b64decode(values["base64"]) if "base64" in values else values,
 )
 OUTSIDE_LINKS = "MATCH (:!Affkg)-[link]-(e:Affkg) RETURN type(link) AS link, e.name AS name ORDER BY link"
 
@@ -39,19 +39,26 @@ OUTSIDE_LINKS = "MATCH (:!Affkg)-[link]-(e:Affkg) RETURN type(link) AS link, e.n
 @pytest.fixture
 def released(graph):
     with graph._transaction() as tx:
-        create = "CREATE (n:`Labels`) SET n = $own RETURN elementId(n) AS id"
-        nodes = [tx.run(filled(create, Labels=labels), own=own)[0]["id"] for labels, own in RELEASED["nodes"]]
+        create = "CREATE (n:`Labels`) SET n = $values RETURN elementId(n) AS id"
+        nodes = [
+            tx.run(filled(create, Labels=labels), values=values)[0]["id"]
+            for labels, values in RELEASED["nodes"]
+        ]
         for kind in {link[1] for link in RELEASED["links"]}:
             tx.run(
                 "UNWIND $rows AS row MATCH (a) WHERE elementId(a) = row[0] "
                 f"MATCH (b) WHERE elementId(b) = row[1] CREATE (a)-[link:{kind}]->(b) SET link = row[2]",
-                rows=[[nodes[a], nodes[b], own] for a, name, b, own in RELEASED["links"] if name == kind],
+                rows=[
+                    [nodes[a], nodes[b], values] for a, name, b, values in RELEASED["links"] if name == kind
+                ],
             )
     return graph
 
 
 def test_activity_files_keep_their_content_ids_and_fingerprints():
-    stored = {own["id"]: own["fingerprint"] for labels, own in RELEASED["nodes"] if "Video" in labels}
+    stored = {
+        values["id"]: values["fingerprint"] for labels, values in RELEASED["nodes"] if "Video" in labels
+    }
     for name, video in RELEASED["videos"].items():
         loaded = Activity.load(FOLDER / name)
         assert (ids.video_id(loaded), ids.fingerprint(loaded)) == (video, stored[video])

@@ -96,7 +96,7 @@ def test_ids_and_names_stay_through_more_data_and_other_cuts(learned):
 def test_names_follow_their_things_into_another_analysis(graph):
     def analysis(toy, bin_, episodes):
         names = {"toy": toy, "bin": bin_}
-        content = document([[names.get(own, own) for own in row] for row in episodes], digest="d")
+        content = document([[names.get(value, value) for value in row] for row in episodes], digest="d")
         for entity in content["entities"]:
             entity["track"] = [[0, 100, 20, 130, 40]] if entity["id"] == toy else entity["track"]
         return Activity.model_validate(content)

@@ -52,7 +52,11 @@ def test_a_free_port_is_kept_and_a_taken_one_replaced():
 def test_it_listens_on_loopback_and_keeps_its_password_private(server):
     running = server.status()
     process = psutil.Process(running.pid)
-    listening = [own.laddr for own in process.net_connections() if own.status == psutil.CONN_LISTEN]
+    listening = [
+        connection.laddr
+        for connection in process.net_connections()
+        if connection.status == psutil.CONN_LISTEN
+    ]
     assert {(ip.removeprefix("::ffff:"), port) for ip, port in listening} == {
         (HOST, p) for p in running.ports
     }
