@@ -6,15 +6,14 @@ import numpy as np
 
 from affkg.ingest.frames import Frame
 from affkg.ingest.networks import Networks
-from affkg.ingest.perception.lifting import Lifter
+from affkg.ingest.perception.lifting import SceneBuilder
 from affkg.ingest.perception.masks import MaskedFrame
 from affkg.ingest.perception.objects import LIMB, ObjectTrack, label_image
-from affkg.ingest.perception.observations import Observer
-from affkg.ingest.perception.search import Search
+from affkg.ingest.perception.observer import Observer
+from affkg.ingest.perception.search import ObjectSearch
 from affkg.ingest.perception.supplied.prompts import follow_boxes
 from affkg.ingest.perception.supplied.tracks import Track
 from affkg.ingest.recordings import Playback
-from affkg.ingest.sampling import working_camera
 from affkg.ingest.scene import Scene
 
 
@@ -29,35 +28,33 @@ def perceive(
 
     The `given` tracks become entities. With `search`, affkg looks for objects too.
     """
-    observer = Observer(working_camera(recording.camera), networks, recording.up)
-    lifter, tracks = (
-        Lifter(observer),
-        [ObjectTrack(own.identity, label) for label, own in enumerate(given, 1)],
-    )
+    observer = Observer(recording, networks)
+    builder = SceneBuilder(observer)
+    tracks = [ObjectTrack(supplied.identity, label) for label, supplied in enumerate(given, 1)]
     for window in observer.windows(frames, prompted_frames(given)):
-        keyframes = [seen for _, seen in window if seen.warp is None]
+        keyframes = [observation for _, observation in window if observation.warp is None]
         for track in tracks:
             track.pixels = []
-        for track, own in zip(tracks, given, strict=False):
-            follow_boxes(track, own, keyframes, observer, recording)
+        for track, supplied in zip(tracks, given, strict=False):
+            follow_boxes(track, supplied, keyframes, observer, recording)
         for track in tracks[len(given) :]:
-            track.follow_on(keyframes)
+            track.follow_forward(keyframes)
         if search:
-            Search(tracks, keyframes, observer.room.surfaces).run()
+            ObjectSearch(tracks, keyframes, observer.room.surfaces).run()
         identities = {track.label: track.identity for track in tracks if track.identity}
-        keys = (label_image(tracks, place, seen.parts.shape) for place, seen in enumerate(keyframes))
-        for view, seen in window:
-            if seen.warp is None:
-                labels = key = next(keys)
+        key_labels = (label_image(tracks, key, keyframe.shape) for key, keyframe in enumerate(keyframes))
+        for view, observation in window:
+            if observation.warp is None:
+                labels = last_key_labels = next(key_labels)
             else:
-                labels = seen.warp(key)
+                labels = observation.warp(last_key_labels)
             limbs = labels == LIMB
             masked = MaskedFrame(view.frame, np.rot90(labels * ~limbs, -observer.turns), identities)
-            yield lifter.scene(view, seen, masked, limbs)
+            yield builder.scene(view, observation, masked, limbs)
         keyframes.clear()
         tracks[:] = [track for track in tracks if track.identity or len(track.pixels[-1])]
 
 
 def prompted_frames(given: Sequence[Track]) -> set[int]:
     """Return the frames that must be analysed: each sparse track's, and each other track's first."""
-    return {int(frame) for own in given for frame in (own.frames if own.is_sparse else own.frames[:1])}
+    return {int(frame) for track in given for frame in track.frames[: None if track.is_sparse else 1]}

@@ -10,46 +10,63 @@ from affkg.ingest.geometry.regions import area_px, cropping, depth_step, grown, 
 from affkg.ingest.geometry.surfaces import Surface, clearance
 from affkg.ingest.perception.observations import Observation
 from affkg.ingest.perception.stacks import is_convex_solid
-from affkg.ingest.perception.tracker import length
+from affkg.ingest.perception.track_motion import length_m
+
+_CLEAR_SHARE = 0.7
+"""A mask lies flat, or amid something, if this share of its readings says so. Edges blur the rest."""
+_CREASE_BEND = 0.7
+"""Two unit normals that differ by this much, or 41 degrees, meet in a crease."""
+_TONE_WEIGHTS = (0.4, 1, 1)
+"""Those of `tone_distance`: lightness counts less, since shading changes it."""
 
 
 class DepthCues:
-    """Of one keyframe, in which the pixels of `actors` say nothing."""
+    """Judges masks by one keyframe's depth, in which the pixels of `actors` say nothing."""
 
-    def __init__(self, seen: Observation, surfaces: list[Surface], actors: Mask) -> None:
-        self._seen, self._view, self._actors, view = seen, seen.view, actors, seen.view
+    def __init__(self, observation: Observation, surfaces: list[Surface], actors: Mask) -> None:
+        self._observation, self._view, self._actors, view = (
+            observation,
+            observation.view,
+            actors,
+            observation.view,
+        )
         self.cloud, (self.facing, _) = view.cloud(), normals(view, 2)
+        """(height, width, 3) points and normals in the world."""
         height = clearance(view, self.cloud, surfaces)
         self._low = height < 1.5 * view.tolerance(1)
-        self.feet = (height < CONFIG.hand_m / 4) & grown(seen.ground, CONFIG.fringe_px) & ~seen.ground
+        self.feet = (
+            (height < CONFIG.hand_m / 4) & grown(observation.ground, CONFIG.fringe_px) & ~observation.ground
+        )
         """Where something meets a surface."""
         self.raised = (height > 0) & (height < CONFIG.max_object_height_m)
         """What is over a surface, or gives no depth in the midst of one."""
         for hole in pieces(opened(view.depth == 0), view.depth, CONFIG.min_object_px):
-            self.raised |= hole & self._is_amid(hole, seen.ground | self.raised)
+            self.raised |= hole & self._is_amid(hole, observation.ground | self.raised)
         self._standing = np.zeros_like(actors)
         """What is raised, and reaches down to its surface by itself or through other things."""
         for piece in pieces(self.raised & ~actors, view.depth, CONFIG.min_object_px // 2):
             is_low = height[piece].min() < CONFIG.hand_m / 2 or not view.pitch(piece)
-            self._standing |= piece & bool(is_low and (grown(piece, CONFIG.fringe_px) & seen.ground).any())
-        self._standing |= joined(seen.things & self.raised & ~seen.held, self._standing)
+            self._standing |= piece & bool(
+                is_low and (grown(piece, CONFIG.fringe_px) & observation.ground).any()
+            )
+        self._standing |= joined(observation.things & self.raised & ~observation.held, self._standing)
         self._standing |= (view.depth == 0) & grown(self._standing, CONFIG.fringe_px)
 
     def posture(self, mask: Mask) -> tuple[bool, bool]:
         """Say whether a mask lies flat on a surface, and whether it stands on one."""
-        ground, unread = self._seen.ground, self._view.depth == 0
+        ground, unread = self._observation.ground, self._view.depth == 0
         dark = unread & self._is_amid(mask, ground)
-        known, is_long = mask & (~unread | dark), length(self._view, mask) > 2 * CONFIG.hand_m
-        is_flat = share(self._low if is_long else ground, known) > 0.7
+        known, is_long = mask & (~unread | dark), length_m(self._view, mask) > 2 * CONFIG.hand_m
+        is_flat = share(self._low if is_long else ground, known) > _CLEAR_SHARE
         return is_flat, not is_flat and share(self._standing | ground | dark, mask) > 0.5
 
     def is_several(self, mask: Mask, is_hollow: bool) -> bool:
         """Say whether a mask has pieces that stand apart: beside each other, or one behind the other."""
-        view, least = self._view, max(area_px(mask) // 10, CONFIG.min_object_px)
-        parts = pieces(mask, view.depth, least)
+        view, min_px = self._view, max(area_px(mask) // 10, CONFIG.min_object_px)
+        parts = pieces(mask, view.depth, min_px)
         if len(parts) < 2:
             return False
-        if area_px(mask & ~joined(mask | ~self._seen.ground, parts[0])) >= least:
+        if area_px(mask & ~joined(mask | ~self._observation.ground, parts[0])) >= min_px:
             return True
         is_behind = view.behind(parts[-1], parts[0]) > CONFIG.hand_m / 2
         return is_behind and not is_hollow and is_convex_solid(parts[-1], view, self.cloud)
@@ -57,25 +74,27 @@ class DepthCues:
     def closure(self, mask: Mask, is_flat: bool, moves: bool) -> float:
         """Return the share of a mask's outline at which the thing ends, as opposed to going on."""
         crop = cropping(mask, CONFIG.fringe_px)
-        own, depth = mask[crop].copy(), self._view.depth[crop]
-        ring = grown(own, CONFIG.fringe_px) & ~grown(own, CONFIG.fringe_px // 2) & ~self._actors[crop]
+        inside, depth = mask[crop].copy(), self._view.depth[crop]
+        ring = grown(inside, CONFIG.fringe_px) & ~grown(inside, CONFIG.fringe_px // 2) & ~self._actors[crop]
         if not ring.any():
             return 0.0
-        core = next(part for part in (grown(own, -2) & (depth > 0), own & (depth > 0), own) if part.any())
+        core = next(
+            part for part in (grown(inside, -2) & (depth > 0), inside & (depth > 0), inside) if part.any()
+        )
         rows, columns = distance_transform_edt(~core, return_distances=False, return_indices=True)
         inner, low = (rows[ring], columns[ring]), self._low[crop][ring]
-        ends = moves & ~self._seen.changed[crop][ring]
+        ends = moves & ~self._observation.changed[crop][ring]
         tone, cloud, facing = self._view.tone[crop].astype(np.float32), self.cloud[crop], self.facing[crop]
-        contrasts = np.linalg.norm((tone[ring] - tone[inner]) * [0.4, 1, 1], axis=1) > CONFIG.color_change
+        contrasts = np.linalg.norm((tone[ring] - tone[inner]) * _TONE_WEIGHTS, axis=1) > CONFIG.color_change
         # Where a thing lies flat on a surface, only its colour tells that it ends.
-        ends |= low & (contrasts | ~(is_flat | self._seen.ground[crop][inner]))
+        ends |= low & (contrasts | ~(is_flat | self._observation.ground[crop][inner]))
         if not is_flat:
             apart, bend = cloud[ring] - cloud[inner], facing[ring] - facing[inner]
-            ends |= (np.sum(apart * bend, axis=1) < 0) & (np.linalg.norm(bend, axis=1) > 0.7)  # a crease
+            ends |= (np.sum(apart * bend, axis=1) < 0) & (np.linalg.norm(bend, axis=1) > _CREASE_BEND)
             ends |= np.abs(np.sum(apart * facing[inner], axis=1)) > depth_step(depth[ring]) / 2
         return float(np.mean(np.where(depth[ring] > 0, ends, CONFIG.min_neighbour_score)))
 
     def _is_amid(self, mask: Mask, others: Mask) -> bool:
         """Say whether most readings around a mask, which is away from the picture's edge, are of `others`."""
         around = grown(mask, 2 * CONFIG.fringe_px) & ~mask & ~self._actors & (self._view.depth > 0)
-        return not (mask & self._seen.rim).any() and share(others, around) > 0.7
+        return not (mask & self._observation.border).any() and share(others, around) > _CLEAR_SHARE

@@ -10,7 +10,6 @@ from affkg.ingest.geometry.regions import (
     bounds,
     grown,
     opened,
-    overlap,
     pieces,
     share,
     without_specks,
@@ -19,105 +18,151 @@ from affkg.ingest.geometry.shapes import HOLLOW, hollowness
 from affkg.ingest.geometry.surfaces import Surface
 from affkg.ingest.perception.depth_cues import DepthCues
 from affkg.ingest.perception.observations import Observation
-from affkg.ingest.perception.selection import Candidate, wholes
+from affkg.ingest.perception.selection import Candidate, select_objects
 from affkg.ingest.perception.stacks import is_convex_solid, unstacked
-from affkg.ingest.perception.supplied.boxes import iou
-from affkg.ingest.perception.tracker import length
+from affkg.ingest.perception.track_motion import length_m
+from affkg.iou import iou, mask_iou
+
+_BOX_SHARE = 0.25
+"""The share of the prompts that may be boxes from depth, and that a second search may use at all."""
+_MOVING_BOXES = 3
+"""So many of the largest changed regions are prompted before anything else."""
+_SAME_BOX_IOU = 0.85
+"""SAM gives two boxes that overlap this much the same mask."""
+_GRID_PX = 4
+"""Distances to the actors are taken on a grid of this step."""
+_MIN_INSET_PX = 1.5
+"""A point nearer to the edge of its region may prompt the neighbour."""
+_MAX_BORDER_SHARE = 0.05
+"""A mask with more of itself in the sensor's border runs out of the picture."""
+_MIN_POINT_AGREEMENT = 0.3
+"""The agreement of a mask that no point brought out: none may have been put on it."""
+_NETWORK_WEIGHT = 0.75
+"""The body-part network's word for where a thing ends counts for a little less than depth's or SAM's."""
+
+_Scored = list[tuple[Mask, float]]
+"""Masks with SAM's scores."""
 
 
-class Detector:
+class ObjectDetector:
     """Searches one keyframe, apart from the pixels of `actors` and of objects that are `known`."""
 
-    def __init__(self, seen: Observation, surfaces: list[Surface], actors: Mask, known: Mask) -> None:
-        self._seen, self._view, self._actors, self._known = seen, seen.view, actors, known
-        self._cues = DepthCues(seen, surfaces, actors)
-        self._held = pieces(seen.held, np.ones_like(seen.view.depth), 3 * CONFIG.min_object_px)
+    def __init__(self, observation: Observation, surfaces: list[Surface], actors: Mask, known: Mask) -> None:
+        self._observation, self._view, self._actors, self._known = (
+            observation,
+            observation.view,
+            actors,
+            known,
+        )
+        self._cues = DepthCues(observation, surfaces, actors)
+        self._held = pieces(observation.held, np.ones_like(self._view.depth), 3 * CONFIG.min_object_px)
 
-    def detect(self, visits: Floats, among: Mask | None = None) -> list[Candidate]:
-        """Return the objects, searching first near `visits`, which are (n, 3) places of actors at any time.
+    def detect(self, actor_points: Floats, among: Mask | None = None) -> list[Candidate]:
+        """Return the objects, searching first near (n, 3) points at which an actor is at some time.
 
         Without `among`, all that stands, changes or is at a hand is searched.
         """
-        seen, cues, prompts = self._seen, self._cues, CONFIG.max_prompts // (1 if among is None else 4)
-        todo = (cues.raised | seen.changed | seen.at_hand | seen.things) if among is None else among
-        todo = todo & ~grown(self._actors | self._known, 1)
-        boxes = [bounds(piece) for piece in pieces(opened(todo), self._view.depth, CONFIG.min_object_px)]
-        pointed = self._pointed_at(todo, visits, prompts)
-        movers = pieces(opened(todo & seen.changed), np.ones_like(seen.view.depth), CONFIG.min_object_px)[:3]
-        boxes[:0] = [bounds(piece) for piece in (*self._held, *movers) if (piece & todo).any()]
+        observation, cues = self._observation, self._cues
+        prompts = CONFIG.max_prompts if among is None else int(CONFIG.max_prompts * _BOX_SHARE)
+        if among is None:
+            among = cues.raised | observation.changed | observation.near_hand | observation.things
+        todo = among & ~grown(self._actors | self._known, 1)
+        pointed = self._point_masks(todo, actor_points, prompts)
         # A point leaves open how much is meant, so SAM is asked again with the box of each answer.
-        asked: list[tuple[int, ...]] = []
-        for box in [*boxes[: prompts // 4], *(bounds(mask) for mask, _ in pointed)]:
-            asked += [box] if not asked or iou(box, asked).max() < 0.85 else []
-        candidates = [own for box in asked if (own := self._judged(box, pointed))]
-        found = []
-        for own in wholes(candidates, self._known, cues.feet, seen.mobile):
-            parts = unstacked(own.prediction, seen, cues.cloud, cues.facing)
-            found += [own] if len(parts) == 1 else [own.piece(part) for part in parts]
-        return found
+        boxes: list[tuple[int, ...]] = []
+        for region in [*self._regions(todo)[: int(prompts * _BOX_SHARE)], *(mask for mask, _ in pointed)]:
+            if iou(box := bounds(region), boxes).max(initial=0) < _SAME_BOX_IOU:
+                boxes.append(box)
+        candidates = [candidate for box in boxes if (candidate := self._candidate(box, pointed))]
+        objects = []
+        for whole in select_objects(candidates, self._known, cues.feet, observation.foreground):
+            stack = unstacked(whole.prediction, observation, cues.cloud, cues.facing)
+            objects += [whole] if len(stack) == 1 else [whole.piece(layer) for layer in stack]
+        return objects
 
-    def _pointed_at(self, todo: Mask, visits: Floats, prompts: int) -> list[tuple[Mask, float]]:
-        """Return SAM's masks, with their scores, for points in the thick of what is still to do."""
-        depth, todo, found = self._view.depth, todo.copy(), []
-        far = distances(self._cues.cloud[::4, ::4].reshape(-1, 3), visits) if len(visits) else depth[::4, ::4]
-        away = cv2.resize(
-            far.reshape(depth[::4, ::4].shape), todo.shape[::-1], interpolation=cv2.INTER_NEAREST
+    def _regions(self, todo: Mask) -> list[Mask]:
+        """Return the regions whose boxes are worth a prompt: what is held, what moves, and then the rest."""
+        depth = self._view.depth
+        moving = pieces(opened(todo & self._observation.changed), np.ones_like(depth), CONFIG.min_object_px)
+        first = [region for region in (*self._held, *moving[:_MOVING_BOXES]) if (region & todo).any()]
+        return first + pieces(opened(todo), depth, CONFIG.min_object_px)
+
+    def _point_masks(self, todo: Mask, actor_points: Floats, prompts: int) -> _Scored:
+        """Return SAM's masks for up to `prompts` points in the thick of what is still to do."""
+        observation, depth, todo, found = self._observation, self._view.depth, todo.copy(), []
+        grid = np.s_[::_GRID_PX, ::_GRID_PX]
+        coarse = (
+            distances(self._cues.cloud[grid].reshape(-1, 3), actor_points)
+            if len(actor_points)
+            else depth[grid]
         )
-        interest: Floats = (1 + self._seen.changed + 2 * self._seen.things) / (
-            np.where(depth > 0, away, CONFIG.trunk_m) + CONFIG.trunk_m
+        away_m = cv2.resize(
+            coarse.reshape(depth[grid].shape), todo.shape[::-1], interpolation=cv2.INTER_NEAREST
+        )
+        interest: Floats = (1 + observation.changed + 2 * observation.things) / (
+            np.where(depth > 0, away_m, CONFIG.trunk_m) + CONFIG.trunk_m
         )
         for _ in range(prompts):
             inset = cv2.distanceTransform(np.pad(todo, 1).view(np.uint8), cv2.DIST_L2, 3)[1:-1, 1:-1]
-            _, best, _, (x, y) = cv2.minMaxLoc(np.where(inset > 1.5, np.log1p(inset) * interest, 0.0))
+            _, best, _, (x, y) = cv2.minMaxLoc(
+                np.where(inset > _MIN_INSET_PX, np.log1p(inset) * interest, 0.0)
+            )
             if not best:
                 break
-            answers = self._seen.networks.sam.segment(self._seen.embedding, points=[x, y])[1:]
-            masks = [(without_specks(own.mask(todo.shape)), own.score) for own in answers]
-            found += [pair for pair in masks if pair[0].any()]
+            answers = observation.networks.sam.segment(observation.embedding, points=[x, y])[1:]
+            masks = [(without_specks(answer.mask(todo.shape)), answer.score) for answer in answers]
+            found += [(mask, score) for mask, score in masks if mask.any()]
             cv2.circle(todo.view(np.uint8), (x, y), int(inset[y, x]) + CONFIG.fringe_px, 0, -1)
             todo &= ~grown(min((mask for mask, _ in masks), key=area_px), 2)
         return found
 
-    def _judged(self, box: tuple[int, ...], pointed: list[tuple[Mask, float]]) -> Candidate | None:
-        seen = self._seen
-        answer = max(
-            seen.networks.sam.segment(seen.embedding, np.subtract(box, 0.5)), key=lambda own: own.quality
-        )
-        mask = answer.mask(seen.ground.shape)
-        area = area_px(mask)
-        if area < CONFIG.min_object_px or share(self._actors | self._known, mask) > 0.5:
+    def _candidate(self, box: tuple[int, ...], pointed: _Scored) -> Candidate | None:
+        """Return SAM's best mask for a box, or None if that is no object. The cheap tests come first."""
+        observation, view, cues = self._observation, self._view, self._cues
+        answers = observation.networks.sam.segment(observation.embedding, np.subtract(box, 0.5))
+        answer = max(answers, key=lambda answer: answer.quality)
+        mask = answer.mask(observation.shape)
+        if area_px(mask) < CONFIG.min_object_px or share(self._actors | self._known, mask) > 0.5:
             return None
-        size, (is_flat, stands) = length(seen.view, mask), self._cues.posture(mask)
-        moves, is_known = share(seen.changed, mask) > 0.5, share(seen.things, mask) > 0.5
-        is_held = area_px(seen.at_hand & mask) > CONFIG.min_object_px / 2
+        size_m, (is_flat, stands) = length_m(view, mask), cues.posture(mask)
+        thing_share, moves = share(observation.things, mask), share(observation.changed, mask) > 0.5
+        is_thing, is_held = (
+            thing_share > 0.5,
+            area_px(observation.near_hand & mask) > CONFIG.min_object_px / 2,
+        )
         # A sticker is flat too, so what is flat must move, or be larger than the hand that is on it.
-        is_thing = moves or (
-            (is_held and size > 2 * CONFIG.hand_m) if is_flat else (is_held or stands or is_known)
-        )
+        has_cue = (is_held and size_m > 2 * CONFIG.hand_m) if is_flat else (is_held or stands or is_thing)
         # What runs out of the picture may be a sleeve, a wall or the floor.
-        is_cut = share(seen.rim, mask) > 0.05 and not (is_known or (is_held and (stands or is_flat)))
-        if not is_thing or is_cut or size > CONFIG.max_object_length_m:
-            return None
-        # Depth may fail to show where a thing ends. The network's word for it counts for a little less.
-        beyond = grown(mask, 2 * CONFIG.fringe_px) & ~grown(mask, CONFIG.fringe_px) & ~self._actors
-        recognised = share(seen.things, mask) * (1 - share(seen.things, beyond)) * CONFIG.most
-        score = answer.quality * max(self._cues.closure(mask, is_flat, moves), recognised)
-        has_foot = area_px(mask & self._cues.feet) > np.sqrt(area)
-        others = [*pointed, *((piece, CONFIG.most) for piece in self._held if not has_foot)]
-        likeness = max([0.3, *(overlap(mask, other) * own for other, own in others)])
-        is_evident = is_known or (moves and not is_held)
-        if score * (1 if is_evident else likeness**CONFIG.area_exponent) < CONFIG.min_object_score:
-            return None
-        is_hollow = hollowness(seen.view.points(grown(mask, -1)), seen.view.pose[:3, 3]) > HOLLOW / 2
-        if self._cues.is_several(mask, is_hollow):
-            return None
-        is_lump = is_convex_solid(mask & (seen.view.depth > 0), seen.view, self._cues.cloud)
-        is_solid = has_foot and (is_lump or is_hollow) and score > CONFIG.distinct_score
-        # A pole or a gap between furniture stands too.
-        stands = stands and (is_solid or share(seen.things, mask) > CONFIG.min_thing_share)
-        if not (moves or is_held or stands or is_known):
-            return None
-        is_ground = share(seen.ground, mask) > 0.3
-        return Candidate(
-            answer, mask, score, likeness, stands, is_lump, is_hollow, has_foot, is_held, is_ground
+        is_cut = share(observation.border, mask) > _MAX_BORDER_SHARE and not (
+            is_thing or (is_held and (stands or is_flat))
         )
+        if not (moves or has_cue) or is_cut or size_m > CONFIG.max_object_length_m:
+            return None
+
+        score = answer.quality * max(cues.closure(mask, is_flat, moves), self._network_closure(mask))
+        has_foot = area_px(mask & cues.feet) > np.sqrt(area_px(mask))
+        others = [*pointed, *((region, _NETWORK_WEIGHT) for region in self._held if not has_foot)]
+        agreement = max([_MIN_POINT_AGREEMENT, *(mask_iou(mask, other) * weight for other, weight in others)])
+        is_evident = is_thing or (moves and not is_held)
+        if score * (1 if is_evident else agreement**CONFIG.area_exponent) < CONFIG.min_object_score:
+            return None
+
+        is_hollow = hollowness(view.points(grown(mask, -1)), view.pose[:3, 3]) > HOLLOW / 2
+        if cues.is_several(mask, is_hollow):
+            return None
+        is_convex = is_convex_solid(mask & (view.depth > 0), view, cues.cloud)
+        is_solid = has_foot and (is_convex or is_hollow) and score > CONFIG.distinct_score
+        # A pole or a gap between furniture stands too.
+        stands = stands and (is_solid or thing_share > CONFIG.min_thing_share)
+        if not (moves or is_held or stands or is_thing):
+            return None
+        is_ground = share(observation.ground, mask) > CONFIG.ground_share
+        return Candidate(
+            answer, mask, score, agreement, stands, is_convex, is_hollow, has_foot, is_held, is_ground
+        )
+
+    def _network_closure(self, mask: Mask) -> float:
+        """Return how surely, by the body-part network, a mask is a thing that ends at its outline."""
+        things = self._observation.things
+        beyond = grown(mask, 2 * CONFIG.fringe_px) & ~grown(mask, CONFIG.fringe_px) & ~self._actors
+        return share(things, mask) * (1 - share(things, beyond)) * _NETWORK_WEIGHT

@@ -11,47 +11,52 @@ from affkg.ingest.geometry.arrays import Array, Floats, Mask, compiled
 from affkg.ingest.geometry.regions import bounds, opened
 from affkg.ingest.geometry.view import View, repainting, tolerance, tone_distance
 
-_FAR = 1e3
+_FAR_M = 1e3
+"""Stands for no reading: the sensor saw nothing within its range."""
+_WAVER_PX = 5
+"""The side of the square within which an edge of the depth image wavers from frame to frame."""
 
 
 @dataclass(frozen=True, eq=False)
-class Reference:
+class ReferenceView:
     """A view to compare others with."""
 
     view: View
     free: Floats
-    """How far each pixel sees empty space: the nearest reading around it, since edges waver."""
+    """(height, width) metres to which each pixel sees empty space: the nearest reading around it."""
     actors: Mask
 
     @classmethod
-    def of(cls, view: View, actors: Mask) -> Reference:
-        free = cv2.erode(np.where(view.depth > 0, view.depth, np.float32(_FAR)), np.ones((5, 5), np.uint8))
+    def of(cls, view: View, actors: Mask) -> ReferenceView:
+        free = cv2.erode(
+            np.where(view.depth > 0, view.depth, np.float32(_FAR_M)),
+            np.ones((_WAVER_PX, _WAVER_PX), np.uint8),
+        )
         return cls(view, np.asarray(free, np.float32), actors)
 
 
-def foreground(view: View, references: Sequence[Reference]) -> tuple[Mask, Mask]:
+def find_foreground(view: View, references: Sequence[ReferenceView]) -> tuple[Mask, Mask]:
     """Return the pixels that stand where another time saw empty space, and those that only look otherwise."""
     votes = np.zeros((4, *view.depth.shape), np.uint8)
     for other in references:
         step = np.linalg.solve(other.view.pose, view.pose).astype(np.float32)
-        seen = other.view.depth, other.view.tone, other.free, other.actors
-        _vote(votes, view.depth, view.tone, view.lens, step, seen, CONFIG.color_change)
+        reference = other.view.depth, other.view.tone, other.free, other.actors
+        _vote(votes, view.depth, view.tone, view.lens, step, reference, CONFIG.color_change)
     through, beyond_range, recoloured, blackened = votes
-    return opened((through > 0) | (beyond_range > 1) | (blackened > len(references) / 2)), opened(
-        recoloured > 1
-    )
+    in_free_space = (through > 0) | (beyond_range > 1) | (blackened > len(references) / 2)
+    return opened(in_free_space), opened(recoloured > 1)
 
 
-def entrance(references: Sequence[Reference]) -> Mask:
-    """Return the rim of what the depth sensor covers, through which arms come into view."""
+def sensor_border(references: Sequence[ReferenceView]) -> Mask:
+    """Return the border of what the depth sensor covers, through which arms come into view."""
     covered: Mask = np.any([other.view.depth > 0 for other in references], axis=0)
     height, width = covered.shape
     # A margin that never has depth is the sensor's. A wider gap is only a scene out of range.
     covered[height // 6 : -height // 6, width // 6 : -width // 6] = True
     (x0, y0, x1, y1), margin = bounds(opened(covered, 2)), 2 * CONFIG.fringe_px
-    rim = np.ones_like(covered)
-    rim[y0 + margin : y1 - margin, x0 + margin : x1 - margin] = False
-    return rim
+    border = np.ones_like(covered)
+    border[y0 + margin : y1 - margin, x0 + margin : x1 - margin] = False
+    return border
 
 
 @compiled
@@ -61,11 +66,14 @@ def _vote(
     tone: Array,
     lens: Floats,
     step: Floats,
-    seen: tuple[Array, ...],
-    limit: float,
+    reference: tuple[Array, ...],
+    color_change: float,
 ) -> None:
-    """Count one reference's evidence. `step` leads from the view's optical frame to the reference's."""
-    other_depth, other_tone, free, actors = seen
+    """Add one reference's evidence to the (4, height, width) votes that `find_foreground` reads.
+
+    `step` is the 4x4 transform from the view's optical frame to the reference's.
+    """
+    other_depth, other_tone, free, actors = reference
     height, width = depth.shape
     fixed = np.abs(step - np.eye(4)).max() < 1e-5
     for v in range(height):
@@ -84,13 +92,13 @@ def _vote(
                 )
                 if not (0 <= row < height and 0 <= column < width):
                     continue
-            unlike = tone_distance(tone[v, u], other_tone[row, column]) / limit
+            difference = tone_distance(tone[v, u], other_tone[row, column]) / color_change
             slack, there = tolerance(z, lens[4]) * (1 if fixed else 2), other_depth[row, column]
-            if z > 0 and free[row, column] == _FAR:
-                votes[1, v, u] += unlike > 0.5
-            elif z > 0 and free[row, column] - z > slack * (1 if unlike > 1 else 3):
+            if z > 0 and free[row, column] == _FAR_M:
+                votes[1, v, u] += difference > 0.5
+            elif z > 0 and free[row, column] - z > slack * (1 if difference > 1 else 3):
                 votes[0, v, u] += 1
             elif fixed and not actors[row, column] and (z == 0 or there > z - slack):
-                is_repainted = repainting(tone[v, u], other_tone[row, column]) > 1.5 * limit
+                is_repainted = repainting(tone[v, u], other_tone[row, column]) > 1.5 * color_change
                 votes[2, v, u] += is_repainted and there > 0
                 votes[3, v, u] += is_repainted and z == 0

@@ -22,6 +22,10 @@ from affkg.ingest.geometry.view import View
 from affkg.ingest.networks.body_parts import BODY, HAND, HEAD
 from affkg.ingest.perception.observations import Observation
 
+_MIN_MOVING_SHARE = 0.3
+"""So much of an unknown arm must be foreground: less is a fixture at the picture's edge."""
+_ROOT_POINTS = 20
+
 
 @dataclass(frozen=True, eq=False)
 class Actors:
@@ -36,53 +40,58 @@ class Actors:
     loose: Mask
     """What moves, and is neither an actor nor an object."""
     depth: Floats
-    """The view's, with the actors' holes filled."""
+    """(height, width) metres: the view's depth, with the actors' holes filled."""
 
 
-def find_actors(seen: Observation, objects: Mask, tracked: Mask | None = None) -> Actors:
+def find_actors(observation: Observation, objects: Mask, tracked: Mask | None = None) -> Actors:
     """Return the actors among the pixels that show no object. The `tracked` ones are on an arm."""
-    view, learned = seen.view, (seen.parts > 0) & ~objects
-    # Sensors fatten things, so the pixels beside an object that have its depth are still its own.
+    view, learned = observation.view, (observation.body_parts > 0) & ~objects
+    # Sensors fatten things, so the pixels beside an object that have its depth are still part of it.
     beside = nearest_around(view.depth, objects & (view.depth > 0), 5)
     fringe = np.abs(view.depth - beside) < depth_step(view.depth)
-    moving = seen.mobile & ~objects & grown(opened(seen.mobile & ~objects & ~fringe), 1)
-    moving = (moving | (False if tracked is None else tracked)) & ~seen.held
+    moving = observation.foreground & ~objects & grown(opened(observation.foreground & ~objects & ~fringe), 1)
+    moving = (moving | (False if tracked is None else tracked)) & ~observation.held
     depth = filled(view.depth, learned | moving)
     near_hand, outlined = (
-        grown(learned & (seen.parts == HAND), CONFIG.fringe_px),
+        grown(learned & (observation.body_parts == HAND), CONFIG.fringe_px),
         grown(learned, CONFIG.fringe_px),
     )
     hands, heads, bodies, limbs = [], [], [], np.zeros_like(learned)
     for piece in pieces((learned | moving) & (depth > 0), depth, CONFIG.min_object_px // 2):
-        is_known = max(share(outlined, piece), share(learned, piece & seen.rim)) > 0.5
-        if not is_known and not (piece & seen.rim).any():
+        is_known = max(share(outlined, piece), share(learned, piece & observation.border)) > 0.5
+        if not is_known and not (piece & observation.border).any():
             piece &= outlined
-        own = _large(
-            piece & near_hand & ~np.isin(seen.parts, (BODY, HEAD)), view, depth, CONFIG.min_hand_m2 / 2
+        found = _large_pieces(
+            piece & near_hand & ~np.isin(observation.body_parts, (BODY, HEAD)),
+            view,
+            depth,
+            CONFIG.min_hand_m2 / 2,
         )
-        own = [_with_fingertips(hand, piece & (seen.parts != BODY), view, depth) for hand in own]
-        if is_known and own:
+        found = [
+            _with_fingertips(hand, piece & (observation.body_parts != BODY), view, depth) for hand in found
+        ]
+        if is_known and found:
             piece &= outlined  # What else moves with a hand is what it holds.
         if not piece.any():
             continue
         inset = cv2.distanceTransform(piece.view(np.uint8), cv2.DIST_L2, 3) * depth / view.camera.fx
-        head = _large(piece & (seen.parts == HEAD), view, depth, CONFIG.hand_m**2 / 2)[:1]
+        head = _large_pieces(piece & (observation.body_parts == HEAD), view, depth, CONFIG.hand_m**2 / 2)[:1]
         if is_known and (head or 2 * inset.max() > CONFIG.trunk_m):
             bodies.append(piece)
             heads += head
-        elif not own or not is_known:
-            own = _far_end(piece, seen, depth, inset, objects) or own
-        hands += own
-        limbs |= piece & outlined if is_known else piece & bool(own)
-    hands = _distinct(hands, bodies, view, depth)
-    loose = opened((moving | (seen.held & seen.mobile & ~objects)) & ~grown(limbs, 1))
+        elif not found or not is_known:
+            found = _gripper(piece, observation, depth, inset, objects) or found
+        hands += found
+        limbs |= piece & outlined if is_known else piece & bool(found)
+    hands = _merged_hands(hands, bodies, view, depth)
+    loose = opened((moving | (observation.held & observation.foreground & ~objects)) & ~grown(limbs, 1))
     return Actors(hands, heads, bodies, limbs, loose, depth)
 
 
-def _large(mask: Mask, view: View, depth: Floats, least_m2: float) -> list[Mask]:
+def _large_pieces(mask: Mask, view: View, depth: Floats, min_m2: float) -> list[Mask]:
     """Return a mask's connected parts of some area or more, the largest first."""
     parts = pieces(mask & (depth > 0), depth, CONFIG.min_object_px // 2) if mask.any() else []
-    return [part for part in parts if area_px(part) * view.pitch(part, depth) ** 2 > least_m2]
+    return [part for part in parts if area_px(part) * view.pitch(part, depth) ** 2 > min_m2]
 
 
 def _with_fingertips(hand: Mask, among: Mask, view: View, depth: Floats) -> Mask:
@@ -91,39 +100,42 @@ def _with_fingertips(hand: Mask, among: Mask, view: View, depth: Floats) -> Mask
     return joined(among & grown(hand, reach), hand)
 
 
-def _far_end(arm: Mask, seen: Observation, depth: Floats, inset: Floats, objects: Mask) -> list[Mask]:
-    """Return the end of what reaches in from outside and moves, if that is as slim as a gripper."""
-    if not (arm & seen.rim).any() or share(seen.mobile, arm) < 0.3:
+def _gripper(arm: Mask, observation: Observation, depth: Floats, inset: Floats, objects: Mask) -> list[Mask]:
+    """Return the end of what reaches in from outside and moves, if that is as slim as a gripper.
+
+    `inset` is each pixel's distance from the arm's edge, in metres.
+    """
+    if not (arm & observation.border).any() or share(observation.foreground, arm) < _MIN_MOVING_SHARE:
         return []
-    points, end = seen.view.points(arm, depth), arm.copy()
-    root = thinned(seen.view.points(arm & seen.rim, depth), 20)
-    way = distances(points, root)
-    tip = points[np.argsort(way)[-1 - len(way) // 200]]
+    points, end = observation.view.points(arm, depth), arm.copy()
+    root = thinned(observation.view.points(arm & observation.border, depth), _ROOT_POINTS)
+    reach_m = distances(points, root)
+    tip = points[np.argsort(reach_m)[-1 - len(reach_m) // 200]]
     end[arm] = np.linalg.norm(points - tip, axis=1) < CONFIG.hand_m
     # The edge of a door is slim too, but has the rest of the door beside it.
-    around = grown(end, CONFIG.fringe_px) & ~grown(arm, 2) & ~objects & ~seen.ground & (depth > 0)
+    around = grown(end, CONFIG.fringe_px) & ~grown(arm, 2) & ~objects & ~observation.ground & (depth > 0)
     beside = (
         np.abs(depth - nearest_around(depth, end, 2 * CONFIG.fringe_px + 1))[around] < CONFIG.free_space_m * 2
     )
     is_gripper = (
-        way.max() > CONFIG.hand_m / 2
+        reach_m.max() > CONFIG.hand_m / 2
         and beside.sum() < 2 * np.sqrt(end.sum())
         and 2 * inset[end].max() < CONFIG.hand_m
     )
-    return _large(end, seen.view, depth, CONFIG.min_hand_m2 / 2)[:1] if is_gripper else []
+    return _large_pieces(end, observation.view, depth, CONFIG.min_hand_m2 / 2)[:1] if is_gripper else []
 
 
-def _distinct(hands: list[Mask], bodies: list[Mask], view: View, depth: Floats) -> list[Mask]:
+def _merged_hands(hands: list[Mask], bodies: list[Mask], view: View, depth: Floats) -> list[Mask]:
     """Join the parts of a hand that what it holds has cut apart, and drop what cannot be one.
 
     A person has two hands, so a third is a piece of one that is near, or a mistake if it is on a body.
     """
-    joined: list[tuple[Floats, Mask]] = []
+    merged: list[tuple[Floats, Mask]] = []
     for hand in sorted(hands, key=area_px, reverse=True):
-        centre, is_spare = view.points(hand, depth).mean(axis=0), len(joined) >= 2 * max(len(bodies), 1)
-        gaps = [float(np.linalg.norm(other - centre)) for other, _ in joined]
+        centre, is_spare = view.points(hand, depth).mean(axis=0), len(merged) >= 2 * max(len(bodies), 1)
+        gaps = [float(np.linalg.norm(other - centre)) for other, _ in merged]
         if min(gaps, default=np.inf) < CONFIG.hand_m * (1 + is_spare):
-            joined[np.argmin(gaps)][1][hand] = True
+            merged[np.argmin(gaps)][1][hand] = True
         elif not (is_spare and any((body & hand).any() for body in bodies)):
-            joined.append((centre, hand.copy()))
-    return [hand for _, hand in joined if hand.sum() * view.pitch(hand, depth) ** 2 > CONFIG.min_hand_m2]
+            merged.append((centre, hand.copy()))
+    return [hand for _, hand in merged if hand.sum() * view.pitch(hand, depth) ** 2 > CONFIG.min_hand_m2]

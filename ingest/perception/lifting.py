@@ -9,28 +9,29 @@ from affkg.calculi import BODY_PARTS
 from affkg.errors import InputError
 from affkg.ingest.config import CONFIG
 from affkg.ingest.frames import Frame
-from affkg.ingest.geometry.arrays import Array, Mask, thinned
+from affkg.ingest.geometry.arrays import Array, Floats, Mask, thinned
 from affkg.ingest.geometry.regions import area_px, grown
 from affkg.ingest.geometry.surfaces import Surface
 from affkg.ingest.geometry.view import View
 from affkg.ingest.networks import Networks
 from affkg.ingest.perception.association import ActorAssociation
 from affkg.ingest.perception.hands import find_actors
-from affkg.ingest.perception.masks import MaskedFrame
-from affkg.ingest.perception.observations import Observation, Observer
-from affkg.ingest.perception.solids import Placement, placed
+from affkg.ingest.perception.masks import Identity, MaskedFrame
+from affkg.ingest.perception.observations import Observation
+from affkg.ingest.perception.observer import Observer
+from affkg.ingest.perception.solids import SolidState, updated_solid
 from affkg.ingest.recordings import Playback
-from affkg.ingest.sampling import working_camera
 from affkg.ingest.scene import Scene, paint_surfaces
+
+_ON_SURFACE_M, _ON_SURFACE_SHARE = 0.02, 0.4
+"""A supplied mask is of a surface that depth found if this share of its points is this near the plane."""
+_SURFACE_POINTS = 300
 
 
 def lift(recording: Playback, masked: Iterable[MaskedFrame], networks: Networks) -> Iterator[Scene]:
     """Yield a scene for each masked frame. Those have the working size."""
-    observer, waiting = (
-        Observer(working_camera(recording.camera), networks, recording.up),
-        deque[MaskedFrame](),
-    )
-    lifter = Lifter(observer)
+    observer, waiting = Observer(recording, networks), deque[MaskedFrame]()
+    builder = SceneBuilder(observer)
 
     def frames() -> Iterator[Frame]:
         for one in masked:
@@ -39,90 +40,104 @@ def lift(recording: Playback, masked: Iterable[MaskedFrame], networks: Networks)
 
     for window in observer.windows(frames()):
         given = [waiting.popleft() for _ in window]
-        lifter.has_hands |= any(_labels(one, "hand") for one in given)
-        for (view, seen), one in zip(window, given, strict=True):
-            yield lifter.scene(view, seen, one)
+        builder.has_hands |= any(_labels(one, "hand") for one in given)
+        for (view, observation), one in zip(window, given, strict=True):
+            yield builder.scene(view, observation, one)
 
 
-class Lifter:
+class SceneBuilder:
     """Takes masked frames in order. It adds the surfaces, and the actors until the masks have a hand."""
 
     def __init__(self, observer: Observer) -> None:
         self.has_hands = False
+        """Whether the masks bring their own hands."""
         self._observer, self._actors = observer, ActorAssociation()
-        self._placements: dict[int, Placement] = {}
-        self._named: dict[Surface, int] = {}
+        self._solids: dict[int, SolidState] = {}
+        self._surface_labels: dict[Surface, int] = {}
+        """For the surfaces that the masks have too."""
         self._label_of: dict[str, int] = {}
 
-    def scene(self, view: View, seen: Observation, given: MaskedFrame, limbs: Mask | None = None) -> Scene:
-        """Return a frame's scene. `limbs` are tracked pieces of arms, upright as `seen` is.
+    def scene(
+        self, view: View, observation: Observation, given: MaskedFrame, limbs: Mask | None = None
+    ) -> Scene:
+        """Return a frame's scene. `limbs` are tracked pieces of arms, upright as the observation is.
 
         Raises:
             InputError: Two entities have one id.
         """
-        labels, depth, laden, turns = given.labels.copy(), view.depth, set(), self._observer.turns
-        attended: set[int] = set()
         self.has_hands |= bool(_labels(given, "hand"))
+        labels, depth, loaded, near_actor = given.labels.copy(), view.depth, set[int](), set[int]()
         if not self.has_hands:
-            labels[np.isin(labels, _labels(given, *BODY_PARTS))] = 0
-            actors = find_actors(
-                seen, np.rot90(np.isin(labels, _labels(given, "object")), turns).copy(), limbs
-            )
-            own = self._actors.labelled(seen.view, actors)
-            if area_px(actors.loose) > 2 * CONFIG.min_object_px:
-                laden = _shown(own * grown(actors.loose, CONFIG.fringe_px))
-            arms = actors.limbs | (actors.loose & seen.reaching) | (False if limbs is None else limbs)
-            attended = _shown(labels * np.rot90(grown(arms, CONFIG.fringe_px), -turns))
-            own, depth = (np.rot90(image, -turns).copy() for image in (own, actors.depth))
-            labels = np.where(own > 0, own, labels)
-        self._place(view, labels, given)
-        found, names = paint_surfaces(labels, view, self._observer.room.surfaces)
-        self._name_surfaces(view, given)
-        surfaces = {}
-        for label, surface in found.items():
-            surfaces[self._named.get(surface, label)] = surface
-            labels[labels == label] = self._named.get(surface, label)
-        identities = {**names, **self._actors.identities, **given.identities}
+            depth, loaded, near_actor = self._paint_actors(labels, observation, given, limbs)
+        self._update_solids(view, labels, given)
+        surfaces, surface_identities = self._paint_surfaces(labels, view, given)
+        identities = {**surface_identities, **self._actors.identities, **given.identities}
         for label in _shown(labels):
             if self._label_of.setdefault(name := identities[label].id, label) != label:
                 raise InputError(
                     f"Two entities are named {name!r}. affkg gives names like surface-1, hand-1 and "
                     "object-1 to what has none. Choose another in labels.json, the tracks or --seed."
                 )
-        solids = {
-            label: placement.solid for label, placement in self._placements.items() if not placement.lost
-        }
-        hands = frozenset(label for label in laden if identities[label].kind == "hand")
         return Scene(
             view,
             MaskedFrame(view.frame, labels, identities),
-            solids,
+            {label: state.solid for label, state in self._solids.items() if not state.lost},
             surfaces,
             depth,
-            hands,
-            frozenset(attended),
+            frozenset(label for label in loaded if identities[label].kind == "hand"),
+            frozenset(near_actor),
         )
 
-    def _place(self, view: View, labels: Array, given: MaskedFrame) -> None:
-        present = {label for label, placement in self._placements.items() if not placement.lost}
-        for label in present | (_shown(labels) & set(_labels(given, "object"))):
-            before = self._placements.pop(label, None)
-            if placement := placed(before, view, labels == label):
-                self._placements[label] = placement
+    def _paint_actors(
+        self, labels: Array, observation: Observation, given: MaskedFrame, limbs: Mask | None
+    ) -> tuple[Floats, set[int], set[int]]:
+        """Replace the body parts in `labels` with those that are found.
 
-    def _name_surfaces(self, view: View, given: MaskedFrame) -> None:
-        """Give a surface that depth found the label that the masks have for it."""
-        for label in set(_labels(given, "surface")) - set(self._named.values()):
-            points = thinned(view.points(given.labels == label), 300)
-            for surface in self._observer.room.surfaces if len(points) else []:
-                if surface not in self._named and np.mean(np.abs(surface.plane.height(points)) < 0.02) > 0.4:
-                    self._named[surface] = label
+        Return `Scene.depth`, the body parts with which something unknown moves, and `Scene.near_actor`.
+        """
+        turns, loaded = self._observer.turns, set[int]()
+        labels[np.isin(labels, _labels(given, *BODY_PARTS))] = 0
+        objects = np.rot90(np.isin(labels, _labels(given, "object")), turns).copy()
+        actors = find_actors(observation, objects, limbs)
+        actor_labels = self._actors.labelled(observation.view, actors)
+        if area_px(actors.loose) > 2 * CONFIG.min_object_px:
+            loaded = _shown(actor_labels * grown(actors.loose, CONFIG.fringe_px))
+        arms = actors.limbs | (actors.loose & observation.actor_region) | (False if limbs is None else limbs)
+        near_actor = _shown(labels * np.rot90(grown(arms, CONFIG.fringe_px), -turns))
+        actor_labels = np.rot90(actor_labels, -turns)
+        np.copyto(labels, actor_labels, where=actor_labels > 0)
+        return np.rot90(actors.depth, -turns).copy(), loaded, near_actor
+
+    def _update_solids(self, view: View, labels: Array, given: MaskedFrame) -> None:
+        present = {label for label, state in self._solids.items() if not state.lost}
+        for label in present | (_shown(labels) & set(_labels(given, "object"))):
+            if state := updated_solid(self._solids.pop(label, None), view, labels == label):
+                self._solids[label] = state
+
+    def _paint_surfaces(
+        self, labels: Array, view: View, given: MaskedFrame
+    ) -> tuple[dict[int, Surface], dict[int, Identity]]:
+        """As `paint_surfaces`, but a surface that the masks have too takes their label."""
+        found, identities = paint_surfaces(labels, view, self._observer.room.surfaces)
+        for label in set(_labels(given, "surface")) - set(self._surface_labels.values()):
+            points = thinned(view.points(given.labels == label), _SURFACE_POINTS)
+            for surface in found.values() if len(points) else []:
+                is_on = np.mean(np.abs(surface.plane.height(points)) < _ON_SURFACE_M) > _ON_SURFACE_SHARE
+                if is_on and surface not in self._surface_labels:
+                    self._surface_labels[surface] = label
                     break
+        surfaces = {}
+        for label, surface in found.items():
+            surfaces[self._surface_labels.get(surface, label)] = surface
+            labels[labels == label] = self._surface_labels.get(surface, label)
+        return surfaces, identities
 
 
 def _shown(labels: Array) -> set[int]:
+    """Return the labels in a label image."""
     return set(np.flatnonzero(np.bincount(labels.ravel())).tolist()) - {0}
 
 
 def _labels(masked: MaskedFrame, *kinds: str) -> list[int]:
+    """Return a frame's labels of some kinds, whether they show or not."""
     return [label for label, identity in masked.identities.items() if identity.kind in kinds]

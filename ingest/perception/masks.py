@@ -1,4 +1,4 @@
-"""What any perception hands to the relations."""
+"""Label images, and the entities that their labels stand for."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from affkg.ingest.frames import Frame
 
 @dataclass(frozen=True)
 class Identity:
-    """What a label stands for."""
+    """The id and the kind of the entity that a label stands for."""
 
     id: str
     kind: Kind
@@ -36,5 +36,5 @@ class MaskedFrame:
 
 def unused_id(kind: Kind, taken: Iterable[Identity]) -> str:
     """Return the first id like `object-1` that nobody has."""
-    ids = {who.id for who in taken}
+    ids = {entity.id for entity in taken}
     return next(name for number in count(1) if (name := f"{kind}-{number}") not in ids)

@@ -7,6 +7,7 @@ import numpy as np
 from affkg.ingest.geometry.arrays import Array
 from affkg.ingest.perception.masks import Identity
 from affkg.ingest.perception.observations import Observation
+from affkg.ingest.perception.track_motion import TrackPixels
 from affkg.ingest.perception.tracker import TrackState, follow
 
 LIMB = 2**16 - 1
@@ -19,25 +20,26 @@ class ObjectTrack:
 
     identity: Identity | None = None
     label: int = 0
+    """0 until it is verified; `LIMB` for a piece of an arm."""
     state: TrackState | None = None
     """As of the latest keyframe."""
-    pixels: list[Array] = field(default_factory=list)
+    pixels: TrackPixels = field(default_factory=list)
     """Its flat indices in each keyframe of the window."""
 
-    def follow_on(self, keyframes: list[Observation]) -> None:
+    def follow_forward(self, keyframes: list[Observation]) -> None:
         """Add its pixels in some further keyframes."""
         for state, pixels in follow(self.state, keyframes) if self.state else ():
             self.state = state
             self.pixels.append(pixels)
 
-    def follow_back(self, state: TrackState, keyframes: list[Observation]) -> None:
+    def follow_backward(self, state: TrackState, keyframes: list[Observation]) -> None:
         """Start with its pixels in the keyframes before the one that a state is of."""
         self.pixels = [pixels for _, pixels in follow(state, keyframes[::-1])][::-1]
 
 
-def label_image(tracks: list[ObjectTrack], place: int, shape: tuple[int, ...]) -> Array:
-    """Return one keyframe's labels. Of two masks, the smaller takes a pixel, and any object before a limb."""
+def label_image(tracks: list[ObjectTrack], key: int, shape: tuple[int, ...]) -> Array:
+    """Return the labels of keyframe `key`. A shared pixel goes to an object, and then to the smaller mask."""
     labels = np.zeros(shape, np.uint16)
-    for track in sorted(tracks, key=lambda own: (own.label != LIMB, -len(own.pixels[place]))):
-        labels.flat[track.pixels[place]] = track.label
+    for track in sorted(tracks, key=lambda track: (track.label != LIMB, -len(track.pixels[key]))):
+        labels.flat[track.pixels[key]] = track.label
     return labels

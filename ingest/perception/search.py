@@ -1,193 +1,181 @@
-"""Where to search a window of frames for new objects, and which of them are known already."""
+"""Where to search a window of keyframes for new objects, and which detections to track."""
 
 from dataclasses import replace
-from itertools import permutations
 
 import numpy as np
 
 from affkg.ingest.config import CONFIG
 from affkg.ingest.geometry.arrays import Array, Floats, Mask, thinned
-from affkg.ingest.geometry.regions import area_px, grown, joined, opened, overlap, painted, share
+from affkg.ingest.geometry.regions import area_px, grown, joined, opened, painted, share
 from affkg.ingest.geometry.shapes import area_m2
 from affkg.ingest.geometry.surfaces import Surface
-from affkg.ingest.geometry.view import repainting
 from affkg.ingest.networks.body_parts import HAND, HEAD
 from affkg.ingest.networks.sam import Prediction
-from affkg.ingest.perception.detector import Detector
+from affkg.ingest.perception.detector import ObjectDetector
 from affkg.ingest.perception.hands import find_actors
-from affkg.ingest.perception.masks import Identity, unused_id
+from affkg.ingest.perception.identities import assign_identities, link_parts, merge_duplicate
 from affkg.ingest.perception.objects import LIMB, ObjectTrack, label_image
 from affkg.ingest.perception.observations import Observation
-from affkg.ingest.perception.parts import is_part, is_piece, moves_against
+from affkg.ingest.perception.parts import moves_against
+from affkg.ingest.perception.pixel_changes import is_unchanged
 from affkg.ingest.perception.selection import Candidate
-from affkg.ingest.perception.tracker import start, stays
-from affkg.ingest.perception.verification import verdict
+from affkg.ingest.perception.tracker import start_track
+from affkg.ingest.perception.verification import classify_track
+from affkg.iou import mask_iou
+
+_POINTS_A_KEYFRAME, _ACTOR_POINTS = 10, 300
+"""The actors' whereabouts are known by so many points of each keyframe, and so many in all."""
+_HAND_CROWDING = 4
+"""A hand's pixel counts this many times more against a keyframe than a body's: hands hide objects."""
+_CROWDING_SLACK = 0.01
+"""A keyframe is quiet up to twice the least crowding plus this share of the picture."""
+_MIN_SEARCHES = 2
+"""For what is unexplained, in even the shortest window."""
+_CHANGED_WEIGHT, _WHOLE_WEIGHT = 4, 16
+"""How much more an unexplained pixel counts if it changes, and if it is of a thing or apart from actors."""
 
 
-class Search:
-    """Adds the objects of one window that are not among `tracks`, which have been followed through it."""
+class ObjectSearch:
+    """Adds the objects of one window that are not among `tracks`, which have been followed through it.
+
+    A `key` is an index into the keyframes.
+    """
 
     def __init__(
         self, tracks: list[ObjectTrack], keyframes: list[Observation], surfaces: list[Surface]
     ) -> None:
         self._tracks, self._keyframes, self._surfaces = tracks, keyframes, surfaces
-        self._visits = thinned(
-            np.vstack([thinned(seen.view.points(seen.reaching), 10) for seen in keyframes]), 300
-        )
-        self._found: dict[ObjectTrack, Candidate] = {}
-        """The new tracks, also those that are nothing by themselves."""
+        points = [thinned(frame.view.points(frame.actor_region), _POINTS_A_KEYFRAME) for frame in keyframes]
+        self._actor_points = thinned(np.vstack(points), _ACTOR_POINTS)
+        self._new: dict[ObjectTrack, Candidate] = {}
+        """The new tracks, also those that are nothing by themselves, with their detections."""
         self._split: set[tuple[ObjectTrack, ObjectTrack]] = set()
+        """Each moving piece and the rest that it was one mask with."""
 
     def run(self) -> None:
-        """Search all of the quietest frame from each viewpoint, and then what is left unexplained."""
-        searched: list[Floats] = []
-        crowding = np.array(
-            [np.mean(seen.parts > 0) + 4 * np.mean(seen.parts == HAND) for seen in self._keyframes]
-        )
-        readings = np.array([np.count_nonzero(seen.view.depth) for seen in self._keyframes])
+        """Search all of a quiet keyframe from each viewpoint, and then what is left unexplained."""
+        for key in self._quiet_keys():
+            self._search(key)
+        self._search_unexplained()
+        assign_identities(self._tracks, self._new, self._keyframes)
+        link_parts(self._tracks, self._new, self._split, self._keyframes)
+
+    def _quiet_keys(self) -> list[int]:
+        """Return a keyframe for each viewpoint: the first with few actors and sound depth, if any."""
+        parts = [keyframe.body_parts for keyframe in self._keyframes]
+        crowding = np.array([np.mean(image > 0) + _HAND_CROWDING * np.mean(image == HAND) for image in parts])
+        readings = np.array([np.count_nonzero(keyframe.view.depth) for keyframe in self._keyframes])
         crowding[readings < readings.max() / 2] = np.inf
-        for place in np.argsort(crowding > 2 * crowding.min() + 0.01, kind="stable").tolist():
-            pose = self._keyframes[place].view.pose
-            if all(np.abs(pose - other).max() > CONFIG.new_viewpoint for other in searched):
-                searched.append(pose)
-                self._search(place)
-        leads = [self._unexplained(place) for place in range(len(self._keyframes))]
-        duration = self._keyframes[-1].view.seconds - self._keyframes[0].view.seconds
-        for _ in range(2 + int(duration / CONFIG.search_s)):
-            place = int(np.argmax([lead.sum() for lead in leads]))
-            among, count = opened(leads[place] > 0), len(self._tracks)
+        poses: dict[int, Floats] = {}
+        for key in np.argsort(crowding > 2 * crowding.min() + _CROWDING_SLACK, kind="stable").tolist():
+            pose = self._keyframes[key].view.pose
+            if all(np.abs(pose - other).max() > CONFIG.new_viewpoint for other in poses.values()):
+                poses[key] = pose
+        return list(poses)
+
+    def _search_unexplained(self) -> None:
+        """Search the keyframe in which most is unexplained, as often as the window's length allows."""
+        weights = [self._unexplained(key) for key in range(len(self._keyframes))]
+        duration_s = self._keyframes[-1].running_s - self._keyframes[0].running_s
+        for _ in range(_MIN_SEARCHES + int(duration_s / CONFIG.search_s)):
+            key = int(np.argmax([weight.sum() for weight in weights]))
+            among, count = opened(weights[key] > 0), len(self._tracks)
             if area_px(among) < CONFIG.min_object_px:
                 break
-            self._search(place, among)
-            untried = ~grown(among & ~grown(self._known(place), CONFIG.fringe_px), CONFIG.fringe_px)
-            for other, lead in enumerate(leads):
-                lead *= untried & ~grown(self._known(other), 2) if len(self._tracks) > count else untried
-        self._name()
-        self._link_parts()
+            self._search(key, among)
+            untried = ~grown(among & ~grown(self._known(key), CONFIG.fringe_px), CONFIG.fringe_px)
+            for other, weight in enumerate(weights):
+                weight *= untried & ~grown(self._known(other), 2) if len(self._tracks) > count else untried
 
-    def _known(self, place: int) -> Mask:
-        return label_image(self._tracks, place, self._keyframes[place].parts.shape) > 0
+    def _known(self, key: int) -> Mask:
+        """Return the pixels of all tracks."""
+        return label_image(self._tracks, key, self._keyframes[key].shape) > 0
 
-    def _actors(self, place: int) -> Mask:
-        seen = self._keyframes[place]
-        labels = label_image(self._tracks, place, seen.parts.shape)
-        return np.asarray(
-            find_actors(seen, (labels > 0) & (labels != LIMB), labels == LIMB).limbs | (seen.parts > 0)
-        )
+    def _actors(self, key: int) -> Mask:
+        """Return the pixels of people and robots."""
+        keyframe = self._keyframes[key]
+        labels = label_image(self._tracks, key, keyframe.shape)
+        actors = find_actors(keyframe, (labels > 0) & (labels != LIMB), labels == LIMB)
+        return np.asarray(actors.limbs | (keyframe.body_parts > 0))
 
-    def _unexplained(self, place: int) -> Array:
-        """Return how telling each pixel is that changes or is at a hand, and is no entity."""
-        seen = self._keyframes[place]
-        actors, changed = grown(self._actors(place), 2), seen.changed
-        held = seen.held | (seen.at_hand & ~seen.ground)
-        lead = opened((changed | held) & ~actors & ~grown(self._known(place), 2))
-        shows_whole = changed & ~joined(lead, grown(actors, 1))
-        return np.asarray(lead * (1 + 4 * changed + 16 * (shows_whole | seen.things)), np.uint8)
+    def _unexplained(self, key: int) -> Array:
+        """Return (height, width) weights for the pixels that change or are at a hand, and are no entity."""
+        keyframe = self._keyframes[key]
+        actors, changed = grown(self._actors(key), 2), keyframe.changed
+        held = keyframe.held | (keyframe.near_hand & ~keyframe.ground)
+        unexplained = opened((changed | held) & ~actors & ~grown(self._known(key), 2))
+        is_whole = (changed & ~joined(unexplained, grown(actors, 1))) | keyframe.things
+        return np.asarray(unexplained * (1 + _CHANGED_WEIGHT * changed + _WHOLE_WEIGHT * is_whole), np.uint8)
 
-    def _search(self, place: int, among: Mask | None = None) -> None:
-        seen, actors = self._keyframes[place], self._actors(place)
-        people = joined(seen.reaching, seen.parts == HEAD) | (seen.parts > 0)
-        detector = Detector(seen, self._surfaces, actors, self._known(place))
-        for found in detector.detect(self._visits, among):
-            tracks, near = [], grown(found.mask, CONFIG.fringe_px)
-            is_small = area_m2(seen.view, found.mask) < CONFIG.min_held_m2
-            is_worn = (near & people).any() and not (found.stands or (near & (seen.parts == HAND)).any())
-            is_doubtful = is_worn or (among is not None and is_small and (near & actors).any())
-            if is_doubtful and share(seen.things, found.mask) < 0.5:
-                continue  # What is worn, or as small as a fingertip, must show by itself in another frame.
-            if any(overlap(painted(own.pixels[place], near.shape), found.mask) > 0.7 for own in self._found):
-                continue  # It has been followed from another frame.
-            found = found.without(found.mask & ~seen.without_hands(found.mask))
-            for own in (own for own in self._tracks if own in self._found and self._found[own].is_distinct):
-                found = found.without(painted(own.pixels[place], near.shape))
-            if among is not None and is_small:
-                found = replace(found, stands=False)  # What stands all along was found in the quiet frame.
-            if found.area < CONFIG.min_object_px:
+    def _search(self, key: int, among: Mask | None = None) -> None:
+        """Detect, track and verify the objects in a keyframe, or among some of its pixels."""
+        keyframe, actors = self._keyframes[key], self._actors(key)
+        detector = ObjectDetector(keyframe, self._surfaces, actors, self._known(key))
+        for candidate in detector.detect(self._actor_points, among):
+            # What is small and stands all along was found in the quiet keyframe.
+            is_fingertip = among is not None and area_m2(keyframe.view, candidate.mask) < CONFIG.min_held_m2
+            if _may_be_actor(candidate, keyframe, actors, is_fingertip) or self._is_tracked(candidate, key):
                 continue
-            is_one = (
-                found.likeness > CONFIG.whole_point_agreement and found.mover and found.mover.is_freestanding
-            )
-            if (
-                found.mover
-                and not is_one
-                and stays(seen.view, found.mask & ~found.mover.mask, self._keyframes)
-            ):
-                piece = self._tracked(place, found.mover.prediction)
-                rest = self._tracked(place, found.prediction.within(~grown(found.mover.mask, 1)))
-                if moves_against(
-                    piece.pixels, rest.pixels, self._keyframes
-                ):  # What moves separately is separate.
-                    tracks = [rest, piece]
-                    self._split |= set() if found.mover.is_freestanding else {(piece, rest)}
-            for track in tracks or [self._tracked(place, found.prediction)]:
-                self._add(track, found, place)
+            candidate = self._carved(replace(candidate, stands=candidate.stands and not is_fingertip), key)
+            if candidate.area >= CONFIG.min_object_px:
+                for track in self._split_tracks(candidate, key) or [self._tracked(candidate.prediction, key)]:
+                    self._add(track, candidate, key)
 
-    def _tracked(self, place: int, found: Prediction) -> ObjectTrack:
-        state = start(self._keyframes[place], found)
+    def _is_tracked(self, candidate: Candidate, key: int) -> bool:
+        """Say whether a detection has been followed here from another keyframe."""
+        masks = (painted(track.pixels[key], candidate.mask.shape) for track in self._new)
+        return any(mask_iou(mask, candidate.mask) > CONFIG.same_mask_share for mask in masks)
+
+    def _carved(self, candidate: Candidate, key: int) -> Candidate:
+        """Return a detection without the hands, and the distinct new objects, that SAM took in."""
+        candidate = candidate.without(candidate.mask & ~self._keyframes[key].without_hands(candidate.mask))
+        for track in self._tracks:
+            if track in self._new and self._new[track].is_distinct:
+                candidate = candidate.without(painted(track.pixels[key], candidate.mask.shape))
+        return candidate
+
+    def _split_tracks(self, candidate: Candidate, key: int) -> list[ObjectTrack]:
+        """Return tracks of a detection's rest and of its piece, if the piece moves separately. Else none."""
+        moving = candidate.moving_piece
+        if not moving or (
+            moving.is_freestanding and candidate.point_agreement > CONFIG.whole_point_agreement
+        ):
+            return []
+        if not is_unchanged(self._keyframes[key].view, candidate.mask & ~moving.mask, self._keyframes):
+            return []
+        piece = self._tracked(moving.prediction, key)
+        rest = self._tracked(candidate.prediction.within(~grown(moving.mask, 1)), key)
+        if not moves_against(piece.pixels, rest.pixels, self._keyframes):
+            return []
+        if not moving.is_freestanding:
+            self._split.add((piece, rest))
+        return [rest, piece]
+
+    def _tracked(self, prediction: Prediction, key: int) -> ObjectTrack:
+        """Return the track of a mask through the whole window."""
+        state = start_track(self._keyframes[key], prediction)
         track = ObjectTrack(state=state)
-        track.follow_back(state, self._keyframes[:place])
-        track.follow_on(self._keyframes[place:])
+        track.follow_backward(state, self._keyframes[:key])
+        track.follow_forward(self._keyframes[key:])
         return track
 
-    def _add(self, track: ObjectTrack, found: Candidate, place: int) -> None:
-        same = max(self._tracks, key=lambda old: _sameness(old, track), default=None)
-        if same and _sameness(same, track) > 0:
-            same.state = same.state if len(same.pixels[-1]) > len(track.pixels[-1]) / 2 else track.state
-            same.pixels = [
-                a if len(a) > len(b) / 2 else b for a, b in zip(same.pixels, track.pixels, strict=True)
-            ]
+    def _add(self, track: ObjectTrack, candidate: Candidate, key: int) -> None:
+        """Merge a track with the one of the same object, or else give it a label if it is verified."""
+        if merge_duplicate(self._tracks, track):
             return
-        self._found[track] = found
-        if kind := verdict(track.pixels, self._keyframes, self._known, place if found.stands else None):
-            track.label = (
-                LIMB if kind == "limb" else 1 + max((own.label % LIMB for own in self._tracks), default=0)
-            )
+        self._new[track] = candidate
+        if kind := classify_track(
+            track.pixels, self._keyframes, self._known, key if candidate.stands else None
+        ):
+            last_label = max((other.label for other in self._tracks if other.label != LIMB), default=0)
+            track.label = LIMB if kind == "limb" else last_label + 1
             self._tracks.append(track)
 
-    def _name(self) -> None:
-        """Give each new object an identity: that of a larger one, if it is only a piece of that."""
-        for track in sorted(self._found, key=lambda own: -sum(map(len, own.pixels))):
-            found, named = self._found[track], [own for own in self._tracks if own.identity]
-            is_freestanding = track.label > 0 and found.is_freestanding
-            wholes = (
-                own for own in named if is_piece(track.pixels, own.pixels, self._keyframes, is_freestanding)
-            )
-            is_reflection = not track.label and found.is_ground
-            if (
-                track.label != LIMB
-                and not (found.is_separate or is_reflection)
-                and (whole := next(wholes, None))
-            ):
-                self._tracks += [] if track.label else [track]
-                track.identity, track.label = whole.identity, whole.label
-            elif 0 < track.label < LIMB:
-                track.identity = Identity(
-                    unused_id("object", (own.identity for own in named if own.identity)), "object"
-                )
 
-    def _link_parts(self) -> None:
-        for part, whole in permutations(self._tracks, 2):
-            if not (part.identity and whole.identity) or part.label == whole.label or whole.identity.part_of:
-                continue
-            is_new, was_one = part in self._found or whole in self._found, (part, whole) in self._split
-            if is_new and is_part(part.pixels, whole.pixels, self._keyframes, was_one):
-                identity = replace(part.identity, part_of=whole.identity.id)
-                for own in self._tracks:
-                    own.identity = identity if own.label == part.label else own.identity
-
-
-def _sameness(old: ObjectTrack, new: ObjectTrack) -> float:
-    """Return above 0 if two tracks are one object: they coincide, or look alike and never show apart."""
-    both = [(a, b) for a, b in zip(old.pixels, new.pixels, strict=True) if len(a) and len(b)]
-    shared = np.array(
-        [2 * len(np.intersect1d(a, b, assume_unique=True)) / (len(a) + len(b)) for a, b in both]
-    )
-    if np.count_nonzero(shared > 0.7) > np.count_nonzero(shared < 0.1):
-        return 1.0
-    if len(both) > len(old.pixels) / 10 or not (old.state and new.state):
-        return 0.0
-    one, other = old.state.first, new.state.first
-    if not one.length_m / 2 < other.length_m < 2 * one.length_m:
-        return 0.0
-    is_alike = repainting(one.tone, other.tone) < CONFIG.color_change
-    return float(one.look @ other.look - (CONFIG.similar_appearance if is_alike else CONFIG.same_appearance))
+def _may_be_actor(candidate: Candidate, keyframe: Observation, actors: Mask, is_fingertip: bool) -> bool:
+    """Say whether a detection may be clothing or a finger. It must then show alone in another keyframe."""
+    near, parts = grown(candidate.mask, CONFIG.fringe_px), keyframe.body_parts
+    people = joined(keyframe.actor_region, parts == HEAD) | (parts > 0)
+    is_worn = (near & people).any() and not (candidate.stands or (near & (parts == HAND)).any())
+    is_finger = is_fingertip and (near & actors).any()
+    return bool(is_worn or is_finger) and share(keyframe.things, candidate.mask) < 0.5

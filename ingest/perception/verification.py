@@ -1,30 +1,42 @@
 """What a new track turns out to be, once it has been followed: one frame can fool SAM and the detector."""
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from affkg.ingest.config import CONFIG
-from affkg.ingest.geometry.arrays import Array, Mask
+from affkg.ingest.geometry.arrays import Mask
 from affkg.ingest.geometry.regions import area_px, grown, painted
 from affkg.ingest.geometry.shapes import object_pitch
 from affkg.ingest.perception.observations import Observation
+from affkg.ingest.perception.track_motion import SAMPLED_KEYFRAMES, TrackPixels, stationary_share, travel_m
 from affkg.ingest.sampling import spaced
 
-_SAMPLES = 24
+_FEW_PX = CONFIG.min_object_px / 2
+"""Fewer pixels are the blur at an edge."""
+_ACTOR_SHARE = 0.8
+"""What is a body part in this share of its keyframes is no entity of its own."""
+_THING_OVER_ACTOR = 1.5
+"""A thing must look like one this many times more often than like a body part."""
+_MIN_CHANGE_OF_THING, _MIN_CHANGE_AT_ACTOR, _MIN_CHANGE_ALONE = 0.3, 0.5, 0.75
+"""The share of a track that must change for it to move. Depth flickers on shiny furniture, so what is no
+thing, and meets no one, must change the most."""
+_RELEASED_SHARE = 0.2
+"""What is put down, or left alone, in this share of its keyframes is no piece of a hand."""
 
 
-class _Glance(NamedTuple):
-    """A track in one keyframe; or the means of these, when all are numbers."""
+class _Cues(NamedTuple):
+    """What one keyframe says of a track; or the mean of that over several, which gives shares of them."""
 
     is_actor: float
-    is_thing: float
+    thing_share: float
     is_ground: float
-    is_at_edge: float
-    changes: float
-    """The share of its pixels that look otherwise at another time."""
-    is_left: float
+    is_at_border: float
+    changed_share: float
+    """Of its pixels, those that look otherwise at another time."""
+    is_alone: float
     """No actor meets it."""
     rests_apart: float
     """Nothing meets it, and it is where it was in the keyframe before."""
@@ -34,107 +46,103 @@ class _Glance(NamedTuple):
     area_m2: float
 
 
-def verdict(
-    pixels: list[Array], keyframes: list[Observation], known: Callable[[int], Mask], stands_at: int | None
+def classify_track(
+    track: TrackPixels, keyframes: list[Observation], known: Callable[[int], Mask], stands_at: int | None
 ) -> Literal["object", "limb"] | None:
     """Say whether a track is an object, a piece of an arm that the network missed, or nothing.
 
-    An object stands on a surface, or is moved and left, or is in a hand. A small one must be seen by itself,
-    since fingertips are small too.
-
     Args:
-        pixels: The track's, in each keyframe.
+        track: Its pixels in each keyframe.
         keyframes: A window's.
         known: Gives the pixels of the other tracks in a keyframe.
         stands_at: The keyframe in which it was found on a surface, if it was.
     """
-
-    def glance(place: int) -> _Glance:
-        own, seen = pixels[place], keyframes[place]
-        mask, few = painted(own, seen.parts.shape), CONFIG.min_object_px / 2
-        around = grown(mask, CONFIG.fringe_px) & ~grown(mask, 1)
-        is_left = area_px(around & seen.reaching) < few
-        before = abs(place - 1) % len(pixels)
-        was, _ = seen.view.reprojected(keyframes[before].view, pixels[before])
-        rests = area_px(mask.take(was[was >= 0])) > CONFIG.at_rest_share * len(own)
-        changes, pitch = (
-            float(np.mean(seen.changed.take(own))),
-            object_pitch(seen.view, mask),
-        )
-        foot = (
-            around & seen.ground & (np.abs(seen.view.depth - pitch * seen.view.camera.fx) < CONFIG.hand_m / 2)
-        )
-        return _Glance(
-            area_px(seen.parts.take(own)) > len(own) / 2,
-            float(np.mean(seen.things.take(own))),
-            area_px(seen.ground.take(own)) > len(own) * CONFIG.most,
-            area_px(seen.rim.take(own)) > few,
-            changes,
-            is_left,
-            is_left and rests and changes > 0.5 and area_px(around & known(place)) < few,
-            rests and area_px(foot) > few,
-            area_px(seen.at_hand.take(own)) > few,
-            len(own) * pitch**2,
-        )
-
-    shown = [place for place, own in enumerate(pixels) if len(own) >= CONFIG.min_object_px]
-    if not shown:
+    if max(map(len, track)) < CONFIG.min_object_px:
         return None
-    glances = [glance(place) for place in spaced(shown, _SAMPLES)]
-    usual = _Glance(*np.mean(glances, axis=0))
-    is_large = np.percentile([own.area_m2 for own in glances], 75) > CONFIG.min_held_m2
-    is_thing = usual.is_thing > max(CONFIG.min_thing_share, 1.5 * usual.is_actor)
-    # Depth flickers on shiny furniture, so what is no thing, and meets no one, must change the most.
-    least_change = 0.3 if is_thing else 0.5 if usual.is_left < 1 else CONFIG.most
-    moves = usual.changes > least_change and staying(pixels, keyframes) < CONFIG.most
-    moves = moves and not _travel([(pixels[k], keyframes[k]) for k in shown]) < CONFIG.hand_m / 2
-    if usual.is_actor > 0.8:
+    evidence = _TrackEvidence(track, keyframes, known)
+    usual = evidence.usual
+    if usual.is_actor > _ACTOR_SHARE:
         return None
-    # A patch of a gaudy sleeve passes for a held thing too, but not for long.
-    seconds = np.array([seen.view.seconds for seen in keyframes])
-    lasts = np.ptp(seconds[shown]) >= min(2 * CONFIG.glimpse_s, np.ptp(seconds) / 2)
-    if lasts and min(usual.is_thing, usual.is_held - usual.is_left) > 0.5:
+    if evidence.is_held_thing():
         return "object"
-    if moves and usual.is_at_edge > CONFIG.most:
+    if evidence.moves and usual.is_at_border > CONFIG.most:
         return "limb"
-    if (
-        stands_at in shown
-        and usual.is_ground < 0.3
-        and (glance(stands_at or 0).is_left or (is_large and not moves))
-    ):
+    if evidence.stands(stands_at) or evidence.is_moved_and_left() or evidence.is_large_and_handled():
         return "object"
-    if (moves or (usual.is_held and is_thing)) and usual.rests_apart * len(glances) > 1:
-        return "object"
-    is_no_finger = usual.area_m2 > CONFIG.hand_m**2 / 2 and (moves or usual.is_down > 0.5)
-    is_in_use = lasts and usual.is_held > 0.5 and (is_no_finger or is_thing)
-    if (
-        is_large
-        and usual.is_actor < 0.5
-        and (is_in_use or (moves and max(usual.is_down, usual.is_left) > 0.2))
-    ):
-        return "object"
-    return "limb" if moves and max(usual.is_left, usual.is_thing) < 0.5 else None
+    return "limb" if evidence.moves and max(usual.is_alone, usual.thing_share) < 0.5 else None
 
 
-def staying(pixels: list[Array], keyframes: list[Observation]) -> float:
-    """Return the share of a track's pixels that are where it shows best, at its farthest from there."""
-    shown = [(own, seen.view) for own, seen in zip(pixels, keyframes, strict=True) if len(own)]
-    if not shown:
-        return 1.0
-    best, there = max(shown, key=lambda pair: len(pair[0]))
-    inside, shares = painted(best, there.depth.shape), []
-    for own, view in spaced(shown, _SAMPLES):
-        places, now = there.reprojected(view, own)
-        then = there.depth.take(places)
-        is_level = (np.abs(now - then) < CONFIG.hand_m / 2) | (now * then == 0)
-        shares.append(np.mean((places < 0) | (inside.take(places) & is_level)))
-    return float(np.percentile(shares, 10))
+class _TrackEvidence:
+    """A track's cues over a window. Each method is one way of being an object."""
 
+    def __init__(
+        self, track: TrackPixels, keyframes: list[Observation], known: Callable[[int], Mask]
+    ) -> None:
+        self._track, self._keyframes, self._known = track, keyframes, known
+        self._shown = [key for key, pixels in enumerate(track) if len(pixels) >= CONFIG.min_object_px]
+        self._sampled = [self._cues(key) for key in spaced(self._shown, SAMPLED_KEYFRAMES)]
+        self.usual = _Cues(*np.mean(self._sampled, axis=0))
+        areas_m2 = [cues.area_m2 for cues in self._sampled]
+        self._is_large = bool(np.percentile(areas_m2, 100 * CONFIG.most) > CONFIG.min_held_m2)
+        self._is_thing = self.usual.thing_share > max(
+            CONFIG.min_thing_share, _THING_OVER_ACTOR * self.usual.is_actor
+        )
+        # A patch of a gaudy sleeve passes for a held thing too, but not for long.
+        seconds = np.array([keyframe.running_s for keyframe in keyframes])
+        enough_s = min(2 * CONFIG.glimpse_s, np.ptp(seconds) / 2)
+        self._lasts = bool(np.ptp(seconds[self._shown]) >= enough_s)
 
-def _travel(shown: list[tuple[Array, Observation]]) -> float:
-    """Return the metres between the ends of a track's way, without strays. NaN without depth."""
-    most = max(len(own) for own, _ in shown)
-    clear = spaced([(own, seen) for own, seen in shown if len(own) > most / 3], _SAMPLES)
-    clouds = (seen.view.points(painted(own, seen.parts.shape)) for own, seen in clear)
-    centres = [np.median(points, axis=0) for points in clouds if len(points) > CONFIG.min_object_px / 2]
-    return float(np.linalg.norm(np.subtract(*np.percentile(centres, [97, 3], axis=0)))) if centres else np.nan
+    @cached_property
+    def moves(self) -> bool:
+        """Whether its pixels change, and it leaves its place by half a hand or more."""
+        min_change = _MIN_CHANGE_AT_ACTOR if self.usual.is_alone < 1 else _MIN_CHANGE_ALONE
+        return (
+            self.usual.changed_share > (_MIN_CHANGE_OF_THING if self._is_thing else min_change)
+            and stationary_share(self._track, self._keyframes) < CONFIG.most
+            and not travel_m(self._track, self._keyframes) < CONFIG.hand_m / 2
+        )
+
+    def is_held_thing(self) -> bool:
+        """Say whether the network takes it for a thing, and it is mostly in a hand."""
+        return self._lasts and min(self.usual.thing_share, self.usual.is_held - self.usual.is_alone) > 0.5
+
+    def stands(self, key: int | None) -> bool:
+        """Say whether it stands in a keyframe. What is as small as a fingertip must be alone there."""
+        if key is None or key not in self._shown or self.usual.is_ground >= CONFIG.ground_share:
+            return False
+        return bool(self._cues(key).is_alone) or (self._is_large and not self.moves)
+
+    def is_moved_and_left(self) -> bool:
+        """Say whether it is moved or held, and rests apart from all else in more than one keyframe."""
+        is_handled = self.moves or (self.usual.is_held > 0 and self._is_thing)
+        return is_handled and self.usual.rests_apart * len(self._sampled) > 1
+
+    def is_large_and_handled(self) -> bool:
+        """Say whether it is larger than fingertips, and either in use or moved and let go."""
+        usual = self.usual
+        is_no_finger = usual.area_m2 > CONFIG.hand_m**2 / 2 and (self.moves or usual.is_down > 0.5)
+        is_in_use = self._lasts and usual.is_held > 0.5 and (is_no_finger or self._is_thing)
+        is_released = self.moves and max(usual.is_down, usual.is_alone) > _RELEASED_SHARE
+        return self._is_large and usual.is_actor < 0.5 and (is_in_use or is_released)
+
+    def _cues(self, key: int) -> _Cues:
+        pixels, keyframe, before = self._track[key], self._keyframes[key], abs(key - 1) % len(self._track)
+        view, mask = keyframe.view, painted(pixels, keyframe.shape)
+        around, pitch = grown(mask, CONFIG.fringe_px) & ~grown(mask, 1), object_pitch(view, mask)
+        was_at, _ = view.reprojected(self._keyframes[before].view, self._track[before])
+        rests = area_px(mask.take(was_at[was_at >= 0])) > CONFIG.at_rest_share * len(pixels)
+        is_alone = area_px(around & keyframe.actor_region) < _FEW_PX
+        changed = float(np.mean(keyframe.changed.take(pixels)))
+        foot = around & keyframe.ground & (np.abs(view.depth - pitch * view.camera.fx) < CONFIG.hand_m / 2)
+        return _Cues(
+            is_actor=area_px(keyframe.body_parts.take(pixels)) > len(pixels) / 2,
+            thing_share=float(np.mean(keyframe.things.take(pixels))),
+            is_ground=area_px(keyframe.ground.take(pixels)) > len(pixels) * CONFIG.most,
+            is_at_border=area_px(keyframe.border.take(pixels)) > _FEW_PX,
+            changed_share=changed,
+            is_alone=is_alone,
+            rests_apart=is_alone and rests and changed > 0.5 and area_px(around & self._known(key)) < _FEW_PX,
+            is_down=rests and area_px(foot) > _FEW_PX,
+            is_held=area_px(keyframe.near_hand.take(pixels)) > _FEW_PX,
+            area_m2=len(pixels) * pitch**2,
+        )

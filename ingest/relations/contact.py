@@ -90,7 +90,7 @@ def features(history: ObjectHistory, support: Support, part: int) -> Floats:
     slack = np.where(np.isfinite(gap), history.slack_m, np.nan)
     columns = [
         *(_scaled(metres) for metres in (gap, grip_gap, image_gap, rival_gap, slack)),
-        _scaled(_difference(grip_gap, np.nanpercentile(grip_gap, _CLOSEST_PERCENTILE))),
+        _scaled(_difference(grip_gap, float(np.nanpercentile(grip_gap, _CLOSEST_PERCENTILE)))),
         _scaled(_difference(grip_gap, history.nearest_part_m)),
         support.borne,
         support.inside.probability,

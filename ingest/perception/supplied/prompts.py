@@ -5,10 +5,11 @@ import numpy as np
 from affkg.ingest.frames import Camera
 from affkg.ingest.geometry.regions import bounds
 from affkg.ingest.perception.objects import ObjectTrack
-from affkg.ingest.perception.observations import Observation, Observer
+from affkg.ingest.perception.observations import Observation
+from affkg.ingest.perception.observer import Observer
 from affkg.ingest.perception.supplied.boxes import Boxes
 from affkg.ingest.perception.supplied.tracks import Track
-from affkg.ingest.perception.tracker import NOWHERE, TrackState, start
+from affkg.ingest.perception.tracker import NO_PIXELS, TrackState, start_track
 from affkg.ingest.recordings import Playback
 from affkg.ingest.recordings.lens import Lens
 from affkg.ingest.sampling import detail_camera
@@ -18,26 +19,31 @@ def follow_boxes(
     track: ObjectTrack, given: Track, keyframes: list[Observation], observer: Observer, recording: Playback
 ) -> None:
     """Fill in a track's pixels for one window."""
-    boxes = given.at([seen.view.frame.index for seen in keyframes])
+    boxes = given.at([observation.view.frame.index for observation in keyframes])
     if given.is_sparse:
-        boxes[[seen.view.frame.index not in given.frames for seen in keyframes]] = np.nan
+        boxes[[observation.view.frame.index not in given.frames for observation in keyframes]] = np.nan
         if track.state is None and np.isnan(boxes).all():
             # Its boxes are all elsewhere in the recording, so SAM must know it by its looks.
             for frame in recording.frames([int(given.frames[0])], detail_camera(recording.camera)):
-                track.state = _outlined(observer.glance(frame), given.boxes[0], observer, recording)
-    for place, (seen, box) in enumerate(zip(keyframes, boxes, strict=True)):
-        if state := None if np.isnan(box).any() else _outlined(seen, box, observer, recording):
+                track.state = _prompted_state(
+                    observer.observe_alone(frame), given.boxes[0], observer, recording
+                )
+    for key, (observation, box) in enumerate(zip(keyframes, boxes, strict=True)):
+        if state := None if np.isnan(box).any() else _prompted_state(observation, box, observer, recording):
             if given.is_sparse and track.state is None:
-                track.follow_back(state, keyframes[:place])
+                track.follow_backward(state, keyframes[:key])
             track.state = state
             track.pixels.append(state.first.pixels)
         elif given.is_sparse and track.state:
-            track.follow_on([seen])
+            track.follow_forward([observation])
         else:
-            track.pixels.append(NOWHERE)
+            track.pixels.append(NO_PIXELS)
 
 
-def _outlined(seen: Observation, box: Boxes, observer: Observer, recording: Playback) -> TrackState | None:
+def _prompted_state(
+    observation: Observation, box: Boxes, observer: Observer, recording: Playback
+) -> TrackState | None:
+    """Start a track from SAM's mask within a box of the recorded image. None if it finds nothing."""
     camera = observer.room.camera
     x0, y0, x1, y1 = placed_box(box, recording, camera).round().astype(int)
     inside = np.zeros((camera.height, camera.width), np.bool_)
@@ -45,12 +51,14 @@ def _outlined(seen: Observation, box: Boxes, observer: Observer, recording: Play
     inside = np.rot90(inside, observer.turns).copy()
     if not inside.any():
         return None
-    found = seen.networks.sam.segment(seen.embedding, np.subtract(bounds(inside), 0.5))[0].within(inside)
-    return start(seen, found, persistent=True) if found.mask(inside.shape).any() else None
+    found = observation.networks.sam.segment(observation.embedding, np.subtract(bounds(inside), 0.5))[
+        0
+    ].within(inside)
+    return start_track(observation, found, persistent=True) if found.mask(inside.shape).any() else None
 
 
 def placed_box(box: Boxes, recording: Playback, camera: Camera) -> Boxes:
-    """Return a box of the recorded image in the pixels of a frame."""
+    """Return a box of the recorded image in the pixels of a frame of `camera`, undistorted as that is."""
     x0, y0, x1, y1 = box
     if recording.undistorted:
         x, y = (x0 + x1) / 2, (y0 + y1) / 2
