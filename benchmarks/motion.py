@@ -14,7 +14,7 @@ from affkg.cli.output import print_rows, say
 from affkg.ingest.motion import Motions
 from affkg.ingest.pipeline import extract
 from benchmarks.timing import cpu_ms, metering
-from tests.motion import puppets
+from simulator import puppets
 
 
 def timed(job: Callable[[], object]) -> tuple[float, float]:
@@ -31,19 +31,18 @@ def tidying(objects: int, frames: int) -> object:
     ]
     rows = np.zeros((objects, frames, 4))
     rows[..., :3] = homes[:, None]
-    hand, states, since = np.zeros((frames, 4)), [], [0] * objects
+    hand, relations, since = np.zeros((frames, 4)), [], [0] * objects
     arc = np.sin(np.linspace(0, np.pi, 20))[:, None] * (0.1, 0, 0.15, 0)
     for turn, start in enumerate(range(0, frames - 29, 30)):
         n = turn % objects
         rows[n, start + 5 : start + 25] += arc
         hand[start : start + 30] = rows[n, start : start + 30] + (0, 0.06, 0, 0)
-        states += [("hand", "C", f"thing-{n}", start + 2, start + 27)]
-        states += [("table", "Sup", f"thing-{n}", since[n], start + 5)]
+        relations += [("hand", "C", f"thing-{n}", start + 2, start + 27)]
+        relations += [("table", "Sup", f"thing-{n}", since[n], start + 5)]
         since[n] = start + 24
-    states += [("table", "Sup", f"thing-{n}", first, frames - 1) for n, first in enumerate(since)]
-    return puppets.play(
-        "tidying", {f"thing-{n}": (puppets.BLOCK, own) for n, own in enumerate(rows)}, states, hand=hand
-    )
+    relations += [("table", "Sup", f"thing-{n}", first, frames - 1) for n, first in enumerate(since)]
+    things = {f"thing-{n}": (puppets.BLOCK, path) for n, path in enumerate(rows)}
+    return puppets.play(puppets.PuppetScript(things, relations, hand=hand))
 
 
 def main() -> None:
@@ -54,8 +53,8 @@ def main() -> None:
         rows.append({"objects": objects, "analysed_frames": frames, "ms_a_frame": 1000 * seconds / frames})
     print_rows(rows)
     for recording in sys.argv[1:]:
-        whole, own = timed(partial(extract, recording))
-        say(f"{recording}: {own:.3f} of {whole:.1f} CPU seconds, {own / whole:.1%}")
+        whole, seconds = timed(partial(extract, recording))
+        say(f"{recording}: {seconds:.3f} of {whole:.1f} CPU seconds, {seconds / whole:.1%}")
 
 
 if __name__ == "__main__":

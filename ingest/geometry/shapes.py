@@ -121,3 +121,9 @@ def object_depth(view: View, mask: Mask) -> tuple[Floats, Mask]:
     depth[crop] = view.depth[crop][rows, columns] * mask[crop]
     measured |= mask & (np.abs(view.depth - depth) < EDGE_AGREEMENT_M)
     return np.where(measured, view.depth, depth), measured
+
+
+def sphere_centre(points: Floats) -> Floats:
+    """Return the centre of the least-squares circle or sphere through (n, 2) or (n, 3) points."""
+    design = np.c_[2 * points, np.ones(len(points))]
+    return np.asarray(np.linalg.lstsq(design, np.square(points).sum(axis=1))[0][:-1])

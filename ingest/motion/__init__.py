@@ -1,4 +1,4 @@
-"""Motion episodes and metric sizes, decided in metres and seconds."""
+"""Episodes of motion and objects' sizes, decided in metres and in the recording's own seconds."""
 
 from array import array
 from collections import defaultdict
@@ -7,77 +7,89 @@ import numpy as np
 
 from affkg.activity import Activity, Episode
 from affkg.calculi import MOTION
-from affkg.ingest.episodes import FLICKER_S, Timeline, episodes, with_confidence
+from affkg.ingest.episodes import FLICKER_S, episodes, with_confidence
+from affkg.ingest.frames import Recording
 from affkg.ingest.geometry.arrays import Mask
 from affkg.ingest.geometry.surfaces import Surface
-from affkg.ingest.motion.actions import actions
-from affkg.ingest.motion.courses import Course, Stance
-from affkg.ingest.motion.figures import Figures
-from affkg.ingest.motion.manners import Manners
-from affkg.ingest.motion.seats import sittings
-from affkg.ingest.motion.sizes import measured
-from affkg.ingest.motion.states import States
-from affkg.ingest.motion.transits import transits
-from affkg.ingest.recordings import Playback
+from affkg.ingest.motion.actions import find_actions
+from affkg.ingest.motion.classifier import MotionClassifier
+from affkg.ingest.motion.context import ObjectContext
+from affkg.ingest.motion.people import PeopleHistory
+from affkg.ingest.motion.relation_lookup import RelationLookup
+from affkg.ingest.motion.sitting import find_sitting
+from affkg.ingest.motion.sizes import with_size
+from affkg.ingest.motion.timing import TimeAxis
+from affkg.ingest.motion.trajectories import ObjectPose, Trajectory
+from affkg.ingest.motion.transits import find_transits
 from affkg.ingest.scene import Scene, Solid
+from affkg.ingest.timeline import FrameClock, Timeline
 
 
 class Motions:
-    """Notes each object only when it has moved, and reads the notes with the activity's states."""
+    """Keeps each object's pose whenever it has moved, and in the end classifies how it moved."""
 
-    def __init__(self, recording: Playback) -> None:
-        self._fps, self._figures = recording.fps, Figures()
-        self._indices, self._seconds = array("q"), array("d")
+    def __init__(self, recording: Recording) -> None:
+        self._clock, self._people = FrameClock(recording.times_ns), PeopleHistory()
+        self._indices = array("q")
         self._solids: dict[int, Solid] = {}
-        self._stances: dict[str, dict[int, Stance | None]] = defaultdict(dict)
+        self._changes: dict[str, dict[int, ObjectPose | None]] = defaultdict(dict)
         self._surfaces: dict[str, Surface] = {}
         self._ids: dict[int, str] = {}
 
     def add(self, scene: Scene) -> None:
-        place, identities = len(self._indices), scene.masked.identities
+        """Take the next analysed frame."""
+        sample, identities = len(self._indices), scene.masked.identities
         self._indices.append(scene.view.frame.index)
-        self._seconds.append(scene.view.seconds)
         for label in self._solids.keys() - scene.solids.keys():
-            self._stances[self._ids[label]][place] = None
-        stirred = []
+            self._changes[self._ids[label]][sample] = None
+        moved_centres = []
         for label, solid in scene.solids.items():
             if solid is not self._solids.get(label):
                 name = self._ids[label] = self._ids.get(label) or identities[label].id
-                self._stances[name][place] = stance = Stance(solid, scene.view)
-                stirred.append(stance.centre)
+                self._changes[name][sample] = pose = ObjectPose(solid, scene.view)
+                moved_centres.append(pose.centre)
         self._solids = dict(scene.solids)
         self._surfaces |= {identities[label].id: surface for label, surface in scene.surfaces.items()}
-        self._figures.add(place, scene, stirred)
+        self._people.add(sample, scene, moved_centres)
 
     def finish(self, activity: Activity) -> Activity:
-        """Add the episodes, and each object's size."""
-        timeline, seconds = Timeline(np.array(self._indices), self._fps), np.array(self._seconds)
-        states, ids = States(activity, timeline), {entity.id for entity in activity.entities}
-        courses = {name: Course(name, own, seconds) for name, own in self._stances.items() if name in ids}
-        movers = (Manners(own, courses, states, self._figures) for own in courses.values() if own.travels)
-        found: list[Episode] = []
+        """Return an activity that has its contacts and supports, with motion episodes and sizes added."""
+        timeline = Timeline(np.array(self._indices), self._clock)
+        time, relations = TimeAxis(timeline), RelationLookup(activity, timeline)
+        ids, new_episodes = relations.entities.keys(), list[Episode]()
+        trajectories = {
+            name: Trajectory(name, changes, relations.sightings(name), time)
+            for name, changes in self._changes.items()
+            if name in ids
+        }
 
-        def note(calculus: str, relation: str, subject: str, target: str | None, frames: Mask) -> None:
-            if subject in ids and (target is None or target in ids) and frames.any():
-                runs = episodes(timeline, frames.view(np.int8), (None, relation), calculus, subject, target)
-                sure = states.confidence(target if calculus == "action" and target else subject)
-                lasting = (
-                    own for own in runs if own.end_frame - own.start_frame + 1 >= FLICKER_S * self._fps
-                )
-                found.extend(with_confidence(own, timeline.indices, sure) for own in lasting)
+        def record(calculus: str, relation: str, subject: str, target: str | None, mask: Mask) -> None:
+            if subject in ids and (target is None or target in ids) and mask.any():
+                confidence = relations.confidence(target if calculus == "action" and target else subject)
+                codes = mask.view(np.int8)
+                for episode in episodes(timeline, codes, (None, relation), calculus, subject, target):
+                    if self._clock.duration_s(episode.start_frame, episode.end_frame) >= FLICKER_S:
+                        new_episodes.append(with_confidence(episode, timeline.indices, confidence))
 
-        for mover in movers:
-            for relation, frames in mover.frames.items():
-                note(MOTION, relation, mover.name, None, frames)
-            for (relation, other), frames in transits(mover, courses, states).items():
-                note("transit", relation, mover.name, other, frames)
-            for (relation, part), frames in actions(mover, states, self._figures).items():
-                note("action", relation, part, mover.name, frames)
-            mover.course.release()
-        for (body, seat), frames in sittings(courses, self._surfaces, self._figures, seconds).items():
-            note("action", "sits", body, seat, frames)
+        for name, trajectory in trajectories.items():
+            if not trajectory.travels:
+                continue
+            motion = MotionClassifier(ObjectContext(trajectory, relations, self._people), trajectories)
+            for relation, mask in motion.masks.items():
+                record(MOTION, relation, name, None, mask)
+            for (relation, other), mask in find_transits(motion, trajectories).items():
+                record("transit", relation, name, other, mask)
+            for (relation, part), mask in find_actions(motion).items():
+                record("action", relation, part, name, mask)
+            trajectory.release()
+        for (body, seat), mask in find_sitting(trajectories, self._surfaces, self._people, time).items():
+            record("action", "sits", body, seat, mask)
         entities = [
-            measured(entity, courses[entity.id], states, self._surfaces) if entity.id in courses else entity
+            with_size(entity, trajectories[entity.id], relations, self._surfaces)
+            if entity.id in trajectories
+            else entity
             for entity in activity.entities
         ]
-        return activity.model_copy(update={"entities": entities, "episodes": [*activity.episodes, *found]})
+        return activity.model_copy(
+            update={"entities": entities, "episodes": activity.episodes + new_episodes}
+        )

@@ -14,7 +14,7 @@ from affkg.ingest.motion import Motions
 from affkg.ingest.perception.masks import Identity, MaskedFrame
 from affkg.ingest.relations.extractor import RelationExtractor
 from affkg.ingest.scene import Scene, Solid
-from tests.motion.puppets import BLOCK, box
+from simulator.puppets import BLOCK, box
 
 FPS, STAY, TABLE = 2, 8, 999
 
@@ -23,7 +23,9 @@ def conveyor(count):
     """Return the activity of blocks that cross a table in turn, and the most memory that deciding it took."""
     camera, pose = Camera(8, 8, 300, 300, 4, 4), np.diag([1.0, -1, -1, 1])
     pose[2, 3] = 1
-    recording = SimpleNamespace(fps=FPS, camera=camera, recorded_box=lambda box: box)
+    recording = SimpleNamespace(
+        fps=FPS, times_ns=np.arange(count * STAY) * 10**9 // FPS, camera=camera, recorded_box=lambda box: box
+    )
     witnesses, block = (RelationExtractor(recording), Motions(recording)), box(BLOCK, 60)
     table = Surface(Plane(np.array([0.0, 0, 1]), 0.0), Outline(box((2, 2, 0))))
     for index in range(count * STAY):

@@ -1,0 +1,85 @@
+"""How one object moves: the relations of the `motion` calculus, for each sample."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from affkg.ingest.geometry.arrays import Mask
+from affkg.ingest.motion.circling import find_circling
+from affkg.ingest.motion.context import ObjectContext
+from affkg.ingest.motion.falling import find_falls
+from affkg.ingest.motion.rolling import find_rolling, find_sliding
+from affkg.ingest.motion.tilt import TILTED_DEGREES, UPRIGHT_DEGREES, measure_tilt
+from affkg.ingest.motion.timing import fill_gaps
+from affkg.ingest.motion.trajectories import MIN_TRAVEL_M, Trajectory, extent
+from affkg.ingest.stretches import runs
+
+MIN_SEEN_SHARE = 0.3
+"""A movement that shows for less of its time is the tracker's guess."""
+PUSH_OFF_S = 0.3
+"""A hand that touched an object this shortly before it moves may have set it off."""
+ODOMETRY_DRIFT = 0.5
+"""What nobody touches may seem to move by this share of the way that the camera goes."""
+UNATTENDED_S = 5.0
+"""What hangs still for longer than this, with no hand seen on it, rests on something that was not found."""
+
+
+class MotionClassifier:
+    """Classifies the motion of an object that travels. `trajectories` has every object's, by id."""
+
+    def __init__(self, context: ObjectContext, trajectories: Mapping[str, Trajectory]) -> None:
+        self.context, trajectory, time = context, context.trajectory, context.trajectory.time
+        touched, resting_place = context.touched, context.grounded | context.contained
+        moving = _moving(context)
+        independent = moving & ~_riding(context, trajectories)
+        falling, flying = find_falls(context, independent)
+        aloft = trajectory.tracked & ~resting_place & ~falling & ~flying
+        attended = fill_gaps(touched | moving, time.seconds, UNATTENDED_S)
+        carried = time.runs_with(time.runs_with(aloft & attended, touched), independent)
+        # Without depth its distance is a guess, which wanders as if it slid.
+        on_ground = independent & context.grounded & trajectory.poses[0].has_depth
+        rolling = find_rolling(context, on_ground & ~context.contained)
+        at_rest = resting_place & ~moving & trajectory.known
+        degrees, tops = measure_tilt(
+            trajectory, at_rest & ~touched if (at_rest & ~touched).any() else at_rest
+        )
+        self.top_centres = tops
+        """(samples, 3): where a tilted object's opening is, and otherwise its centre."""
+        handled = (carried | touched) & trajectory.tracked
+        tilted = time.runs_with(
+            handled & (degrees > UPRIGHT_DEGREES), context.seen & (degrees > TILTED_DEGREES)
+        )
+        self.masks: dict[str, Mask] = {
+            "moving": moving,
+            "carried": carried,
+            "tilted": tilted,
+            "falling": falling,
+            "flying": flying,
+            "rolling": rolling,
+            "sliding": find_sliding(trajectory, on_ground & ~rolling),
+            "circling": find_circling(context, independent & handled),
+        }
+        """The samples in which each relation holds."""
+
+
+def _moving(context: ObjectContext) -> Mask:
+    """Return the movements that show, and that the camera's own does not explain."""
+    trajectory, time = context.trajectory, context.trajectory.time
+    moving = time.runs_with(trajectory.moving, context.seen, MIN_SEEN_SHARE)
+    for run in list(runs(moving)):
+        if not context.touched[time.window(run, PUSH_OFF_S, 0)].any():
+            whole = time.with_origin(run)
+            cameras = [trajectory.at(sample).camera_position for sample in range(whole.start, whole.stop)]
+            drift = ODOMETRY_DRIFT * extent(np.array(cameras))
+            moving[run] = extent(trajectory.path[whole]) > MIN_TRAVEL_M + drift
+    return moving
+
+
+def _riding(context: ObjectContext, trajectories: Mapping[str, Trajectory]) -> Mask:
+    """Return the samples in which it is on or in another object that moves."""
+    riding = context.relations.empty_mask()
+    for relation in ("Sup", "Cont"):
+        for carrier, mask in context.relations.by_subject(context.trajectory.name, relation).items():
+            if carrier in trajectories:
+                riding |= mask & trajectories[carrier].moving
+    return riding
