@@ -8,18 +8,20 @@ from PIL import Image
 from affkg.activity import Entity
 from affkg.attributes import LEARNED, class_name
 from affkg.errors import InputError
+from affkg.ingest.attributes.appearance import OPAQUE, with_appearance
+from affkg.ingest.attributes.crops import crop_object
 from affkg.ingest.attributes.finding import Finder
-from affkg.ingest.attributes.looks import portrayed
 from affkg.ingest.attributes.photo import read_photo
 from affkg.ingest.attributes.pictures import cut_out
-from affkg.ingest.attributes.sighting import sight
 from affkg.ingest.networks import Networks, loaded
 from affkg.ingest.options import Device
 from affkg.ingest.recordings.folders.files import entries
 from affkg.progress import Progress, silent
 
-MOST_EXAMPLES = 20_000
-_SIDE = 640
+MAX_EXAMPLES = 20_000
+"""Each costs a run of the networks, and all are held in memory."""
+EXAMPLE_PX = 640
+"""Pictures are shrunk to this longer side, which is more than SAM sees."""
 _SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".bmp", ".tif", ".tiff", ".ppm")
 _LAYOUT = "Put pictures in a folder for each class, such as material/metal/, shape/round/ or part/handle/."
 
@@ -37,8 +39,8 @@ def read_examples(
         files = _files(Path(folder))
     except OSError as error:
         raise InputError(f"Cannot read {error.filename}: {error.strerror}. {_LAYOUT}") from error
-    if len(files) > MOST_EXAMPLES:
-        raise InputError(f"{folder} has {len(files)} pictures, over the limit of {MOST_EXAMPLES}. Use fewer.")
+    if len(files) > MAX_EXAMPLES:
+        raise InputError(f"{folder} has {len(files)} pictures, over the limit of {MAX_EXAMPLES}. Use fewer.")
     networks, examples = loaded(models, device), []
     for done, (attribute, name, file) in enumerate(files, 1):
         examples.append((attribute, name, _example(file, networks, whole=attribute == "part")))
@@ -56,12 +58,12 @@ def _files(folder: Path) -> list[tuple[str, str, Path]]:
             raise InputError(f"{group} is not named for one of {', '.join(LEARNED)}. {_LAYOUT}")
         if loose := _pictures(group):
             raise InputError(f"{loose[0]} is in no class's folder. {_LAYOUT}")
-        for own in filter(Path.is_dir, entries(group)):
-            if not (pictures := _pictures(own)):
+        for class_folder in filter(Path.is_dir, entries(group)):
+            if not (pictures := _pictures(class_folder)):
                 raise InputError(
-                    f"{own} holds no JPEG, PNG, WebP, BMP or TIFF files. Add some, or remove it."
+                    f"{class_folder} holds no JPEG, PNG, WebP, BMP or TIFF files. Add some, or remove it."
                 )
-            files += [(attribute, class_name(attribute, own.name), file) for file in pictures]
+            files += [(attribute, class_name(attribute, class_folder.name), file) for file in pictures]
     if not files:
         raise InputError(f"{folder} holds no examples. {_LAYOUT}")
     return files
@@ -75,15 +77,15 @@ def _example(file: Path, networks: Networks, whole: bool) -> Entity:
     """The object is what is opaque, or else what stands out. A picture of a part is taken `whole`."""
     photo = read_photo(file)
     image = Image.fromarray(photo.color)
-    image.thumbnail((_SIDE, _SIDE))
+    image.thumbnail((EXAMPLE_PX, EXAMPLE_PX))
     color, nothing = np.array(image), np.zeros(image.size[::-1], np.bool_)
-    if photo.opacity is not None and photo.opacity.min() < 128:
-        mask = np.array(Image.fromarray(photo.opacity).resize(image.size)) > 127
+    if photo.opacity is not None and photo.opacity.min() < OPAQUE:
+        mask = np.array(Image.fromarray(photo.opacity).resize(image.size)) >= OPAQUE
     else:
         mask = ~nothing if whole else Finder(color, networks).subject()
-    sighting = sight(0, mask, nothing, mask)
-    if sighting is None:
+    crop = crop_object(0, mask, nothing, mask)
+    if crop is None:
         raise InputError(f"{file} shows next to nothing. Remove it.")
-    picture = cut_out(color, sighting)
+    picture = cut_out(color, crop)
     entity = Entity(id=file.name[:255], kind="object", track=[(0, *picture.box)])
-    return portrayed(entity, picture, sighting.visibility, image.height, networks)
+    return with_appearance(entity, picture, crop.visibility, image.height, networks)

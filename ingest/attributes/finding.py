@@ -1,7 +1,6 @@
 """Objects in a photograph, by colour alone: DETR names some, and SAM is asked at points for the rest."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
 
@@ -11,58 +10,56 @@ from numpy.typing import ArrayLike
 from scipy.ndimage import binary_fill_holes
 
 from affkg.ingest.attributes.pictures import Box
+from affkg.ingest.attributes.proposals import MASK_SHAPE, Proposal, colour_edges, salience
 from affkg.ingest.geometry.arrays import Array, Floats, Mask
 from affkg.ingest.geometry.regions import bounds, grown, opened, pieces, share
 from affkg.ingest.networks import Networks
 from affkg.ingest.networks.sam import Embedding
-from affkg.ingest.perception.supplied.boxes import iou
+from affkg.iou import iou
 
-MOST_OBJECTS = 12
-_MASK = (128, 128)
-_MOST_LEADS = 40
-_LEAST = 0.001
-_STRIKING = 0.3
+MAX_OBJECTS = 12
+"""A crowded table's worth."""
+MIN_SALIENCE_SHARE = 0.3
 """The least salience of an object, as a share of the most salient one's."""
-_GRID = 12
-_CLOSEUPS = 5
-"""How many of the smallest objects get a look of their own, at the cost of encoding each."""
-_SMALL = 0.2
-_SURE = 0.8
 
+# What DETR names
+PERSON_SCORE, THING_SCORE = 0.8, 0.7
+"""The least score of a person, whose pixels are ruled out, and of a thing."""
+NAMED_RANK = 2
+"""Above any quality, so named things go first. Smaller ones lead, since they stand on the larger."""
 
-@dataclass(frozen=True, eq=False)
-class _Outline:
-    logits: Floats
-    """Stretched over the whole picture."""
-    quality: float
+# What SAM finds on a grid of points
+GRID_POINTS, GRID_MARGIN_CELLS = 12, 2
+"""So many points across and down, but none that has only background within so many cells."""
+GUESS_AREA_WEIGHT, RANK_AREA_WEIGHT = 0.2, 0.04
+"""Times the logarithm of the area, added to the quality, so that a whole beats its parts."""
+MAX_BOXES_TESTED, DUPLICATE_IOU = 40, 0.8
+"""Each box costs a run of the decoder, and boxes that overlap this much give the same mask."""
+MIN_HOLE_CELLS, HOLE_EXPLAINED_SHARE = 12, 0.2
+"""A hole in the background is tried too if it is this large, and no mask covers this share of it."""
+MAX_TAKEN_SHARE = 0.25
+"""A mask with more of itself in better ones is a part or a group of those."""
+TABLE_AREA, TABLE_LOAD = 0.08, 0.03
+"""An unnamed mask on this share of the picture, with objects on this share of its hull, is a table."""
 
-    @cached_property
-    def mask(self) -> Mask:
-        return np.asarray(self.logits > 0)
+# Given boxes
+CLOSEUPS, CLOSEUP_SIDE = 5, 0.2
+"""So many of the smallest boxes, under this share of the picture's side, get an encoding of their own."""
+CLOSEUP_MARGIN, CLOSEUP_MARGIN_PX = 0.6, 8
+"""Such a crop reaches this share of the box's side, and so many pixels, beyond it."""
+MIN_FILL = 0.02
+"""A mask that fills less of its box is a miss."""
 
-    @cached_property
-    def area(self) -> float:
-        return float(self.mask.mean())
-
-    @cached_property
-    def filled(self) -> Mask:
-        return np.asarray(binary_fill_holes(self.mask))
-
-    @cached_property
-    def hull(self) -> Mask:
-        hull = np.zeros(self.mask.shape, np.uint8)
-        cv2.fillConvexPoly(hull, cv2.convexHull(np.argwhere(self.mask.T).astype(np.int32)), 1)
-        return hull.view(np.bool_)
-
-    @cached_property
-    def cut(self) -> float:
-        """How much of its edge is the picture's."""
-        edge = self.mask & ~grown(np.pad(self.mask, 1), -1)[1:-1, 1:-1]
-        return 1 - share(np.pad(edge[1:-1, 1:-1], 1), edge)
+# An example's subject
+SUBJECT_POINTS = (0.5, 0.5), (0.5, 0.3), (0.5, 0.7), (0.3, 0.5), (0.7, 0.5)
+SUBJECT_BOX = 0.04, 0.04, 0.96, 0.96
+"""The prompts, as shares of the width and the height: a subject is near the middle, or fills the picture."""
+TEXTURE_RGB_DISTANCE, TEXTURE_BOX_AREA = 25, 0.8
+"""In a texture SAM hands back the box: a mask this like the rest in mean colour, with a box this large."""
 
 
 class Finder:
-    """Outlines things in one RGB picture. Each network sees it only when needed."""
+    """Segments one RGB picture into masks of its size. Each network sees it only when needed."""
 
     def __init__(self, color: Array, networks: Networks) -> None:
         self._color, self._networks = color, networks
@@ -70,96 +67,94 @@ class Finder:
 
     def people(self) -> list[Mask]:
         """Return the pixels of each person or bare arm."""
-        return [self._enlarged(outline) for outline in self._people]
+        return [self._full_size(proposal) for proposal in self._people]
 
-    def within(self, boxes: Sequence[Floats]) -> list[Mask]:
-        """Return the mask of the thing in each box, or the box itself where SAM sees nothing."""
+    def in_boxes(self, boxes: Sequence[Floats]) -> list[Mask]:
+        """Return the mask of the thing in each box x0, y0, x1, y1, or the box where SAM sees nothing."""
         spans = [np.max((box[2:] - box[:2]) / self._size) for box in boxes]
-        close = [place for place in np.argsort(spans)[:_CLOSEUPS] if spans[place] < _SMALL]
+        close = [index for index in np.argsort(spans)[:CLOSEUPS] if spans[index] < CLOSEUP_SIDE]
         masks = []
-        for place, box in enumerate(boxes):
-            found = self._closely(box) if place in close else self._enlarged(self._ask(box)[0])
+        for index, box in enumerate(boxes):
+            found = self._segment_close_up(box) if index in close else self._full_size(self._segment(box)[0])
             x0, y0, x1, y1 = np.r_[np.floor(box[:2]), np.ceil(box[2:])].astype(int)
             window = np.zeros_like(found)
             window[y0:y1, x0:x1] = True
-            masks.append(found & window if share(found, window) > 0.02 else window)
+            masks.append(found & window if share(found, window) > MIN_FILL else window)
         return masks
 
     def objects(self) -> list[Mask]:
-        """Return the masks of the things that stand out, the most striking first."""
-        people = np.any([np.zeros(_MASK, np.bool_), *(one.mask for one in self._people)], axis=0)
-        leads, ground = self._survey(people)
-        named = [self._ask(box)[0] for box, score in self._detections[1] if score > 0.7]
+        """Return the masks of the things that stand out, the most salient first."""
+        people = np.any([np.zeros(MASK_SHAPE, np.bool_), *(found.mask for found in self._people)], axis=0)
+        boxes, background = self._grid_search(people)
+        named = [self._segment(box)[0] for box, score in self._detections[1] if score > THING_SCORE]
         # A point seldom gives all of a printed box. The box around SAM's guess does, and tests the guess.
-        tested = [self._ask(np.multiply(box, self._size * 2) / _MASK[0])[0] for box in leads[:_MOST_LEADS]]
-        ranks = {one: 2 - one.area for one in named if one.quality > 0.5 and one.area and one.cut < 0.25}
-        for one in tested:
-            is_whole = one.area > _LEAST and one.cut < 0.02 and share(one.mask, one.hull) > 0.55
-            if is_whole and one.quality > _SURE and share(ground, one.mask) < 0.6:
-                ranks[one] = one.quality + 0.04 * np.log(one.area)
-        taken, kept = people.copy(), {}
-        for one in sorted(ranks, key=lambda one: -ranks[one]):
-            is_table = one not in named and one.area > 0.08 and share(taken & ~people, one.hull) > 0.03
-            if share(taken, one.mask) < 0.25 and not is_table:
-                kept[one] = self._salience(one) * (1 + share(ground, grown(one.mask, 3) & ~one.mask) ** 2)
-                taken |= one.filled
-        best = sorted(kept, key=lambda one: -kept[one])[:MOST_OBJECTS]
-        return [self._enlarged(one) for one in best if kept[one] > _STRIKING * kept[best[0]]]
+        tested = [
+            self._segment(np.multiply(box, self._size * 2) / MASK_SHAPE[0])[0]
+            for box in boxes[:MAX_BOXES_TESTED]
+        ]
+        ranks = {found: NAMED_RANK - found.area for found in named if found.confirms_detection()}
+        for found in tested:
+            if found.is_object(background):
+                ranks[found] = found.quality + RANK_AREA_WEIGHT * np.log(found.area)
+        taken, kept, edges = people.copy(), {}, colour_edges(self._color)
+        for found in sorted(ranks, key=lambda found: -ranks[found]):
+            is_table = (
+                found not in named
+                and found.area > TABLE_AREA
+                and share(taken & ~people, found.hull) > TABLE_LOAD
+            )
+            if share(taken, found.mask) < MAX_TAKEN_SHARE and not is_table:
+                kept[found] = salience(found, edges, background)
+                taken |= found.filled
+        best = sorted(kept, key=lambda found: -kept[found])[:MAX_OBJECTS]
+        return [self._full_size(found) for found in best if kept[found] > MIN_SALIENCE_SHARE * kept[best[0]]]
 
     def subject(self) -> Mask:
         """Return the one thing that an example shows, or all of the picture if nothing stands out in it."""
-        spots = [(0.5, 0.5), (0.5, 0.3), (0.5, 0.7), (0.3, 0.5), (0.7, 0.5)]
-        outlines = self._ask(np.multiply([0.04, 0.04, 0.96, 0.96], self._size * 2))
-        outlines += [one for spot in spots for one in self._ask(point=np.multiply(spot, self._size))]
-        whole = [one for one in outlines if one.quality > 0.75 and 0.04 < one.area < 0.85 and one.cut < 0.25]
-        if whole:
-            mask = self._enlarged(max(whole, key=lambda outline: outline.area))
+        proposals = self._segment(np.multiply(SUBJECT_BOX, self._size * 2))
+        proposals += [
+            found for point in SUBJECT_POINTS for found in self._segment(point=np.multiply(point, self._size))
+        ]
+        if whole := [found for found in proposals if found.is_subject()]:
+            mask = self._full_size(max(whole, key=lambda proposal: proposal.area))
             x0, y0, x1, y1 = bounds(mask)
-            # In a texture, SAM hands back the box that it was asked with.
-            alike = np.linalg.norm(self._color[mask].mean(axis=0) - self._color[~mask].mean(axis=0)) < 25
-            if not (alike and (x1 - x0) * (y1 - y0) > 0.8 * mask.size):
+            contrast = np.linalg.norm(self._color[mask].mean(axis=0) - self._color[~mask].mean(axis=0))
+            if not (contrast < TEXTURE_RGB_DISTANCE and (x1 - x0) * (y1 - y0) > TEXTURE_BOX_AREA * mask.size):
                 return mask
         return np.ones(self._color.shape[:2], np.bool_)
 
-    def _survey(self, people: Mask) -> tuple[list[Box], Mask]:
-        """Point all over the picture. Return boxes that may hold a thing, best first, and the background."""
-        ground, guesses = np.zeros_like(people), []
-        for spot in product((np.arange(_GRID) + 0.5) / _GRID, repeat=2):
-            x, y = np.multiply(spot, _MASK).astype(int)
-            if people[y, x] or ground[max(y - 2, 0) : y + 3, max(x - 2, 0) : x + 3].all():
+    def _grid_search(self, people: Mask) -> tuple[list[Box], Mask]:
+        """Prompt on a grid. Return boxes that may hold a thing, best first, and the background."""
+        background, guesses, margin = np.zeros_like(people), [], GRID_MARGIN_CELLS
+        for point in product((np.arange(GRID_POINTS) + 0.5) / GRID_POINTS, repeat=2):
+            x, y = np.multiply(point, MASK_SHAPE).astype(int)
+            if (
+                people[y, x]
+                or background[max(y - margin, 0) : y + margin + 1, max(x - margin, 0) : x + margin + 1].all()
+            ):
                 continue
-            outlines = self._ask(point=np.multiply(spot, self._size))[1:]
-            grounds = [one for one in outlines if one.quality > _SURE and one.cut > 0.1 and one.area > 0.04]
-            if grounds:
+            proposals = self._segment(point=np.multiply(point, self._size))[1:]
+            if backgrounds := [found for found in proposals if found.is_background()]:
                 # The larger ones take in what stands on the table.
-                ground |= min(grounds, key=lambda one: one.area).mask
-            guesses += [one for one in outlines if one.area > _LEAST and one.cut < 0.05]
-        leads: list[Box] = []
-        for one in sorted(guesses, key=lambda one: -one.quality - 0.2 * np.log(one.area)):
-            box = bounds(opened(one.mask))
-            if box[2] and share(ground, one.mask) < 0.6 and not (leads and iou(box, leads).max() > 0.8):
-                leads.append(box)
+                background |= min(backgrounds, key=lambda found: found.area).mask
+            guesses += [found for found in proposals if found.is_guess()]
+        boxes: list[Box] = []
+        guesses.sort(key=lambda found: -found.quality - GUESS_AREA_WEIGHT * np.log(found.area))
+        for found in guesses:
+            box = bounds(opened(found.mask))
+            is_duplicate = bool(boxes) and iou(box, boxes).max() > DUPLICATE_IOU
+            if box[2] and found.stands_out(background) and not is_duplicate:
+                boxes.append(box)
         # A thing that falls between the points still leaves a hole in the background.
-        holes = pieces(binary_fill_holes(ground) & ~ground & ~people, np.ones(_MASK, np.float32), 12)
-        missed = [hole for hole in holes if all(share(one.mask, hole) < 0.2 for one in guesses)]
-        return [bounds(grown(hole, 1)) for hole in missed[:MOST_OBJECTS]] + leads, ground
-
-    def _salience(self, outline: _Outline) -> float:
-        """Grows with size, nearness to the middle, and contrast at the edge."""
-        mask = outline.mask
-        edge = grown(mask, 1) & ~grown(mask, -1)
-        contrast = float(np.median(self._edges[edge]))
-        off_centre = np.linalg.norm(np.argwhere(mask).mean(axis=0) / _MASK - [0.55, 0.5])
-        return float(
-            min(outline.area, 0.04) ** 0.4 * min(contrast / 25, 1) * np.exp(-((off_centre / 0.45) ** 2))
+        holes = pieces(
+            binary_fill_holes(background) & ~background & ~people,
+            np.ones(MASK_SHAPE, np.float32),
+            MIN_HOLE_CELLS,
         )
-
-    @cached_property
-    def _edges(self) -> Floats:
-        """How much the colour changes around each pixel of a mask, in CIELAB."""
-        small = cv2.resize(self._color, _MASK, interpolation=cv2.INTER_AREA).astype(np.float32) / 255
-        lab = cv2.cvtColor(small, cv2.COLOR_RGB2Lab)
-        return np.asarray(np.linalg.norm(cv2.morphologyEx(lab, cv2.MORPH_GRADIENT, np.ones((3, 3))), axis=2))
+        missed = [
+            hole for hole in holes if all(share(found.mask, hole) < HOLE_EXPLAINED_SHARE for found in guesses)
+        ]
+        return [bounds(grown(hole, 1)) for hole in missed[:MAX_OBJECTS]] + boxes, background
 
     @cached_property
     def _embedding(self) -> Embedding:
@@ -171,19 +166,19 @@ class Finder:
         return list(people), list(things)
 
     @cached_property
-    def _people(self) -> list[_Outline]:
-        return [self._ask(box)[0] for box, score in self._detections[0] if score > _SURE]
+    def _people(self) -> list[Proposal]:
+        return [self._segment(box)[0] for box, score in self._detections[0] if score > PERSON_SCORE]
 
-    def _ask(self, box: ArrayLike | None = None, point: ArrayLike | None = None) -> list[_Outline]:
+    def _segment(self, box: ArrayLike | None = None, point: ArrayLike | None = None) -> list[Proposal]:
         masks = self._networks.sam.segment(self._embedding, box, point)
-        return [_Outline(own.logits, own.quality) for own in masks]
+        return [Proposal(mask.logits, mask.quality) for mask in masks]
 
-    def _enlarged(self, outline: _Outline) -> Mask:
-        return np.asarray(cv2.resize(outline.logits, self._size) > 0)
+    def _full_size(self, proposal: Proposal) -> Mask:
+        return np.asarray(cv2.resize(proposal.logits, self._size) > 0)
 
-    def _closely(self, box: Floats) -> Mask:
-        margin = 0.6 * np.max(box[2:] - box[:2]) + 8
+    def _segment_close_up(self, box: Floats) -> Mask:
+        margin = CLOSEUP_MARGIN * np.max(box[2:] - box[:2]) + CLOSEUP_MARGIN_PX
         x0, y0, x1, y1 = np.clip(box + margin * np.array([-1, -1, 1, 1]), 0, self._size * 2).astype(int)
         closer, mask = Finder(self._color[y0:y1, x0:x1], self._networks), np.zeros(self._size[::-1], np.bool_)
-        mask[y0:y1, x0:x1] = closer._enlarged(closer._ask(box - [x0, y0, x0, y0])[0])
+        mask[y0:y1, x0:x1] = closer._full_size(closer._segment(box - [x0, y0, x0, y0])[0])
         return mask

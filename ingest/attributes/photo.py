@@ -12,16 +12,19 @@ from PIL import ExifTags, Image
 from affkg.errors import InputError, RecordingError
 from affkg.ingest.frames import Camera
 from affkg.ingest.geometry.arrays import Array
-from affkg.ingest.read_options import ASSUMED_FPS, ReadOptions
+from affkg.ingest.read_options import ReadOptions
 from affkg.ingest.recordings import Playback, checks
 from affkg.ingest.recordings.folders.files import depth_array, find_calibration, read_depth
 from affkg.ingest.recordings.images import check_size, decode_color
 from affkg.ingest.recordings.lens import Lens
 from affkg.ingest.recordings.source import Depth, Source
 
-LARGEST_FILE = 128 * 2**20
-LEAST_SIDE = 16
-_USUAL_VIEW = math.radians(60)
+MAX_FILE_BYTES = 128 * 2**20
+"""A file is read whole, so a larger one is refused."""
+MIN_SIDE_PX = 16
+"""One of SAM's patches."""
+ASSUMED_VIEW_DEGREES = 60
+"""A usual camera's field of view along the longer side, for a picture with no intrinsics."""
 _EXIF = {2: (0, 1, 0), 3: (0, 1, 1), 4: (0, 0, 1), 5: (1, 0, 0), 6: (1, 1, 0), 7: (1, 1, 1), 8: (1, 0, 1)}
 """For each orientation, whether to transpose, then to reverse the columns, and to reverse the rows."""
 
@@ -44,8 +47,8 @@ def read_photo(image: Path | str | Array) -> Photo:
         if pixels.dtype != np.uint8 or pixels.ndim < 2 or pixels.shape[2:] not in ((), (1,), (3,), (4,)):
             raise InputError(f"It is {pixels.dtype} of shape {pixels.shape}. Give grey, RGB or RGBA bytes.")
         check_size(*pixels.shape[1::-1])
-        if min(pixels.shape[:2]) < LEAST_SIDE:
-            raise InputError(f"It is under {LEAST_SIDE} pixels a side. Give a larger one.")
+        if min(pixels.shape[:2]) < MIN_SIDE_PX:
+            raise InputError(f"It is under {MIN_SIDE_PX} pixels a side. Give a larger one.")
     except InputError as error:
         raise InputError(f"Cannot use the picture{_named(image)}. {error}") from error
     pixels = _upright(np.atleast_3d(pixels), orientation)
@@ -65,10 +68,10 @@ def as_recording(
     try:
         if depth is not None:
             ranges, lens = _depth(photo, image, depth, options)
-        focal = max(width, height) / 2 / math.tan(_USUAL_VIEW / 2)
+        focal = max(width, height) / 2 / math.tan(math.radians(ASSUMED_VIEW_DEGREES) / 2)
         guess = Lens(Camera(width, height, focal, focal, (width - 1) / 2, (height - 1) / 2))
         pair = photo.color, ranges
-        source = Source("picture", 1, lambda: nullcontext(lambda *_: pair), None, ASSUMED_FPS, lens or guess)
+        source = Source("picture", 1, lambda: nullcontext(lambda *_: pair), color_lens=lens or guess)
         return Playback(name, source, replace(options, intrinsics=None)), lens is not None
     except InputError as error:
         raise InputError(f"Cannot use the depth{_named(depth)}. {error}") from error
@@ -99,8 +102,8 @@ def _depth(
 def _checked(path: Path) -> Path:
     if not path.is_file():
         raise InputError("It is not a file. Check the path.")
-    if path.stat().st_size > LARGEST_FILE:
-        raise InputError(f"It is larger than the limit of {LARGEST_FILE >> 20} MiB. Scale it down.")
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise InputError(f"It is larger than the limit of {MAX_FILE_BYTES >> 20} MiB. Scale it down.")
     return path
 
 
@@ -125,8 +128,12 @@ def _upright(pixels: Array, orientation: int) -> Array:
 def _upright_lens(lens: Lens, photo: Photo) -> Lens:
     (transposed, across, down), (height, width) = _EXIF[photo.orientation], photo.color.shape[:2]
     stored = (height, width) if transposed else (width, height)
-    c = checks.fitted(lens, *stored, "colour", lambda _: None).camera
-    fx, fy, cx, cy = (c.fy, c.fx, c.cy, c.cx) if transposed else (c.fx, c.fy, c.cx, c.cy)
+    stored_camera = checks.fitted(lens, *stored, "colour", lambda _: None).camera
+    fx, fy, cx, cy = (
+        (stored_camera.fy, stored_camera.fx, stored_camera.cy, stored_camera.cx)
+        if transposed
+        else (stored_camera.fx, stored_camera.fy, stored_camera.cx, stored_camera.cy)
+    )
     camera = Camera(width, height, fx, fy, width - 1 - cx if across else cx, height - 1 - cy if down else cy)
     return replace(lens, camera=camera)
 

@@ -10,12 +10,13 @@ import numpy as np
 
 from affkg.activity import Activity, Entity
 from affkg.attributes import POSE, REACH
-from affkg.ingest.attributes import SHARPEST, Portraits
+from affkg.ingest.attributes import PICTURE_ZOOM, Portraits
 from affkg.ingest.attributes.finding import Finder
-from affkg.ingest.attributes.given import FIRST_BODY, check_labels, checked_boxes
-from affkg.ingest.attributes.photo import as_recording, read_photo
+from affkg.ingest.attributes.photo import ASSUMED_VIEW_DEGREES, as_recording, read_photo
+from affkg.ingest.attributes.validation import FIRST_BODY_LABEL, check_labels, checked_boxes
 from affkg.ingest.geometry.arrays import Array, Floats, Mask
 from affkg.ingest.geometry.view import View
+from affkg.ingest.metadata import video_of
 from affkg.ingest.motion import Motions
 from affkg.ingest.networks import Networks, loaded
 from affkg.ingest.options import Device, ExtractOptions
@@ -23,7 +24,6 @@ from affkg.ingest.perception.default import perceive
 from affkg.ingest.perception.lifting import lift
 from affkg.ingest.perception.masks import Identity, MaskedFrame
 from affkg.ingest.perception.supplied.prompts import placed_box
-from affkg.ingest.pipeline import video_of
 from affkg.ingest.read_options import ReadOptions
 from affkg.ingest.recordings import Playback
 from affkg.ingest.relations.extractor import RelationExtractor
@@ -35,8 +35,8 @@ log = logging.getLogger(__name__)
 
 _METRIC = {"height", *POSE, *REACH}
 _UNCALIBRATED = (
-    "No intrinsics lie beside the picture, so a field of view of 60 degrees is assumed and nothing is "
-    "measured in metres. Give them with --intrinsics fx,fy,cx,cy."
+    f"No intrinsics lie beside the picture, so a field of view of {ASSUMED_VIEW_DEGREES} degrees is assumed "
+    "and nothing is measured in metres. Give them with --intrinsics fx,fy,cx,cy."
 )
 
 
@@ -90,45 +90,46 @@ def read_still(
     recording, calibrated = as_recording(photo, image, depth, read)
     options, networks = ExtractOptions(models=models, device=device), loaded(models, device)
     scene = _scene(recording, networks, given, labels)
-    witnesses: list[Witness] = [RelationExtractor(recording)]
-    witnesses += [Skeletons(False, networks), Motions(recording)] if recording.has_depth else []
+    consumers: list[Witness] = [RelationExtractor(recording)]
+    consumers += [Skeletons(False, networks), Motions(recording)] if recording.has_depth else []
     activity = Activity(video=video_of(recording), entities=[], episodes=[])
-    for witness in witnesses:
-        witness.add(scene)
-        activity = witness.finish(activity)
-    portraits = Portraits(recording, options, networks)
-    portraits.add(scene)
-    activity = portraits.finish(_with_boxes(activity, given, recording.has_depth)).model_copy(
+    for consumer in consumers:
+        consumer.add(scene)
+        activity = consumer.finish(activity)
+    attributes = Portraits(recording, options, networks)
+    attributes.add(scene)
+    activity = attributes.finish(_with_boxes(activity, given, recording.has_depth)).model_copy(
         update={"doubts": None}
     )
-    warnings = [f"{one.id} is too small, or too hidden, to measure." for one in _unmeasured(activity)]
+    warnings = [f"{entity.id} is too small, or too hidden, to measure." for entity in _unmeasured(activity)]
     if recording.has_depth and not calibrated:
         warnings.append(_UNCALIBRATED)
-        activity = activity.model_copy(update={"entities": [*map(_unscaled, activity.entities)]})
+        activity = activity.model_copy(update={"entities": [*map(_without_metres, activity.entities)]})
     for warning in warnings:
         log.warning("%s: %s", recording.name, warning)
     return Still(Activity.model_validate(dict(activity)), photo.color, recording.warnings + warnings)
 
 
 def _scene(recording: Playback, networks: Networks, boxes: list[Floats], labels: Array | None) -> Scene:
-    camera, sharp_camera = (working_camera(recording.camera, zoom) for zoom in (1, SHARPEST))
+    """Return the one frame's scene, with the objects that are given or else those that are found."""
+    camera, sharp_camera = (working_camera(recording.camera, zoom) for zoom in (1, PICTURE_ZOOM))
     if recording.has_depth and not boxes and labels is None:
         (scene,) = perceive(recording, recording.frames([0], detail_camera(recording.camera)), networks)
         if scene.solids:
             return scene
     (sharp,), people = recording.frames([0], sharp_camera), []
     if labels is None:
-        finder = Finder(sharp.color, networks)
+        segmenter = Finder(sharp.color, networks)
         masks = (
-            finder.within([placed_box(box.astype(float), recording, sharp_camera) for box in boxes])
-            or finder.objects()
+            segmenter.in_boxes([placed_box(box.astype(float), recording, sharp_camera) for box in boxes])
+            or segmenter.objects()
         )
-        people = [] if recording.has_depth or boxes else finder.people()  # With depth, lifting finds them.
-        labels = _painted(masks, people, sharp.depth.shape)
+        people = [] if recording.has_depth or boxes else segmenter.people()  # With depth, lifting finds them.
+        labels = _label_image(masks, people, sharp.depth.shape)
     identities = {
-        n: Identity(f"object-{n}", "object") for n in np.unique(labels).tolist() if 0 < n < FIRST_BODY
+        n: Identity(f"object-{n}", "object") for n in np.unique(labels).tolist() if 0 < n < FIRST_BODY_LABEL
     }
-    bodies = {FIRST_BODY + n: Identity(f"body-{n + 1}", "body") for n in range(len(people))}
+    bodies = {FIRST_BODY_LABEL + n: Identity(f"body-{n + 1}", "body") for n in range(len(people))}
     (frame,) = recording.frames([0], camera) if recording.has_depth else (sharp,)
     scaled = cv2.resize(
         labels.astype(np.uint16), frame.depth.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT
@@ -140,11 +141,11 @@ def _scene(recording: Playback, networks: Networks, boxes: list[Floats], labels:
     return scene
 
 
-def _painted(objects: list[Mask], people: list[Mask], shape: tuple[int, ...]) -> Array:
+def _label_image(objects: list[Mask], people: list[Mask], shape: tuple[int, ...]) -> Array:
     """Return a label image. Where masks overlap, the smaller takes the pixel."""
     labels = np.zeros(shape, np.uint16)
     by_size = sorted(enumerate(objects, 1), key=lambda pair: -np.count_nonzero(pair[1]))
-    for label, mask in [*enumerate(people, FIRST_BODY), *by_size]:
+    for label, mask in [*enumerate(people, FIRST_BODY_LABEL), *by_size]:
         labels[mask] = label
     return labels
 
@@ -152,7 +153,8 @@ def _painted(objects: list[Mask], people: list[Mask], shape: tuple[int, ...]) ->
 def _with_boxes(activity: Activity, boxes: list[Floats], has_depth: bool) -> Activity:
     """Make each given box an object, in their order. Without depth, nothing is known of convexity."""
     found = {
-        one.id: one if has_depth else one.model_copy(update={"convexity": None}) for one in activity.entities
+        entity.id: entity if has_depth else entity.model_copy(update={"convexity": None})
+        for entity in activity.entities
     }
     entities = []
     for number, box in enumerate(boxes, 1):
@@ -165,7 +167,7 @@ def _unmeasured(activity: Activity) -> list[Entity]:
     return [entity for entity in activity.entities if entity.kind == "object" and not entity.picture]
 
 
-def _unscaled(entity: Entity) -> Entity:
+def _without_metres(entity: Entity) -> Entity:
     kept = {name: attribute for name, attribute in (entity.attributes or {}).items() if name not in _METRIC}
     return entity.model_copy(
         update={"attributes": kept or None, "size": None, "opening": None, "skeleton": None}

@@ -28,8 +28,8 @@ def test_pose_and_reach_are_the_same_from_any_viewpoint(seed):
     random = np.random.default_rng(seed)
     points = random.normal(size=(10, 3))
     measures = []
-    for place, *own in (points, Rotation.random(rng=random).apply(points) + random.normal(size=3)):
-        joints = dict(zip(JOINTS, own, strict=True))
+    for place, *positions in (points, Rotation.random(rng=random).apply(points) + random.normal(size=3)):
+        joints = dict(zip(JOINTS, positions, strict=True))
         measures.append(context.pose(joints) | context.reach(place, joints))
     assert set(measures[0]) == {*POSE, *REACH}
     assert measures[0] == pytest.approx(measures[1])

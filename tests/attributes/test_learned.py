@@ -115,7 +115,10 @@ def test_labels_that_mean_nothing_give_no_confidence(known):
 
 
 def test_a_shared_handle_is_found_as_a_part_and_nothing_is_where_objects_are_alike():
-    mugs, blocks = ([specimen(drawn(seed + 20 * own, own)) for seed in range(14)] for own in (True, False))
+    mugs, blocks = (
+        [specimen(drawn(seed + 20 * has_handle, has_handle)) for seed in range(14)]
+        for has_handle in (True, False)
+    )
     parts, held_out, _ = Parts.fit({"pourable": (mugs[:10], blocks[:10])}, [])
     assert all(parts(mug)[0][0].startswith("pourable/") for mug in mugs[10:])
     assert all(parts(block)[0][0] == "none" for block in blocks[10:])
@@ -138,7 +141,10 @@ def test_a_folder_of_examples_teaches_and_is_remembered(graph, known, tmp_path):
     assert train(graph) == first
     classifiers = load(graph)
     assert sum(classifiers.describe(one.entity)["shape"].value == one.shape for one in known[30:]) >= 24
-    assert [classifiers.parts(specimen(drawn(99, own)))[0][0] for own in (True, False)] == ["handle", "none"]
+    assert [classifiers.parts(specimen(drawn(99, has_handle)))[0][0] for has_handle in (True, False)] == [
+        "handle",
+        "none",
+    ]
 
 
 def test_an_example_photograph_is_cut_to_its_object_and_a_texture_is_kept_whole(tmp_path, table, known):

@@ -9,17 +9,20 @@ from PIL import Image
 from affkg.activity import Activity, Entity, Episode
 from affkg.attributes import GEOMETRY, POSE, REACH
 from affkg.ingest.attributes import Portraits
-from affkg.ingest.attributes.setting import setting
+from affkg.ingest.attributes.pictures import key_moments
+from affkg.ingest.attributes.surroundings import context_attributes
 from affkg.ingest.frames import Camera
 from affkg.ingest.geometry.view import View
+from affkg.ingest.metadata import video_of
 from affkg.ingest.networks import loaded
 from affkg.ingest.options import ExtractOptions
 from affkg.ingest.perception.masks import Identity, MaskedFrame
-from affkg.ingest.pipeline import extract, video_of
+from affkg.ingest.pipeline import extract
 from affkg.ingest.recordings import Playback, ReadOptions
 from affkg.ingest.recordings.lens import Lens
 from affkg.ingest.recordings.source import Source
 from affkg.ingest.scene import Scene
+from affkg.ingest.timeline import FrameClock
 
 SKIN, BLUE = (230, 40, 40), (30, 60, 220)
 WHO = {1: Identity("cup", "object"), 2: Identity("hand", "hand")}
@@ -80,12 +83,12 @@ def test_memory_does_not_grow_with_length():
 
 def test_simulated_things_measure_as_they_were_made(known):
     for one in known:
-        own = {name: attribute.value for name, attribute in one.entity.attributes.items()}
-        assert own["height"] == pytest.approx(2 * one.thing.half[2], abs=0.015)
+        values = {name: attribute.value for name, attribute in one.entity.attributes.items()}
+        assert values["height"] == pytest.approx(2 * one.thing.half[2], abs=0.015)
         if one.thing.name in ("pot", "bin", "crate", "carton", "card"):
-            assert (own["hollowness"] > 0.4) == one.thing.hollow == (own["top_flatness"] < 0.3)
-        assert own["orientation"] == {"can": "vertical", "card": "horizontal"}.get(
-            one.thing.name, own["orientation"]
+            assert (values["hollowness"] > 0.4) == one.thing.hollow == (values["top_flatness"] < 0.3)
+        assert values["orientation"] == {"can": "vertical", "card": "horizontal"}.get(
+            one.thing.name, values["orientation"]
         )
 
 
@@ -98,22 +101,51 @@ def test_balls_are_spherical_and_boxes_have_flat_faces(known):
     assert median("roundness", "cylindrical") > 0.75 > median("roundness", "boxy")
 
 
-def test_the_person_is_measured_while_holding_the_object():
-    video = {"name": "clip", "frames": 30, "fps": 10, "width": 64, "height": 48}
+def in_use(holds, times=None, posed=21):
+    """Return the activity and the clock of a cup that is held in some frames, with a skeleton in one."""
+    video = {"name": "clip", "frames": 30, "fps": 10, "width": 64, "height": 48, "times": times}
     track = [(frame, 0, 0, 9, 9) for frame in range(30)]
-    joints = {"head": [(0, 0, 0, 1), (21, 0, 0, 2)], "left_hand": [(0, 1, 0, 1), (21, 0.3, 0, 2)]}
+    joints = {"head": [(0, 0, 0, 1), (posed, 0, 0, 2)], "left_hand": [(0, 1, 0, 1), (posed, 0.3, 0, 2)]}
     entities = [
         Entity(id="cup", kind="object", track=track),
         Entity(id="onlooker", kind="body", track=track, skeleton={"head": [(20, 0.3, 0.1, 2)]}),
         Entity(id="user", kind="body", track=track, skeleton=joints),
         Entity(id="hand", kind="hand", track=track, person="user"),
     ]
-    hold = Episode(calculus="RCC2", relation="C", subject="hand", object="cup", start_frame=15, end_frame=25)
-    found = setting(
-        Activity(video=video, entities=entities, episodes=[hold]), entities[0], lambda _: (0.3, 0.1, 2)
-    )
+    episodes = [
+        Episode(
+            calculus="RCC2", relation="C", subject="hand", object="cup", start_frame=first, end_frame=last
+        )
+        for first, last in holds
+    ]
+    activity = Activity(video=video, entities=entities, episodes=episodes)
+    return activity, FrameClock.of_video(activity.video, 30)
+
+
+def context_of(activity, clock):
+    return context_attributes(activity, activity.entities[0], clock, [(20, 0.3, 0.1, 2)])
+
+
+def test_the_person_is_measured_while_holding_the_object():
+    found = context_of(*in_use([(15, 25)]))
     assert (found["head_to_left_hand"].value, found["distance_to_left_hand"].value) == (0.3, 0.1)
     assert "left_elbow_angle" not in found
+
+
+def test_a_skeleton_from_after_a_pause_does_not_stand_for_the_frame_before():
+    times = [frame / 10 + 60 * (frame > 20) for frame in range(30)]
+    assert not context_of(*in_use([(15, 25)], times)).keys() & {*POSE, *REACH}
+
+
+def test_the_longest_hold_is_the_longest_in_time_and_not_in_frames():
+    times = [frame / 10 + 0.4 * np.clip(frame - 18, 0, 5) for frame in range(30)]
+    assert context_of(*in_use([(2, 12), (18, 22)], times, posed=20))["head_to_left_hand"].value == 0.3
+
+
+def test_neighbouring_frames_are_two_key_moments_across_a_pause():
+    for pause_s, expected in ((0, {0, 20, 29}), (60, {0, 20, 21, 29})):
+        activity, clock = in_use([(20, 21)], [frame / 10 + pause_s * (frame > 20) for frame in range(30)])
+        assert key_moments(activity, range(30), clock) == expected
 
 
 def test_the_real_bin_and_toy_get_their_pictures_and_key_frames(clips):

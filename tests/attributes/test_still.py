@@ -8,7 +8,7 @@ from affkg.ingest.attributes import photo
 from affkg.ingest.attributes.photo import read_photo
 from affkg.ingest.attributes.still import read_still
 from affkg.ingest.geometry.regions import bounds
-from affkg.ingest.perception.supplied.boxes import iou
+from affkg.iou import iou
 
 UNDO = {3: Image.Transpose.ROTATE_180, 6: Image.Transpose.ROTATE_90, 8: Image.Transpose.ROTATE_270}
 
@@ -120,7 +120,7 @@ def test_bad_files_are_refused_by_name(tmp_path, monkeypatch):
     for name, message in {"text.jpg": "not a PNG", "wide.png": "9000x20", "tiny.png": "under 16"}.items():
         with pytest.raises(InputError, match=f"{name}.*{message}"):
             read_still(tmp_path / name)
-    monkeypatch.setattr(photo, "LARGEST_FILE", 5)
+    monkeypatch.setattr(photo, "MAX_FILE_BYTES", 5)
     with pytest.raises(InputError, match="larger than the limit"):
         read_still(tmp_path / "text.jpg")
 

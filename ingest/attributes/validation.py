@@ -1,4 +1,4 @@
-"""Checks of where a user says that a picture's objects are."""
+"""Checks of the boxes or the label image with which a user marks a picture's objects."""
 
 from collections.abc import Sequence
 
@@ -7,10 +7,14 @@ import numpy as np
 from affkg.errors import InputError
 from affkg.ingest.geometry.arrays import Array, Floats
 
-MOST_BOXES = 100
-FIRST_BODY = 1000
+MAX_BOXES = 100
+"""Each costs a run of SAM and of DINOv2."""
+FIRST_BODY_LABEL = 1000
 """Labels from here on are people's."""
-_LEAST_BOX = 4
+MIN_BOX_PX = 4
+"""A box with a shorter side was probably given in fractions of the picture."""
+MIN_INSIDE_SHARE = 0.5
+"""A box with less of its area in the picture was drawn on one of another size."""
 
 
 def checked_boxes(boxes: Sequence[Sequence[float]], width: int, height: int) -> list[Floats]:
@@ -19,8 +23,8 @@ def checked_boxes(boxes: Sequence[Sequence[float]], width: int, height: int) -> 
         listed = [tuple(map(float, box)) for box in boxes]
     except (TypeError, ValueError) as error:
         raise InputError("Boxes are a list in which each box is four numbers: x0,y0,x1,y1.") from error
-    if len(listed) > MOST_BOXES:
-        raise InputError(f"There are {len(listed)} boxes, over the limit of {MOST_BOXES}. Give fewer.")
+    if len(listed) > MAX_BOXES:
+        raise InputError(f"There are {len(listed)} boxes, over the limit of {MAX_BOXES}. Give fewer.")
     if len(set(listed)) < len(listed):
         raise InputError("The same box is given twice. Give each object's box once.")
     return [_checked_box(box, width, height) for box in listed]
@@ -33,12 +37,12 @@ def _checked_box(box: tuple[float, ...], width: int, height: int) -> Floats:
     if (corners[2:] <= corners[:2]).any():
         raise InputError(f"{named} ends before it starts. Give two corners, x0,y0,x1,y1, and not a size.")
     inside = corners.clip(0, [width, height] * 2)
-    if np.prod(inside[2:] - inside[:2]) < 0.5 * np.prod(corners[2:] - corners[:2]):
+    if np.prod(inside[2:] - inside[:2]) < MIN_INSIDE_SHARE * np.prod(corners[2:] - corners[:2]):
         raise InputError(
             f"{named} lies mostly outside the {width}x{height} picture. Give it in those pixels."
         )
-    if (inside[2:] - inside[:2] < _LEAST_BOX).any():
-        raise InputError(f"{named} is under {_LEAST_BOX} pixels a side. Give pixels, and not fractions.")
+    if (inside[2:] - inside[:2] < MIN_BOX_PX).any():
+        raise InputError(f"{named} is under {MIN_BOX_PX} pixels a side. Give pixels, and not fractions.")
     return np.asarray(inside)
 
 
@@ -49,8 +53,8 @@ def check_labels(labels: Array, shape: tuple[int, ...], has_boxes: bool) -> None
     if (
         labels.shape != shape
         or labels.dtype.kind not in "uib"
-        or not 0 <= labels.min() <= labels.max() < FIRST_BODY
+        or not 0 <= labels.min() <= labels.max() < FIRST_BODY_LABEL
     ):
         raise InputError(
-            f"Give labels as whole numbers from 0 to {FIRST_BODY - 1}, in an array of shape {shape}."
+            f"Give labels as whole numbers from 0 to {FIRST_BODY_LABEL - 1}, in an array of shape {shape}."
         )
