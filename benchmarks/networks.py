@@ -6,7 +6,7 @@ from statistics import median
 
 from affkg.ingest.networks import Networks
 from affkg.ingest.networks.body_parts import in_patches
-from affkg.ingest.recordings import open_recording
+from affkg.ingest.recordings import ReadOptions, open_recording
 from affkg.ingest.sampling import working_camera
 from benchmarks.timing import cpu_ms
 
@@ -18,7 +18,7 @@ def report(name: str, work: Callable[[], object]) -> None:
 
 
 if __name__ == "__main__":
-    recording, networks = open_recording(sys.argv[1]), Networks(device="cpu")
+    recording, networks = open_recording(sys.argv[1], ReadOptions(fps=1)), Networks(device="cpu")
     (frame,) = recording.frames([0], working_camera(recording.camera))
     report("people", lambda: networks.people(frame.color))
     report("encode", lambda: networks.encode(frame.color))

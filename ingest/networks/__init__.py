@@ -1,5 +1,6 @@
 """The pretrained networks: DETR finds people, SAM 2.1 outlines and tracks, and DINOv2 describes."""
 
+import logging
 import math
 import threading
 from collections.abc import Callable, Sequence
@@ -13,15 +14,21 @@ from numpy.typing import ArrayLike, NDArray
 
 from affkg.errors import InputError, ModelError
 from affkg.ingest.networks.cpu import CpuRuntime
-from affkg.ingest.networks.cuda import TorchRuntime, cuda_present
+from affkg.ingest.networks.cuda import TorchRuntime, claim_gpu, cuda_present
 from affkg.ingest.networks.pose import Pose
 from affkg.ingest.networks.sam import Embedding, Sam, resized
 from affkg.ingest.networks.weights import DETR, DINO, DINO_PATCH, DINO_SIDE
 
-DETECTOR_PIXELS = 320 * 256
-"""The area at which DETR sees an image, whatever its shape."""
+log = logging.getLogger(__name__)
 
-Found = list[tuple[NDArray[np.float32], float]]
+DETECTOR_PIXELS = 320 * 256
+"""The area at which DETR sees an image, whatever its shape. Things, being small, get three times that."""
+DETECTOR_STRIDE_PX = 32
+"""The image's sides are multiples of the stride of DETR's backbone."""
+MIN_DETECTION_SCORE, DUPLICATE_IOU = 0.5, 0.4
+"""A detection is likelier than not, and overlaps no better one by more than this."""
+
+Detections = list[tuple[NDArray[np.float32], float]]
 """Boxes `[x0, y0, x1, y1]` with their scores, best first."""
 
 
@@ -30,10 +37,10 @@ class Networks:
 
     Args:
         models: A folder with the weights. By default they are downloaded from Hugging Face.
-        device: `cpu`, `cuda`, or `auto` for CUDA where it is present.
+        device: `cpu`, `cuda`, or `auto` for CUDA where it works.
 
     Raises:
-        ModelError: From any method, if weights cannot be fetched or loaded, or the device is absent.
+        ModelError: From any method, if weights cannot be fetched or loaded, or `cuda` cannot be used.
     """
 
     def __init__(self, models: Path | None = None, device: str = "auto") -> None:
@@ -45,39 +52,50 @@ class Networks:
     @cached_property
     def device(self) -> str:
         """Where the networks run: `cpu` or `cuda`."""
-        if self._device != "cpu" and cuda_present():
-            return "cuda"
-        if self._device == "cuda":
+        if self._device == "cpu" or (self._device == "auto" and not cuda_present()):
+            return "cpu"
+        if not cuda_present():
             raise ModelError(
-                "torch finds no CUDA GPU. Check the driver with nvidia-smi, or use --device cpu."
+                "torch finds no CUDA GPU. Check that nvidia-smi shows one, with a driver that is new enough, "
+                "and that this build of torch has CUDA. Or use --device cpu."
             )
-        return "cpu"
+        try:
+            claim_gpu()
+        except ModelError as error:
+            if self._device == "cuda":
+                raise
+            log.warning("The networks run on the processor. %s", error)
+            return "cpu"
+        return "cuda"
 
-    def people(self, color: NDArray[np.uint8], min_score: float = 0.5) -> Found:
+    def people(self, color: NDArray[np.uint8], min_score: float = MIN_DETECTION_SCORE) -> Detections:
         """Return the box `[x0, y0, x1, y1]` and score of each person or bare arm in an image, best first."""
         return self._detect(color, DETECTOR_PIXELS, min_score)[0]
 
-    def people_and_things(self, color: NDArray[np.uint8]) -> tuple[Found, Found]:
+    def people_and_things(self, color: NDArray[np.uint8]) -> tuple[Detections, Detections]:
         """Return the people in an image, and the things of COCO's classes, from a closer look."""
-        return self._detect(color, 3 * DETECTOR_PIXELS, 0.5)
+        return self._detect(color, 3 * DETECTOR_PIXELS, MIN_DETECTION_SCORE)
 
     def describe(self, color: NDArray[np.uint8]) -> NDArray[np.float32]:
         """Return DINOv2's 384 numbers, of length 1, for a square RGB image."""
-        vector = self._runtime.fetch(self._describer(resized(color, DINO_SIDE, DINO_SIDE))[0])
+        vector = self._runtime.fetch(self._dino(resized(color, DINO_SIDE, DINO_SIDE))[0])
         return np.asarray(vector / np.linalg.norm(vector))
 
     def patches(self, color: NDArray[np.uint8]) -> NDArray[np.float32]:
         """Return DINOv2's features (rows, columns, 384) of an RGB image whose sides are whole patches."""
-        _, features = self._describer(np.ascontiguousarray(color))
+        _, features = self._dino(np.ascontiguousarray(color))
         return np.asarray(
             self._runtime.fetch(features).reshape(len(color) // DINO_PATCH, -1, features.shape[1])
         )
 
-    def _detect(self, color: NDArray[np.uint8], pixels: int, min_score: float) -> tuple[Found, Found]:
+    def _detect(
+        self, color: NDArray[np.uint8], pixels: int, min_score: float
+    ) -> tuple[Detections, Detections]:
         height, width = color.shape[:2]
         scale = math.sqrt(pixels / (width * height))
-        across, down = (32 * max(1, round(side * scale / 32)) for side in (width, height))
-        boxes, *chances = map(self._runtime.fetch, self._detector(resized(color, across, down)))
+        stride = DETECTOR_STRIDE_PX
+        across, down = (stride * max(1, round(side * scale / stride)) for side in (width, height))
+        boxes, *probabilities = map(self._runtime.fetch, self._detector(resized(color, across, down)))
         corners = np.hstack([boxes[:, :2] - boxes[:, 2:] / 2, boxes[:, :2] + boxes[:, 2:] / 2]).clip(0, 1)
         corners *= np.array([width, height, width, height], np.float32)
         # On images this small, DETR answers several times for one person.
@@ -85,9 +103,9 @@ class Networks:
         people, things = (
             [
                 (corners[k], float(scores[k]))
-                for k in cv2.dnn.NMSBoxes(extents.tolist(), scores.tolist(), min_score, 0.4)
+                for k in cv2.dnn.NMSBoxes(extents.tolist(), scores.tolist(), min_score, DUPLICATE_IOU)
             ]
-            for scores in chances
+            for scores in probabilities
         )
         return people, things
 
@@ -104,7 +122,7 @@ class Networks:
     ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
         """Return `Sam.segment`'s four masks as logits (4, 128, 128) and predicted IoUs (4,)."""
         masks = self.sam.segment(embedding, box, points, labels)
-        return np.array([own.logits for own in masks]), np.array([own.score for own in masks], np.float32)
+        return np.array([mask.logits for mask in masks]), np.array([mask.score for mask in masks], np.float32)
 
     @cached_property
     def sam(self) -> Sam:
@@ -120,8 +138,8 @@ class Networks:
         return self._runtime.load(DETR, "detector")
 
     @cached_property
-    def _describer(self) -> Callable[..., Sequence[Any]]:
-        return self._runtime.load(DINO, "describer")
+    def _dino(self) -> Callable[..., Sequence[Any]]:
+        return self._runtime.load(DINO, "features")
 
     @cached_property
     def pose(self) -> Pose | None:

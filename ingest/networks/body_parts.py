@@ -26,7 +26,7 @@ WEIGHTS = Path(__file__).with_name("body_parts.npz")
 
 @dataclass(frozen=True)
 class BodyParts:
-    """What the network makes of one picture."""
+    """The network's output for one picture."""
 
     chances: NDArray[np.float32]
     """(rows, columns, 5), stretched over the picture: the probability of each class."""
@@ -42,7 +42,7 @@ def in_patches(color: NDArray[np.uint8]) -> NDArray[np.uint8]:
 
 
 def classify(patches: NDArray[np.float32]) -> BodyParts:
-    """Read DINOv2's features, which are (rows, columns, 384)."""
+    """Return the class probabilities and the direction up, from DINOv2's features (rows, columns, 384)."""
     outputs, (rows, columns, _) = perceptron.apply(WEIGHTS, patches), patches.shape
     logits = outputs[..., 3:].reshape(rows, columns, CELLS, CELLS, -1).swapaxes(1, 2)
     chances = softmax(logits.reshape(rows * CELLS, columns * CELLS, -1), axis=2)

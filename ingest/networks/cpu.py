@@ -21,7 +21,7 @@ from affkg.ingest.networks.weights import SAM_SIZE, TILE_SIDE, Checkpoint, first
 
 log = logging.getLogger(__name__)
 
-_RECIPE = ("convert.py", "dino.py", "graphs.py", "sam_decoder.py", "sam_encoder.py", "sam_memory.py")
+_CONVERSION_SOURCES = ("convert.py", "graphs.py", "sam_decoder.py", "sam_encoder.py", "sam_memory.py")
 """The sources that decide what a conversion holds."""
 
 
@@ -34,7 +34,20 @@ def openvino() -> Any:
     return openvino
 
 
-def threads() -> dict[str, object]:
+def openvino_core() -> Any:
+    """Return an OpenVINO `Core` that computes in float32, or in bfloat16 where the processor has it."""
+    core = openvino().Core()
+    avoid_float16(core)
+    return core
+
+
+def avoid_float16(core: Any) -> None:
+    """Replace float16, OpenVINO's default on ARM, in which a transformer's activations can overflow."""
+    if core.get_property("CPU", "INFERENCE_PRECISION_HINT") == openvino().Type.f16:
+        core.set_property("CPU", {"INFERENCE_PRECISION_HINT": "f32"})
+
+
+def thread_settings() -> dict[str, object]:
     """Return how OpenVINO is to use the cores. It shares them with decoding, so no thread is pinned."""
     count = os.environ.get("AFFKG_THREADS", "0")
     if not count.isdecimal():
@@ -43,18 +56,18 @@ def threads() -> dict[str, object]:
 
 
 class CpuRuntime:
-    """OpenVINO, which by itself computes in bfloat16 on processors that have it."""
+    """Runs the networks in OpenVINO. `models` is a folder of weights, or None to download them."""
 
     def __init__(self, models: Path | None) -> None:
         self._models = models
-        self._core = openvino().Core()
+        self._core = openvino_core()
 
     def load(self, checkpoint: Checkpoint, graph: str) -> Callable[..., Sequence[Any]]:
         """Return one of a checkpoint's modules as a function of arrays."""
         folder = self._converted(checkpoint)
         try:
             blob = openvino().Tensor(np.memmap(folder / f"{graph}.blob", mode="c"), shared_memory=True)
-            request = self._core.import_model(blob, "CPU", threads()).create_infer_request()
+            request = self._core.import_model(blob, "CPU", thread_settings()).create_infer_request()
         except (OSError, RuntimeError, ValueError) as error:
             raise ModelError(f"A prepared network is damaged. Delete {folder} and try again.") from error
 
@@ -69,12 +82,13 @@ class CpuRuntime:
         return output
 
     def _converted(self, checkpoint: Checkpoint) -> Path:
+        """Return the cache's folder with the checkpoint compiled for this processor, making it if need be."""
         processor = [
             self._core.get_property("CPU", name) for name in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")
         ]
         facts = checkpoint.version(self._models), SAM_SIZE, TILE_SIDE, openvino().__version__, processor
         key = hashlib.sha256(repr(facts).encode())
-        for name in _RECIPE:
+        for name in _CONVERSION_SOURCES:
             key.update(Path(__file__).with_name(name).read_bytes())
         folder = settings.cache() / "networks" / f"{checkpoint.name}-{key.hexdigest()[:16]}"
         if folder.is_dir():

@@ -8,7 +8,6 @@ import torch
 from torch import Tensor, nn
 
 from affkg.errors import ModelError
-from affkg.ingest.networks.dino import Dino
 from affkg.ingest.networks.sam_decoder import SamDecoder
 from affkg.ingest.networks.sam_encoder import SamEncoder
 from affkg.ingest.networks.sam_memory import SamMemoryEncoder, SamPropagator
@@ -28,7 +27,7 @@ Graphs = dict[str, tuple[nn.Module, tuple[Tensor, ...]]]
 """Modules by name, each with example inputs."""
 
 
-class _Normalise(nn.Module):
+class Normalise(nn.Module):
     """(height, width, 3) RGB bytes to a batch of one with ImageNet's statistics."""
 
     def __init__(self) -> None:
@@ -40,35 +39,37 @@ class _Normalise(nn.Module):
         return (color[None].permute(0, 3, 1, 2).float() - self.mean) * self.scale
 
 
-class Detector(nn.Module):
-    """Any image to DETR's boxes (centre and size, 0 to 1), with the chances of a person and of a thing."""
+class DetrDetector(nn.Module):
+    """RGB bytes (height, width, 3) to DETR's 100 answers.
+
+    It returns their boxes (100, 4) as centre and size from 0 to 1, the probability (100,) that each is a
+    person, and that it is a thing of another class than a table or a bed.
+    """
 
     def __init__(self, detr: Any) -> None:
         super().__init__()
-        self.normalise = _Normalise()
-        self.detr = detr
+        self.normalise, self.detr = Normalise(), detr
         self.person = detr.config.label2id["person"]
         furniture = [detr.config.label2id[name] for name in ("dining table", "bed")]
-        self.things = nn.Buffer(torch.ones(detr.class_labels_classifier.out_features))
+        self.things = nn.Buffer(torch.ones(detr.config.num_labels + 1))  # The last class is "nothing".
         self.things[[self.person, *furniture, -1]] = 0
 
     def forward(self, color: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        # One image has no padding, so the attention masks of DETR's own forward pass are left out.
-        model = self.detr.model
-        features = model.input_projection(model.backbone.model(self.normalise(color))[-1])
-        everywhere = torch.ones_like(features[:, 0], dtype=torch.bool)
-        position = model.position_embedding(features.shape, features.device, torch.float32, everywhere)
-        position = position.flatten(2).transpose(1, 2)
-        memory = model.encoder(features.flatten(2).transpose(1, 2), spatial_position_embeddings=position)
-        queries = model.query_position_embeddings.weight[None]
-        found = model.decoder(
-            torch.zeros_like(queries),
-            encoder_hidden_states=memory.last_hidden_state,
-            spatial_position_embeddings=position,
-            object_queries_position_embeddings=queries,
-        ).last_hidden_state[0]
-        chances = self.detr.class_labels_classifier(found).softmax(-1)
-        return self.detr.bbox_predictor(found).sigmoid(), chances[:, self.person], chances @ self.things
+        output = self.detr(self.normalise(color))
+        probabilities = output.logits[0].softmax(-1)
+        return output.pred_boxes[0], probabilities[:, self.person], probabilities @ self.things
+
+
+class DinoFeatures(nn.Module):
+    """RGB bytes (height, width, 3) to DINOv2's class token (384,) and its patch tokens (patches, 384)."""
+
+    def __init__(self, dino: Any) -> None:
+        super().__init__()
+        self.normalise, self.dino = Normalise(), dino
+
+    def forward(self, color: Tensor) -> tuple[Tensor, Tensor]:
+        tokens = self.dino(self.normalise(color)).last_hidden_state[0]
+        return tokens[0], tokens[1:]
 
 
 def _pretrained(architecture: Any, folder: Path, config: Any) -> Any:
@@ -84,7 +85,7 @@ def _detr(folder: Path) -> Graphs:
     from transformers import DetrConfig, DetrForObjectDetection
 
     detr = _pretrained(DetrForObjectDetection, folder, DetrConfig.from_json_file(folder / "config.json"))
-    return {"detector": (Detector(detr), (torch.zeros(256, 320, 3, dtype=torch.uint8),))}
+    return {"detector": (DetrDetector(detr), (torch.zeros(256, 320, 3, dtype=torch.uint8),))}
 
 
 def _sam(folder: Path) -> Graphs:
@@ -94,7 +95,7 @@ def _sam(folder: Path) -> Graphs:
 
     def encoder(width: int, height: int) -> tuple[nn.Module, tuple[Tensor, ...]]:
         example = torch.zeros(height, width, 3, dtype=torch.uint8)
-        return nn.Sequential(_Normalise(), SamEncoder(sam, height, width)), (example,)
+        return nn.Sequential(Normalise(), SamEncoder(sam, height, width)), (example,)
 
     def embedding(width: int, height: int) -> tuple[Tensor, ...]:
         patches = width * height // 16**2
@@ -106,7 +107,7 @@ def _sam(folder: Path) -> Graphs:
         "encoder": encoder(*SAM_SIZE),
         "decoder": (SamDecoder(sam, *SAM_SIZE[::-1]), (*embedding(*SAM_SIZE), *prompt)),
         "tile_encoder": encoder(TILE_SIDE, TILE_SIDE),
-        "memorizer": (SamMemoryEncoder(sam), (tile[0], torch.zeros(TILE_SIDE, TILE_SIDE))),
+        "memory_encoder": (SamMemoryEncoder(sam), (tile[0], torch.zeros(TILE_SIDE, TILE_SIDE))),
         "propagator": (SamPropagator(sam, SamDecoder(sam, TILE_SIDE, TILE_SIDE)), (*tile, *memories)),
     }
 
@@ -116,7 +117,7 @@ def _dino(folder: Path) -> Graphs:
 
     dino = _pretrained(Dinov2Model, folder, Dinov2Config.from_json_file(folder / "config.json"))
     example = torch.zeros(24 * DINO_PATCH, 32 * DINO_PATCH, 3, dtype=torch.uint8)
-    return {"describer": (nn.Sequential(_Normalise(), Dino(dino)), (example,))}
+    return {"features": (DinoFeatures(dino), (example,))}
 
 
 _BUILDERS: dict[str, Callable[[Path], Graphs]] = {DETR.name: _detr, SAM.name: _sam, DINO.name: _dino}

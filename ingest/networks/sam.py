@@ -14,6 +14,12 @@ from affkg.ingest.networks.weights import SAM, SAM_SIZE, TILE_SIDE
 
 MASK_AGES, POINTER_AGES = 7, 16
 """How many time codes SAM has for the masks that it remembers, and for the pointers."""
+STABILITY_LOGIT = 1
+"""A mask is stable if it keeps its area when its threshold moves this far either way, as in SAM's paper."""
+MIN_ALLOWED_SHARE, OUTSIDE_LOGIT = 0.25, -5
+"""Where a mask is cut to a region, a cell with less of its area in the region gets at most this logit."""
+_PADDING, _BOX_CORNERS = -1, (2, 3)
+"""SAM's labels for the points of a prompt that are no clicks."""
 Logits = NDArray[np.float32]
 Tile = Sequence[Any]
 """What SAM keeps of a piece of an image in which it tracks, on the device that computed it."""
@@ -30,7 +36,7 @@ class Embedding:
 
 @dataclass(frozen=True, eq=False)
 class Prediction:
-    """One mask."""
+    """One mask that SAM predicts."""
 
     logits: Logits
     """Stretched over the whole image or tile, and positive inside the mask."""
@@ -42,13 +48,15 @@ class Prediction:
     @property
     def quality(self) -> float:
         """The score, lowered where the mask's edge is vague."""
-        sharp, vague = (int(np.count_nonzero(self.logits > level)) for level in (1, -1))
+        levels = STABILITY_LOGIT, -STABILITY_LOGIT
+        sharp, vague = (int(np.count_nonzero(self.logits > level)) for level in levels)
         return float(self.score * np.sqrt(sharp / max(vague, 1)))
 
     def within(self, allowed: NDArray[np.bool_]) -> Prediction:
         """Return the part of the mask that lies in another, which has any size."""
         shares = cv2.resize(allowed.astype(np.float32), self.logits.shape[::-1], interpolation=cv2.INTER_AREA)
-        return replace(self, logits=np.where(shares > 0.25, self.logits, np.minimum(self.logits, -5)))
+        outside = np.minimum(self.logits, OUTSIDE_LOGIT)
+        return replace(self, logits=np.where(shares > MIN_ALLOWED_SHARE, self.logits, outside))
 
     def mask(self, shape: tuple[int, ...]) -> NDArray[np.bool_]:
         """Return the mask at a height and width."""
@@ -94,14 +102,14 @@ class Sam:
         clicks = np.reshape([] if points is None else points, (-1, 2))
         if not len(corners) + len(clicks):
             raise ValueError("segment needs a box or a point")
-        kinds = np.ones(len(clicks)) if labels is None else np.reshape(labels, len(clicks))
-        places = (np.vstack([corners, clicks, [0, 0]]) + 0.5) / [embedding.width, embedding.height]
-        meanings = np.concatenate([[2, 3][: len(corners)], kinds, [-1]])
+        click_labels = np.ones(len(clicks)) if labels is None else np.reshape(labels, len(clicks))
+        coordinates = (np.vstack([corners, clicks, [0, 0]]) + 0.5) / [embedding.width, embedding.height]
+        point_labels = np.concatenate([_BOX_CORNERS[: len(corners)], click_labels, [_PADDING]])
         outputs = self._run(
-            "decoder", *embedding.features, places.astype(np.float32), meanings.astype(np.int64)
+            "decoder", *embedding.features, coordinates.astype(np.float32), point_labels.astype(np.int64)
         )
         logits, scores, pointers, _ = map(self._fetch, outputs)
-        return [Prediction(*own) for own in zip(logits, scores.tolist(), pointers, strict=True)]
+        return [Prediction(*mask) for mask in zip(logits, scores.tolist(), pointers, strict=True)]
 
     def encode_tile(self, color: NDArray[np.uint8]) -> Tile:
         """Prepare an RGB image of any size for tracking, at a quarter of `encode`'s cost."""
@@ -110,7 +118,7 @@ class Sam:
     def memorize(self, tile: Tile, mask: NDArray[np.bool_], pointer: NDArray[np.floating]) -> Memory:
         """Encode an object's mask, which covers a tile at any size."""
         (features,) = self._run(
-            "memorizer", tile[0], cv2.resize(mask.astype(np.float32), (TILE_SIDE, TILE_SIDE))
+            "memory_encoder", tile[0], cv2.resize(mask.astype(np.float32), (TILE_SIDE, TILE_SIDE))
         )
         return Memory(self._fetch(features), pointer)
 
@@ -118,16 +126,16 @@ class Sam:
         """Find an object in a tile, or return None if it does not show. The latest memory comes first."""
         memories = [prompted, *recent]
         features, pointers = (
-            np.array([own.features for own in memories]),
-            np.array([own.pointer for own in memories]),
+            np.array([memory.features for memory in memories]),
+            np.array([memory.pointer for memory in memories]),
         )
         # The last of the masks' time codes marks the prompted one.
         ages = np.arange(-1, len(recent)) % MASK_AGES, np.array([len(memories), *range(1, len(memories))])
-        logits, scores, found, presence = map(
+        logits, scores, new_pointers, presence = map(
             self._fetch, self._run("propagator", *tile, features, pointers, *ages)
         )
         best = 1 + int(scores[1:].argmax())
-        return Prediction(logits[best], float(scores[best]), found[best]) if presence[0] > 0 else None
+        return Prediction(logits[best], float(scores[best]), new_pointers[best]) if presence[0] > 0 else None
 
     def _run(self, graph: str, *inputs: Any) -> Sequence[Any]:
         if graph not in self._graphs:

@@ -1,7 +1,7 @@
 """SAM 2's prompt encoder and mask decoder, rearranged for many prompts on one image.
 
 The result is that of the original. Upscaling is a matrix product on each patch's own pixels, so no large
-tensor is ever transposed.
+tensor is ever transposed. `benchmarks.stock_exports` measures what that saves.
 """
 
 import math
@@ -34,9 +34,11 @@ class SamDecoder(nn.Module):
         self.decoder = decoder = sam.mask_decoder
         self.grid = prompts.image_embedding_size = (height // 16, width // 16)
         self.frequencies = nn.Buffer(2 * math.pi * prompts.shared_embedding.positional_embedding)
-        self.meanings = nn.Buffer(torch.cat([prompts.not_a_point_embed.weight, prompts.point_embed.weight]))
+        self.label_embeddings = nn.Buffer(
+            torch.cat([prompts.not_a_point_embed.weight, prompts.point_embed.weight])
+        )
         self.position = nn.Buffer(sam.get_image_wide_positional_embeddings()[0].flatten(1).T.contiguous())
-        self.outputs = nn.Buffer(
+        self.output_tokens = nn.Buffer(
             torch.cat([decoder.obj_score_token.weight, decoder.iou_token.weight, decoder.mask_tokens.weight])
         )
         self.pointer = sam.object_pointer_proj
@@ -47,8 +49,10 @@ class SamDecoder(nn.Module):
         self, image: Tensor, middle: Tensor, fine: Tensor, points: Tensor, labels: Tensor
     ) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         phases = (2 * points - 1) @ self.frequencies
-        places = torch.cat([phases.sin(), phases.cos()], 1) * (labels >= 0)[:, None]
-        tokens, image = self._exchange(torch.cat([self.outputs, places + self.meanings[labels + 1]]), image)
+        point_positions = torch.cat([phases.sin(), phases.cos()], 1) * (labels >= 0)[:, None]
+        tokens, image = self._two_way_attention(
+            torch.cat([self.output_tokens, point_positions + self.label_embeddings[labels + 1]]), image
+        )
         norm = self.decoder.upscale_layer_norm
         pixels = self.upscale1(image).view(-1, 64) + middle
         pixels = functional.gelu(functional.layer_norm(pixels, (64,), norm.weight, norm.bias, norm.eps))
@@ -60,7 +64,7 @@ class SamDecoder(nn.Module):
         logits = (pixels @ kernels.T).view(*self.grid, 2, 2, 2, 2, 4).permute(6, 0, 2, 4, 1, 3, 5)
         return logits.reshape(4, 4 * self.grid[0], -1), scores, self.pointer(tokens[2:6]), presence
 
-    def _exchange(self, prompt: Tensor, image: Tensor) -> tuple[Tensor, Tensor]:
+    def _two_way_attention(self, prompt: Tensor, image: Tensor) -> tuple[Tensor, Tensor]:
         transformer = self.decoder.transformer
         tokens = prompt
         for depth, layer in enumerate(transformer.layers):
@@ -69,13 +73,13 @@ class SamDecoder(nn.Module):
             else:
                 tokens = tokens + _attend(layer.self_attn, tokens + prompt, tokens + prompt, tokens)
             tokens = layer.layer_norm1(tokens)
-            placed = image + self.position
+            positioned = image + self.position
             tokens = layer.layer_norm2(
-                tokens + _attend(layer.cross_attn_token_to_image, tokens + prompt, placed, image)
+                tokens + _attend(layer.cross_attn_token_to_image, tokens + prompt, positioned, image)
             )
             tokens = layer.layer_norm3(tokens + layer.mlp(tokens))
             image = layer.layer_norm4(
-                image + _attend(layer.cross_attn_image_to_token, placed, tokens + prompt, tokens)
+                image + _attend(layer.cross_attn_image_to_token, positioned, tokens + prompt, tokens)
             )
         last = _attend(transformer.final_attn_token_to_image, tokens + prompt, image + self.position, image)
         return transformer.layer_norm_final_attn(tokens + last), image

@@ -2,6 +2,7 @@
 
 The original pads each image to whole windows before its linear layers; this one pads after them. That is
 exact, because the keys' bias cancels in the softmax and the values' bias can be added after it.
+`benchmarks.stock_exports` measures what that saves.
 """
 
 from typing import Any
@@ -18,6 +19,20 @@ def linear(weight: Tensor, bias: Tensor | None = None) -> nn.Linear:
     if bias is not None:
         layer.bias = nn.Parameter(bias, requires_grad=False)
     return layer
+
+
+def no_memory_offset(sam: Any) -> Tensor:
+    """Return what SAM adds (256,) to each patch when it has no memory and no mask as a prompt."""
+    offset: Tensor = sam.no_memory_embedding[0, 0] + sam.prompt_encoder.no_mask_embed.weight[0]
+    return offset
+
+
+def _positions(backbone: Any, rows: int, columns: int) -> Tensor:
+    """Return Hiera's position code (rows, columns, channels): a stretched part plus a tiled one."""
+    window = backbone.pos_embed_window
+    stretched = functional.interpolate(backbone.pos_embed, (rows, columns), mode="bicubic")
+    code: Tensor = stretched + window.tile(rows // window.shape[2], columns // window.shape[3])
+    return code[0].permute(1, 2, 0).contiguous()
 
 
 def _by_patch(pixels: Tensor, levels: int) -> Tensor:
@@ -51,21 +66,23 @@ class _Block(nn.Module):
 
     def forward(self, pixels: Tensor) -> Tensor:
         block = self.block
-        normal = block.layer_norm1(pixels)
-        queries = self.query(normal)
-        window = asking = (block.window_size or pixels.shape[0], block.window_size or pixels.shape[1])
+        normed = block.layer_norm1(pixels)
+        queries = self.query(normed)
+        window = query_window = (block.window_size or pixels.shape[0], block.window_size or pixels.shape[1])
         if block.query_stride:
-            pixels, queries = _pooled(block.proj(normal)), _pooled(queries)
-            asking = (window[0] // 2, window[1] // 2)
+            pixels, queries = _pooled(block.proj(normed)), _pooled(queries)
+            query_window = (window[0] // 2, window[1] // 2)
         mixed = functional.scaled_dot_product_attention(
-            self._split(queries, *asking),
-            self._split(self.key(normal), *window),
-            self._split(self.value(normal), *window),
+            self._split(queries, *query_window),
+            self._split(self.key(normed), *window),
+            self._split(self.value(normed), *window),
         )
         height, width, channels = pixels.shape
-        down = -(-height // asking[0])
-        mixed = mixed.reshape(down, -1, self.heads, *asking, channels // self.heads).permute(0, 3, 1, 4, 2, 5)
-        pixels = pixels + self.out(mixed.reshape(down * asking[0], -1, channels)[:height, :width])
+        down = -(-height // query_window[0])
+        mixed = mixed.reshape(down, -1, self.heads, *query_window, channels // self.heads).permute(
+            0, 3, 1, 4, 2, 5
+        )
+        pixels = pixels + self.out(mixed.reshape(down * query_window[0], -1, channels)[:height, :width])
         result: Tensor = pixels + block.mlp(block.layer_norm2(pixels))
         return result
 
@@ -83,18 +100,20 @@ class _Block(nn.Module):
 
 
 class SamEncoder(nn.Module):
-    """A normalised image to what `SamDecoder` needs of it, whatever the prompt."""
+    """A normalised image (1, 3, height, width) to its features at three scales, for `SamDecoder`.
+
+    They are (n, 256), (4n, 64) and (16n, 32), for n patches of 16x16 pixels.
+    """
 
     def __init__(self, sam: Any, height: int, width: int) -> None:
         super().__init__()
         backbone, decoder = sam.vision_encoder.backbone, sam.mask_decoder
         self.patches = backbone.patch_embed
-        self.position = nn.Buffer(backbone._get_pos_embed((height // 4, width // 4))[0].contiguous())
+        self.position = nn.Buffer(_positions(backbone, height // 4, width // 4))
         self.blocks = nn.ModuleList(_Block(block) for block in backbone.blocks)
         self.stage_ends = backbone.stage_ends
         top, coarse, middle, fine = sam.vision_encoder.neck.convs
-        offset = sam.no_memory_embedding[0, 0] + sam.prompt_encoder.no_mask_embed.weight[0]
-        self.top = linear(top.weight.flatten(1), top.bias + offset)
+        self.top = linear(top.weight.flatten(1), top.bias + no_memory_offset(sam))
         self.coarse = linear(coarse.weight.flatten(1), coarse.bias)
         self.middle, self.fine = _chained(middle, decoder.conv_s1), _chained(fine, decoder.conv_s0)
 

@@ -1,6 +1,8 @@
 """Where the networks' weights come from: Hugging Face by name, or a folder that the user names."""
 
 import os
+import shlex
+import shutil
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,13 +10,14 @@ from pathlib import Path
 from affkg import settings
 from affkg.errors import ModelError
 from affkg.files import replacing
+from affkg.progress import Progress, silent
 
 _DAY_S = 24 * 3600
 
 
 @dataclass(frozen=True)
 class Checkpoint:
-    """Files of one Hugging Face repository, at one revision."""
+    """Files of one Hugging Face repository, at the commit `revision`."""
 
     repository: str
     revision: str
@@ -41,18 +44,18 @@ class Checkpoint:
             ModelError: The files are not in `models`, or cannot be downloaded.
         """
         if models is None:
-            return self._download_seldom() if self.optional else self._download()
+            return self._download_at_most_daily() if self.optional else self.download()
         folder = models / self.name
         for name in self.files:
             if not (folder / name).is_file():
-                raise ModelError(f"{folder / name} is missing. Fetch it with: {self._command(models)}")
+                raise ModelError(f"{folder / name} is missing. Fetch it with: {self.command(models)}")
         return folder
 
-    def _download_seldom(self) -> Path:
+    def _download_at_most_daily(self) -> Path:
         failure = settings.cache() / "networks" / f"{self.name}.failed"
         if not (failure.is_file() and 0 <= time.time() - failure.stat().st_mtime < _DAY_S):
             try:
-                return self._download()
+                return self.download()
             except ModelError as error:
                 with replacing(failure) as draft:
                     draft.write_text(first_line(error.__cause__ or error), encoding="utf-8")
@@ -61,7 +64,8 @@ class Checkpoint:
             f"{failure} is deleted. --models DIR can supply it."
         )
 
-    def _download(self) -> Path:
+    def download(self) -> Path:
+        """Return the folder in Hugging Face's cache. Files that are there already cost no request."""
         configure_hub()
         from huggingface_hub import hf_hub_download
 
@@ -71,12 +75,14 @@ class Checkpoint:
             raise ModelError(
                 f"Cannot download {self.repository} from Hugging Face: {first_line(error)}\n"
                 "Check the connection and try again. Or, on a machine that has one, run "
-                f"`{self._command(Path('DIR'))}`, copy DIR here and pass --models DIR."
+                f"`{self.command(Path('DIR'))}`, copy DIR here and pass --models DIR."
             ) from error
         return Path(files[0]).parent
 
-    def _command(self, models: Path) -> str:
-        return f"hf download {self.repository} {' '.join(self.files)} --local-dir {models / self.name}"
+    def command(self, models: Path) -> str:
+        """Return the shell command that fetches the pinned files into a model folder."""
+        options = "--revision", self.revision, "--local-dir", str(models / self.name)
+        return shlex.join(["hf", "download", self.repository, *self.files, *options])
 
 
 DETR = Checkpoint("facebook/detr-resnet-50", "1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b")
@@ -90,6 +96,39 @@ DINO_PATCH = 14
 """The side of one of DINOv2's patches, in pixels."""
 DINO_SIDE = 12 * DINO_PATCH
 """The width and height at which DINOv2 sees an object's picture."""
+POSE = Checkpoint(
+    "opencv/pose_estimation_mediapipe",
+    "8cd55743af63a8578effaf144a68cb58f6450fe9",
+    ("pose_estimation_mediapipe_2023mar.onnx",),
+    optional=True,
+)
+CHECKPOINTS = SAM, DINO, DETR, POSE
+
+
+def download_models(folder: Path | str, progress: Progress = silent) -> list[str]:
+    """Fill a folder for `--models` with every network at its pinned revision.
+
+    Returns:
+        A message for each optional network that could not be had.
+
+    Raises:
+        ModelError: Another network cannot be downloaded.
+        InputError: The folder cannot be written.
+    """
+    missing = []
+    for done, checkpoint in enumerate(CHECKPOINTS, 1):
+        try:
+            source = checkpoint.download()
+        except ModelError as error:
+            if not checkpoint.optional:
+                raise
+            missing.append(str(error))
+        else:
+            for name in checkpoint.files:
+                with replacing(Path(folder, checkpoint.name, name)) as draft:
+                    shutil.copyfile(source / name, draft)
+        progress("Downloading the networks", done, len(CHECKPOINTS))
+    return missing
 
 
 def configure_hub() -> None:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from affkg.ingest.geometry.regions import overlap
 from affkg.ingest.networks.weights import SAM, TILE_SIDE
+from affkg.iou import mask_iou
 
 ROWS, COLUMNS = np.indices((TILE_SIDE, TILE_SIDE))
 BOX = [70, 110, 130, 170]
@@ -42,12 +42,12 @@ def test_tracking_gives_the_original_sams_mask(networks):
     for color, _ in map(picture, (0, 20)):
         expected = original(session, frame=prepare(color, return_tensors="pt")["pixel_values"][0]).pred_masks
     found = networks.sam.propagate(networks.sam.encode_tile(color), remembered(networks.sam), [])
-    assert overlap(found.logits > 0, expected[0, 0].numpy() > 0) > 0.95
+    assert mask_iou(found.logits > 0, expected[0, 0].numpy() > 0) > 0.95
     assert np.corrcoef(found.logits.ravel(), expected.ravel())[0, 1] > 0.95
 
 
 def test_a_thing_is_told_from_its_twin_and_missed_when_both_are_gone(networks):
     sam, (color, disc) = networks.sam, picture(20)
     memory = remembered(sam)
-    assert overlap(sam.propagate(sam.encode_tile(color), memory, [memory]).mask(disc.shape), disc) > 0.9
+    assert mask_iou(sam.propagate(sam.encode_tile(color), memory, [memory]).mask(disc.shape), disc) > 0.9
     assert sam.propagate(sam.encode_tile(np.full_like(color, 120)), memory, []) is None

@@ -1,13 +1,16 @@
+import filecmp
+import re
+
 import cv2
 import numpy as np
 import pytest
 
-from affkg.errors import InputError, ModelError
+from affkg.errors import ModelError
 from affkg.ingest.networks import Networks
 from affkg.ingest.networks.cuda import TorchRuntime, cuda_present
-from affkg.ingest.networks.weights import DETR, DINO, DINO_SIDE, SAM
-from affkg.ingest.perception.supplied.boxes import iou
-from affkg.ingest.recordings import open_recording
+from affkg.ingest.networks.weights import CHECKPOINTS, DETR, DINO, DINO_SIDE, SAM, download_models
+from affkg.ingest.recordings import ReadOptions, open_recording
+from affkg.iou import iou
 
 USE_ALL = """
 import numpy as np
@@ -70,14 +73,14 @@ def test_both_runtimes_agree_with_the_original_sam(networks):
     [("kitchen", 0, [0.58, 0.26, 0.78, 1]), ("bin", 0, [0.7, 0, 1, 1]), ("pour", 30, [0, 0, 0.48, 0.85])],
 )
 def test_people_are_found(networks, clips, clip, index, person):
-    (frame,) = open_recording(clips / clip).frames([index])
+    (frame,) = open_recording(clips / clip, ReadOptions(fps=10)).frames([index])
     box, score = networks.people(frame.color)[0]
     assert score > 0.9
     assert iou(box / (frame.color.shape[1::-1] * 2), person)[0, 0] > 0.6
 
 
 def test_bare_arms_are_people_and_a_bare_table_is_not(networks, clips):
-    empty, arms = open_recording(clips / "roll").frames([0, 15])
+    empty, arms = open_recording(clips / "roll", ReadOptions(fps=5)).frames([0, 15])
     assert networks.people(empty.color) == []
     assert networks.people(arms.color)[0][1] > 0.7
 
@@ -134,17 +137,32 @@ def test_the_appearance_is_the_original_dinov2s(networks):
 
 
 def test_an_optional_network_that_fails_to_download_is_not_asked_for_again(closed_hub, tmp_path):
-    code = "from affkg.ingest.networks.pose import POSE; POSE.locate(None)"
+    code = "from affkg.ingest.networks.weights import POSE; POSE.locate(None)"
     assert "tried again in a day" in closed_hub(code, AFFKG_CACHE=tmp_path).stderr
     asked = len(closed_hub.requests)
     assert "tried again in a day" in closed_hub(code, AFFKG_CACHE=tmp_path).stderr
     assert len(closed_hub.requests) == asked > 0
 
 
-def test_an_unusable_device_is_refused():
-    with pytest.raises(InputError, match="auto, cpu or cuda"):
-        Networks(device="tpu")
-    if not cuda_present():
-        assert Networks().device == "cpu"
-        with pytest.raises(ModelError, match="--device cpu"):
-            Networks(device="cuda").people(np.zeros((9, 9, 3), np.uint8))
+def test_every_network_is_pinned_and_the_remedy_keeps_the_pin(tmp_path):
+    for checkpoint in CHECKPOINTS:
+        assert re.fullmatch("[0-9a-f]{40}", checkpoint.revision)
+        with pytest.raises(ModelError, match=f"--revision {checkpoint.revision} --local-dir '.*my models"):
+            checkpoint.locate(tmp_path / "my models")
+
+
+def test_a_downloaded_folder_holds_the_pinned_files(tmp_path):
+    missing = download_models(tmp_path)
+    for checkpoint in CHECKPOINTS:
+        if not any(checkpoint.repository in message for message in missing):
+            folders = checkpoint.locate(tmp_path), checkpoint.download()
+            assert filecmp.cmpfiles(*folders, checkpoint.files)[0] == [*checkpoint.files]
+    assert len(missing) <= 1  # The pose network is optional.
+
+
+def test_a_download_that_is_refused_leaves_nothing(closed_hub, tmp_path):
+    folder = tmp_path / "models"
+    done = closed_hub(f"from affkg.ingest.networks.weights import *; download_models({str(folder)!r})")
+    assert "ModelError: Cannot download" in done.stderr
+    assert all(f"/resolve/{SAM.revision}/" in path for path in closed_hub.requests)
+    assert not folder.exists()

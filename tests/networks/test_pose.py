@@ -10,8 +10,9 @@ import pytest
 from affkg import settings
 from affkg.attributes import JOINTS
 from affkg.files import replacing
-from affkg.ingest.networks.pose import POSE, Pose
-from affkg.ingest.recordings import open_recording
+from affkg.ingest.networks.pose import Pose
+from affkg.ingest.networks.weights import POSE
+from affkg.ingest.recordings import ReadOptions, open_recording
 from affkg.ingest.sampling import working_camera
 
 
@@ -32,7 +33,7 @@ def pose(tmp_path_factory):
 
 
 def people(networks, path, step):
-    recording = open_recording(path)
+    recording = open_recording(path, ReadOptions(fps=10))
     camera = working_camera(recording.camera)
     for frame in recording.frames(range(0, recording.frame_count - 10, step), camera):
         for box, _ in networks.people(frame.color):
