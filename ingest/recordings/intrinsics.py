@@ -3,8 +3,6 @@
 import json
 import os
 import re
-from collections.abc import Iterator
-from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,35 +10,24 @@ import numpy as np
 
 from affkg.errors import RecordingError
 from affkg.ingest.frames import Camera
-from affkg.ingest.read_options import ReadOptions
+from affkg.ingest.recordings.calibration_fields import Fields, Sections, sections_of
 from affkg.ingest.recordings.images import mapped_array
 from affkg.ingest.recordings.lens import Lens, lens_with_model
-from affkg.ingest.recordings.number_text import labelled_numbers
+from affkg.ingest.recordings.number_text import text_document
+from affkg.ingest.recordings.stated_values import stated_depth_unit, stated_fps
+from affkg.ingest.recordings.stream_names import Words, best_matches, camera_words, places
+from affkg.tables import parse_number
 
 MAX_BYTES = 2**18
 
 _FORMS = "Give a 3x3 camera matrix, or fx, fy, cx and cy, in pixels."
-_MATRIX = (
-    "intrinsicmatrix",
-    "cameramatrix",
-    "camk",
-    "k",
-    "intrinsics",
-    "intrinsic",
-    "cameraintrinsics",
-    "mtx",
-    "",
-)
-_DISTORTION = (
-    "distortioncoefficients",
-    "distortioncoeffs",
-    "distcoeffs",
-    "coeffs",
-    "distortion",
-    "dist",
-    "d",
-)
-_NESTING, _MOST_SECTIONS = 3, 200
+_PINHOLE = ("fx", "fy", "cx", "cy")
+_DEPTH_WORDS = frozenset({"depth", "d", "ir", "infrared"})
+_LONGEST_ROW = 32
+
+
+class SeveralCamerasError(RecordingError):
+    """A calibration holds several cameras, and nothing says which is meant."""
 
 
 class Calibration(NamedTuple):
@@ -48,124 +35,131 @@ class Calibration(NamedTuple):
 
     lens: Lens
     depth_unit: float | None = None
+    """Metres per stored unit."""
     fps: float | None = None
 
 
 def given_calibration(text: str, camera: str | None = None) -> Calibration:
-    """Read the value of `--intrinsics`."""
+    """Read the value of `--intrinsics`. `camera` is the name of the one to take from a file of several."""
     if not re.fullmatch(r"[-+\d.,;eE\s\[\]()]+", text):
         # `Path.expanduser` raises for an unknown user.
-        return load_calibration(Path(os.path.expanduser(text)))  # noqa: PTH111
+        return load_calibration(Path(os.path.expanduser(text)), camera)  # noqa: PTH111
     try:
-        return calibration_from(labelled_numbers(text))
+        return parse_calibration(text, "")
     except RecordingError as error:
         raise RecordingError(f"--intrinsics {text}: {error}") from error
 
 
-def load_calibration(path: Path) -> Calibration:
-    """Read JSON, YAML, `.npy` or plain text."""
+def load_calibration(path: Path, camera: str | None = None) -> Calibration:
+    """Read a file of JSON, YAML, `.npy` or plain text."""
+    try:
+        return calibration_from(load_document(path), camera)
+    except RecordingError as error:
+        raise type(error)(f"Intrinsics {path.name if path.exists() else path}: {error}") from error
+
+
+def load_document(path: Path) -> Any:
+    """Return a small file's content as dicts, lists and values."""
     try:
         if path.stat().st_size > MAX_BYTES:
             raise RecordingError(f"It is over {MAX_BYTES // 1024} KiB, too large for a calibration. {_FORMS}")
         if path.suffix.lower() == ".npy":
-            return calibration_from(mapped_array(path).tolist())
-        return parse_calibration(path.read_text("utf-8-sig"), path.suffix.lower())
+            return mapped_array(path).tolist()
+        return _parse(path.read_text("utf-8-sig"), path.suffix.lower())
     except OSError as error:
-        raise RecordingError(f"Intrinsics {path}: {error.strerror}. Give a file, or fx,fy,cx,cy.") from error
+        raise RecordingError(f"{error.strerror}. Give a file, or fx,fy,cx,cy.") from error
     except ValueError as error:
-        raise RecordingError(
-            f"Intrinsics {path.name} cannot be read ({error}). Save it again, as UTF-8 text or .npy."
-        ) from error
-    except RecordingError as error:
-        raise RecordingError(f"Intrinsics {path.name}: {error}") from error
+        raise RecordingError(f"It cannot be read ({error}). Save it again, as UTF-8 text or .npy.") from error
 
 
 def parse_calibration(text: str, suffix: str) -> Calibration:
-    """Read the text of a calibration file."""
+    """Read the text of a calibration file that has this suffix."""
+    return calibration_from(_parse(text, suffix))
+
+
+def calibration_from(document: Any, camera: str | None = None) -> Calibration:
+    """Return the calibration of the named camera, or of the only colour camera, in a parsed document."""
+    wanted = camera_words(camera or "")
+    sections = sections_of(document, wanted)
+    return Calibration(
+        stated_lens(sections, wanted), stated_depth_unit(sections, wanted), stated_fps(sections, wanted)
+    )
+
+
+def stated_lens(sections: Sections, camera: Words) -> Lens:
+    """Return the lens of the colour camera whose name fits `camera`."""
+    names = [name for name, fields in sections.items() if _has_pinhole(fields)]
+    names = [name for name in names if not name & _DEPTH_WORDS] or names
+    if not names:
+        raise RecordingError(f"It holds no camera. {_FORMS}")
+    chosen = best_matches([(name - {"color"}, name) for name in names], camera) if camera else names
+    if not chosen and len(names) == 1 and not (places(names[0]) and places(camera)):
+        chosen = names
+    chosen = [name for name in chosen if "color" in name] or chosen
+    chosen = [name for name in chosen if not any(other < name for other in chosen)]
+    lenses = {_lens(sections, name) for name in chosen}
+    if len(lenses) == 1:
+        return lenses.pop()
+    listed = ", ".join(repr("_".join(sorted(name))) for name in (chosen or names)[:8])
+    if lenses:
+        raise SeveralCamerasError(
+            f"It holds several cameras: {listed}. Choose one with --camera, or keep one."
+        )
+    raise RecordingError(f"It holds {listed}, but no camera {'_'.join(sorted(camera))!r}. Name one so.")
+
+
+def _parse(text: str, suffix: str) -> Any:
     import yaml
 
     try:
         if text.lstrip().startswith("{") or suffix == ".json":
-            return calibration_from(json.loads(text))
+            return json.loads(text)
         if suffix in (".yaml", ".yml"):
             # The base loader builds only strings, lists and dicts, whatever the tags.
-            return calibration_from(next(yaml.load_all(text.replace("%YAML:1.0", ""), yaml.BaseLoader), {}))
+            return next(yaml.load_all(text.replace("%YAML:1.0", ""), yaml.BaseLoader), {})
     except (ValueError, yaml.YAMLError, RecursionError) as error:
-        raise RecordingError(
-            f"It is not valid JSON or YAML ({' '.join(str(error).split())}). Correct it."
-        ) from error
-    return calibration_from(labelled_numbers(text))
+        detail = " ".join(str(error).split())
+        raise RecordingError(f"It is not valid JSON or YAML ({detail}). Correct it.") from error
+    return text_document(text)
 
 
-def calibration_from(document: Any) -> Calibration:
-    """Find the colour camera in a parsed document."""
-    if isinstance(document, list) and len(document) == 1 and isinstance(document[0], dict):
-        document = document[0]
-    try:
-        sections = list(
-            islice(_sections(document if isinstance(document, dict) else {"": document}), _MOST_SECTIONS)
-        )
-        found = [(name, lens) for name, fields in sections if (lens := _lens(fields, sections[0][1]))]
-        colour = [lens for name, lens in found if re.search("colou?r|rgb", name)]
-        lenses = set(colour or [lens for name, lens in found if "depth" not in name or len(found) == 1])
-        if len(lenses) != 1:
-            raise RecordingError(f"It holds {'several cameras' if lenses else 'no camera'}. {_FORMS}")
-        extras = {key: value for _, fields in sections for key, value in fields.items()}
-        scale, fps = _scalar(extras, "depthscale", "depthmapfactor", "depthunits"), _scalar(extras, "fps")
-        if scale and "camk" in extras:
-            scale /= 1000  # BOP's is in millimetres
-    except (ValueError, TypeError, OverflowError) as error:
-        raise RecordingError(f"It holds something that is not a number ({error}). {_FORMS}") from error
-    unit = ReadOptions(depth_scale=scale).depth_unit if scale and 1e-9 < scale < 1e9 else None
-    return Calibration(lenses.pop(), unit, fps if fps and 0.001 < fps < 10_000 else None)
+def _has_pinhole(fields: Fields) -> bool:
+    return fields.keys() >= set(_PINHOLE) or bool(fields.get("matrix") or fields.get("bop_matrix"))
 
 
-def _sections(
-    document: dict[Any, Any], name: str = "", level: int = 0
-) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Yield each nested mapping, with keys such as `Camera.fx` and `image_width` reduced to their letters."""
-    fields = {
-        re.sub(r"[\W_]", "", str(key).rpartition(".")[2].lower()): value for key, value in document.items()
-    }
-    yield name, fields
-    for key, value in fields.items():
-        if isinstance(value, dict) and "data" not in value and level < _NESTING:
-            yield from _sections(value, f"{name}/{key}", level + 1)
-        elif isinstance(value, list) and re.fullmatch(r"(colou?r|rgb)\w*(intrinsics?|matrix|k)", key):
-            yield f"{name}/{key}", {"k": value}
-
-
-def _scalar(fields: dict[str, Any], *keys: str) -> float | None:
-    return next((float(fields[key]) for key in keys if fields.get(key) not in (None, "")), None)
-
-
-def _vector(fields: dict[str, Any], *keys: str) -> list[float]:
-    for key in keys:
-        value = fields.get(key)
-        value = value.get("data") if isinstance(value, dict) else value  # ROS and OpenCV wrap their matrices
-        if isinstance(value, list):
-            return [float(x) for row in value[:32] for x in (row[:32] if isinstance(row, list) else [row])]
-    return []
-
-
-def _lens(fields: dict[str, Any], top: dict[str, Any]) -> Lens | None:
-    named = [_scalar(fields, *keys) for keys in (["fx"], ["fy"], ["cx", "ppx"], ["cy", "ppy"])]
-    values = [value for value in named if value is not None]
-    if len(values) < 4 and not (values := _vector(fields, *_MATRIX)):
-        return None
-    known = top | fields
-    size = [_scalar(known, side, f"image{side}", side[0]) or 0 for side in ("width", "height")]
-    width, height = size if all(size) else (*_vector(known, "resolution"), 0, 0)[:2]
-    if width % 1 or height % 1:
+def _lens(sections: Sections, name: Words) -> Lens:
+    """Return one section's lens, with the image size of the nearest section around it that has one."""
+    fields, size = sections[name], [0.0, 0.0]
+    for outer in sorted((outer for outer in sections if outer <= name), key=len):
+        sides = [sections[outer].get(side, 0) for side in ("width", "height")]
+        stated = _numbers(sides if all(sides) else sections[outer].get("resolution", []))
+        size = stated if len(stated) == 2 and all(stated) else size
+    width, height = size
+    if width % 1 or height % 1 or 0 < min(size) < 2:
         raise RecordingError(f"{width:g}x{height:g} is not an image size. Write it with no separators.")
-    distortion = _vector(fields, *_DISTORTION) or [
-        _scalar(fields, k) or 0 for k in ("k1", "k2", "p1", "p2", "k3")
-    ]
-    model = fields.get("distortionmodel") or ("" if "coeffs" not in fields else fields.get("model", ""))
-    return lens_with_model(Camera(int(width), int(height), *_pinhole(values)), str(model), distortion)
+    named = [fields[key] for key in _PINHOLE if key in fields]
+    values = _numbers(named if len(named) == 4 else fields.get("matrix") or fields["bop_matrix"])
+    distortion = fields.get("distortion") or fields.get("realsense_distortion")
+    distortion = distortion or [fields.get(key, 0) for key in ("k1", "k2", "p1", "p2", "k3")]
+    model = fields.get("distortion_model") or ("realsense_distortion" in fields and fields.get("model")) or ""
+    camera = Camera(int(width), int(height), *_pinhole(values))
+    return lens_with_model(camera, str(model), _numbers(distortion))
+
+
+def _numbers(values: list[Any]) -> list[float]:
+    """Return a list, or a list of rows, as flat numbers."""
+    rows = (row if isinstance(row, list) else [row] for row in values[:_LONGEST_ROW])
+    numbers = []
+    for value in (value for row in rows for value in row[:_LONGEST_ROW]):
+        text = "a list" if isinstance(value, list | dict) else str(value).strip()
+        if (number := value if isinstance(value, float) else parse_number(text)) is None:
+            raise RecordingError(f"It holds {text[:40]!r}, which is not a number. {_FORMS}")
+        numbers.append(number)
+    return numbers
 
 
 def _pinhole(values: list[float]) -> tuple[float, float, float, float]:
+    """Return fx, fy, cx, cy of those four, or of a 3x3, 3x4 or 4x4 matrix."""
     if len(values) == 4:
         return values[0], values[1], values[2], values[3]
     if len(values) in (9, 12, 16):

@@ -91,7 +91,7 @@ def cad120(tmp_path):
 def test_cad120_with_its_boxes_skeletons_and_labels(cad120, tmp_path):
     recording = open_recording(cad120)
     assert_same(recording, clip(3, CAD_CAMERA))
-    assert (recording.name, recording.fps, recording.camera) == (VIDEO, 30, CAD_CAMERA)
+    assert (recording.name, recording.clock, recording.camera) == (VIDEO, None, CAD_CAMERA)
     assert recording.annotations.boxes == {"1": [(0, 10, 20, 30, 40), (2, 600, 0, 640, 50)]}
     assert recording.annotations.classes == {"1": "bowl"}
     assert recording.annotations.segments == [

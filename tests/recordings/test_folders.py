@@ -37,7 +37,8 @@ def test_names_and_stray_files(tmp_path, color, depth):
     recording = open_recording(tmp_path)
 
     assert_same(recording, clip(12), 3 if color.endswith("jpg") else 0)
-    assert recording.known_fps == (pytest.approx(10) if "s" in color.partition("{")[2] else None)
+    fps = recording.clock and recording.clock.fps
+    assert fps == (pytest.approx(10) if "s" in color.partition("{")[2] else None)
     assert find_recordings(tmp_path) == [tmp_path]
 
 
@@ -59,10 +60,11 @@ def test_a_missing_file_shifts_no_later_pair(tmp_path):
     assert recording.warnings == ["1 of 6 colour and 0 of 5 depth images have no partner."]
 
 
-def test_no_times_assumes_a_rate_and_names_the_flag(tmp_path):
+def test_no_rate_is_made_up(tmp_path):
+    save(tmp_path / "truth.json", '{"fps": 10}')
     recording = open_recording(write_folder(tmp_path, clip()))
-    assert (recording.fps, recording.known_fps) == (10, None)
-    assert "--fps" in recording.warnings[0]
+    with pytest.raises(RecordingError, match="--fps"):
+        recording.require_clock()
 
 
 def test_missing_or_broken_intrinsics_name_the_flag_that_then_works(tmp_path):

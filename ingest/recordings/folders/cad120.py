@@ -13,15 +13,18 @@ from affkg.errors import RecordingError
 from affkg.ingest.frames import Skeleton
 from affkg.ingest.read_options import ReadOptions
 from affkg.ingest.recordings.folders.cad120_annotations import CAMERA, read_annotations, read_skeletons
-from affkg.ingest.recordings.folders.files import opener, read_depth
-from affkg.ingest.recordings.folders.names import frame_number, image_files, pair_by_name
+from affkg.ingest.recordings.folders.counters import frame_slots
+from affkg.ingest.recordings.folders.file_source import numbered_source
+from affkg.ingest.recordings.folders.files import read_depth
+from affkg.ingest.recordings.folders.names import frame_number, image_files
 from affkg.ingest.recordings.lens import Lens
-from affkg.ingest.recordings.pairing import leftovers
 from affkg.ingest.recordings.source import Color, Depth, Fetch, Source
 
 TEXT_ENDING = "_rgbd.txt"
 
-_FPS = 30.0
+_MILLIMETRES_M = 0.00085, 0.0012
+"""The units that the torso suggests for depth in millimetres: its joint lies behind the surface."""
+_SAMPLES = 7
 _VALUES = 1 + 4 * CAMERA.width * CAMERA.height
 _LONGEST_LINE = 8 * _VALUES
 _SUBJECT = re.compile(r"(Subject\d+)_rgbd_(images|rawtext)")
@@ -39,33 +42,42 @@ def image_folder(text: Path) -> Path:
 
 
 def read(path: Path, options: ReadOptions) -> Source:
-    """Index a video. The text is preferred for its depth, whose unit is documented."""
+    """Index a video, which states no rate. The text is preferred for its depth, whose unit is documented."""
     video = path.name.removesuffix(TEXT_ENDING)
-    notes, text = _companions(path, video)
-    skeletons = read_skeletons(notes, video) if notes else {}
+    annotation_folder, text = _companions(path, video)
+    skeletons = read_skeletons(annotation_folder, video) if annotation_folder else {}
     source, numbers = _from_text(text) if text.is_file() else _from_images(path, skeletons, options)
-    if notes:
-        annotations = read_annotations(notes, video, {number: index for index, number in enumerate(numbers)})
+    if annotation_folder:
+        annotations = read_annotations(
+            annotation_folder, video, {number: index for index, number in enumerate(numbers)}
+        )
         source = replace(source, annotations=annotations)
     if skeletons:
         people = [{0: skeletons[number]} if skeletons.get(number) else {} for number in numbers]
         source = replace(source, skeletons=people.__getitem__)
-    return replace(source, fps=_FPS, color_lens=Lens(CAMERA))
+    return replace(source, color_lens=Lens(CAMERA))
 
 
 def files_of(path: Path) -> list[Path]:
     """Return what reading a video may open beside its own path."""
     video = path.name.removesuffix(TEXT_ENDING)
-    notes, text = _companions(path, video)
+    annotation_folder, text = _companions(path, video)
     patterns = (f"{video}.txt", f"{video}_obj*.txt", "activityLabel.txt", "labeling.txt")
-    return [text, *(file for pattern in patterns if notes for file in notes.glob(pattern))]
+    return [
+        text,
+        *(file for pattern in patterns if annotation_folder for file in annotation_folder.glob(pattern)),
+    ]
 
 
 def _companions(path: Path, video: str) -> tuple[Path | None, Path]:
     """Return the folder of a video's annotations, and where its text file would be."""
     places = [_branch(path.parent, "annotations"), path.parent, path]
-    notes = next((place for place in places if place.is_dir() and any(place.glob(f"{video}[._][to]*"))), None)
-    return notes, path if path.is_file() else _branch(path.parent, "rgbd_rawtext") / f"{video}{TEXT_ENDING}"
+    annotation_folder = next(
+        (place for place in places if place.is_dir() and any(place.glob(f"{video}[._][to]*"))), None
+    )
+    return annotation_folder, path if path.is_file() else _branch(
+        path.parent, "rgbd_rawtext"
+    ) / f"{video}{TEXT_ENDING}"
 
 
 def _branch(activity: Path, kind: str) -> Path:
@@ -79,18 +91,16 @@ def _from_images(
 ) -> tuple[Source, list[int]]:
     files = image_files(folder)
     colors, depths = ([f for f in files if re.fullmatch(rf"{kind}_\d+", f.stem)] for kind in ("RGB", "Depth"))
-    pairs = pair_by_name(colors, depths)
-    warnings = leftovers(len(pairs), len(colors), len(depths))
-    source = Source("CAD-120", len(pairs), opener(pairs, partial(read_depth, unit=0.001)), warnings=warnings)
+    source = numbered_source("CAD-120", colors, depths, partial(read_depth, unit=0.001))
     if not options.depth_scale:
-        unit = _unit_by_skeleton([depth for _, depth in pairs], skeletons)
-        if unit is None or not 0.00085 < unit < 0.0012:
+        unit = _unit_by_skeleton(depths, skeletons)
+        if unit is None or not _MILLIMETRES_M[0] < unit < _MILLIMETRES_M[1]:
             if options.depth_optional:
                 warnings = [
                     "The unit of its depth images is unknown, so they are left out. --depth-scale gives it."
                 ]
-                source = Source("CAD-120", len(colors), opener([(c, None) for c in colors], read_depth))
-                return replace(source, warnings=warnings), [*map(frame_number, colors)]
+                source = numbered_source("CAD-120", colors, None, read_depth)
+                return replace(source, warnings=warnings), [*map(frame_number, source.color_files)]
             evidence = (
                 f"the skeleton suggests about {unit:.2g}" if unit else "no skeleton confirms millimetres"
             )
@@ -98,13 +108,13 @@ def _from_images(
                 f"CAD-120 does not document the unit of its depth images, and {evidence}. Give the "
                 "metres per unit with --depth-scale, or put the rawtext folder beside the images folder."
             )
-    return source, [frame_number(color) for color, _ in pairs]
+    return source, [*map(frame_number, source.color_files)]
 
 
 def _unit_by_skeleton(depths: list[Path], skeletons: Mapping[int, Skeleton]) -> float | None:
-    """Compare the torso's distance with the stored value at its pixel."""
+    """Return the metres per stored unit that the torso's distance and the value at its pixel suggest."""
     units = []
-    for path in depths[:: max(1, len(depths) // 7)]:
+    for path in depths[:: max(1, len(depths) // _SAMPLES)]:
         with suppress(KeyError, IndexError, OverflowError, RecordingError):
             x, y, z = skeletons[frame_number(path)]["torso"]
             u, v = round(x / z * CAMERA.fx + CAMERA.cx), round(y / z * CAMERA.fy + CAMERA.cy)
@@ -140,4 +150,4 @@ def _from_text(path: Path) -> tuple[Source, list[int]]:
 
             yield fetch
 
-    return Source("CAD-120", len(numbers), open_lines), numbers
+    return Source("CAD-120", len(numbers), open_lines, frame_slots=frame_slots(np.array(numbers))), numbers

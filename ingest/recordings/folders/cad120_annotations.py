@@ -3,12 +3,14 @@
 import math
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from itertools import dropwhile
+from operator import not_
 from pathlib import Path
 
 from affkg.ingest.frames import Camera, Skeleton
 from affkg.ingest.recordings.folders.files import entries, text_lines
 from affkg.ingest.recordings.source import Annotations, Segment
+from affkg.tables import at_line, parse_number, split_rows
 
 CAMERA = Camera(640, 480, 574.1, 575.8, 320.0, 240.0)
 
@@ -20,15 +22,16 @@ _SKELETON_COLUMNS = 171
 
 def _rows(path: Path) -> Iterator[list[str]]:
     if path.is_file():
-        yield from (re.split(r"\s*[,;\t]\s*", line.strip(" ,;\t")) for line in text_lines(path))
+        with at_line(path):
+            for _, cells in split_rows(text_lines(path)):
+                yield list(dropwhile(not_, reversed(cells)))[::-1]  # rows end in a separator
 
 
 def _numeric_rows(path: Path, columns: int) -> Iterator[list[float]]:
     for row in _rows(path):
-        with suppress(ValueError):
-            values = [float(cell) for cell in row[:columns]]
-            if len(values) == columns and all(map(math.isfinite, values)):
-                yield values
+        values = [value for value in map(parse_number, row[:columns]) if value is not None]
+        if len(values) == columns and all(map(math.isfinite, values)):
+            yield values
 
 
 def read_skeletons(folder: Path, video: str) -> dict[int, Skeleton]:

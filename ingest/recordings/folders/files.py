@@ -1,8 +1,7 @@
-"""What the folder layouts share: listing, finding the calibration, and reading a colour and a depth file."""
+"""Listing a folder, and reading one text or depth file."""
 
 import re
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -10,25 +9,26 @@ import numpy as np
 from numpy.typing import NDArray
 
 from affkg.errors import RecordingError
-from affkg.ingest.read_options import ReadOptions
 from affkg.ingest.recordings.folders.array_files import ARRAY_SUFFIXES, load_array
-from affkg.ingest.recordings.images import check_size, decode_color, decode_depth
-from affkg.ingest.recordings.intrinsics import Calibration, given_calibration, load_calibration
-from affkg.ingest.recordings.source import Color, Depth, Fetch
+from affkg.ingest.recordings.folders.calibration_files import find_calibration as find_calibration
+from affkg.ingest.recordings.images import check_size, decode_depth
+from affkg.ingest.recordings.source import Depth
 
-_CALIBRATION = re.compile(r"(k|cam|.*(intrinsic|calib|camera|cam_?k|cam_?param).*)\.(json|ya?ml|txt|csv|npy)")
 _DEPTH_KEYS = ("depth", "depth_map", "depth_image", "data")
-_OTHER_DATA = re.compile(r"pose|extrinsic|traj|time|imu|depth|\d{4}")
 
 
-def entries(folder: Path) -> list[Path]:
-    """Return what a folder holds without hidden files, in natural order: 2 comes before 10."""
+def entries(folder: Path, suffixes: Collection[str] | None = None) -> list[Path]:
+    """Return what a folder holds without hidden files, in natural order: 2 comes before 10.
+
+    `suffixes`, in lower case, keeps only the names that end in one.
+    """
 
     def natural(path: Path) -> list[str | int]:
         parts = re.split(r"(\d+)", path.name.lower())
         return [int(part) if place % 2 else part for place, part in enumerate(parts)]
 
-    return sorted((path for path in folder.iterdir() if not path.name.startswith(".")), key=natural)
+    paths = (path for path in folder.iterdir() if suffixes is None or path.suffix.lower() in suffixes)
+    return sorted((path for path in paths if not path.name.startswith(".")), key=natural)
 
 
 def child(folder: Path, *names: str) -> Path | None:
@@ -42,33 +42,8 @@ def text_lines(path: Path) -> list[str]:
     return path.read_text("utf-8-sig", errors="replace").splitlines()
 
 
-def find_calibration(options: ReadOptions, *folders: Path) -> Calibration | None:
-    """Return the calibration that lies in the folders. With `--intrinsics`, only its unit and rate count."""
-    names = {path: path.name.lower() for folder in dict.fromkeys(folders) for path in entries(folder)}
-    files = [
-        path for path, name in names.items() if _CALIBRATION.fullmatch(name) and not _OTHER_DATA.search(name)
-    ]
-    found, errors = {}, []
-    for path in [path for path in files if re.search("colou?r|rgb", names[path])] or files:
-        try:
-            found[path.name] = load_calibration(path)
-        except RecordingError as error:
-            errors.append(error)
-    own = next(iter(found.values()), None)
-    if options.intrinsics:
-        given = given_calibration(str(options.intrinsics))
-        return Calibration(
-            given.lens, given.depth_unit or (own and own.depth_unit), given.fps or (own and own.fps)
-        )
-    if errors and not found:
-        raise RecordingError(f"{errors[0]} --intrinsics replaces the file.") from errors[0]
-    if len({(round(c.lens.camera.fx), round(c.lens.camera.cx)) for c in found.values()}) > 1:
-        raise RecordingError(f"{' and '.join(found)} hold different intrinsics. Name one with --intrinsics.")
-    return own
-
-
 def depth_array(values: NDArray[Any]) -> NDArray[Any]:
-    """Return an array as a depth image, if it can be one."""
+    """Return a copy of an array as a (height, width) depth image. Raises `RecordingError` if it is none."""
     values = values.squeeze()
     if values.ndim != 2 or values.dtype.kind not in "uif" or values.dtype.itemsize < 2:
         raise RecordingError(
@@ -86,27 +61,3 @@ def read_depth(path: Path, unit: float | None = None) -> Depth:
     else:
         values = decode_depth(path.read_bytes())
     return Depth(values, None if values.dtype.kind == "f" else unit)
-
-
-def opener(
-    pairs: Sequence[tuple[Path, Path | None]], read: Callable[[Path], Depth]
-) -> Callable[[], AbstractContextManager[Fetch]]:
-    """Return the `Source.open` of pairs of files."""
-    if not pairs:
-        raise RecordingError(
-            "No colour image has a depth image of the same number. Give each pair one number."
-        )
-
-    def fetch(index: int, shrink: int) -> tuple[Color, Depth | None]:
-        path, depth_path = pairs[index]
-        try:
-            color = decode_color(path.read_bytes(), shrink)
-            return color, None if depth_path is None else read(path := depth_path)
-        except RecordingError as error:
-            raise RecordingError(f"{path.parent.name}/{path.name}: {error}") from error
-        except (OSError, ValueError) as error:
-            raise RecordingError(
-                f"{path.parent.name}/{path.name} is unreadable ({error}). Save it again."
-            ) from error
-
-    return lambda: nullcontext(fetch)

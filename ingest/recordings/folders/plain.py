@@ -1,147 +1,127 @@
-"""Colour and depth images as people and Open3D save them, in one folder or two."""
+"""Colour and depth images as people and Open3D save them, in one folder or several."""
 
-import re
-from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from affkg.errors import RecordingError
 from affkg.ingest.read_options import ReadOptions
-from affkg.ingest.recordings.folders import names
-from affkg.ingest.recordings.folders.files import child, entries, find_calibration, opener, read_depth
-from affkg.ingest.recordings.pairing import leftovers, pair_by_time
-from affkg.ingest.recordings.source import Source, Times, require_depth
-
-_COLOR = re.compile(r"rgb(?!d)|colou?r")
-_PICTURES = re.compile(r"(images?|imgs?|frames|gr[ae]y|jpe?gs?)(_raw)?")
-_DERIVED = re.compile(
-    r"(?<![a-z])(vis|viz|ir|jet|seg|gt)(?![a-z])|visual|preview|colou?r_?(map|i[sz]ed|ed)|mask|label|conf|infra|normal|thumb"
+from affkg.ingest.recordings.folders.calibration_files import (
+    CALIBRATION_FOLDER,
+    FolderCalibration,
+    find_calibration,
 )
-_CONTAINER = re.compile(r"\.(bag|db3|mcap|mkv)\b", re.IGNORECASE)
-_ALIGNED = re.compile(r"(?<!un)(?<!not_)(aligned|registered)|to_?(colou?r|rgb)")
+from affkg.ingest.recordings.folders.camera_streams import UNNAMED, FolderCamera, find_cameras, select_camera
+from affkg.ingest.recordings.folders.file_source import short_name
+from affkg.ingest.recordings.folders.files import entries
+from affkg.ingest.recordings.folders.frame_files import FrameFiles
+from affkg.ingest.recordings.folders.missing_streams import missing_stream_cause
+from affkg.ingest.recordings.folders.paired_source import paired_source
+from affkg.ingest.recordings.folders.streams import FileStream, find_streams, holds_other_recordings
+from affkg.ingest.recordings.folders.time_files import with_stated_times
+from affkg.ingest.recordings.intrinsics import SeveralCamerasError
+from affkg.ingest.recordings.source import Source, require_depth
+from affkg.ingest.recordings.stream_names import camera_words
 
 
 def matches(folder: Path) -> bool:
-    """Tell whether the folder holds both colour and depth images."""
-    colors, depths = _streams(folder)
-    if len(colors) == 1 or len(depths) == 1:  # may be two screenshots in a folder of recordings
-        own = {file.parent for file in colors + depths}
-        if any(
-            path not in own and (path.is_dir() or _CONTAINER.search(path.name)) for path in entries(folder)
-        ):
-            return False
-    return bool(colors and depths)
+    """Tell whether the folder is one recording, with both colour and depth images."""
+    streams = find_streams(folder)
+    return len({stream.role for stream in streams}) == 2 and not holds_other_recordings(folder, streams)
 
 
 def has_color(folder: Path) -> bool:
     """Tell whether the folder holds a sequence of colour images."""
-    return len(_streams(folder)[0]) > 1
+    return any(stream.role == "color" and len(stream.files) > 1 for stream in find_streams(folder))
 
 
 def read(folder: Path, options: ReadOptions, unit: float | None = None) -> Source:
-    """Index the folder. `unit` is that of its depth, unless its calibration says otherwise."""
-    colors, depths = _streams(folder)
-    if not colors:
+    """Index one camera of the folder. `unit` is the layout's depth unit in metres, if it has one."""
+    streams = find_streams(folder)
+    cameras = find_cameras(streams)
+    if not cameras:
         raise RecordingError(
-            "The folder holds no colour images. Put them in rgb/ and the depth images in depth/, "
+            missing_stream_cause(folder, "color", {stream.files[0].parent for stream in streams})
+            or "The folder holds no colour images. Put them in rgb/ and the depth images in depth/, "
             "or name them like color_0001.png and depth_0001.png."
         )
-    if not depths:
-        require_depth(options, "The folder holds colour images but no depth/ folder or depth_0001.png files")
-    source = pair_files(
-        folder, colors, depths, names.times_in_names(colors), names.times_in_names(depths), options, unit
-    )
-    return replace(source, format="image folder")
+    camera, calibration = _calibrated_camera(folder, cameras, options)
+    if not camera.depth and not options.depth_optional:
+        _refuse_without_depth(folder, camera, streams, options)
+    frames, warnings = _timed_frames(folder, camera, options)
+    source = paired_source(frames, calibration._replace(depth_unit=calibration.depth_unit or unit), options)
+    if camera.name != UNNAMED or options.camera:
+        source.details["camera"] = camera.name
+    if len(cameras) > 1 and not options.camera:
+        others = ", ".join(repr(name) for name in cameras if name != camera.name)
+        warnings.append(f"Its camera {camera.name!r} is read, since no depth is named for {others}.")
+    return replace(source, warnings=warnings + source.warnings)
 
 
-def pair_files(
-    folder: Path,
-    colors: list[Path],
-    depths: list[Path],
-    color_ns: Times | None,
-    depth_ns: Times | None,
-    options: ReadOptions,
-    unit: float | None,
-) -> Source:
-    """Pair files by time where both have times, else by name, with the calibration that lies beside them."""
-    pairs: list[tuple[Path, Path | None]] = [(path, None) for path in colors]
-    warnings: list[str] = []
-    if color_ns is not None and (depth_ns is not None or not depths):
-        places, partners, warnings = pair_by_time(color_ns, color_ns if depth_ns is None else depth_ns)
-        pairs = [(colors[c], depths[d] if depths else None) for c, d in zip(places, partners, strict=True)]
-        color_ns = color_ns[places]
-    elif depths:
-        pairs, color_ns = [*names.pair_by_name(colors, depths)], None
-        warnings = leftovers(len(pairs), len(colors), len(depths))
-        if not pairs and len(colors) == len(depths):
-            pairs = [*zip(colors, depths, strict=True)]
-            warnings = ["Colour and depth files share no names, so they are paired in order."]
-    beside = filter(
-        None, [child(folder, "intrinsic", "intrinsics", "calibration", "calib"), colors[0].parent]
-    )
-    calibration = find_calibration(options, folder, *filter(Path.is_dir, beside))
-    lens, stated_unit, fps = calibration or (None, None, None)
-    source = Source(
-        "", len(pairs), opener(pairs, partial(read_depth, unit=stated_unit or unit)), color_ns, fps, lens
-    )
-    source.details.update({"first_color_file": _short(pairs[0][0])})
-    if depth := pairs[0][1]:
-        source.details.update(
-            first_depth_file=_short(depth), unpaired_images=len(colors + depths) - 2 * len(pairs)
+def _calibrated_camera(
+    folder: Path, cameras: dict[str, FolderCamera], options: ReadOptions
+) -> tuple[FolderCamera, FolderCalibration]:
+    """Choose a camera. If the files name none, `--camera` may choose among those of the calibration."""
+
+    def calibration(camera: FolderCamera) -> FolderCalibration:
+        around = _folders_up(camera.color, folder)[::-1]
+        inner = [
+            path for each in around for path in entries(each, [""]) if CALIBRATION_FOLDER.fullmatch(path.name)
+        ]
+        name = "" if camera.name == UNNAMED else camera.name
+        return find_calibration(
+            options, *around, *filter(Path.is_dir, inner), camera=name, other_cameras=[*cameras]
         )
-    return replace(source, warnings=warnings)
+
+    if options.camera and list(cameras) == [UNNAMED]:
+        try:
+            calibration(cameras[UNNAMED])
+        except SeveralCamerasError:
+            cameras = {options.camera: cameras[UNNAMED]._replace(name=options.camera)}
+    camera = select_camera(cameras, options.camera)
+    return camera, calibration(camera)
 
 
-def _short(path: Path) -> str:
-    return f"{path.parent.name}/{path.name}"
-
-
-def _role(name: str) -> str | None:
-    name = name.lower()
-    if _DERIVED.search(name):
-        return "other"
-    return "depth" if "depth" in name else "color" if _COLOR.search(name) else None
-
-
-def _streams(folder: Path) -> tuple[list[Path], list[Path]]:
-    """Return the colour files and the depth files, each in order."""
-    found: dict[str | None, list[tuple[str, list[Path]]]] = {"color": [], "depth": []}
-    for path in entries(folder):
-        role = "color" if _PICTURES.fullmatch(path.name.lower()) else _role(path.name)
-        if role in found and path.is_dir():
-            files = names.image_files(path)
-            if role == "color":
-                files = [file for file in files if file.suffix.lower() != ".npy"]
-            found[role].append((path.name, names.main_sequence(files)))
-    if not all(any(files for _, files in group) for group in found.values()):
-        loose = names.image_files(folder)
-        for suffix in dict.fromkeys(path.suffix.lower() for path in loose):
-            for files in names.sequences([path for path in loose if path.suffix.lower() == suffix]):
-                found.setdefault(_role_of_files(files), []).append((files[0].name, files))
-    colors, depths = (max(found[role], key=_preference, default=("", []))[1] for role in ("color", "depth"))
-    return colors, depths
-
-
-def _role_of_files(files: list[Path]) -> str | None:
-    first = files[0]
-    role, suffix = _role(first.stem), first.suffix.lower()
-    if role or not names.numbers(first):
-        return None if role == "color" and suffix == ".npy" else role
-    if suffix not in (".jpg", ".jpeg"):
-        with suppress(RecordingError, OSError, ValueError):
-            read_depth(first)
-            return "depth"
-    return None if suffix == ".npy" else "color"
-
-
-def _preference(candidate: tuple[str, list[Path]]) -> tuple[int, ...]:
-    name, files = candidate[0].lower(), candidate[1]
-    return (
-        min(len(files), 2),
-        bool(_ALIGNED.search(name)),
-        len(files),
-        bool(_role(name)),
-        name.endswith(".npy"),
-        -len(name),
+def _timed_frames(
+    folder: Path, camera: FolderCamera, options: ReadOptions
+) -> tuple[list[FrameFiles], list[str]]:
+    """Return the colour and any depth files with the times that their names, or files beside them, state."""
+    streams = [stream for stream in (camera.color, camera.depth) if stream]
+    frames, warnings = [FrameFiles.from_names(stream.files) for stream in streams], []
+    ends = [int(end) for each in frames if each.counters is not None for end in each.counters[[0, -1]]]
+    counted, name = (
+        range(min(ends, default=0), max(ends, default=-1) + 1),
+        camera_words(camera.name) - {UNNAMED},
     )
+    for place, stream in enumerate(streams):
+        try:
+            frames[place], path = with_stated_times(
+                frames[place], stream.role, name, _folders_up(stream, folder), counted
+            )
+        except RecordingError as error:
+            if not options.fps and frames[place].times_ns is None:
+                raise RecordingError(f"{error} Or give the rate with --fps.") from error
+            warnings.append(f"A file of times is passed over. {error}")
+            continue
+        if path and (untimed := len(stream.files) - len(frames[place].files)):
+            warnings.append(f"{untimed} of its images have no time in {path.name}, and are left out.")
+    return frames, list(dict.fromkeys(warnings))
+
+
+def _folders_up(stream: FileStream, folder: Path) -> list[Path]:
+    """Return the folders from the stream's up to the recording's."""
+    return [folder / parent for parent in stream.files[0].relative_to(folder).parents]
+
+
+def _refuse_without_depth(
+    folder: Path, camera: FolderCamera, streams: list[FileStream], options: ReadOptions
+) -> None:
+    if depths := [stream for stream in streams if stream.role == "depth"]:
+        raise RecordingError(
+            f"The camera {camera.name!r} has no depth: {short_name(depths[0].files[0])} is another camera's. "
+            "Choose one that has with --camera, or give a camera's colour and depth files one name."
+        )
+    used = {stream.files[0].parent for stream in streams}
+    for around in reversed(_folders_up(camera.color, folder)):
+        if cause := missing_stream_cause(around, "depth", used | {camera.color.files[0].parent.parent}):
+            raise RecordingError(cause)
+    require_depth(options, "The folder holds colour images but no depth/ folder or depth_0001.png files")

@@ -3,7 +3,6 @@
 import re
 from contextlib import suppress
 from dataclasses import replace
-from decimal import Decimal
 from functools import partial
 from pathlib import Path
 
@@ -14,9 +13,16 @@ from affkg.ingest.frames import Camera
 from affkg.ingest.read_options import ReadOptions
 from affkg.ingest.recordings import gravity
 from affkg.ingest.recordings.folders import plain
-from affkg.ingest.recordings.folders.files import child, find_calibration, text_lines
+from affkg.ingest.recordings.folders.calibration_files import find_calibration
+from affkg.ingest.recordings.folders.files import child, text_lines
+from affkg.ingest.recordings.folders.frame_files import FrameFiles
+from affkg.ingest.recordings.folders.paired_source import paired_source
+from affkg.ingest.recordings.folders.time_columns import column_times, time_columns
+from affkg.ingest.recordings.folders.time_tables import read_columns
+from affkg.ingest.recordings.folders.time_units import SECOND_NS
 from affkg.ingest.recordings.lens import Lens, rigid
 from affkg.ingest.recordings.source import Source, Times
+from affkg.tables import parse_number, split_rows
 
 _UNIT = 1 / 5000
 _CAMERAS = {
@@ -25,7 +31,7 @@ _CAMERAS = {
     "3": Camera(640, 480, 535.4, 539.2, 320.1, 247.6),
 }
 _SITE = re.compile(r"freiburg_?([123])|\bfr([123])(?!\d)", re.IGNORECASE)
-_ROW = re.compile(r"\s*(\d{1,10}(?:\.\d+)?)[\s,;]+(.*\S)\s*")
+_LONGEST_NAME = 200
 _POSE_GAP_S = 0.1
 """Poses come at 100 Hz or more. Across a longer dropout the hand-held camera has turned."""
 _IDENTITY_DEG = 1.0
@@ -39,24 +45,29 @@ def matches(folder: Path) -> bool:
 
 
 def read(folder: Path, options: ReadOptions) -> Source:
-    """Index the folder."""
-    color_list, depth_list = child(folder, "rgb.txt"), child(folder, "depth.txt")
-    names = folder.name
-    if color_list and depth_list:
-        (colors, color_ns, lost), (depths, depth_ns, more) = _listed(color_list), _listed(depth_list)
-        source = plain.pair_files(folder, colors, depths, color_ns, depth_ns, options, _UNIT)
-        source.warnings.extend(lost + more)
-        names += " ".join(["", *(line for line in text_lines(color_list) if line.startswith("#"))])
-    else:
-        source = plain.read(folder, options, _UNIT)
-    if site := _SITE.search(names):
-        lens = source.color_lens or Lens(_CAMERAS[site[1] or site[2]])
-        return replace(source, format="TUM", color_lens=lens, up=partial(_up, folder, source.times_ns))
-    calibration = find_calibration(options, folder)
-    if not (options.depth_scale or (calibration and calibration.depth_unit)):
-        source.warnings.append(
-            "Its layout is TUM's, so depth is read as 5000 to the metre. --depth-scale sets another."
+    """Index the files that the two lists name; without lists, those that the folder holds."""
+    lists = [path for name in ("rgb.txt", "depth.txt") if (path := child(folder, name))]
+    comments = [line for path in lists[:1] for line in text_lines(path) if line.startswith("#")]
+    site = _SITE.search(" ".join([folder.name, *comments]))
+    listed = [*filter(None, map(_listed, lists))]
+    if len(listed) == 2:
+        calibration = find_calibration(options, folder, listed[0][0].files[0].parent)
+        unit = calibration.depth_unit
+        source = paired_source(
+            [each for each, _ in listed], calibration._replace(depth_unit=unit or _UNIT), options
         )
+        source.warnings.extend(warning for _, warnings in listed for warning in warnings)
+        if not (site or unit or options.depth_scale):
+            source.warnings.append(
+                "Its layout is TUM's, so depth is read as 5000 to the metre. --depth-scale sets another."
+            )
+    elif "freiburg" in folder.name.lower():
+        source = plain.read(folder, options, _UNIT)
+    else:
+        return plain.read(folder, options)
+    if site:
+        lens = source.color_lens or Lens(_CAMERAS[site[1] or site[2]])
+        source = replace(source, color_lens=lens, up=partial(_up, folder, source.times_ns))
     return replace(source, format="TUM")
 
 
@@ -65,34 +76,42 @@ def _up(folder: Path, times_ns: Times | None, index: int) -> gravity.Up | None:
     path = child(folder, "groundtruth.txt")
     if path is None or times_ns is None:
         return None
-    rows = [(float(row[1]), row[2]) for row in map(_ROW.fullmatch, text_lines(path)) if row]
-    gap_s, nearest = min(((abs(s - times_ns[index] / 1e9), pose) for s, pose in rows), default=(np.inf, ""))
-    if gap_s > _POSE_GAP_S:
-        return None
     with suppress(ValueError):
+        rows = [
+            (s, cells[1:])
+            for _, cells in split_rows(text_lines(path))
+            if (s := parse_number(cells[0])) is not None
+        ]
+        gap_s, nearest = min((abs(s - times_ns[index] / 1e9), pose) for s, pose in rows)
         first, now = (_pose_up(pose, path.name) for pose in (rows[0][1], nearest))
-        return None if gravity.within(first.direction, (0, 0, 1), _IDENTITY_DEG) else now
+        if gap_s <= _POSE_GAP_S and not gravity.within(first.direction, (0, 0, 1), _IDENTITY_DEG):
+            return now
     return None
 
 
-def _pose_up(pose: str, source: str) -> gravity.Up:
-    tx, ty, tz, qx, qy, qz, qw = map(float, pose.split())
+def _pose_up(pose: list[str], source: str) -> gravity.Up:
+    tx, ty, tz, qx, qy, qz, qw = map(float, pose)
     return gravity.from_pose(rigid([qx, qy, qz, qw], [tx, ty, tz]), source)
 
 
-def _listed(path: Path) -> tuple[list[Path], Times, list[str]]:
-    """Return the listed files that exist, their times, and a warning about the others."""
-    rows = [_ROW.fullmatch(line) for line in text_lines(path) if line.strip() and not line.startswith("#")]
-    files = {
-        path.parent / row[2].replace("\\", "/"): Decimal(row[1]) for row in rows if row and len(row[2]) < 200
-    }
-    present = {file: time for file, time in files.items() if time < 9e9 and file.is_file()}
-    if not present:
+def _listed(path: Path) -> tuple[FrameFiles, list[str]] | None:
+    """Return the listed files that exist with their times, and a warning; None unless it lists both."""
+    columns = read_columns(path)
+    times, names = (
+        time_columns(columns),
+        [column for column in columns if not column.numbers and any(column.cells)],
+    )
+    if not (times and names):
+        return None
+    rows = (" ".join(filter(None, cells)) for cells in zip(*(column.cells for column in names), strict=True))
+    files = [path.parent / name[:_LONGEST_NAME].replace("\\", "/") for name in rows]
+    present = np.flatnonzero([file.is_file() for file in files])
+    if not len(present):
         raise RecordingError(
             f"{path.name} lists no image that exists. Each line must be: seconds, then a file."
         )
-    missing = len(rows) - len(present)
+    missing = len(files) - len(present)
     warnings = (
-        [f"{missing} of the {len(rows)} lines of {path.name} name no image that exists."] if missing else []
+        [f"{missing} of the {len(files)} lines of {path.name} name no image that exists."] if missing else []
     )
-    return list(present), np.array([int(time * 10**9) for time in present.values()], np.int64), warnings
+    return FrameFiles(files, None, column_times(times[0], path, SECOND_NS)).take(present), warnings

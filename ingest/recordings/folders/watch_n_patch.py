@@ -1,6 +1,6 @@
 """Watch-n-Patch (Wu, Zhang, Savarese and Saxena): Kinect v2 frames, unregistered, with skeletons."""
 
-import zlib
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -11,10 +11,11 @@ from numpy.typing import NDArray
 from affkg.errors import RecordingError
 from affkg.ingest.frames import Camera, Skeleton
 from affkg.ingest.read_options import ReadOptions
-from affkg.ingest.recordings.folders.files import child, depth_array, entries, opener
-from affkg.ingest.recordings.folders.names import frame_number, image_files, main_sequence, pair_by_name
+from affkg.ingest.recordings.folders.array_files import load_array
+from affkg.ingest.recordings.folders.file_source import numbered_source
+from affkg.ingest.recordings.folders.files import child, entries, read_depth
+from affkg.ingest.recordings.folders.names import frame_number, image_files, main_sequence
 from affkg.ingest.recordings.lens import Lens, rigid
-from affkg.ingest.recordings.pairing import leftovers
 from affkg.ingest.recordings.source import Annotations, Depth, Segment, Source
 
 # The calibration of the data set's toolbox, which counts pixels from 1. The depth camera's distortion is left
@@ -53,40 +54,29 @@ def matches(folder: Path) -> bool:
 
 
 def read(folder: Path, options: ReadOptions) -> Source:
-    """Index the folder."""
+    """Index one video, with its skeletons and actions. The data set states no times and no rate."""
     colors = main_sequence(image_files(folder / "rgbjpg"))
-    depths = [path for path in entries(folder / "depth") if path.suffix.lower() == ".mat"]
-    pairs = pair_by_name(colors, depths)
+    depths = entries(folder / "depth", [".mat"])
+    source = numbered_source(
+        "Watch-n-Patch", colors, depths, lambda path: Depth(read_depth(path).values, 0.001)
+    )
     body, labels = child(folder, "body.mat"), child(folder, "gnd.mat")
-    numbers = [frame_number(color) for color, _ in pairs]
+    numbers = [frame_number(color) for color in source.color_files]
     people = _people(body) if body else {}
-    return Source(
-        "Watch-n-Patch",
-        len(pairs),
-        opener(pairs, lambda path: Depth(depth_array(_variable(path, "depth")), 0.001)),
+    return replace(
+        source,
         color_lens=COLOR,
         depth_lens=DEPTH,
         depth_to_color=DEPTH_TO_COLOR,
         skeletons=(lambda index: people.get(numbers[index], {})) if people else None,
         annotations=Annotations(segments=_segments(labels, numbers) if labels else []),
-        warnings=leftovers(len(pairs), len(colors), len(depths)),
     )
 
 
 def _variable(path: Path, name: str) -> NDArray[Any]:
-    from scipy.io.matlab import MatReadError, loadmat
-
     try:
-        return np.asarray(loadmat(path, variable_names=[name])[name])
-    except (
-        MatReadError,
-        OSError,
-        ValueError,
-        TypeError,
-        LookupError,
-        NotImplementedError,
-        zlib.error,
-    ) as error:
+        return load_array(path, [name])
+    except (OSError, ValueError) as error:
         raise RecordingError(
             f"{path.name} is not a MATLAB file that holds `{name}`. Copy it again."
         ) from error
