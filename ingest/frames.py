@@ -56,7 +56,8 @@ class Recording(Protocol):
     """A stream of frames that can be played any number of times."""
 
     @property
-    def name(self) -> str: ...
+    def name(self) -> str:
+        """What the video is called."""
 
     @property
     def digest(self) -> str:
@@ -87,7 +88,8 @@ class Recording(Protocol):
         """False only where depth was declared optional and there is none: it is then all 0."""
 
     @property
-    def has_skeletons(self) -> bool: ...
+    def has_skeletons(self) -> bool:
+        """Whether the recording itself tracks people."""
 
     @property
     def up(self) -> tuple[float, float, float] | None:

@@ -13,8 +13,8 @@ from affkg.ingest.recordings import Playback
 _DEFAULTS = ExtractOptions()
 _EVEN_S = 0.002
 """Frames are evenly spaced if `frame / fps` gives every one's time to within this."""
-_LONGEST_TEXT = 4096
-"""The characters that `Video` allows for a task."""
+_LONGEST_NAME, _LONGEST_TEXT = 255, 4096
+"""The characters that `Video` allows for a name, and for a task."""
 
 
 def video_of(recording: Playback, options: ExtractOptions = _DEFAULTS) -> Video:
@@ -22,7 +22,7 @@ def video_of(recording: Playback, options: ExtractOptions = _DEFAULTS) -> Video:
     seconds = recording.times_ns / 1e9
     is_even = np.abs(seconds - np.arange(len(seconds)) / recording.fps).max() <= _EVEN_S
     return Video(
-        name=_valid_text(recording.name),
+        name=_valid_text(recording.name)[:_LONGEST_NAME],
         frames=recording.frame_count,
         fps=recording.fps,
         width=recording.camera.width,

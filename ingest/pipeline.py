@@ -1,9 +1,10 @@
 """From a recording to an activity."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from affkg.activity import Activity
 from affkg.ingest.attributes import Portraits
@@ -23,6 +24,7 @@ from affkg.ingest.relations.paper import PaperRelations
 from affkg.ingest.sampling import analysed, detail_camera, working_camera
 from affkg.ingest.scene import Scene, Witness
 from affkg.ingest.skeletons import Skeletons
+from affkg.ingest.unit_check import check_depth_unit
 from affkg.progress import Progress, silent
 
 _DEFAULTS = ExtractOptions()
@@ -35,44 +37,76 @@ def extract(
     overlay: Path | None = None,
     onlooker: Callable[[Scene], None] | None = None,
 ) -> Activity:
-    """Return what happens in a recording, and draw it into the MP4 file `overlay` if that is given.
+    """Return what happens in a recording.
 
-    `onlooker` is shown each scene.
+    Args:
+        source: A recording's path, or an open recording.
+        options: How to read it and what to find its entities with.
+        progress: Is told how many frames are done.
+        overlay: An MP4 file to draw the result into.
+        onlooker: Is called with each analysed frame's scene.
 
     Raises:
         InputError: The recording, or a file that the options name, cannot be used.
         ModelError: A network cannot be fetched or loaded.
     """
-    read = replace(options.read, depth_optional=options.tracks is not None)
-    recording = source if isinstance(source, Playback) else open_recording(source, read)
-    recording.require_clock()
-    tracks = read_tracks(options.tracks, recording) if options.tracks else annotated_tracks(recording)
-    search, tracks = not tracks, tracks + seeded_tracks(options.seeds, recording)
+    recording = _open(source, options)
+    tracks = _given_tracks(recording, options)
     with Overlay(overlay, recording) if overlay else nullcontext() as drawing:
         if recording.has_depth:
-            activity = _watch(recording, options, tracks, search, progress, drawing, onlooker)
+            listeners = list(filter(None, [drawing and (lambda scene: drawing.add(scene.masked)), onlooker]))
+            activity = _from_scenes(recording, options, tracks, progress, listeners)
         else:
-            entities, episodes = relate_boxes(recording, tracks, options.relations)
-            activity = Activity(video=video_of(recording, options), entities=entities, episodes=episodes)
+            activity = _from_boxes(recording, options, tracks, progress)
         if drawing:
             progress("Drawing the overlay", 0, 0)
             drawing.finish(activity)
     return activity
 
 
-def _watch(
+class _GivenTracks(NamedTuple):
+    """The boxes that come with a recording or from the user."""
+
+    tracks: list[Track]
+    search: bool
+    """Whether affkg looks for further objects: it does beside seeds, and not beside a detector's boxes."""
+
+
+def _open(source: Path | str | Playback, options: ExtractOptions) -> Playback:
+    """Open a recording, and refuse one that cannot be analysed before any network is loaded."""
+    read = replace(options.read, depth_optional=options.tracks is not None)
+    recording = source if isinstance(source, Playback) else open_recording(source, read)
+    recording.require_clock()
+    recording.require_aligned()
+    return recording
+
+
+def _given_tracks(recording: Playback, options: ExtractOptions) -> _GivenTracks:
+    detected = read_tracks(options.tracks, recording) if options.tracks else annotated_tracks(recording)
+    return _GivenTracks(detected + seeded_tracks(options.seeds, recording), search=not detected)
+
+
+def _from_boxes(
+    recording: Playback, options: ExtractOptions, given: _GivenTracks, progress: Progress
+) -> Activity:
+    """Return the activity of a recording with no depth, in which boxes are related in the picture."""
+    with recording.digesting(progress):
+        entities, episodes = relate_boxes(recording, given.tracks, options.relations)
+    return Activity(video=video_of(recording, options), entities=entities, episodes=episodes)
+
+
+def _from_scenes(
     recording: Playback,
     options: ExtractOptions,
-    tracks: list[Track],
-    search: bool,
+    given: _GivenTracks,
     progress: Progress,
-    drawing: Overlay | None,
-    onlooker: Callable[[Scene], None] | None,
+    listeners: Sequence[Callable[[Scene], None]],
 ) -> Activity:
-    prompted = (index for index in prompted_frames(tracks) if index in recording.selection)
-    indices, networks = sorted({*analysed(recording), *prompted}), loaded(options.models, options.device)
+    """Return the activity of a recording with depth: perceive each scene, then gather what they showed."""
+    networks = loaded(options.models, options.device)
+    check_depth_unit(recording, networks)
     skeletons = Skeletons(recording.has_skeletons, networks)
-    witnesses: list[Witness] = [
+    consumers: list[Witness] = [
         RelationExtractor(recording),
         skeletons,
         Motions(recording)
@@ -80,21 +114,24 @@ def _watch(
         else PaperRelations(recording, options.relations),
         Portraits(recording, options, networks),
     ]
-    meter = _Meter(progress, f"Watching {recording.name}", indices)
-    for scene in _scenes(recording, options, networks, tracks, search, indices, meter, skeletons):
-        for witness in witnesses:
-            witness.add(scene)
-        if drawing:
-            drawing.add(scene.masked)
-        if onlooker:
-            onlooker(scene)
-        meter.tick()
-    meter.finish()
+    prompted = (index for index in prompted_frames(given.tracks) if index in recording.selection)
+    indices = sorted({*analysed(recording), *prompted})
+    meter = _FrameMeter(progress, f"Watching {recording.name}", indices)
+    with recording.digesting(progress):
+        for scene in _scenes(recording, options, networks, given, indices, meter, skeletons):
+            for add in (*(consumer.add for consumer in consumers), *listeners):
+                add(scene)
+            meter.tick()
+        meter.finish()
     activity = Activity(video=video_of(recording, options), entities=[], episodes=[])
-    for witness in witnesses:
-        activity = witness.finish(activity)
+    for consumer in consumers:
+        activity = consumer.finish(activity)
+    return _with_sorted_episodes(activity)
+
+
+def _with_sorted_episodes(activity: Activity) -> Activity:
     episodes = sorted(
-        activity.episodes, key=lambda e: (e.start_frame, e.end_frame, e.subject, e.object or "")
+        activity.episodes, key=lambda one: (one.start_frame, one.end_frame, one.subject, one.object or "")
     )
     return Activity.model_validate(dict(activity) | {"episodes": episodes})
 
@@ -103,12 +140,12 @@ def _scenes(
     recording: Playback,
     options: ExtractOptions,
     networks: Networks,
-    tracks: list[Track],
-    search: bool,
+    given: _GivenTracks,
     indices: list[int],
-    meter: _Meter,
+    meter: _FrameMeter,
     skeletons: Skeletons,
 ) -> Iterator[Scene]:
+    """Yield the scenes at `indices`, from the user's masks, the paper's perception or the default one."""
     camera = working_camera(recording.camera)
     if options.masks:
         masked = LabelImages(options.masks, recording).frames(indices, camera)
@@ -118,11 +155,11 @@ def _scenes(
         masked = paper_frames(recording, indices, camera, options.weights, networks.device, skeletons.pose)
     else:
         frames = meter.counted(recording.frames(indices, detail_camera(recording.camera)))
-        return perceive(recording, frames, networks, tracks, search)
+        return perceive(recording, frames, networks, given.tracks, given.search)
     return lift(recording, meter.counted(masked), networks)
 
 
-class _Meter:
+class _FrameMeter:
     """Reports progress in frames of the recording. Each frame counts half when read and half when done."""
 
     def __init__(self, progress: Progress, task: str, indices: list[int]) -> None:
@@ -130,6 +167,7 @@ class _Meter:
         self._steps, self._frames = 2 * len(indices), indices[-1] - indices[0] + 1
 
     def tick(self) -> None:
+        """Count half a frame."""
         self._ticks += 1
         self._progress(self._task, self._ticks * self._frames // self._steps, self._frames)
 
@@ -139,6 +177,7 @@ class _Meter:
             self._progress(self._task, self._frames, self._frames)
 
     def counted[Item](self, items: Iterable[Item]) -> Iterator[Item]:
+        """Yield the items, counting each."""
         for item in items:
             self.tick()
             yield item

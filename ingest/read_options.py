@@ -10,6 +10,9 @@ ASSUMED_FPS = 10.0
 """The rate of a recording with no times. Perception looks at about this many pairs a second, so none is
 skipped on the strength of a guess."""
 
+RATES = 0.001, 10_000
+"""The fewest and the most pairs a second that a recording can have."""
+
 Vector = tuple[float, float, float]
 
 _UP_WORDS = {"top": "0,-1,0", "bottom": "0,1,0", "left": "-1,0,0", "right": "1,0,0", "camera": "0,0,-1"}
@@ -54,7 +57,7 @@ class ReadOptions:
     of the colour file of the same moment."""
 
     def __post_init__(self) -> None:
-        _check("--fps", self.fps, 0.001, 10_000)
+        _check("--fps", self.fps, *RATES)
         _check("--depth-scale", self.depth_scale, 1e-9, 1e9)
         _check("--every", self.every, 1)
         _check("--start", self.start, 0)

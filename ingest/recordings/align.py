@@ -11,6 +11,7 @@ Singles = NDArray[np.float32]
 _OVERLAP = 1.2
 """Footprints are this much larger than a pixel, which closes the cracks that noise and slant would open."""
 _LARGEST_FOOTPRINT = 32.0
+"""Half a footprint's side in colour pixels, at the most: distortion models explode at their rims."""
 
 
 class Aligner:
@@ -43,6 +44,7 @@ class Aligner:
 
 @numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract", "arcp", "nsz"})
 def _draw(metres: Singles, table: Singles, shift: Singles, lens: Singles, aligned: Singles) -> None:
+    """Fill `aligned`. `table` is (rows, 5, columns): each depth pixel's rotated ray, and half footprint."""
     zero, one, two, far = np.float32(0), np.float32(1), np.float32(2), np.float32(np.inf)
     fx, fy, cx, cy, k1, k2, p1, p2, k3, k4, k5, k6, reach = lens
     tx, ty, tz = shift

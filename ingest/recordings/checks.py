@@ -1,6 +1,6 @@
 """Checking what a recording says against the images that it holds."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,9 +13,26 @@ from affkg.ingest.recordings.source import Source
 
 Warn = Callable[[str], None]
 
+TUM_UNIT = 0.0002
+DEPTH_UNITS = {
+    0.001: "millimetres",
+    1.0: "metres",
+    0.01: "centimetres",
+    0.0001: "0.1 mm, as from a RealSense D405",
+    0.00025: "0.25 mm, as from a RealSense L515",
+    TUM_UNIT: "5000 a metre, as in TUM's data",
+}
+"""The units, in metres, that depth is stored in, the commonest first."""
+
 _CHOICES = {"camera": "named cameras"} | dict.fromkeys(("color_key", "depth_key", "time_key"), "named arrays")
-_POSSIBLE_M = 0.05, 30.0
-_USUAL_M = 0.15, 6.0
+_POSSIBLE_M, _USUAL_M, _LIKELY_M = (0.05, 30.0), (0.15, 6.0), (0.3, 4.0)
+"""Median depths. Outside the first a unit is refused and outside the second doubted; the third names one."""
+_SAME_SHAPE = 0.01
+"""The relative difference in aspect ratio that rounding an image's sides explains."""
+_USUAL_OFF_CENTRE, _MOST_OFF_CENTRE = 0.12, 0.45
+"""Of the principal point, as a share of the image's side. Only cropping puts it beyond the first."""
+_FOCAL_WIDTHS, _PIXEL_ASPECTS = (0.1, 50.0), (0.5, 2.0)
+"""The range of real lenses' focal lengths in image widths, and of fx / fy."""
 
 
 def check_choices(source: Source, options: ReadOptions) -> None:
@@ -28,32 +45,36 @@ def check_choices(source: Source, options: ReadOptions) -> None:
 
 def same_shape(one: tuple[int, int], other: tuple[int, int]) -> bool:
     """Tell whether one image size is the other, scaled."""
-    return abs(one[0] * other[1] / (one[1] * other[0]) - 1) < 0.01
+    return abs(one[0] * other[1] / (one[1] * other[0]) - 1) < _SAME_SHAPE
 
 
 def fitted(lens: Lens, width: int, height: int, stream: str, warn: Warn) -> Lens:
     """Return the calibration for images of this size, or refuse one that cannot be theirs."""
-    c = lens.camera
+    camera = lens.camera
     remedy = (
         "Give the right ones with --intrinsics." if stream == "colour" else "Record its calibration again."
     )
-    if c.width <= 0 or c.height <= 0:
-        lens = replace(lens, camera=replace(c, width=width, height=height))
-    elif (c.width, c.height) != (width, height):
-        mismatch = f"The {stream} intrinsics are for {c.width}x{c.height} and the images are {width}x{height}"
-        if not same_shape((c.width, c.height), (width, height)):
+    if camera.width <= 0 or camera.height <= 0:
+        lens = replace(lens, camera=replace(camera, width=width, height=height))
+    elif (camera.width, camera.height) != (width, height):
+        mismatch = f"The {stream} intrinsics are for {camera.width}x{camera.height} "
+        mismatch += f"and the images are {width}x{height}"
+        if not same_shape((camera.width, camera.height), (width, height)):
             raise RecordingError(f"{mismatch}. {remedy}")
         warn(f"{mismatch}, so they were scaled.")
         lens = lens.resized(width, height)
-    c = lens.camera
-    off_centre = max(abs(c.cx / width - 0.5), abs(c.cy / height - 0.5))
+    camera = lens.camera
+    off_centre = max(abs(camera.cx / width - 0.5), abs(camera.cy / height - 0.5))
     doubt = (
-        f"The {stream} intrinsics fx={c.fx:g}, fy={c.fy:g}, cx={c.cx:g}, cy={c.cy:g} "
+        f"The {stream} intrinsics fx={camera.fx:g}, fy={camera.fy:g}, cx={camera.cx:g}, cy={camera.cy:g} "
         f"do not suit {width}x{height} images"
     )
-    if off_centre > 0.45 or not (0.1 < c.fx / width < 50 and 0.5 < c.fx / c.fy < 2):
+    is_lens = _FOCAL_WIDTHS[0] < camera.fx / width < _FOCAL_WIDTHS[1]
+    if off_centre > _MOST_OFF_CENTRE or not (
+        is_lens and _PIXEL_ASPECTS[0] < camera.fx / camera.fy < _PIXEL_ASPECTS[1]
+    ):
         raise RecordingError(f"{doubt}. {remedy}")
-    if off_centre > 0.12:
+    if off_centre > _USUAL_OFF_CENTRE:
         warn(f"{doubt}, unless those were cropped. {remedy}")
     return lens
 
@@ -65,14 +86,20 @@ def median_depth(metres: NDArray[np.float32]) -> float | None:
 
 
 def check_depth(median: float | None, unit: float, warn: Warn) -> None:
-    """Refuse depth whose unit cannot be right."""
+    """Refuse a `unit`, in metres, at which the median depth is `median` metres, if that cannot be."""
     if median is None:
         raise RecordingError("Its depth images hold no readings. Check the depth stream, and record again.")
-    doubt = (
-        f"The median depth is {median:.4g} m (stored as {median / unit:.6g}, at {unit:g} m a unit), "
-        "which is {}. Give the metres per stored unit with --depth-scale: 0.001 for mm, 1 for metres."
-    )
+    stored = median / unit
+    likely = [other for other in DEPTH_UNITS if _LIKELY_M[0] <= stored * other <= _LIKELY_M[1]]
+    doubt = f"The median depth is {median:.4g} m (stored as {stored:.6g}, at {unit:g} m a unit), which is"
+    remedy = depth_scale_advice([other for other in likely if other != unit][:1])
     if not _POSSIBLE_M[0] <= median <= _POSSIBLE_M[1]:
-        raise RecordingError(doubt.format("implausible"))
+        raise RecordingError(f"{doubt} implausible. {remedy}")
     if not _USUAL_M[0] <= median <= _USUAL_M[1]:
-        warn(doubt.format("unusual for a scene of handling"))
+        warn(f"{doubt} unusual for a scene of handling. {remedy}")
+
+
+def depth_scale_advice(likely: Sequence[float]) -> str:
+    """Return the sentence that asks for `--depth-scale` and names `likely`, which are of `DEPTH_UNITS`."""
+    named = ", or ".join(f"--depth-scale {unit:g} ({DEPTH_UNITS[unit]})" for unit in likely)
+    return f"Give the metres per stored unit: {f'likely {named}' if likely else '--depth-scale N'}."

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from affkg.errors import RecordingError
-from affkg.ingest.read_options import ReadOptions
+from affkg.ingest.read_options import RATES, ReadOptions
 from affkg.ingest.recordings.bags.calibration import info_lens
 from affkg.ingest.recordings.bags.pictures import color_of, depth_of
 from affkg.ingest.recordings.images import check_size
@@ -21,6 +21,8 @@ from affkg.ingest.recordings.source import Color, Depth, Source
 from affkg.ingest.recordings.timing import date_of
 
 _DEFAULTS = ReadOptions()
+_LATEST_S = 9e9
+"""A larger time does not fit 64 bits as nanoseconds, and is surely not in seconds."""
 
 
 class Frames:
@@ -37,8 +39,10 @@ class Frames:
     def __init__(
         self, intrinsics: Any, name: str = "frames", *, fps: float | None = None, last_s: float | None = None
     ) -> None:
-        if fps is not None and not 0.001 <= fps <= 10_000:
-            raise RecordingError(f"fps cannot be {fps}. Give a number from 0.001 to 10000.")
+        if fps is not None and not RATES[0] <= fps <= RATES[1]:
+            raise RecordingError(f"fps cannot be {fps}. Give a number from {RATES[0]:g} to {RATES[1]:g}.")
+        if not name:
+            raise RecordingError("name cannot be empty. Give the video one.")
         if last_s is not None and not last_s > 0:
             raise RecordingError(f"last_s cannot be {last_s}. Give a number of seconds above 0.")
         self.name = name
@@ -58,7 +62,7 @@ class Frames:
             depth: (height, width), aligned to the colour: integers in millimetres, or floats in metres.
             time_s: When it was taken, in seconds from any origin. A Unix time also dates the video.
         """
-        if time_s is not None and not (math.isfinite(time_s) and abs(time_s) < 9e9):
+        if time_s is not None and not (math.isfinite(time_s) and abs(time_s) < _LATEST_S):
             raise RecordingError(f"A pair's time cannot be {time_s}. Give it in seconds.")
         time_ns = None if time_s is None else round(time_s * 1e9)
         self._add(color, Depth(np.asarray(depth), self._calibration.depth_unit), time_ns)

@@ -1,34 +1,34 @@
 """The one `Recording`: any format's `Source`, checked, timed, cut and aligned."""
 
 import logging
-import math
 from collections.abc import Iterator
-from contextlib import suppress
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cache, cached_property
 from pathlib import Path
+from threading import Event
 
 import numpy as np
+from numpy.typing import NDArray
 
 from affkg.errors import RecordingError
 from affkg.ingest.frames import Camera, Frame
 from affkg.ingest.read_options import ReadOptions, Vector
-from affkg.ingest.recordings import checks, digests, timing
+from affkg.ingest.recordings import checks, digests, edge_check, optics, probing, timing
 from affkg.ingest.recordings.gravity import Up
-from affkg.ingest.recordings.intrinsics import given_calibration
 from affkg.ingest.recordings.lens import Lens
 from affkg.ingest.recordings.source import Color, Depth, Fetch, Source, Times
 from affkg.ingest.recordings.view import View, metres
+from affkg.progress import Progress
 
 log = logging.getLogger(__name__)
 
 Box = tuple[float, float, float, float]
 
 _NEARLY_PINHOLE_DEG = 1.0
-_SAMPLES = 5
-_DAMAGED_AT_THE_START = 5
+"""Colour is undistorted if taking it for a pinhole's would bend its outer rays by more."""
 _DAMAGE_WARNINGS = 5
-_LARGEST_TO_ALIGN = 2048 * 2048
-_GUESSED_FIELD_OF_VIEW = math.radians(60)
+"""So many damaged frames are named."""
 
 
 class Playback:
@@ -36,38 +36,48 @@ class Playback:
 
     def __init__(self, name: str, source: Source, options: ReadOptions, path: Path | None = None) -> None:
         checks.check_choices(source, options)
-        self.name = name
+        self.name, self.source, self.options = name, source, options
         self.path = path
         """The absolute path that it is read from. None for frames in memory."""
-        self.source = source
-        self.warnings: list[str] = []
+        self.warnings = list(source.warnings)
         self.left_out: set[int] = set()
         """The frames that playing has found damaged."""
-        self._unit = options.depth_unit
-        self._given_up = options.up_direction
-        self.annotations = source.annotations
-        self.has_skeletons = source.skeletons is not None
+        self.annotations, self.has_skeletons = source.annotations, source.skeletons is not None
+        self.misalignment_px: float | None = None
+        """How far depth's edges lie from colour's: 0 if they agree, None if not looked at or too few."""
+        warn = self.warnings.append
         with source.open() as fetch:
-            color, depth = self._first_intact(fetch)
-            self.frame_count = self._count_to_last_intact(fetch)
+            color, depth = probing.first_intact(fetch, source.count)
+            size = color.shape[1], color.shape[0]
+            self.frame_count = probing.count_to_last_intact(fetch, source.count, warn)
             self.has_depth = depth is not None
             self.depth_unit = None if depth is None else self._unit_of(depth)
+            self.assumed_depth_unit = (
+                None if options.depth_unit or (depth and depth.unit) else self.depth_unit
+            )
+            """`depth_unit`, in metres, if neither the recording nor the user states it."""
             self.depth_size = None if depth is None else (depth.values.shape[1], depth.values.shape[0])
-            self.lens = self._color_lens(color.shape[1], color.shape[0], options)
+            self.lens = optics.color_lens(source, size, self.has_depth, options, warn)
             self.camera = self.lens.camera
-            self._depth_lens = self._checked_depth_lens()
+            depth_lens = optics.depth_lens(source, self.depth_size, size, warn) if self.depth_size else None
             if self.depth_unit:
-                checks.check_depth(self._typical_depth(fetch), self.depth_unit, self.warnings.append)
+                checks.check_depth(self._typical_depth(fetch), self.depth_unit, warn)
+            if self.has_depth and not (depth_lens or source.aligned or options.aligned):
+                shrink = size[0] // edge_check.working_size(size)[0]
+                self.misalignment_px = edge_check.misalignment(self._samples_in_metres(fetch, shrink), size)
         self.undistorted = self.lens.fisheye or self.lens.pinhole_error_deg() > _NEARLY_PINHOLE_DEG
         self.clock = timing.clock_of(source, self.frame_count, options.fps)
         """None if it holds no times and no rate is stated or given."""
         self.selection = timing.cut(self.clock, self.frame_count, options)
         self._view = cache(
-            lambda camera: View(camera, self.lens, self.undistorted, self._depth_lens, source.depth_to_color)
+            lambda camera: View(camera, self.lens, self.undistorted, depth_lens, source.depth_to_color)
         )
-        self.warnings[:0] = source.warnings
         for warning in self.warnings:
             log.warning("%s: %s", name, warning)
+
+    def refusal(self, cause: object) -> RecordingError:
+        """Return an error that names this recording before its cause."""
+        return RecordingError(f"{self.path or self.name}: {cause}")
 
     @property
     def fps(self) -> float:
@@ -84,18 +94,41 @@ class Playback:
         try:
             return timing.required(self.clock, self.frame_count)
         except RecordingError as error:
-            raise RecordingError(f"{self.path or self.name}: {error}") from error
+            raise self.refusal(error) from error
+
+    def require_aligned(self) -> None:
+        """Raise a `RecordingError` if the edges show that depth is not aligned to colour."""
+        if self.misalignment_px:
+            raise self.refusal(
+                f"Its depth is not aligned to its colour: their edges are about {self.misalignment_px:.0f} "
+                "pixels apart, and it has no calibration to align them with. Save depth aligned to colour, "
+                "or give --aligned if it is."
+            )
 
     @cached_property
     def digest(self) -> str:
         """A digest of the date and of every pair and its time. It reads the whole recording."""
         return digests.content_digest(self.source, self.frame_count)
 
+    @contextmanager
+    def digesting(self, progress: Progress) -> Iterator[None]:
+        """Take `digest` on another thread while the block runs, and then wait for it, unless that fails."""
+        cancelled = Event()
+        with ThreadPoolExecutor(1) as pool:
+            digest = pool.submit(digests.content_digest, self.source, self.frame_count, cancelled)
+            try:
+                yield
+                if not digest.done():
+                    progress(f"Reading the rest of {self.name}, to identify it", 0, 0)
+                self.digest = digest.result()
+            finally:
+                cancelled.set()
+
     @cached_property
     def sample_digest(self) -> str:
         """A digest of five pairs, under which version 0.3.0 stored the recording."""
         with self.source.open() as fetch:
-            return digests.sample_digest(self.frame_count, self._samples(fetch, 1))
+            return digests.sample_digest(self.frame_count, probing.samples(fetch, self.frame_count, 1))
 
     @property
     def up(self) -> Vector | None:
@@ -109,8 +142,8 @@ class Playback:
 
     @cached_property
     def _up(self) -> Up | None:
-        if self._given_up:
-            return Up(self._given_up, "--up")
+        if given := self.options.up_direction:
+            return Up(given, "--up")
         try:
             return self.source.up(self.selection.start)
         except (RecordingError, OSError) as error:
@@ -121,6 +154,13 @@ class Playback:
         self, indices: range | list[int] | None = None, camera: Camera | None = None
     ) -> Iterator[Frame]:
         """Yield the pairs at `indices`, at the size of `camera`. A damaged one is left out with a warning."""
+        self.require_aligned()
+        return self.unchecked_frames(indices, camera)
+
+    def unchecked_frames(
+        self, indices: range | list[int] | None = None, camera: Camera | None = None
+    ) -> Iterator[Frame]:
+        """Yield what `frames` does, even if depth is not aligned."""
         camera = camera or self.camera
         view = self._view(camera)
         with self.source.open() as fetch:
@@ -168,69 +208,19 @@ class Playback:
         self.left_out.add(index)
 
     def _unit_of(self, depth: Depth) -> float:
-        return self._unit or depth.unit or (1.0 if depth.values.dtype.kind == "f" else 0.001)
+        return self.options.depth_unit or depth.unit or (1.0 if depth.values.dtype.kind == "f" else 0.001)
 
-    def _first_intact(self, fetch: Fetch) -> tuple[Color, Depth | None]:
-        errors = []
-        for index in range(min(self.source.count, _DAMAGED_AT_THE_START)):
-            try:
-                return fetch(index, 1)
-            except RecordingError as error:
-                errors.append(error)
-        raise errors[0]
-
-    def _count_to_last_intact(self, fetch: Fetch) -> int:
-        """A recorder that is killed leaves its last images half written."""
-        total = self.source.count
-        for count in range(total, 0, -1):
-            with suppress(RecordingError):
-                fetch(count - 1, 8)
-                break
-        if count < total:
-            self.warnings.append(
-                f"The last {total - count} of its {total} pairs are damaged, and are left out."
-            )
-        return count
-
-    def _samples(self, fetch: Fetch, shrink: int) -> Iterator[tuple[Color, Depth | None]]:
-        for index in np.unique(np.linspace(0, self.frame_count - 1, _SAMPLES).astype(int)):
-            with suppress(RecordingError):
-                yield fetch(int(index), shrink)
+    def _samples_in_metres(self, fetch: Fetch, shrink: int) -> Iterator[tuple[Color, NDArray[np.float32]]]:
+        for color, depth in probing.samples(fetch, self.frame_count, shrink):
+            if depth is not None:
+                yield color, metres(depth.values, self._unit_of(depth))
 
     def _typical_depth(self, fetch: Fetch) -> float | None:
-        depths = (depth for _, depth in self._samples(fetch, 8) if depth is not None)
-        medians = [checks.median_depth(metres(depth.values, self._unit_of(depth))) for depth in depths]
+        """Return the median, in metres, of a few pairs' median depths."""
+        medians = [
+            checks.median_depth(depth) for _, depth in self._samples_in_metres(fetch, probing.SMALLEST)
+        ]
         return checks.median_depth(np.array([median or 0 for median in medians], np.float32))
-
-    def _color_lens(self, width: int, height: int, options: ReadOptions) -> Lens:
-        lens = self.source.color_lens
-        if options.intrinsics:
-            camera = str(self.source.details.get("camera", "")) or None
-            lens = given_calibration(str(options.intrinsics), camera).lens
-        if lens is not None:
-            return checks.fitted(lens, width, height, "colour", self.warnings.append)
-        if self.has_depth:
-            raise RecordingError(
-                f"It holds {self.frame_count} pair(s) of {width}x{height} but no intrinsics. "
-                "Give the colour camera's with --intrinsics fx,fy,cx,cy or --intrinsics FILE."
-            )
-        focal = width / 2 / math.tan(_GUESSED_FIELD_OF_VIEW / 2)  # without depth nothing is measured with it
-        return Lens(Camera(width, height, focal, focal, (width - 1) / 2, (height - 1) / 2))
-
-    def _checked_depth_lens(self) -> Lens | None:
-        size = self.camera.width, self.camera.height
-        if self.depth_size and self.source.depth_lens:
-            if math.prod(self.depth_size) > _LARGEST_TO_ALIGN:
-                raise RecordingError("Its depth is over 4 megapixels, too large to align. Record it aligned.")
-            return checks.fitted(self.source.depth_lens, *self.depth_size, "depth", self.warnings.append)
-        if self.depth_size and self.depth_size != size:
-            sizes = "Depth is {}x{} and colour is {}x{}".format(*self.depth_size, *size)
-            if not checks.same_shape(self.depth_size, size):
-                raise RecordingError(
-                    f"{sizes}, and there is no calibration to align them with. Save depth aligned to colour."
-                )
-            self.warnings.append(f"{sizes}. They are taken to be aligned, and depth is scaled.")
-        return None
 
     def _check_sizes(self, color: Color, depth: Depth | None) -> None:
         width, height = self.camera.width, self.camera.height

@@ -17,7 +17,11 @@ from affkg.ingest.recordings.gravity import Up
 from affkg.ingest.recordings.lens import Floats, Lens
 
 Color = NDArray[np.uint8]
+"""(height, width, 3), RGB."""
 Times = NDArray[np.int64]
+"""(pairs,), nanoseconds."""
+Size = tuple[int, int]
+"""An image's width and height."""
 
 
 class Depth(NamedTuple):
@@ -25,7 +29,8 @@ class Depth(NamedTuple):
 
     values: NDArray[Any]
     unit: float | None = None
-    """Metres per value. Where the recording does not say: millimetres for integers, metres for floats."""
+    """Metres per value, if the recording states it. Otherwise integers are taken for millimetres and floats
+    for metres, and that is checked against the picture."""
 
 
 Fetch = Callable[[int, int], tuple[Color, Depth | None]]
@@ -70,6 +75,8 @@ class Source:
     color_lens: Lens | None = None
     depth_lens: Lens | None = None
     """None if depth is already aligned to colour."""
+    aligned: bool = False
+    """Whether the format itself defines depth as aligned, so that this is not checked against the picture."""
     depth_to_color: Floats = field(default_factory=lambda: np.eye(4))
     """`p_colour = depth_to_color @ p_depth`, in metres."""
     skeletons: Callable[[int], Mapping[int, Skeleton]] | None = None

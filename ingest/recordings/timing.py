@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 
 from affkg.errors import RecordingError
-from affkg.ingest.read_options import ReadOptions
+from affkg.ingest.read_options import RATES, ReadOptions
 from affkg.ingest.recordings.source import Source, Times
 
 _STILL_FPS = 1.0
@@ -53,6 +53,10 @@ def required(clock: Clock | None, count: int) -> Clock:
         raise RecordingError(
             "It holds no times and states no rate. Give the pairs a second with --fps, or as `fps` in a "
             "calibration file beside the frames, such as intrinsics.json."
+        )
+    if clock and not RATES[0] <= clock.fps <= RATES[1]:
+        raise RecordingError(
+            f"Its times give {clock.fps:g} pairs a second, which no camera takes. Give the rate with --fps."
         )
     return clock or Clock(np.zeros(1, np.int64), _STILL_FPS)
 

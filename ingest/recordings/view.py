@@ -11,6 +11,7 @@ from affkg.ingest.recordings.lens import Floats, Lens
 from affkg.ingest.recordings.source import Color
 
 _FARTHEST_M = 1e6
+"""Drivers write the largest float, or infinity, where they have no reading."""
 
 
 def metres(values: NDArray[Any], unit: float) -> NDArray[np.float32]:
@@ -25,7 +26,15 @@ def metres(values: NDArray[Any], unit: float) -> NDArray[np.float32]:
 
 
 class View:
-    """What is worked out once for a size: the undistortion map and the depth alignment."""
+    """Resizes, undistorts and aligns stored images. Its tables are made once, for one size of frame.
+
+    Args:
+        camera: The pinhole camera of the frames that it makes.
+        color: The lens of the stored colour images.
+        undistort: Whether to remove that lens's distortion.
+        depth: The lens of the stored depth images, or None if they are aligned to colour.
+        depth_to_color: 4x4, takes points in the depth camera's frame to the colour camera's, in metres.
+    """
 
     def __init__(
         self, camera: Camera, color: Lens, undistort: bool, depth: Lens | None, depth_to_color: Floats
@@ -45,7 +54,7 @@ class View:
             self._align = Aligner(depth, Lens(camera) if undistort else lens, depth_to_color)
 
     def color(self, image: Color) -> Color:
-        """Return the colour image of a frame."""
+        """Return a stored RGB image, of any size, as the frame's (height, width, 3)."""
         while image.shape[1] >= 2 * self._size[0] and image.shape[0] >= 2 * self._size[1]:
             # Halving is the one fast case of area averaging, and what remains is too little to alias.
             image = _resized(image, (image.shape[1] // 2, image.shape[0] // 2), cv2.INTER_AREA)
@@ -53,15 +62,15 @@ class View:
         return np.require(image, requirements=["C", "W"])
 
     def depth(self, values: NDArray[Any], unit: float) -> NDArray[np.float32]:
-        """Return the depth image of a frame."""
+        """Return stored depth, of `unit` metres a value, as the frame's (height, width) in metres."""
         if self._align:
             return self._align(metres(values, unit))
         depth = _resized(metres(values, unit), self._size, cv2.INTER_NEAREST_EXACT)
         return self._undistorted(depth, cv2.INTER_NEAREST)
 
-    def _undistorted(self, image: NDArray[Any], how: int) -> NDArray[Any]:
-        return image if self._map is None else cv2.remap(image, self._map[0], self._map[1], how)
+    def _undistorted(self, image: NDArray[Any], interpolation: int) -> NDArray[Any]:
+        return image if self._map is None else cv2.remap(image, self._map[0], self._map[1], interpolation)
 
 
-def _resized(image: NDArray[Any], size: tuple[int, int], how: int) -> NDArray[Any]:
-    return image if image.shape[1::-1] == size else cv2.resize(image, size, interpolation=how)
+def _resized(image: NDArray[Any], size: tuple[int, int], interpolation: int) -> NDArray[Any]:
+    return image if image.shape[1::-1] == size else cv2.resize(image, size, interpolation=interpolation)

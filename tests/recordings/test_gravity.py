@@ -55,7 +55,7 @@ def test_the_flag_is_a_setting_only_when_given(tmp_path):
     path = WRITERS["ros1"](tmp_path / "a", CLIP)
     choices = [ExtractOptions(ReadOptions(up=up)) for up in (None, "top", "left")]
     settings = [video_of(open_recording(path), options).settings for options in choices]
-    assert [own.get("up", "absent") for own in settings] == ["absent", "top", "left"]
+    assert [chosen.get("up", "absent") for chosen in settings] == ["absent", "top", "left"]
     assert len({_note(path, options)["id"] for options in choices}) == 3
 
 

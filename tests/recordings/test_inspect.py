@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from tests.recordings.scene import clip
-from tests.recordings.writers import WRITERS, save
+from tests.recordings.writers import WRITERS, save, write_folder
 
 
 def inspect(*arguments):
@@ -16,7 +16,8 @@ def inspect(*arguments):
 
 
 def test_json_is_one_object_and_warnings_go_to_standard_error(tmp_path):
-    done = inspect(WRITERS["folder-png"](tmp_path / "a", clip()), "--json", "--every", 2)
+    folder = write_folder(tmp_path / "a", clip(), convert=lambda depth: depth[::2, ::2])
+    done = inspect(folder, "--json", "--every", 2)
     facts = json.loads(done.stdout)
     expected = {
         "frames": 6,
@@ -24,12 +25,18 @@ def test_json_is_one_object_and_warnings_go_to_standard_error(tmp_path):
         "width": 160,
         "height": 120,
         "fps": None,
+        "duration_s": None,
+        "started": None,
+        "task": None,
+        "camera": None,
+        "depth_unit_stated": False,
+        "alignment": "confirmed by its edges",
         "fx": 150,
         "cy": 58.5,
     }
     assert {key: facts[key] for key in expected} == expected
     assert facts["median_depth_m"] == pytest.approx(1.49, abs=0.02)
-    assert "--fps" in done.stderr
+    assert "depth is scaled" in done.stderr
 
 
 def test_the_table_names_the_topics(tmp_path):

@@ -1,11 +1,13 @@
 import array
 from dataclasses import replace
+from datetime import UTC, datetime
 
 import numpy as np
 import pytest
 
 import affkg
 from affkg.errors import RecordingError
+from affkg.ingest.metadata import video_of
 from affkg.ingest.recordings import open_recording
 from tests.recordings.scene import CAMERA, assert_same, clip, matrix
 from tests.recordings.writers import write_folder
@@ -26,7 +28,23 @@ def test_frames_are_the_recording_that_their_files_would_be(intrinsics, tmp_path
     frames.clear()
     assert_same(recording, clip())
     assert (recording.fps, recording.camera) == (10, CAMERA)
-    assert recording.digest == open_recording(write_folder(tmp_path, clip())).digest
+    assert recording.sample_digest == open_recording(write_folder(tmp_path, clip())).sample_digest
+
+
+def test_frames_keep_their_times_their_date_and_an_identity_of_their_own():
+    def video(times_s, odd=None):
+        frames = affkg.Frames(NUMBERS)
+        for index, time_s in enumerate(times_s):
+            frames.add(COLOR, DEPTH + (index == odd), time_s)
+        return video_of(frames.recording())
+
+    seconds = np.r_[np.arange(8), 600 + np.arange(8)] / 10
+    dated, undated = video(1.7e9 + seconds), video(5 + seconds)
+    assert (dated.fps, dated.source, dated.times) == (10, None, pytest.approx(seconds, abs=1e-5))
+    assert (dated.started, undated.started) == (datetime(2023, 11, 14, 22, 13, 20, tzinfo=UTC), None)
+    assert video(1.7e9 + seconds).digest == dated.digest
+    others = undated, video(1.8e9 + seconds), video(1.7e9 + 2 * seconds), video(1.7e9 + seconds, odd=1)
+    assert len({other.digest for other in (dated, *others)}) == 5
 
 
 @pytest.mark.parametrize("buffer", [bytes, lambda data: array.array("B", data.tobytes()), np.asarray])
@@ -34,7 +52,7 @@ def test_ros_messages_in_each_client_librarys_buffer(buffer):
     frames = affkg.Frames(camera_info(CAMERA))
     for time_ns, color, depth in clip():
         pair = image(color[..., ::-1], "bgr8", time_ns), image(depth.astype("f4") / 1000, "32FC1", time_ns)
-        frames.add_messages(*(replace(own, data=buffer(own.data)) for own in pair))
+        frames.add_messages(*(replace(message, data=buffer(message.data)) for message in pair))
     assert_same(frames.recording(), clip(), depth_error=1e-6)
 
 
