@@ -31,7 +31,7 @@ def video_of(recording: Playback, options: ExtractOptions = _DEFAULTS) -> Video:
         settings=_settings(options),
         times=None if is_even else seconds.round(6).tolist(),
         started=recording.source.started,
-        source=recording.path and source_text(recording.path),
+        source=source_text(recording.path) if recording.path else None,
         task=_valid_text(recording.source.task or "").strip() or None,
         sample_digest=recording.sample_digest,
     )

@@ -54,7 +54,9 @@ def extract(
     tracks = _given_tracks(recording, options)
     with Overlay(overlay, recording) if overlay else nullcontext() as drawing:
         if recording.has_depth:
-            listeners = list(filter(None, [drawing and (lambda scene: drawing.add(scene.masked)), onlooker]))
+            listeners = [onlooker] if onlooker else []
+            if drawing:
+                listeners.append(lambda scene: drawing.add(scene.masked))
             activity = _from_scenes(recording, options, tracks, progress, listeners)
         else:
             activity = _from_boxes(recording, options, tracks, progress)
@@ -82,7 +84,10 @@ def _open(source: Path | str | Playback, options: ExtractOptions) -> Playback:
 
 
 def _given_tracks(recording: Playback, options: ExtractOptions) -> _GivenTracks:
-    detected = read_tracks(options.tracks, recording) if options.tracks else annotated_tracks(recording)
+    if options.tracks:
+        detected = read_tracks(options.tracks, recording, options.first_class)
+    else:
+        detected = annotated_tracks(recording)
     return _GivenTracks(detected + seeded_tracks(options.seeds, recording), search=not detected)
 
 
@@ -148,7 +153,7 @@ def _scenes(
     """Yield the scenes at `indices`, from the user's masks, the paper's perception or the default one."""
     camera = working_camera(recording.camera)
     if options.masks:
-        masked = LabelImages(options.masks, recording).frames(indices, camera)
+        masked = LabelImages(options.masks, recording, options.first_class).frames(indices, camera)
     elif options.perception == "paper":
         from affkg.ingest.perception.paper import paper_frames
 

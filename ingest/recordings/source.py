@@ -75,8 +75,6 @@ class Source:
     color_lens: Lens | None = None
     depth_lens: Lens | None = None
     """None if depth is already aligned to colour."""
-    aligned: bool = False
-    """Whether the format itself defines depth as aligned, so that this is not checked against the picture."""
     depth_to_color: Floats = field(default_factory=lambda: np.eye(4))
     """`p_colour = depth_to_color @ p_depth`, in metres."""
     skeletons: Callable[[int], Mapping[int, Skeleton]] | None = None
@@ -99,6 +97,8 @@ class Source:
     """Each pair's place on the even grid of frames, ascending, so that a rate times dropped frames too."""
     color_files: Sequence[Path] = ()
     """Each pair's colour file, for a folder of images."""
+    aligned: bool = False
+    """Whether the format itself defines depth as aligned, so that this is not checked against the picture."""
     stored_bytes: Callable[[], Iterable[Buffer]] | None = None
     """Reads the chosen camera's images still encoded, all of them and in order, with no file's name.
 
