@@ -39,7 +39,11 @@ def rated(episodes):
 
 
 def unsure():
-    whole = content([(*PUT_IN[0], 0.9), *PUT_IN[1:3], ("toy", "Conti", "bin", 36, 39, 0.4)], digest="one")
+    whole = content(
+        [(*PUT_IN[0], 0.9), *PUT_IN[1:3], ("toy", "Conti", "bin", 36, 39, 0.4)],
+        digest="one",
+        source="/clip.bag",
+    )
     whole["entities"].append({"id": "lid", "kind": "object", "track": [], "part_of": "bin"})
     return Activity.model_validate(whole | {"doubts": DOUBTS})
 
