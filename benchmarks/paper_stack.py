@@ -14,7 +14,7 @@ import torch
 from affkg.ingest.frames import Recording
 from affkg.ingest.networks import mask_rcnn
 from affkg.ingest.perception.paper import Tracker
-from affkg.ingest.recordings import open_recording
+from affkg.ingest.recordings import ReadOptions, open_recording
 
 
 @dataclass(frozen=True)
@@ -55,4 +55,4 @@ def _square(recording: Recording, place: int, count: int) -> mask_rcnn.Instance:
 
 
 if __name__ == "__main__":
-    print(time_paper_stack(open_recording(sys.argv[1])))
+    print(time_paper_stack(open_recording(sys.argv[1], ReadOptions(fps=1))))

@@ -13,7 +13,7 @@ import torch
 
 from affkg.ingest.frames import Recording
 from affkg.ingest.networks.weights import SAM, configure_hub
-from affkg.ingest.recordings import open_recording
+from affkg.ingest.recordings import ReadOptions, open_recording
 
 Box = tuple[float, float, float, float]
 
@@ -42,5 +42,5 @@ def time_stock_sam(recording: Recording, boxes: list[Box], sample: int = 2) -> f
 
 if __name__ == "__main__":
     print(
-        f"{time_stock_sam(open_recording(sys.argv[1]), [(100, 100, 160, 160)]):.1f} s a frame for one object"
+        f"{time_stock_sam(open_recording(sys.argv[1], ReadOptions(fps=1)), [(100, 100, 160, 160)]):.1f} s a frame for one object"
     )

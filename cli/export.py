@@ -24,6 +24,9 @@ def export(
     base: Annotated[
         str | None, typer.Option(metavar="IRI", help="For RDF: the namespace of the individuals.")
     ] = None,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Write over a file that is not an earlier export.")
+    ] = False,
 ) -> None:
     """Write the graph as RDF, GraphML, CSV, NumPy or activity files.
 
@@ -36,5 +39,7 @@ def export(
     no suffix                a new folder of activity files
     """
     with knowledge_base() as kb:
-        done = kb.export(file, video or [], table=table, base=base)
+        done = kb.export(file, video or [], table=table, base=base, replace=replace)
     note(f"Wrote {done.path}: {done.videos} video{'s' * (done.videos > 1)} as {done.format}.")
+    for line in done.notes:
+        note(line)

@@ -11,6 +11,7 @@ from affkg.cli import (
     browser,
     database,
     demo,
+    download,
     evaluate,
     export,
     extract,
@@ -49,6 +50,7 @@ app.command()(graph.remove)
 app.add_typer(predict.app)
 app.add_typer(report.app)
 app.add_typer(export.app)
+app.command()(download.download)
 database.app.add_typer(browser.app)
 database.app.add_typer(backup.app)
 app.add_typer(database.app, name="db")

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from affkg.activity import Activity
     from affkg.api.demo import run_demo
     from affkg.api.knowledge_base import KnowledgeBase, connect
-    from affkg.api.standalone import extract, inspect
+    from affkg.api.standalone import download, extract, inspect
     from affkg.errors import AffkgError
     from affkg.ingest.options import ExtractOptions
     from affkg.ingest.read_options import ReadOptions
@@ -30,6 +30,7 @@ __all__ = [
     "LocalServer",
     "ReadOptions",
     "connect",
+    "download",
     "extract",
     "inspect",
     "run_demo",
@@ -44,6 +45,7 @@ _MODULES = {
     "LocalServer": "kg.server.local",
     "ReadOptions": "ingest.read_options",
     "connect": "api.knowledge_base",
+    "download": "api.standalone",
     "extract": "api.standalone",
     "inspect": "api.standalone",
     "run_demo": "api.demo",

@@ -21,6 +21,7 @@ from tests.robots.messages import camera_info, image
 EXAMPLES = Path(__file__).parents[2] / "examples"
 ELSEWHERE = {
     "demo": "run_demo",
+    "download": "download",
     "extract": "extract",
     "inspect": "inspect",
     "db start": "LocalServer.start",

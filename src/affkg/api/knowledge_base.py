@@ -325,13 +325,24 @@ class KnowledgeBase:
         )
 
     def export(
-        self, path: File, videos: Sequence[str] = (), *, table: str | None = None, base: str | None = None
+        self,
+        path: File,
+        videos: Sequence[str] = (),
+        *,
+        table: str | None = None,
+        base: str | None = None,
+        replace: bool = False,
     ) -> Exported:
-        """Write the videos with these names or ids, or all, in the format that the path's suffix names."""
+        """Write the videos with these names or ids, or all, in the format that the path's suffix names.
+
+        A file that is not an earlier export is written over only with `replace`.
+        """
         from affkg.kg.export.job import check, export
 
-        check(Path(path), table, base)
-        return export(self.graph, Path(path), videos, table=table, base=base, progress=self._progress)
+        check(Path(path), table, base, replace=replace)
+        return export(
+            self.graph, Path(path), videos, table=table, base=base, replace=replace, progress=self._progress
+        )
 
     def networkx(self, videos: Sequence[str] = ()) -> nx.MultiDiGraph:
         """Return what a GraphML export holds."""

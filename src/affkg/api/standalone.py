@@ -53,3 +53,10 @@ def extract(
         if draft:
             activity.save(draft)
     return activity
+
+
+def download(folder: Path | str, progress: Progress = silent) -> list[str]:
+    """Fill a folder for `models` with the networks. Return a note on each optional one that is missing."""
+    from affkg.ingest.networks.weights import download_models
+
+    return download_models(folder, progress)
