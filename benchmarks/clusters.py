@@ -51,12 +51,16 @@ class Sample:
         sample = cls([], [])
         for activity in activities:
             kinds = {entity.id: entity.kind for entity in activity.entities}
-            for own in graphlets(activity, spatial.relations(activity)):
-                ends = {own.about, own.partner}
-                pair = [one for one in own.relations if {one.subject, one.object} == ends and not one.is_gap]
+            for graphlet in graphlets(activity, spatial.relations(activity)):
+                ends = {graphlet.about, graphlet.partner}
+                pair = [
+                    one for one in graphlet.relations if {one.subject, one.object} == ends and not one.is_gap
+                ]
                 frames = pair[0].start, max(one.stop for one in pair) - 1
-                sample.interactions.append(Interaction(activity.video.name, own.about, own.partner, *frames))
-                sample.shapes.append(Shape.of(own, kinds))
+                sample.interactions.append(
+                    Interaction(activity.video.name, graphlet.about, graphlet.partner, *frames)
+                )
+                sample.shapes.append(Shape.of(graphlet, kinds))
         return sample
 
     def learned(self, preset: str, seed: int) -> Callable[[float | str], Clusters]:
@@ -100,8 +104,8 @@ def _methods(
     by_edits = partial(average_linkage, set_edit_distances(list(dict.fromkeys(theirs.shapes))))
     yield "sED", theirs, [_spread(theirs.shapes, by_edits(SET_EDIT_CUT))]
     yield "sED, best cut", theirs, [_spread(theirs.shapes, by_edits(cut / 2)) for cut in range(40)]
-    videos = {own.video.name: (rivals.boxes(own), own.video.fps) for own in activities}
-    chains = [rivals.chain(*videos[own.video], own) for own in sample.interactions]
+    videos = {activity.video.name: (rivals.boxes(activity), activity.video) for activity in activities}
+    chains = [rivals.chain(*videos[interaction.video], interaction) for interaction in sample.interactions]
     for name, measure in ("Sridhar et al.", rivals.sridhar), ("Aksoy et al.", rivals.aksoy):
         distances = measure(list(dict.fromkeys(chains)))
         yield f"{name}, best cut", sample, [_spread(chains, average_linkage(distances, cut)) for cut in _CUTS]
@@ -123,7 +127,7 @@ def table(
     """
     named = {label.video for label in labels}
     activities, by_paper = (
-        [own for own in each if own.video.name in named] for each in (activities, by_paper)
+        [activity for activity in each if activity.video.name in named] for each in (activities, by_paper)
     )
     if not any(classify(Sample.of(activities).interactions, labels)):
         raise InputError(
@@ -131,28 +135,28 @@ def table(
         )
     runs = defaultdict(list)
     further: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for name, own, cuts in _methods(activities, by_paper, brief):
-        true, every = (classify(own.interactions, labels, complete=complete) for complete in (False, True))
+    for name, sample, cuts in _methods(activities, by_paper, brief):
+        true, every = (classify(sample.interactions, labels, complete=complete) for complete in (False, True))
         best = _best(true, cuts)
         runs[name].append(
             (ClusterScore.of(name, true, best), ClusterScore.of(name, every, _best(every, cuts)))
         )
         for column, subsets in (parts or {}).items():
             further[name][column] += [
-                ClusterScore.of(name, classify(own.interactions, subset), best).v_measure
+                ClusterScore.of(name, classify(sample.interactions, subset), best).v_measure
                 for subset in subsets
             ]
     return [
         {
             "method": name,
-            "v_measure": _mean([own.v_measure for own, _ in scores]),
-            "homogeneity": _mean([own.homogeneity for own, _ in scores]),
-            "completeness": _mean([own.completeness for own, _ in scores]),
-            "clusters": round(np.mean([own.clusters for own, _ in scores])),
+            "v_measure": _mean([score.v_measure for score, _ in scores]),
+            "homogeneity": _mean([score.homogeneity for score, _ in scores]),
+            "completeness": _mean([score.completeness for score, _ in scores]),
+            "clusters": round(np.mean([score.clusters for score, _ in scores])),
             **{column: _mean(values) for column, values in further[name].items()},
             "v_all": _mean([every.v_measure for _, every in scores]),
             "homogeneity_all": _mean([every.homogeneity for _, every in scores]),
-            "graphlets": " of ".join(str(own.graphlets) for own in scores[0]),
+            "graphlets": " of ".join(str(score.graphlets) for score in scores[0]),
         }
         for name, scores in runs.items()
     ]

@@ -1,7 +1,7 @@
 """What each export costs a video, for more and more of the videos in the graph.
 
     python -m benchmarks.graph --videos 1000 --steps store learn --home FOLDER
-    AFFKG_HOME=FOLDER python -m benchmarks.export [--videos 100 1000] [--formats ttl csv ...]
+    AFFKG_HOME=FOLDER python -m benchmarks.export [--videos 100 500] [--formats ttl csv ...]
 
 Each export runs in a process of its own, whose peak memory is reported.
 """
@@ -40,7 +40,7 @@ def measure(kind: str, count: int) -> dict[str, object]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--videos", type=int, nargs="+", default=[100, 1000])
+    parser.add_argument("--videos", type=int, nargs="+", default=[100, 500])
     parser.add_argument("--formats", nargs="+", choices=FORMATS, default=FORMATS)
     chosen = parser.parse_args()
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:

@@ -15,9 +15,9 @@ from sklearn.model_selection import GridSearchCV, StratifiedShuffleSplit
 from sklearn.svm import SVC
 
 from affkg.cli.output import print_rows
-from affkg.kg.learn.descent import Vectors
 from affkg.kg.learn.documents import LabelledGraph, rooted_subgraphs
 from affkg.kg.learn.graph2vec import Graph2Vec
+from affkg.kg.learn.inference import Vectors
 from benchmarks.tars import members
 
 PUBLISHED = {"mutag": "83.2 ± 9.3", "ptc": "60.2 ± 6.9", "proteins": "73.3 ± 2.1"}

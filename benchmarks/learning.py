@@ -1,6 +1,6 @@
-"""How fast learning is, against the usual libraries on every graphlet, and with the database.
+"""How fast learning is, against the usual libraries, and with the database.
 
-    python -m benchmarks.learning ratio       # minutes, and 3 GB for the usual libraries
+    python -m benchmarks.learning ratio [--quick]     # without --quick: minutes, and 3 GB
     python -m benchmarks.learning database [--graphlets 18072]
 
 The graphlets come from generated activities. Each contender runs on one thread, in a process of its own.
@@ -32,8 +32,8 @@ from affkg.kg.learn.documents import three_layers
 from affkg.kg.learn.options import PRESETS
 from affkg.kg.shapes import Shape
 from affkg.kg.store.videos import store
+from benchmarks.activities import chores
 from benchmarks.archive import own_graph
-from tests.kg.activities import chores
 
 PAPER_GRAPHLETS = 18_072
 _COPY = """MATCH (object)<-[:ABOUT]-(g:Affkg {id: $id})-[:HAS_SHAPE]->(shape), (g)-[:PARTNER]->(partner)
@@ -47,7 +47,9 @@ Clusterer = Callable[[list[str]], int]
 
 def structures(activity: Activity) -> Iterator[str]:
     kinds = {entity.id: entity.kind for entity in activity.entities}
-    return (Shape.of(own, kinds).structure for own in graphlets(activity, spatial.relations(activity)))
+    return (
+        Shape.of(graphlet, kinds).structure for graphlet in graphlets(activity, spatial.relations(activity))
+    )
 
 
 def corpus(shapes: int) -> list[str]:
@@ -59,64 +61,81 @@ def corpus(shapes: int) -> list[str]:
     return [*seen, *random.Random(0).choices(list(seen), list(seen.values()), k=PAPER_GRAPHLETS - len(seen))]
 
 
-def ours() -> Clusterer:
-    import_module("affkg.kg.learn.training")  # so that loading gensim is left out, as it is for `usual`
+def affkg_learn() -> Clusterer:
+    """affkg's default preset."""
+    import_module("affkg.kg.learn.training")  # so that loading gensim is left out, as for the libraries
     from affkg.kg.evaluate.baselines import learned
 
-    def cluster(every: list[str]) -> int:
-        counts = Counter(every)
+    def cluster(sample: list[str]) -> int:
+        counts = Counter(sample)
         return len(set(learned(list(map(Shape.parse, counts)), list(counts.values()), "default")))
 
     return cluster
 
 
-def usual() -> Clusterer:
-    """networkx, then gensim for 10 epochs, then scikit-learn."""
+def libraries(like_for_like: bool) -> Clusterer:
+    """networkx, gensim and scikit-learn: on affkg's shapes, depth and epochs, or else as in the paper."""
     import networkx as nx
     from gensim.models.doc2vec import Doc2Vec, TaggedDocument
     from sklearn.cluster import AgglomerativeClustering
 
-    paper = PRESETS["paper"]
+    from affkg.kg.learn.graph2vec import training_epochs
+
+    preset = PRESETS["default" if like_for_like else "paper"]
 
     def words(structure: str) -> list[str]:
         layers = three_layers(Shape.parse(structure))
-        graph = nx.Graph({node: [other for _, other in own] for node, own in enumerate(layers.neighbours)})
+        graph = nx.Graph({node: [end for _, end in edges] for node, edges in enumerate(layers.neighbours)})
         nx.set_node_attributes(graph, dict(enumerate(layers.labels)), "label")
-        hashes = nx.weisfeiler_lehman_subgraph_hashes(graph, node_attr="label", iterations=paper.depth)
-        return layers.labels + [word for own in hashes.values() for word in own]
+        hashes = nx.weisfeiler_lehman_subgraph_hashes(graph, node_attr="label", iterations=preset.depth)
+        document = layers.labels + [word for by_depth in hashes.values() for word in by_depth]
+        return document if preset.repeats else sorted(set(document))
 
-    def cluster(every: list[str]) -> int:
-        documents = [TaggedDocument(words(own), [place]) for place, own in enumerate(every)]
-        vectors = Doc2Vec(documents, vector_size=128, dm=0, epochs=10, workers=1).dv.vectors
-        tree = AgglomerativeClustering(None, metric="cosine", linkage="average", distance_threshold=paper.cut)
+    def cluster(sample: list[str]) -> int:
+        items = dict.fromkeys(sample) if like_for_like else sample
+        documents = [TaggedDocument(words(structure), [tag]) for tag, structure in enumerate(items)]
+        settings = {"epochs": 10}
+        if like_for_like:
+            epochs = training_epochs(sum(len(document.words) for document in documents), preset.epochs)
+            settings = {"epochs": epochs, "sample": 0, "min_count": 1}
+        vectors = Doc2Vec(documents, vector_size=128, dm=0, workers=1, **settings).dv.vectors
+        tree = AgglomerativeClustering(
+            None, metric="cosine", linkage="average", distance_threshold=preset.cut
+        )
         return int(tree.fit(vectors).n_clusters_)
 
     return cluster
 
 
-def measure(contender: Callable[[], Clusterer], every: list[str]) -> dict[str, float]:
+CONTENDERS = {
+    "affkg: distinct shapes, depth 1": affkg_learn,
+    "libraries: distinct shapes, depth 1, as many epochs": partial(libraries, like_for_like=True),
+    "libraries: every graphlet, depth 14, 10 epochs": partial(libraries, like_for_like=False),
+}
+"""By what each does. affkg comes first, and the slow one last."""
+
+
+def measure(contender: Callable[[], Clusterer], sample: list[str]) -> dict[str, float]:
     """Imports count for the memory, and not for the time."""
     cluster, start = contender(), time.process_time()
-    clusters = cluster(every)
+    clusters = cluster(sample)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
     return {"cpu_s": time.process_time() - start, "peak_mb": peak, "clusters": clusters}
 
 
-def ratio() -> None:
+def ratio(quick: bool) -> None:
+    """Print what each contender did, and its time as a multiple of affkg's."""
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
     rows = []
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
-        pool.submit(measure, ours, list(structures(chores(0)))).result()  # compiles, once for an installation
-        for every in map(corpus, (300, 5000)):
-            results = {own.__name__: pool.submit(measure, own, every).result() for own in (usual, ours)}
+        pool.submit(measure, affkg_learn, list(structures(chores(0)))).result()  # numba compiles, and caches
+        for sample in map(corpus, (300, 5000)):
+            ways = list(CONTENDERS)[: -1 if quick else None]
+            results = [pool.submit(measure, CONTENDERS[way], sample).result() for way in ways]
             rows += [
-                {
-                    "shapes": len(set(every)),
-                    "way": way,
-                    **own,
-                    "speed": results["usual"]["cpu_s"] / own["cpu_s"],
-                }
-                for way, own in results.items()
+                {"shapes": len(set(sample)), "way": way, **result}
+                | {"time_over_affkg": result["cpu_s"] / results[0]["cpu_s"]}
+                for way, result in zip(ways, results, strict=True)
             ]
     print_rows(rows)
 
@@ -149,9 +168,10 @@ def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.learning", description=__doc__)
     parser.add_argument("what", choices=["ratio", "database"])
     parser.add_argument("--graphlets", type=int, default=PAPER_GRAPHLETS, help="for database")
+    parser.add_argument("--quick", action="store_true", help="for ratio: only the like-for-like comparison")
     args = parser.parse_args()
     if args.what == "ratio":
-        ratio()
+        ratio(args.quick)
     else:
         with own_graph(None) as (graph, server):
             database(args.graphlets, graph, server.home.parent)

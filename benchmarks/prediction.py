@@ -40,9 +40,11 @@ _CLIPS = {"bin": ("bin", "toy"), "pour": ("mug", "bowl"), "roll": ("roll",)}
 def shapes(sightings: list[Sighting], method: str) -> dict[str, object]:
     """Leave each family of shapes out in turn. A thing that was not found is predicted to afford nothing."""
     names = sorted(sightings[0].affords)
-    truth = np.array([[own.affords[name] for name in names] for own in sightings])
+    truth = np.array([[sighting.affords[name] for name in names] for sighting in sightings])
     whole, flat = np.zeros(truth.shape), np.zeros(truth.shape)
-    found = {row: entity_evidence(own.entity) for row, own in enumerate(sightings) if own.entity}
+    found = {
+        row: entity_evidence(sighting.entity) for row, sighting in enumerate(sightings) if sighting.entity
+    }
     for shape in SHAPES:
         held = [row for row in found if sightings[row].shape == shape]
         examples = [
@@ -59,8 +61,8 @@ def shapes(sightings: list[Sighting], method: str) -> dict[str, object]:
         flat[held] = model.probabilities([{name: found[row].get(name) for name in _FLAT} for row in held])
     answers = np.where(truth, Answer.YES, Answer.NO)
     each, each_flat = (
-        {name: Score.of(name, chances[:, n], answers[:, n]).f1 for n, name in enumerate(names)}
-        for chances in (whole, flat)
+        {name: Score.of(name, probabilities[:, n], answers[:, n]).f1 for n, name in enumerate(names)}
+        for probabilities in (whole, flat)
     )
     return {"method": method, **each} | {
         "macro F1": fmean(each.values()),
@@ -76,7 +78,7 @@ def clips(folder: Path, depth: bool) -> Iterator[Sighting]:
         truth = json.loads((folder / clip / "truth.json").read_text(encoding="utf-8"))["objects"]
         recording, boxes = (
             open_recording(folder / clip, ReadOptions(fps=10)),
-            [truth[own]["box"] for own in names],
+            [truth[name]["box"] for name in names],
         )
         (frame,), camera = recording.frames([0]), recording.camera
         lens = f"{camera.fx},{camera.fy},{camera.cx},{camera.cy}"
@@ -101,7 +103,7 @@ def real(data: Path, keep: Path, depth: bool = True) -> list[Sighting]:
 def speed(graph: Graph, folder: Path) -> Iterator[dict[str, object]]:
     """Time `predict` on a tabletop, as the better of two runs after a first."""
     image, depth = (folder / kind / "learn33.png" for kind in ("rgb", "depth"))
-    boxes = [own.box for own in predict(graph, image, depth).objects]
+    boxes = [prediction.box for prediction in predict(graph, image, depth).objects]
     for given, with_depth, with_boxes in (
         ("depth", depth, []),
         ("boxes", None, boxes),
@@ -130,21 +132,29 @@ def across(videos: list[Activity], data: Path, keep: Path, method: str) -> None:
     print_rows(timings)
     for depth in (True, False):
         found: dict[tuple[str, bool], list[float | None]] = {}
-        for own in real(data, keep, depth):
-            chances = own.entity and trained.model.probabilities([entity_evidence(own.entity)])[0]
-            chance = (
-                None if chances is None else float(chances[trained.model.affordances.index("can-contain")])
+        for sighting in real(data, keep, depth):
+            probabilities = (
+                sighting.entity and trained.model.probabilities([entity_evidence(sighting.entity)])[0]
             )
-            sort = own.shape.rpartition(" ")[2] if own.shape.endswith(("box", "tin", "mug")) else own.shape
-            found.setdefault((sort, own.affords["can-contain"]), []).append(chance)
+            probability = (
+                None
+                if probabilities is None
+                else float(probabilities[trained.model.affordances.index("can-contain")])
+            )
+            sort = (
+                sighting.shape.rpartition(" ")[2]
+                if sighting.shape.endswith(("box", "tin", "mug"))
+                else sighting.shape
+            )
+            found.setdefault((sort, sighting.affords["can-contain"]), []).append(probability)
         say(f"\nReal, {'as found with depth' if depth else 'in given boxes without depth'}:")
         print_rows(
             [
-                {"thing": sort, "open": is_open, "shown": len(chances), "found": len(known)}
-                | {"can-contain": sum(own >= LIKELY for own in known)}
+                {"thing": sort, "open": is_open, "shown": len(probabilities), "found": len(known)}
+                | {"can-contain": sum(value >= LIKELY for value in known)}
                 | {"least": min(known, default=None), "most": max(known, default=None)}
-                for (sort, is_open), chances in sorted(found.items(), key=lambda item: not item[0][1])
-                for known in [[own for own in chances if own is not None]]
+                for (sort, is_open), probabilities in sorted(found.items(), key=lambda item: not item[0][1])
+                for known in [[value for value in probabilities if value is not None]]
             ]
         )
 
@@ -163,7 +173,7 @@ def main() -> None:
             sightings = cached(
                 keep / f"still-lifes-{args.stills}.json", lambda: still_lifes.simulated(args.stills)
             )
-            say(f"Simulated: {len(sightings)} views, {sum(not own.entity for own in sightings)} not found")
+            say(f"Simulated: {len(sightings)} views, {sum(not view.entity for view in sightings)} not found")
             print_rows([shapes(sightings, method) for method in args.methods])
         elif not args.data:
             parser.error("across needs the folder of real data")

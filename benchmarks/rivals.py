@@ -1,6 +1,6 @@
 """What the activity-graph paper compares itself with, from boxes in the image alone.
 
-Sridhar's and Aksoy's methods are written from their outline, with the assumptions in docs/evaluation.md. They
+Sridhar's and Aksoy's methods are written from their outline. They
 describe the same pairs and times as our graphlets do, which makes the scores comparable.
 """
 
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from scipy.spatial.distance import pdist
 from sklearn.feature_extraction.text import CountVectorizer
 
-from affkg.activity import Activity
+from affkg.activity import Activity, Video
 from affkg.ingest.options import ExtractOptions, Relations
 from affkg.ingest.pipeline import extract
 from affkg.ingest.recordings import open_recording
@@ -50,16 +50,19 @@ def each_relations(
     return {"default": default, "paper": paper.finish(default), "rcc5": from_boxes(default)}
 
 
-def chain(tracks: dict[str, Boxes], fps: float, own: Interaction) -> str:
+def chain(tracks: dict[str, Boxes], video: Video, interaction: Interaction) -> str:
     """Return a pair's RCC5 relations around an interaction, a digit for each run. 9 is an unseen entity."""
-    near = (tracks[""] >= own.start_frame - PAUSE_S * fps) & (tracks[""] <= own.end_frame + PAUSE_S * fps)
-    a, b = tracks[own.object][near], tracks[own.partner][near]
+    times, margin = np.array([video.seconds(frame) for frame in tracks[""]]), PAUSE_S + 1e-9
+    near = (times >= video.seconds(interaction.start_frame) - margin) & (
+        times <= video.seconds(interaction.end_frame) + margin
+    )
+    a, b = tracks[interaction.object][near], tracks[interaction.partner][near]
     return "".join(str(code) for code, _ in groupby(np.where(np.isnan(a + b)[:, 0], 9, rcc5(a, b)))) or "9"
 
 
 def sridhar(chains: Sequence[str]) -> NDArray[np.float64]:
     """Return the cosine distances of histograms of events, which are up to three successive RCC5 episodes."""
-    seen = ["".join(code for code, _ in groupby(own.replace("9", ""))) or "0" for own in chains]
+    seen = ["".join(code for code, _ in groupby(codes.replace("9", ""))) or "0" for codes in chains]
     events = CountVectorizer(analyzer="char", ngram_range=(1, 3)).fit_transform(seen)
     return np.asarray(pdist(events.toarray(), "cosine").clip(0))
 
@@ -70,9 +73,9 @@ def aksoy(chains: Sequence[str]) -> NDArray[np.float64]:
     A row is the changes between absent, apart, touching and overlapping, which have no direction.
     """
     states = [
-        "".join(code for code, _ in groupby(own.translate(str.maketrans("34", "22")))) for own in chains
+        "".join(code for code, _ in groupby(codes.translate(str.maketrans("34", "22")))) for codes in chains
     ]
-    rows = [[own[at : at + 2] for at in range(max(len(own) - 1, 1))] for own in states]
+    rows = [[codes[at : at + 2] for at in range(max(len(codes) - 1, 1))] for codes in states]
     return np.array(
         [
             1 - SequenceMatcher(None, one, other, False).find_longest_match().size / max(len(one), len(other))

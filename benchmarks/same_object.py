@@ -19,7 +19,7 @@ from affkg.activity import Activity, Video
 from affkg.cli.output import print_rows, say
 from affkg.kg import ids
 from affkg.kg.database.graph import Graph
-from affkg.kg.matching import same_as as sameness
+from affkg.kg.matching import same_as
 from affkg.kg.server.local import LocalServer
 from affkg.kg.store.graph import connect
 from affkg.kg.store.videos import store
@@ -31,7 +31,11 @@ from simulator.script import run
 
 def pairs(sightings: list[Sighting]) -> Iterator[tuple[bool, float, dict[str, Any], dict[str, Any]]]:
     """Yield, for each two things in different pictures, whether they are one, and what is compared."""
-    known = [(own, dict(own.entity)) for own in sightings if own.entity and own.entity.appearance]
+    known = [
+        (sighting, dict(sighting.entity))
+        for sighting in sightings
+        if sighting.entity and sighting.entity.appearance
+    ]
     for (one, first), (other, second) in combinations(known, 2):
         if one.picture != other.picture:
             yield (
@@ -43,10 +47,10 @@ def pairs(sightings: list[Sighting]) -> Iterator[tuple[bool, float, dict[str, An
 
 
 def fit(sightings: list[Sighting]) -> None:
-    """Print the weights for `sameness.py`."""
-    rows = [(same, sameness.differences(*compared)) for same, *compared in pairs(sightings)]
+    """Print the weights for `same_as.py`."""
+    rows = [(same, same_as.differences(*compared)) for same, *compared in pairs(sightings)]
     same, apart = zip(*(row for row in rows if row[1]), strict=True)
-    line = LogisticRegression(C=100, max_iter=1000).fit(apart, same)
+    line = LogisticRegression(alpha=0.01, max_iter=1000).fit(apart, same)
     say(f"_WEIGHTS = {tuple(line.coef_[0].round(1).tolist())}\n_BIAS = {line.intercept_[0]:.1f}")
 
 
@@ -54,13 +58,19 @@ def linked(graph: Graph, name: str, sightings: list[Sighting]) -> dict[str, obje
     """Store each picture as a video, and score the pairs that are joined by any path of links."""
     graph.cypher("MATCH (node:Affkg) DETACH DELETE node", write=True)
     pictures: dict[str, list[Sighting]] = defaultdict(list)
-    for own in sightings:
-        pictures[own.picture] += [own] * bool(own.entity)
+    for sighting in sightings:
+        pictures[sighting.picture] += [sighting] * bool(sighting.entity)
     things = {}
     for picture, shown in pictures.items():
         video = Video(name=f"{name} {picture}", frames=1, fps=1, width=4096, height=4096)
-        stored = store(graph, Activity(video=video, entities=[own.entity for own in shown], episodes=[]))
-        things |= {ids.entity_id(stored.video, own.entity.id): own.thing for own in shown if own.entity}
+        stored = store(
+            graph, Activity(video=video, entities=[sighting.entity for sighting in shown], episodes=[])
+        )
+        things |= {
+            ids.entity_id(stored.video, sighting.entity.id): sighting.thing
+            for sighting in shown
+            if sighting.entity
+        }
     links = graph.cypher("MATCH (a:Affkg)-[:SAME_AS]->(b) RETURN a.id AS a, b.id AS b")
     joined = graph.cypher(
         "MATCH (a:Affkg)-[:SAME_AS*]-(b) WHERE a.id < b.id RETURN DISTINCT a.id AS a, b.id AS b"
@@ -93,7 +103,7 @@ def main() -> None:
             fit(sets["simulated"])
             return
         if args.data:
-            sets["real"] = [own for own in real(args.data, keep) if own.thing != "hidden box"]
+            sets["real"] = [sighting for sighting in real(args.data, keep) if sighting.thing != "hidden box"]
         try:
             with connect(Path(scratch) / "home") as graph:
                 print_rows([linked(graph, name, sightings) for name, sightings in sets.items()])

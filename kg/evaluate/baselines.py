@@ -16,7 +16,7 @@ from affkg.kg.shapes import Shape
 
 SET_EDIT_CUT = 1.0
 _WEIGHT = 0.5
-"""c_spat and k_spat, and hence c_temp and k_temp too."""
+"""The paper's c_spat and k_spat, and hence its c_temp and k_temp too."""
 
 
 def learned(shapes: Sequence[Shape], counts: Sequence[int], preset: str, seed: int = 0) -> list[int]:
@@ -28,8 +28,8 @@ def learned(shapes: Sequence[Shape], counts: Sequence[int], preset: str, seed: i
 def set_edit_distances(shapes: Sequence[Shape]) -> NDArray[np.float64]:
     """Return sED (Toumpa and Cohn, equations 2 and 3) for every pair, in the order of scipy's `pdist`."""
     vertices = [_vertices(shape.static) for shape in shapes]
-    names = sorted({name for own in vertices for name in own})
-    return np.asarray(_WEIGHT * pdist([[own[name] for name in names] for own in vertices], "cityblock"))
+    names = sorted({name for counts in vertices for name in counts})
+    return np.asarray(_WEIGHT * pdist([[counts[name] for name in names] for counts in vertices], "cityblock"))
 
 
 def average_linkage(distances: NDArray[np.float64], cut: float) -> list[int]:
@@ -39,9 +39,11 @@ def average_linkage(distances: NDArray[np.float64], cut: float) -> list[int]:
 
 def _vertices(shape: Shape) -> Counter[tuple[str, str]]:
     """Count the spatial and temporal vertices by calculus and label. Inverses are labels of their own."""
-    relations = [own for strand in shape.strands for own in strand.relations]
-    vertices = Counter((own.calculus, f"{own.relation}({own.subject},{own.object})") for own in relations)
-    for subject, name, target in allen.relate([own[:2] for own in relations]):
+    relations = [node for strand in shape.strands for node in strand.relations]
+    vertices = Counter(
+        (node.calculus, f"{node.relation}({node.subject},{node.object})") for node in relations
+    )
+    for subject, name, target in allen.relate([node[:2] for node in relations]):
         with_body = "RCC2" in (relations[subject].calculus, relations[target].calculus)
         vertices["RCC2" if with_body else "DiSR", name] += 1
     return vertices

@@ -10,7 +10,7 @@ from affkg.kg.evaluate import baselines
 from affkg.kg.evaluate.labels import NONE, Label
 from affkg.kg.evaluate.names import with_ids
 from affkg.kg.evaluate.scores import AffordanceScore, ClusterScore, Interaction, classify
-from affkg.kg.learn.clusters import size
+from affkg.kg.learn.clusters import count_graphlets
 from affkg.kg.learn.options import PRESETS
 from affkg.kg.shapes import Shape
 from affkg.queries.catalogue import affordance_patterns
@@ -29,7 +29,7 @@ class Evaluation:
 
 
 @dataclass
-class _Labelled:
+class _LabelledVideos:
     """The videos that have labels. Of a graphlet it keeps three shared texts, as there may be millions."""
 
     videos: list[Row]
@@ -66,13 +66,13 @@ def evaluate(
         )
     scores = [ClusterScore.of("stored", classes, read.clusters)]
     if compare:
-        scores += _others(read.shapes, read.shape_ids, classes)
+        scores += _baseline_scores(read.shapes, read.shape_ids, classes)
     if others := sorted({label.affordance for label in read.labels} - {*affordance_patterns(), NONE}):
         notes.append(f"These are no named affordances, so they count for the clusters alone: {others}")
-    return Evaluation(scores, _affordances(read.videos, read.labels, complete), notes)
+    return Evaluation(scores, _affordance_scores(read.videos, read.labels, complete), notes)
 
 
-def _read(run: Reader, labels: Sequence[Label], complete: bool, compare: bool) -> _Labelled:
+def _read(run: Reader, labels: Sequence[Label], complete: bool, compare: bool) -> _LabelledVideos:
     shapes = run(statement("read_shapes", "affkg.kg.learn"), {"vectors": False}) if compare else []
     if len(shapes) > MOST_COMPARED:
         raise InputError(
@@ -82,7 +82,7 @@ def _read(run: Reader, labels: Sequence[Label], complete: bool, compare: bool) -
     stored = run(statement("read_entities"), None)
     by_video, notes = with_ids(labels, stored)
     videos = [video for video in stored if video["id"] in by_video]
-    read = _Labelled(videos, [label for own in by_video.values() for label in own], notes, shapes)
+    read = _LabelledVideos(videos, [label for group in by_video.values() for label in group], notes, shapes)
     for video in videos:
         rows = run(statement("read_interactions", __package__), {"video": video["id"]})
         interactions = [Interaction(**row["interaction"]) for row in rows]
@@ -93,20 +93,26 @@ def _read(run: Reader, labels: Sequence[Label], complete: bool, compare: bool) -
     return read
 
 
-def _affordances(videos: list[Row], labels: list[Label], complete: bool) -> list[AffordanceScore]:
+def _affordance_scores(videos: list[Row], labels: list[Label], complete: bool) -> list[AffordanceScore]:
     listed = {label.object for label in labels}
-    entities = [own for video in videos for own in video["entities"] if complete or own["id"] in listed]
+    entities = [
+        entity for video in videos for entity in video["entities"] if complete or entity["id"] in listed
+    ]
     return [
-        AffordanceScore.of(name, labelled, {own["id"] for own in entities if name in own["affordances"]})
+        AffordanceScore.of(
+            name, labelled, {entity["id"] for entity in entities if name in entity["affordances"]}
+        )
         for name in affordance_patterns()
         if (labelled := {label.object for label in labels if label.affordance == name})
     ]
 
 
-def _others(stored: list[Row], shape_ids: list[str], classes: list[str | None]) -> list[ClusterScore]:
+def _baseline_scores(
+    stored: list[Row], shape_ids: list[str], classes: list[str | None]
+) -> list[ClusterScore]:
     """The presets train on the whole graph, as `learn` does. sED needs only the labelled videos' shapes."""
     shapes = {row["id"]: Shape.parse(row["structure"]) for row in stored}
-    counts, seen = [size(row) for row in stored], sorted(set(shape_ids))
+    counts, seen = [count_graphlets(row) for row in stored], sorted(set(shape_ids))
     methods = {
         f"preset {name}": dict(
             zip(shapes, baselines.learned(list(shapes.values()), counts, name), strict=True)

@@ -12,6 +12,8 @@ NONE = "none"
 """The affordance of an object or an interaction that shows none."""
 _REQUIRED = ("video", "object", "affordance")
 _COLUMNS = (*_REQUIRED, "partner", "start-frame", "end-frame")
+_MISSPELLING = 0.8
+"""A column whose name is this like a known one, by difflib's ratio, is taken for a slip."""
 _LAST_FRAME = 2**31
 _FRAME = re.compile(r"([0-9]{1,9})(?:[.,]0{1,2})?")  # three zeros could be a thousand
 
@@ -49,7 +51,7 @@ def _check_columns(names: list[str]) -> None:
     for name in names:
         if name in _COLUMNS and names.count(name) > 1:
             raise ValueError(f"two columns are named {name!r}. Keep one.")
-        meant = get_close_matches(name, set(_COLUMNS) - set(names), cutoff=0.8)
+        meant = get_close_matches(name, set(_COLUMNS) - set(names), cutoff=_MISSPELLING)
         timed = re.match(r"(start|end)\b", name) and not {"start-frame", "end-frame"} & set(names)
         if name not in _COLUMNS and (meant or timed):  # passing over it would change the scores
             known = ", ".join(_COLUMNS).replace("-", "_")

@@ -11,7 +11,7 @@ from affkg.kg.evaluate.labels import Label
 from affkg.kg.ids import entity_name
 from affkg.tables import fold
 
-_MOST_SUGGESTIONS = 10
+_MAX_SUGGESTIONS = 10
 """For misspelt videos. Each takes a pass over every video's name."""
 
 
@@ -31,7 +31,7 @@ class _Index:
         """Return the node with this id or name, in any letter case if none has it exactly."""
         found = self._exact.get(name) or self._folded.get(fold(name), [])
         if len(found) > 1:
-            listed = ", ".join(own["id"] for own in found)
+            listed = ", ".join(node["id"] for node in found)
             raise InputError(
                 f"The labels name {name!r}, which could be any of {listed}. Write one of these ids."
             )
@@ -49,13 +49,13 @@ def with_ids(labels: Sequence[Label], videos: list[Row]) -> tuple[dict[str, list
     index, notes = _Index(videos), list[str]()
     found = {name: index.find(name) for name in by_name}
     for name in (name for name, video in found.items() if not video):
-        near = suggestion(name, (video["name"] for video in videos)) if len(notes) < _MOST_SUGGESTIONS else ""
+        near = suggestion(name, (video["name"] for video in videos)) if len(notes) < _MAX_SUGGESTIONS else ""
         notes.append(f"No stored video is named {name!r}{near}: its labels are left out.")
     known: dict[str, list[Label]] = defaultdict(list)
     for name, video in found.items():
         if video:
             known[video["id"]] += _in_video(by_name[name], video, notes)
-    return {video: list(dict.fromkeys(own)) for video, own in known.items()}, list(dict.fromkeys(notes))
+    return {video: list(dict.fromkeys(group)) for video, group in known.items()}, list(dict.fromkeys(notes))
 
 
 def _in_video(labels: list[Label], video: Row, notes: list[str]) -> list[Label]:
@@ -66,13 +66,16 @@ def _in_video(labels: list[Label], video: Row, notes: list[str]) -> list[Label]:
     def entity(name: str) -> str:
         if found := index.find(name):
             return str(found["id"])
-        near = suggestion(name, (own["name"] for own in video["entities"]))
+        near = suggestion(name, (node["name"] for node in video["entities"]))
         notes.append(f"Video {video['name']!r} has no entity {name!r}{near}.")
         return f"{video['id']}?{fold(name)}"
 
     return [
         replace(
-            own, video=video["id"], object=entity(own.object), partner=own.partner and entity(own.partner)
+            label,
+            video=video["id"],
+            object=entity(label.object),
+            partner=label.partner and entity(label.partner),
         )
-        for own in labels
+        for label in labels
     ]

@@ -75,11 +75,15 @@ def classify(
     for label in labels:
         by_object[label.video, label.object].append(label)
     classes = []
-    for own in interactions:
+    for interaction in interactions:
         frames: Counter[str] = Counter()
-        for label in by_object[own.video, own.object]:
-            shared = min(label.end_frame, own.end_frame) - max(label.start_frame, own.start_frame) + 1
-            if shared > 0 and label.partner in ("", own.partner):
+        for label in by_object[interaction.video, interaction.object]:
+            shared = (
+                min(label.end_frame, interaction.end_frame)
+                - max(label.start_frame, interaction.start_frame)
+                + 1
+            )
+            if shared > 0 and label.partner in ("", interaction.partner):
                 frames[label.affordance] += shared
         longest = sorted(name for name in frames if frames[name] == max(frames.values()))
         classes.append("+".join(longest) or (NONE if complete else None))

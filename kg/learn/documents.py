@@ -35,7 +35,7 @@ def three_layers(shape: Shape) -> LabelledGraph:
     spatial, intervals = [], []
     for strand in shape.strands:
         mark = "*" if strand.is_partner else ""
-        if PARTNER not in pair and any(PARTNER in own[4:] for own in strand.relations):
+        if PARTNER not in pair and any(PARTNER in relation[4:] for relation in strand.relations):
             pair[PARTNER] = graph.add("*" + PARTNER)
         ends = pair | (
             {strand.role: graph.add(mark + strand.role)} if strand.role not in ("", PARTNER) else {}
@@ -55,18 +55,18 @@ def three_layers(shape: Shape) -> LabelledGraph:
 
 
 @lru_cache(2**16)
-def word(content: object) -> int:
+def stable_hash(content: object) -> int:
     """Return 64 bits that stand for a text or for nested tuples, the same in every process."""
     return int.from_bytes(hashlib.blake2b(repr(content).encode(), digest_size=8).digest(), signed=True)
 
 
 def rooted_subgraphs(graph: LabelledGraph, depth: int) -> list[int]:
     """Return every node's label at each depth from 0 to `depth`."""
-    labels = [word(label) for label in graph.labels]
+    labels = [stable_hash(label) for label in graph.labels]
     words = list(labels)
     for _ in range(depth):
         labels = [
-            word((label, *sorted([(mark, labels[other]) for mark, other in neighbours])))
+            stable_hash((label, *sorted([(mark, labels[other]) for mark, other in neighbours])))
             for label, neighbours in zip(labels, graph.neighbours, strict=True)
         ]
         words += labels

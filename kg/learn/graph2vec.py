@@ -13,12 +13,13 @@ import numpy as np
 import safetensors.numpy
 from numpy.typing import NDArray
 
-from affkg.kg.learn.descent import DIMENSIONS, NOISE_BITS, NOISE_POWER, Indices, Vectors, fit
+from affkg.kg.learn.inference import DIMENSIONS, NOISE_BITS, NOISE_POWER, Indices, Vectors, infer_vector
 from affkg.progress import Progress, silent
 
 _TRAINING_STEPS = 2_000_000
-_AMPLE_EPOCHS = 100
-_FITTING_STEPS, _FITTING_PASSES = 200, 5
+_MAX_EPOCHS = 100
+"""A small corpus gets more epochs, until it has had that many steps or this many epochs."""
+_MIN_INFERENCE_STEPS, _INFERENCE_EPOCHS = 200, 5
 
 
 @dataclass(frozen=True)
@@ -40,29 +41,31 @@ class Graph2Vec:
         from affkg.kg.learn.training import word_vectors
 
         words, counts = np.unique(np.concatenate(documents), return_counts=True)
-        epochs = max(epochs, min(_TRAINING_STEPS // int(counts.sum()), _AMPLE_EPOCHS))
+        epochs = training_epochs(int(counts.sum()), epochs)
         vectors = word_vectors(documents, words, epochs, seed, progress)
         return cls(words, counts, vectors.astype(np.float16))
 
     def embed(self, documents: Sequence[Indices]) -> Vectors:
-        """Return a unit vector for each document.
+        """Return unit vectors, (documents, DIMENSIONS).
 
         Words that were never trained pull it, by their share, in directions of their own: away from all
         that is known, and towards other documents that have them.
         """
-        vectors, noise = self.vectors.astype(np.float32), _noise(self.counts)
+        vectors, noise = self.vectors.astype(np.float32), _noise_table(self.counts)
         graphs = np.zeros((len(documents), DIMENSIONS), np.float32)
         for graph, document in zip(graphs, documents, strict=True):
             rows = np.searchsorted(self.words, document).clip(max=len(self.words) - 1)
             known = self.words[rows] == document
             if known.any():
-                steps = max(_FITTING_STEPS, _FITTING_PASSES * int(known.sum()))
-                graph[:] = fit(rows[known], vectors, noise, steps)
+                steps = max(_MIN_INFERENCE_STEPS, _INFERENCE_EPOCHS * int(known.sum()))
+                graph[:] = infer_vector(rows[known], vectors, noise, steps)
             if not known.all():
-                graph[:] = known.mean() * unit(graph) + (1 - known.mean()) * direction(document[~known])
-        return unit(graphs)
+                graph[:] = known.mean() * normalise(graph) + (1 - known.mean()) * hashed_direction(
+                    document[~known]
+                )
+        return normalise(graphs)
 
-    def commonest(self, size: int) -> Graph2Vec:
+    def most_common(self, size: int) -> Graph2Vec:
         """Return the model with at most `size` words."""
         kept = np.sort(np.argsort(-self.counts, kind="stable")[:size])
         return Graph2Vec(self.words[kept], self.counts[kept], self.vectors[kept])
@@ -77,20 +80,25 @@ class Graph2Vec:
         return cls(**safetensors.numpy.load(content))
 
 
-def _noise(counts: Indices) -> NDArray[np.int32]:
+def training_epochs(corpus_words: int, min_epochs: int) -> int:
+    """Return how many epochs a corpus of that many words is trained for."""
+    return max(min_epochs, min(_TRAINING_STEPS // corpus_words, _MAX_EPOCHS))
+
+
+def _noise_table(counts: Indices) -> NDArray[np.int32]:
     """Return a table of words' rows, each as often as its count to the `NOISE_POWER`."""
     shares = np.cumsum(counts**NOISE_POWER)
     return np.searchsorted(shares, np.linspace(0, shares[-1], 2**NOISE_BITS)).astype(np.int32)
 
 
-def direction(words: Indices) -> Vectors:
-    """Return a unit vector that the words alone decide. Other words give one nearly at right angles."""
+def hashed_direction(words: Indices) -> Vectors:
+    """Return a pseudo-random unit vector, seeded by the words. Other words give a nearly orthogonal one."""
     total = np.zeros(DIMENSIONS, np.float32)
     for word, count in zip(*np.unique(words.view(np.uint64), return_counts=True), strict=True):
         total += count * np.random.default_rng(word).standard_normal(DIMENSIONS, np.float32)
-    return unit(total)
+    return normalise(total)
 
 
-def unit(vectors: Vectors) -> Vectors:
+def normalise(vectors: Vectors) -> Vectors:
     """Scale vectors to length 1."""
     return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-30))

@@ -11,6 +11,7 @@ from scipy.cluster.hierarchy import linkage
 LARGEST_TREE = 5000
 """Linkage takes quadratic memory. Beyond this many shapes, the rarer ones join their nearest."""
 _CHUNK = 500
+_MIN_VARIANCE = 1e-12
 
 Merge = tuple[int, int, float]
 """Two nodes and their distance. Leaves are numbered first, and then each merge in turn."""
@@ -22,7 +23,7 @@ class Branch:
 
     members: list[int]
     """Indices of vectors, for a cluster at the cut."""
-    parts: tuple[int, ...]
+    children: tuple[int, ...]
     """Indices of earlier branches, for a union."""
     distance: float
     """The cosine distance at which it formed."""
@@ -33,7 +34,7 @@ def hierarchy(
 ) -> tuple[list[Branch], float]:
     """Return the tree over unit `vectors` from the `cut` upwards, with the root last, and the cut's value.
 
-    The cut is a distance, or `bic` or `aic` to choose one.
+    `counts` are each vector's graphlets. The cut is a cosine distance, or `bic` or `aic` to choose one.
     """
     by_count = np.argsort(-np.array(counts), kind="stable")
     common, rare = np.sort(by_count[:LARGEST_TREE]), by_count[LARGEST_TREE:]
@@ -45,15 +46,17 @@ def hierarchy(
 
     merges = _merges(vectors[common])
     height = _best_cut(vectors[common], merges, cut) if isinstance(cut, str) else float(cut)
-    branches = {node: Branch(own, (), 0.0) for node, own in enumerate(members)}
+    branches = {node: Branch(leaf, (), 0.0) for node, leaf in enumerate(members)}
     for node, (left, right, distance) in enumerate(merges, len(common)):
         if distance <= height:
             branches[node] = Branch(branches.pop(left).members + branches.pop(right).members, (), distance)
         else:
             branches[node] = Branch([], (left, right), distance)
-    place = {node: index for index, node in enumerate(branches)}
+    branch_index = {node: index for index, node in enumerate(branches)}
     tree = [
-        Branch(sorted(branch.members), tuple(place[part] for part in branch.parts), branch.distance)
+        Branch(
+            sorted(branch.members), tuple(branch_index[child] for child in branch.children), branch.distance
+        )
         for branch in branches.values()
     ]
     return tree, height
@@ -84,7 +87,7 @@ def _best_cut(vectors: NDArray[np.float32], merges: list[Merge], criterion: str)
     The likelihood has no bound as clusters shrink to one vector, so they must average two or more.
     """
     size, dimensions = vectors.shape
-    price = math.log(size) if criterion == "bic" else 2
+    penalty = math.log(size) if criterion == "bic" else 2
     groups = {node: (1, vector.astype(float)) for node, vector in enumerate(vectors)}
     scatter = mixing = 0.0  # the squared distances from the means, and the sum of n log n
     levels = []
@@ -94,8 +97,8 @@ def _best_cut(vectors: NDArray[np.float32], merges: list[Merge], criterion: str)
         scatter += n * m / (n + m) * float(np.square(one - other).sum())
         mixing += (n + m) * math.log(n + m) - n * math.log(n) - m * math.log(m)
         if 2 * len(groups) <= size:
-            variance = max(scatter / (dimensions * done), 1e-12)
-            misfit = size * dimensions * math.log(variance) + dimensions * done - 2 * mixing
+            variance = max(scatter / (dimensions * done), _MIN_VARIANCE)
+            deviance = size * dimensions * math.log(variance) + dimensions * done - 2 * mixing
             above = merges[done][2] if done < len(merges) else distance
-            levels.append((misfit + price * len(groups) * (dimensions + 1), (distance + above) / 2))
+            levels.append((deviance + penalty * len(groups) * (dimensions + 1), (distance + above) / 2))
     return min(levels, default=(0, 0.0))[1]

@@ -5,15 +5,13 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from affkg.errors import InputError
-from affkg.kg.database import transaction
-from affkg.kg.database.graph import Graph, Row, Transaction
-from affkg.kg.learn.clusters import describe, size
-from affkg.kg.learn.descent import Vectors
+from affkg.kg.database.graph import Graph, Row, Transaction, statement
+from affkg.kg.learn.clusters import cluster_properties, count_graphlets
 from affkg.kg.learn.hierarchy import flat, hierarchy
+from affkg.kg.learn.inference import Vectors
 from affkg.kg.learn.model import train
 from affkg.kg.learn.options import PRESETS, LearnOptions
 from affkg.kg.learn.placing import store_embeddings, store_model, stored_model
-from affkg.kg.learn.statements import statement
 from affkg.kg.shapes import Shape
 from affkg.progress import Progress, silent
 
@@ -24,20 +22,20 @@ _DEFAULTS = LearnOptions()
 
 @dataclass(frozen=True)
 class Learned:
-    """How much a run learned from, and found."""
+    """The counts of a run of learning, and the cosine distance at which it cut the tree."""
 
     graphlets: int
     shapes: int
     clusters: int
     cut: float
     dormant: list[str] = field(default_factory=list)
-    """The user's names that no cluster bears at this cut. Their shapes keep them for a finer one."""
+    """The user's labels that no cluster has at this cut. Their shapes keep them for a finer one."""
 
 
 def learn(graph: Graph, options: LearnOptions = _DEFAULTS, progress: Progress = silent) -> Learned:
     """Train, embed and cluster every stored graphlet. Raises `InputError` if there are none."""
     with graph.writing(isolated=True) as tx:
-        shapes = tx.run(statement("read_shapes"), vectors=False)
+        shapes = tx.run(statement("read_shapes", __package__), vectors=False)
         if not shapes:
             raise InputError(
                 "There is nothing to learn from: no stored video shows an interaction. "
@@ -57,7 +55,7 @@ def recut(graph: Graph, cut: float | str | None = None) -> Learned:
     """
     LearnOptions(cut)
     with graph.writing(isolated=True) as tx:
-        model, shapes = stored_model(tx), tx.run(statement("read_shapes"), vectors=True)
+        model, shapes = stored_model(tx), tx.run(statement("read_shapes", __package__), vectors=True)
         if not model or any(shape["vector"] is None for shape in shapes):
             raise InputError("There is no model that this affkg can use. Run `affkg learn` to train one.")
         vectors = np.array([shape.pop("vector") for shape in shapes], np.float32)
@@ -67,27 +65,27 @@ def recut(graph: Graph, cut: float | str | None = None) -> Learned:
 def _cluster(
     tx: Transaction, shapes: list[Row], vectors: Vectors, cut: float | str | None, preset: str
 ) -> Learned:
-    counts = [size(shape) for shape in shapes]
+    counts = [count_graphlets(shape) for shape in shapes]
     tree, height = hierarchy(vectors, counts, PRESETS[preset].cut if cut is None else cut)
-    clusters = describe(tree, shapes, vectors)
+    clusters = cluster_properties(tree, shapes, vectors)
     links = [
         {"part": clusters[part]["id"], "whole": cluster["id"]}
         for branch, cluster in zip(tree, clusters, strict=True)
-        for part in branch.parts
+        for part in branch.children
     ]
     members = [
-        {"shape": shape["id"], "cluster": home["id"], "label": shape["label"]}
-        | ({} if shape["cluster"] else {"label": home["label"]})
-        for shape, home in zip(shapes, (clusters[index] for index in flat(tree)), strict=True)
+        {"shape": shape["id"], "cluster": cluster["id"], "label": shape["label"]}
+        | ({} if shape["cluster"] else {"label": cluster["label"]})
+        for shape, cluster in zip(shapes, (clusters[index] for index in flat(tree)), strict=True)
     ]
-    tx.run(statement("clear_clusters"))
-    tx.run_batches(statement("clusters"), clusters)
-    tx.run_batches(statement("cluster_tree"), links)
-    tx.run_batches(statement("members"), members)
+    tx.run(statement("clear_clusters", __package__))
+    tx.run_batches(statement("clusters", __package__), clusters)
+    tx.run_batches(statement("cluster_tree", __package__), links)
+    tx.run_batches(statement("members", __package__), members)
     if sum(counts) <= LARGEST_COMMIT:
-        tx.run(transaction.statement("settle"))
-        tx.run(transaction.statement("delete_clusters"))
-    tx.run(statement("learned"), properties={"cut": height, "root": clusters[-1]["id"]})
+        tx.run(statement("settle"))
+        tx.run(statement("delete_clusters"))
+    tx.run(statement("learned", __package__), properties={"cut": height, "root": clusters[-1]["id"]})
     dormant = {shape["label"] for shape in shapes} - {None, *(cluster["label"] for cluster in clusters)}
     leaves = sum(cluster["leaf"] for cluster in clusters)
     return Learned(sum(counts), len(shapes), leaves, height, sorted(dormant))

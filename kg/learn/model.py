@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from affkg.errors import InputError
-from affkg.kg.learn.descent import Indices, Vectors
-from affkg.kg.learn.documents import document, word
-from affkg.kg.learn.graph2vec import Graph2Vec, direction, unit
-from affkg.kg.learn.options import MODEL_FORMAT, PRESETS
+from affkg.kg.learn.documents import document, stable_hash
+from affkg.kg.learn.graph2vec import Graph2Vec, hashed_direction, normalise
+from affkg.kg.learn.inference import Indices, Vectors
+from affkg.kg.learn.options import PRESETS
 from affkg.kg.learn.uses import use
 from affkg.kg.shapes import Shape
 from affkg.progress import Progress, silent
@@ -19,17 +19,16 @@ STORED_WORDS = 20_000
 
 
 @dataclass(frozen=True)
-class Model:
-    """All that it takes to embed a shape."""
+class EmbeddingModel:
+    """A preset and the graph2vec vocabulary that was trained with it."""
 
     preset: str
-    network: Graph2Vec
-    format: int = MODEL_FORMAT
+    graph2vec: Graph2Vec
 
     def embed(self, shapes: Sequence[Shape]) -> Vectors:
-        """Return a unit vector for each shape, which does not depend on the others."""
-        seen = _as_seen(shapes, self.preset)
-        return self._with_uses(self.network.embed(_documents(seen, self.preset)), seen)
+        """Return unit vectors, (shapes, 128). None depends on the other shapes."""
+        seen = _for_preset(shapes, self.preset)
+        return self._with_uses(self.graph2vec.embed(_documents(seen, self.preset)), seen)
 
     def _with_uses(self, vectors: Vectors, shapes: Sequence[Shape]) -> Vectors:
         """Move the shapes of each use in a direction of its own.
@@ -38,29 +37,31 @@ class Model:
         matters more than what the object is used for.
         """
         share = PRESETS[self.preset].use_share
-        uses = [use(shape if self.format > 1 else shape.static) for shape in shapes]
-        directions = {own: direction(np.array([word(own)], np.int64)) for own in set(uses)}
-        return unit((1 - share) ** 0.5 * vectors + share**0.5 * np.array([directions[own] for own in uses]))
+        uses = [use(shape) for shape in shapes]
+        directions = {key: hashed_direction(np.array([stable_hash(key)], np.int64)) for key in set(uses)}
+        return normalise(
+            (1 - share) ** 0.5 * vectors + share**0.5 * np.array([directions[key] for key in uses])
+        )
 
 
 def train(
     shapes: Sequence[Shape], preset: str = "default", seed: int = 0, progress: Progress = silent
-) -> tuple[Model, Vectors]:
-    """Return a model of distinct shapes, and their unit vectors. Raises `InputError` for too many."""
-    places: dict[Shape, int] = {}
-    rows = [places.setdefault(shape, len(places)) for shape in _as_seen(shapes, preset)]
-    if len(places) > (most := PRESETS[preset].most_shapes):
+) -> tuple[EmbeddingModel, Vectors]:
+    """Return a model and the shapes' unit vectors, (shapes, 128). Raises `InputError` for too many."""
+    distinct: dict[Shape, int] = {}
+    rows = [distinct.setdefault(shape, len(distinct)) for shape in _for_preset(shapes, preset)]
+    if len(distinct) > (most := PRESETS[preset].most_shapes):
         raise InputError(
-            f"The preset {preset} takes {most:,} distinct shapes, and there are {len(places):,}. "
+            f"The preset {preset} takes {most:,} distinct shapes, and there are {len(distinct):,}. "
             "Use the default preset, or a workspace with fewer videos."
         )
-    documents = _documents(list(places), preset)
-    network = Graph2Vec.train(documents, PRESETS[preset].epochs, seed, progress)
-    model = Model(preset, network.commonest(STORED_WORDS))
-    return model, model._with_uses(network.embed(documents), list(places))[rows]
+    documents = _documents(list(distinct), preset)
+    graph2vec = Graph2Vec.train(documents, PRESETS[preset].epochs, seed, progress)
+    model = EmbeddingModel(preset, graph2vec.most_common(STORED_WORDS))
+    return model, model._with_uses(graph2vec.embed(documents), list(distinct))[rows]
 
 
-def _as_seen(shapes: Sequence[Shape], preset: str) -> Sequence[Shape]:
+def _for_preset(shapes: Sequence[Shape], preset: str) -> Sequence[Shape]:
     return shapes if PRESETS[preset].motion else [shape.static for shape in shapes]
 
 

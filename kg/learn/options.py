@@ -7,10 +7,7 @@ from affkg.errors import InputError, suggestion
 
 CRITERIA = ("bic", "aic")
 MODEL_FORMAT = 2
-"""The version of the stored model. It covers the presets' documents and the fitting, as well as the bytes.
-
-A model of format 1 has no uses that motion tells apart.
-"""
+"""The version of the stored model. It covers the presets' documents and the fitting, as well as the bytes."""
 
 
 @dataclass(frozen=True)

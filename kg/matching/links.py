@@ -5,7 +5,11 @@ from collections.abc import Sequence
 from affkg.activity import Entity
 from affkg.kg import ids
 from affkg.kg.database.graph import Reader, Row, Transaction, statement
-from affkg.kg.matching.same_as import CANDIDATES, LEAST_COSINE, chosen
+from affkg.kg.matching.same_as import choose_links
+
+_CANDIDATES = 20
+"""How many nearest appearances are looked at for each object."""
+_MIN_COSINE = 0.6
 
 
 def find_lookalikes(read: Reader, video: str, entities: Sequence[Entity]) -> list[Row]:
@@ -26,7 +30,7 @@ def link_sightings(tx: Transaction, lookalikes: list[Row]) -> None:
     """Link one video's unlinked objects to those of their `lookalikes` that are the same physical object."""
     if lookalikes:
         candidates = tx.run(statement("candidates", __package__), rows=lookalikes)
-        tx.run_batches(statement("same", __package__), chosen(candidates))
+        tx.run_batches(statement("same", __package__), choose_links(candidates))
 
 
 def unlink_sightings(tx: Transaction, video: str) -> None:
@@ -39,6 +43,6 @@ def _search(read: Reader, objects: list[Row], excluded_video: str) -> list[Row]:
     """Return the committed lookalikes of objects, each given as its `id` and `appearance`."""
     if not objects:
         return []
-    parameters = {"objects": objects, "leaving": ids.entity_id(excluded_video, "")}
-    limits = {"count": CANDIDATES, "least": LEAST_COSINE}
+    parameters = {"objects": objects, "excluded": ids.entity_id(excluded_video, "")}
+    limits = {"count": _CANDIDATES, "min_cosine": _MIN_COSINE}
     return [row for row in read(statement("lookalikes", __package__), parameters | limits) if row["others"]]

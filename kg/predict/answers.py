@@ -1,20 +1,20 @@
-"""What the model says of the objects in one picture, and why."""
+"""Predictions for the objects in one picture, with their reasons and similar stored objects."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from affkg.activity import Entity
-from affkg.kg.database.graph import Graph
+from affkg.kg.database.graph import Graph, statement
 from affkg.kg.predict.evidence import evidence
 from affkg.kg.predict.examples import Attributes
 from affkg.kg.predict.model import AttributeModel
 from affkg.kg.predict.options import LIKELY
-from affkg.kg.predict.statements import statement
 
-_REASONS = 3
-_LEAST_EFFECT = 0.01
-_SIMILAR = 3
+_MAX_REASONS = 3
+_MIN_EFFECT = 0.01
+"""A smaller change in probability is no reason."""
+_MAX_SIMILAR = 3
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Reason:
 
 
 @dataclass(frozen=True)
-class Chance:
+class AffordanceProbability:
     """How likely it is that an object affords a use."""
 
     affordance: str
@@ -39,7 +39,7 @@ class Chance:
 
 
 @dataclass(frozen=True)
-class Similar:
+class SimilarObject:
     """An object in the graph that looks like one in the picture."""
 
     object: str
@@ -58,20 +58,20 @@ class Prediction:
     object: str
     box: tuple[float, ...]
     """x0, y0, x1, y1 in pixels."""
-    affordances: list[Chance]
+    affordances: list[AffordanceProbability]
     """Every affordance that the model knows, the likeliest first."""
     attributes: dict[str, float | str]
-    similar: list[Similar]
+    similar: list[SimilarObject]
 
     @property
-    def likely(self) -> list[Chance]:
+    def likely(self) -> list[AffordanceProbability]:
         """The affordances that it has more likely than not."""
-        return [own for own in self.affordances if own.probability >= LIKELY]
+        return [affordance for affordance in self.affordances if affordance.probability >= LIKELY]
 
 
 def entity_evidence(entity: Entity) -> Attributes:
-    """Return what the model reads of an entity in an activity."""
-    values: dict[str, Any] = {name: own.value for name, own in (entity.attributes or {}).items()}
+    """Return an activity's entity as the attributes that the model takes."""
+    values: dict[str, Any] = {name: attribute.value for name, attribute in (entity.attributes or {}).items()}
     return evidence(dict(entity) | values)
 
 
@@ -82,33 +82,33 @@ def predictions(graph: Graph, model: AttributeModel, entities: Sequence[Entity])
     objects = [entity_evidence(entity) for entity in entities]
     probabilities, effects = model.probabilities(objects).tolist(), model.effects(objects).tolist()
     found = []
-    for place, (entity, similar) in enumerate(zip(entities, _similar(graph, entities), strict=True)):
-        plain = {name: own for name, own in objects[place].items() if isinstance(own, float | str)}
-        chances = [
-            Chance(name, round(probability, 3), _reasons(model, plain, effect))
+    for index, (entity, similar) in enumerate(zip(entities, _similar(graph, entities), strict=True)):
+        scalars = {name: value for name, value in objects[index].items() if isinstance(value, float | str)}
+        affordances = [
+            AffordanceProbability(name, round(probability, 3), _reasons(model, scalars, effect))
             for name, probability, effect in zip(
-                model.affordances, probabilities[place], effects[place], strict=True
+                model.affordances, probabilities[index], effects[index], strict=True
             )
         ]
-        chances.sort(key=lambda own: -own.probability)
-        found.append(Prediction(entity.id, entity.track[0][1:], chances, plain, similar))
+        affordances.sort(key=lambda affordance: -affordance.probability)
+        found.append(Prediction(entity.id, entity.track[0][1:], affordances, scalars, similar))
     return found
 
 
 def _reasons(model: AttributeModel, values: dict[str, float | str], effects: list[float]) -> list[Reason]:
     reasons = [
-        Reason(own.name, values.get(own.name), round(effect, 3))
-        for own, effect in zip(model.attributes, effects, strict=True)
+        Reason(encoder.name, values.get(encoder.name), round(effect, 3))
+        for encoder, effect in zip(model.attributes, effects, strict=True)
     ]
-    reasons.sort(key=lambda own: -abs(own.effect))
-    return [own for own in reasons[:_REASONS] if abs(own.effect) >= _LEAST_EFFECT]
+    reasons.sort(key=lambda reason: -abs(reason.effect))
+    return [reason for reason in reasons[:_MAX_REASONS] if abs(reason.effect) >= _MIN_EFFECT]
 
 
-def _similar(graph: Graph, entities: Sequence[Entity]) -> list[list[Similar]]:
-    places = [place for place, entity in enumerate(entities) if entity.appearance]
-    vectors = [entities[place].appearance for place in places]
-    similar: list[list[Similar]] = [[] for _ in entities]
-    for row in graph.cypher(statement("similar"), {"vectors": vectors, "count": _SIMILAR}):
-        place, row["affordances"] = places[row.pop("place")], sorted(set(row["affordances"]))
-        similar[place].append(Similar(**row))
+def _similar(graph: Graph, entities: Sequence[Entity]) -> list[list[SimilarObject]]:
+    indices = [index for index, entity in enumerate(entities) if entity.appearance]
+    vectors = [entities[index].appearance for index in indices]
+    similar: list[list[SimilarObject]] = [[] for _ in entities]
+    for row in graph.cypher(statement("similar", __package__), {"vectors": vectors, "count": _MAX_SIMILAR}):
+        index, row["affordances"] = indices[row.pop("place")], sorted(set(row["affordances"]))
+        similar[index].append(SimilarObject(**row))
     return similar

@@ -7,20 +7,23 @@ from typing import Literal, Self
 import numpy as np
 
 from affkg.kg.predict.examples import Attributes, Floats, Value
-from affkg.kg.predict.records import Array, Record
+from affkg.kg.predict.frozen import Array, FrozenModel
 
-Table = dict[str, Floats]
+Columns = dict[str, Floats]
 """For each attribute, a row for each object. The row of an object that lacks it is all NaN."""
 
-MOST_STATES = 16
+MAX_STATES = 16
 """Of a category, only this many of the commonest values are told apart. The rest are unknown."""
-_LONGEST_VECTOR = 24
+_MAX_COMPONENTS = 24
 _LANDMARKS = 64
-_SAMPLE = 5000
+_MAX_FIT_ROWS = 5000
+_CONSTANT = 1e-6
+"""Values that stay this near their mean tell nothing apart."""
+_MAX_MISSING = 0.5
 
 
-class Category(Record):
-    """An attribute whose values are words."""
+class CategoryEncoder(FrozenModel):
+    """The one-hot encoding of an attribute whose values are words."""
 
     kind: Literal["category"] = "category"
     name: str
@@ -29,12 +32,12 @@ class Category(Record):
     def encode(self, values: Sequence[Value | None]) -> Floats:
         """Return a column for each state."""
         rows = np.vstack([np.eye(len(self.states)), np.full(len(self.states), np.nan)])
-        places = {state: place for place, state in enumerate(self.states)}
-        return np.asarray(rows[[places.get(own, -1) if isinstance(own, str) else -1 for own in values]])
+        row_of = {state: index for index, state in enumerate(self.states)}
+        return np.asarray(rows[[row_of.get(word, -1) if isinstance(word, str) else -1 for word in values]])
 
 
-class Measure(Record):
-    """An attribute that is a number or a vector."""
+class NumberEncoder(FrozenModel):
+    """The standardisation of a number, or the PCA of a vector."""
 
     kind: Literal["measure"] = "measure"
     name: str
@@ -42,19 +45,21 @@ class Measure(Record):
     basis: Array
     """Takes a centred value to at most 24 columns whose variances add up to 1."""
     landmarks: Array
-    """Of a vector: encoded examples, by whose nearness its classifiers can bend."""
+    """Of a vector: some encoded examples, as the centres of radial basis features."""
 
     @classmethod
     def fit(cls, name: str, values: Sequence[Value]) -> Self | None:
         """Return None if the values are all the same."""
-        length = Counter(len(own) if isinstance(own, Sequence) else 1 for own in values).most_common(1)[0][0]
-        raw = _numbers(values[:: 1 + len(values) // _SAMPLE], length)
+        length = Counter(len(value) if isinstance(value, Sequence) else 1 for value in values).most_common(1)[
+            0
+        ][0]
+        raw = _numbers(values[:: 1 + len(values) // _MAX_FIT_ROWS], length)
         centre = np.ma.masked_invalid(raw).mean(axis=0).filled(0)
         centred = np.nan_to_num(raw - centre)
-        if not length or np.abs(centred).max() < 1e-6:
+        if not length or np.abs(centred).max() < _CONSTANT:
             return None
-        if length > _LONGEST_VECTOR:
-            basis = np.linalg.eigh(centred.T @ centred)[1][:, : -_LONGEST_VECTOR - 1 : -1]
+        if length > _MAX_COMPONENTS:
+            basis = np.linalg.eigh(centred.T @ centred)[1][:, : -_MAX_COMPONENTS - 1 : -1]
         else:
             basis = np.diag(1 / np.where(centred.std(axis=0) > 1e-9, centred.std(axis=0), np.inf))
         basis = basis / np.sqrt((centred @ basis).var(axis=0).sum())
@@ -65,34 +70,37 @@ class Measure(Record):
         """Return the scaled columns. A vector is unknown if more than half of it is."""
         raw = _numbers(values, len(self.centre))
         encoded = np.nan_to_num(raw - self.centre) @ self.basis
-        return np.where(np.isnan(raw).mean(axis=1, keepdims=True) > 0.5, np.nan, encoded)
+        return np.where(np.isnan(raw).mean(axis=1, keepdims=True) > _MAX_MISSING, np.nan, encoded)
 
     def expand(self, encoded: Floats) -> Floats:
-        """Add to a vector's columns its nearness to each landmark, and a constant."""
+        """Append to (objects, columns) a radial basis feature for each landmark, and a constant."""
         squares = (encoded**2).sum(axis=1, keepdims=True) + (self.landmarks**2).sum(axis=1)
-        nearness = np.exp(2 * encoded @ self.landmarks.T - squares)
-        return np.hstack([encoded, nearness, np.ones((len(encoded), 1))])
+        radial = np.exp(2 * encoded @ self.landmarks.T - squares)
+        return np.hstack([encoded, radial, np.ones((len(encoded), 1))])
 
 
-Attribute = Category | Measure
+Encoder = CategoryEncoder | NumberEncoder
 
 
-def fit_attributes(objects: Sequence[Attributes]) -> list[Attribute]:
-    """Return the attributes in which the objects differ."""
-    attributes: list[Attribute] = []
-    for name in sorted({name for own in objects for name in own}):
-        values = [value for own in objects if (value := own.get(name)) is not None]
+def fit_attributes(objects: Sequence[Attributes]) -> list[Encoder]:
+    """Return an encoder for each attribute in which the objects differ."""
+    attributes: list[Encoder] = []
+    for name in sorted({name for row in objects for name in row}):
+        values = [value for row in objects if (value := row.get(name)) is not None]
         words = Counter(value for value in values if isinstance(value, str))
         if len(words) > 1:
-            attributes.append(Category(name=name, states=sorted(dict(words.most_common(MOST_STATES)))))
-        elif values and not words and (measure := Measure.fit(name, values)):
-            attributes.append(measure)
+            attributes.append(CategoryEncoder(name=name, states=sorted(dict(words.most_common(MAX_STATES)))))
+        elif values and not words and (encoder := NumberEncoder.fit(name, values)):
+            attributes.append(encoder)
     return attributes
 
 
-def encode(attributes: Sequence[Attribute], objects: Sequence[Attributes]) -> Table:
-    """Return the objects' table."""
-    return {own.name: own.encode([values.get(own.name) for values in objects]) for own in attributes}
+def encode(attributes: Sequence[Encoder], objects: Sequence[Attributes]) -> Columns:
+    """Return each attribute's (objects, columns) array, by name."""
+    return {
+        encoder.name: encoder.encode([values.get(encoder.name) for values in objects])
+        for encoder in attributes
+    }
 
 
 def _numbers(values: Sequence[Value | None], length: int) -> Floats:

@@ -13,8 +13,8 @@ VECTORS = {"pose": POSE, "reach": REACH}
 """The measures that are classified together, as the paper does."""
 READ = {*PROPERTIES, *VECTORS, "length", "width"}
 """The attributes that a picture can give."""
-_AT_HAND = 0.3
-"""Metres from a hand to the centre of an object that it may be using."""
+_REACH_M = 0.3
+"""From a hand to the centre of an object that it may be using."""
 
 
 def bundled(values: Mapping[str, Any]) -> dict[str, Value | None]:
@@ -22,7 +22,7 @@ def bundled(values: Mapping[str, Any]) -> dict[str, Value | None]:
     attributes = dict(values)
     for name, members in VECTORS.items():
         vector = [attributes.pop(member, None) for member in members]
-        if any(own is not None for own in vector):
+        if any(value is not None for value in vector):
             attributes[name] = vector
     return attributes
 
@@ -38,6 +38,6 @@ def evidence(properties: Mapping[str, Any]) -> dict[str, Value | None]:
         values["appearance"] = array("d", values["appearance"])
     if size := values.pop("size", None):
         values = {"length": size[0], "width": size[1], "height": size[2]} | values
-    if all(values.get(f"distance_to_{side}_hand", _AT_HAND) >= _AT_HAND for side in ("left", "right")):
+    if all(values.get(f"distance_to_{side}_hand", _REACH_M) >= _REACH_M for side in ("left", "right")):
         values = {name: value for name, value in values.items() if name not in (*POSE, *REACH)}
     return bundled(values)

@@ -14,9 +14,9 @@ Floats = NDArray[np.float64]
 Integers = NDArray[np.intp]
 
 _WEIGHTS = np.array((0.0, 1.0, 1.0, 0.3, 0.05))
-"""How much each answer counts."""
-_UNTRIED_TOGETHER = 5.0
-"""What the untried count besides, all together. Else two sightings would outweigh a small graph."""
+"""The sample weight of each `Answer`."""
+_UNTRIED_SHARED_WEIGHT = 5.0
+"""Extra weight that the untried examples share. Without it, two sightings would outweigh a small graph."""
 
 
 class Answer(IntEnum):
@@ -43,9 +43,9 @@ class Example:
 
 
 def weights(answers: Integers) -> Floats:
-    """Return how much each answer counts. Rows are examples."""
+    """Return each answer's sample weight, in the shape of `answers`, whose rows are examples."""
     untried = answers == Answer.UNTRIED
-    more = _UNTRIED_TOGETHER / np.maximum(untried.sum(axis=0), 1)
+    more = _UNTRIED_SHARED_WEIGHT / np.maximum(untried.sum(axis=0), 1)
     return np.where(untried, np.minimum(_WEIGHTS[answers] + more, _WEIGHTS[Answer.UNSEEN]), _WEIGHTS[answers])
 
 

@@ -6,17 +6,16 @@ from collections.abc import Sequence
 from scipy.cluster.hierarchy import DisjointSet
 
 from affkg.attributes import SURROUNDINGS
-from affkg.kg.database.graph import Transaction
+from affkg.kg.database.graph import Transaction, statement
 from affkg.kg.predict.examples import Answer, Example
 from affkg.kg.predict.options import TrainOptions
-from affkg.kg.predict.statements import statement
 from affkg.kg.predict.stored import StoredObject, read_objects, save_model, write_predictions
-from affkg.kg.predict.training import Trained, train
+from affkg.kg.predict.training import TrainedModel, train
 from affkg.progress import Progress, silent
 
 _PREFIXES = "0123456789abcdef"
 """A video's id is hexadecimal, and starts the ids of its entities."""
-_STANDING = "supportable"
+_PASSIVE = "supportable"
 """What an object shows by merely being there."""
 _IMPLIED = dict.fromkeys(("pourable", "can-receive-pour", "drinkable", "stirrable"), "can-contain")
 """No sensor shows the liquid in a cup, so a cup is seldom seen to contain anything."""
@@ -27,7 +26,7 @@ def train_graph(
     options: TrainOptions,
     examples: Sequence[Example] | None = None,
     progress: Progress = silent,
-) -> tuple[Trained, int]:
+) -> tuple[TrainedModel, int]:
     """Train on `examples`, or else on the graph's objects, and store the model and its predictions.
 
     Returns the result, and the number of predicted affordances.
@@ -41,7 +40,7 @@ def train_graph(
     )
     progress("Storing predictions", 0, 0)
     save_model(tx, trained.model)
-    tx.run(statement("delete_predicted"))
+    tx.run(statement("delete_predicted", __package__))
     return trained, write_predictions(tx, trained.model, objects)
 
 
@@ -50,37 +49,46 @@ def examples_of(objects: Sequence[StoredObject], hold_out: str = "object") -> li
 
     What the user stated outranks what was observed, and a statement about this very sighting outranks both.
     """
-    kin = DisjointSet(own.id for own in objects)
-    for own in objects:
-        for other in own.same:
-            if other in kin:
-                kin.merge(own.id, other)
+    same_object = DisjointSet(sighting.id for sighting in objects)
+    for sighting in objects:
+        for other in sighting.same:
+            if other in same_object:
+                same_object.merge(sighting.id, other)
     shown: dict[str, set[str]] = defaultdict(set)
     known: dict[str, dict[str, Answer]] = defaultdict(dict)
-    for own in objects:
-        shown[_video(own)] |= _uses(own)
-        known[kin[own.id]] |= dict.fromkeys(_uses(own), Answer.YES)
-    for own in objects:
-        known[kin[own.id]] |= _statements(own)
+    for sighting in objects:
+        shown[_video(sighting)] |= _uses(sighting)
+        known[same_object[sighting.id]] |= dict.fromkeys(_uses(sighting), Answer.YES)
+    for sighting in objects:
+        known[same_object[sighting.id]] |= _user_answers(sighting)
     untried = dict.fromkeys(set().union(*known.values()), Answer.UNTRIED)
     examples = []
-    for own in objects:
-        passed_over = shown[_video(own)] if set(own.observed) - {_STANDING} else set()
-        answers = untried | dict.fromkeys(passed_over, Answer.UNSEEN) | known[kin[own.id]] | _statements(own)
+    for sighting in objects:
+        passed_over = shown[_video(sighting)] if set(sighting.observed) - {_PASSIVE} else set()
+        answers = (
+            untried
+            | dict.fromkeys(passed_over, Answer.UNSEEN)
+            | known[same_object[sighting.id]]
+            | _user_answers(sighting)
+        )
         # Where a thing happens to stand says nothing of it. What a person brings it near does.
-        ignored = () if "reach" in own.attributes else SURROUNDINGS
-        attributes = {name: value for name, value in own.attributes.items() if name not in ignored}
-        examples.append(Example(attributes, answers, kin[own.id] if hold_out == "object" else _video(own)))
+        ignored = () if "reach" in sighting.attributes else SURROUNDINGS
+        attributes = {name: value for name, value in sighting.attributes.items() if name not in ignored}
+        examples.append(
+            Example(
+                attributes, answers, same_object[sighting.id] if hold_out == "object" else _video(sighting)
+            )
+        )
     return examples
 
 
-def _video(own: StoredObject) -> str:
-    return own.id.partition("/")[0]
+def _video(sighting: StoredObject) -> str:
+    return sighting.id.partition("/")[0]
 
 
-def _uses(own: StoredObject) -> set[str]:
-    return {*own.observed, *(_IMPLIED[name] for name in own.observed if name in _IMPLIED)}
+def _uses(sighting: StoredObject) -> set[str]:
+    return {*sighting.observed, *(_IMPLIED[name] for name in sighting.observed if name in _IMPLIED)}
 
 
-def _statements(own: StoredObject) -> dict[str, Answer]:
-    return dict.fromkeys(own.stated, Answer.YES) | dict.fromkeys(own.denied, Answer.NO)
+def _user_answers(sighting: StoredObject) -> dict[str, Answer]:
+    return dict.fromkeys(sighting.stated, Answer.YES) | dict.fromkeys(sighting.denied, Answer.NO)

@@ -9,28 +9,30 @@ import numpy as np
 from pydantic import Field
 
 from affkg.errors import ModelError
-from affkg.kg.predict.calibration import Calibration
-from affkg.kg.predict.encoding import Attribute, Measure, Table, encode
+from affkg.kg.predict.calibration import PlattScaling
+from affkg.kg.predict.encoding import Columns, Encoder, NumberEncoder, encode
 from affkg.kg.predict.examples import Attributes, Floats
-from affkg.kg.predict.exemplars import Exemplars, points
-from affkg.kg.predict.network import Network
+from affkg.kg.predict.frozen import FrozenModel
+from affkg.kg.predict.instance_based import InstanceModel, points
+from affkg.kg.predict.network import BayesianNetwork
 from affkg.kg.predict.options import FORMAT, check_format
-from affkg.kg.predict.records import Record
 
 
-class AttributeModel(Record):
-    """Either a network for each affordance, or exemplars for them all."""
+class AttributeModel(FrozenModel):
+    """Either a network for each affordance, or one instance-based model for them all."""
 
     format: int = FORMAT
     method: str
     affordances: list[str]
-    attributes: list[Annotated[Attribute, Field(discriminator="kind")]]
-    calibrations: list[Calibration]
-    networks: list[Network] = Field(default_factory=list)
-    exemplars: Exemplars | None = None
+    attributes: list[Annotated[Encoder, Field(discriminator="kind")]]
+    calibrations: list[PlattScaling]
+    networks: list[BayesianNetwork] = Field(default_factory=list)
+    instances: InstanceModel | None = Field(
+        None, validation_alias="exemplars", serialization_alias="exemplars"
+    )
 
     def scores(self, objects: Sequence[Attributes]) -> Floats:
-        """Return an uncalibrated score for each object and affordance."""
+        """Return uncalibrated scores, (objects, affordances)."""
         return self._scores(encode(self.attributes, objects), len(objects))
 
     def probabilities(self, objects: Sequence[Attributes]) -> Floats:
@@ -38,18 +40,20 @@ class AttributeModel(Record):
         return self._calibrated(self.scores(objects))
 
     def effects(self, objects: Sequence[Attributes]) -> Floats:
-        """Return, by object, affordance and attribute, the probability that knowing the attribute adds."""
+        """Return (objects, affordances, attributes): the probability that knowing each attribute adds."""
         table, copies = encode(self.attributes, objects), len(self.attributes) + 1
-        for place, name in enumerate(table):
+        for index, name in enumerate(table):
             table[name] = np.tile(table[name], (copies, 1))
-            table[name][place * len(objects) : (place + 1) * len(objects)] = np.nan
-        chances = self._calibrated(self._scores(table, copies * len(objects)))
-        chances = chances.reshape(copies, len(objects), len(self.affordances))
-        return np.asarray(np.moveaxis(chances[-1] - chances[:-1], 0, -1))
+            table[name][index * len(objects) : (index + 1) * len(objects)] = np.nan
+        probabilities = self._calibrated(self._scores(table, copies * len(objects)))
+        probabilities = probabilities.reshape(copies, len(objects), len(self.affordances))
+        return np.asarray(np.moveaxis(probabilities[-1] - probabilities[:-1], 0, -1))
 
-    def calibrated(self, calibrations: list[Calibration]) -> Self:
+    def calibrated(self, calibrations: list[PlattScaling]) -> Self:
         """Return this uncalibrated model with a calibration for each affordance."""
-        networks = [own.calibrated(line) for own, line in zip(self.networks, calibrations, strict=False)]
+        networks = [
+            network.calibrated(scaling) for network, scaling in zip(self.networks, calibrations, strict=False)
+        ]
         return self.model_copy(update={"networks": networks, "calibrations": calibrations})
 
     def to_bytes(self) -> bytes:
@@ -66,18 +70,20 @@ class AttributeModel(Record):
         except (zlib.error, ValueError, KeyError, TypeError) as error:
             raise ModelError("The stored attribute model is damaged. Run `affkg train` again.") from error
 
-    def _scores(self, table: Table, count: int) -> Floats:
-        if self.exemplars:
-            return self.exemplars.scores(points(self.attributes, table, count))
+    def _scores(self, table: Columns, count: int) -> Floats:
+        if self.instances:
+            return self.instances.scores(points(self.attributes, table, count))
         table = expanded(self.attributes, table)
         return np.column_stack([network.scores(table, count) for network in self.networks])
 
     def _calibrated(self, scores: Floats) -> Floats:
-        lines = [network.calibration for network in self.networks] or self.calibrations
-        return np.column_stack([line(own) for line, own in zip(lines, scores.T, strict=True)])
+        scalings = [network.calibration for network in self.networks] or self.calibrations
+        return np.column_stack([scaling(column) for scaling, column in zip(scalings, scores.T, strict=True)])
 
 
-def expanded(attributes: Sequence[Attribute], table: Table) -> Table:
-    """Return a table as the networks read it."""
-    vectors = [own for own in attributes if isinstance(own, Measure) and len(own.centre) > 1]
-    return table | {own.name: own.expand(table[own.name]) for own in vectors}
+def expanded(attributes: Sequence[Encoder], table: Columns) -> Columns:
+    """Return the columns with each vector's radial basis features added, as the networks take them."""
+    vectors = [
+        encoder for encoder in attributes if isinstance(encoder, NumberEncoder) and len(encoder.centre) > 1
+    ]
+    return table | {encoder.name: encoder.expand(table[encoder.name]) for encoder in vectors}

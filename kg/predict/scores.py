@@ -32,8 +32,8 @@ class Score:
     def of(cls, affordance: str, probabilities: Floats, answers: Integers) -> Self:
         """Score one column."""
         known = answers != Answer.UNKNOWN
-        chances, yes = probabilities[known], answers[known] == Answer.YES
-        found = chances >= LIKELY
+        predicted, yes = probabilities[known], answers[known] == Answer.YES
+        found = predicted >= LIKELY
         unseen = int(np.isin(answers, (Answer.UNSEEN, Answer.UNTRIED)).sum())
         right = int((found & yes).sum())
         return cls(
@@ -45,7 +45,7 @@ class Score:
             recall=right / max(int(yes.sum()), 1),
             f1=2 * right / max(int(found.sum() + yes.sum()), 1),
             accuracy=float((found == yes).mean()),
-            calibration_error=None if unseen else calibration_error(chances, yes),
+            calibration_error=None if unseen else calibration_error(predicted, yes),
         )
 
 

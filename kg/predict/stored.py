@@ -5,18 +5,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from affkg.kg.database.graph import Reader, Transaction
+from affkg.kg.database.graph import Reader, Transaction, statement
 from affkg.kg.ids import entity_id
 from affkg.kg.predict.options import FORMAT, LIKELY, check_format
-from affkg.kg.predict.statements import statement
 from affkg.kg.weights import in_parts
 
 if TYPE_CHECKING:
     from affkg.kg.predict.examples import Attributes
     from affkg.kg.predict.model import AttributeModel
 
-_AT_ONCE = 5000
-_loaded: dict[str, AttributeModel] = {}
+_OBJECTS_PER_BATCH = 5000
+_cache: dict[str, AttributeModel] = {}
 """The last model that was read, by its digest."""
 
 
@@ -38,7 +37,7 @@ def save_model(tx: Transaction, model: AttributeModel) -> None:
     data = model.to_bytes()
     described = {"format": FORMAT, "method": model.method, "affordances": model.affordances}
     tx.run(
-        statement("write_model"),
+        statement("write_model", __package__),
         properties=described | {"digest": hashlib.sha256(data).hexdigest()},
         parts=in_parts(data),
     )
@@ -46,44 +45,46 @@ def save_model(tx: Transaction, model: AttributeModel) -> None:
 
 def load_model(run: Reader) -> AttributeModel | None:
     """Return the stored model, if any. Raises `ModelError` if it is damaged or too new."""
-    known = dict(_loaded)
-    for row in run(statement("read_model"), {"known": next(iter(known), None)}):
+    known = dict(_cache)
+    for row in run(statement("read_model", __package__), {"known": next(iter(known), None)}):
         check_format(row["format"])
         if row["digest"] in known:
             return known[row["digest"]]
         from affkg.kg.predict.model import AttributeModel
 
         model = AttributeModel.from_bytes(b"".join(part for _, part in sorted(row["parts"])))
-        _loaded.clear()
-        _loaded[row["digest"]] = model
+        _cache.clear()
+        _cache[row["digest"]] = model
         return model
     return None
 
 
 def read_objects(tx: Transaction, prefix: str) -> list[StoredObject]:
-    """Return the objects whose ids start so."""
+    """Return the objects whose ids start with `prefix`."""
     from affkg.kg.predict.evidence import PROPERTIES, evidence
 
     return [
         StoredObject(attributes=evidence(dict(zip(PROPERTIES, row.pop("values"), strict=True))), **row)
-        for row in tx.run(statement("read_objects"), prefix=prefix, properties=PROPERTIES)
+        for row in tx.run(statement("read_objects", __package__), prefix=prefix, properties=PROPERTIES)
     ]
 
 
 def write_predictions(tx: Transaction, model: AttributeModel, objects: Sequence[StoredObject]) -> int:
     """Link objects to the likely affordances that nobody has shown, stated or denied. Return how many."""
-    described = [own for own in objects if any(one.name in own.attributes for one in model.attributes)]
+    described = [
+        stored for stored in objects if any(encoder.name in stored.attributes for encoder in model.attributes)
+    ]
     links = 0
-    for start in range(0, len(described), _AT_ONCE):
-        part = described[start : start + _AT_ONCE]
-        columns = model.probabilities([own.attributes for own in part]).T.round(3).tolist()
+    for start in range(0, len(described), _OBJECTS_PER_BATCH):
+        batch = described[start : start + _OBJECTS_PER_BATCH]
+        columns = model.probabilities([stored.attributes for stored in batch]).T.round(3).tolist()
         for name, column in zip(model.affordances, columns, strict=True):
             rows = [
-                {"id": own.id, "confidence": probability}
-                for own, probability in zip(part, column, strict=True)
-                if probability >= LIKELY and name not in (*own.observed, *own.stated, *own.denied)
+                {"id": stored.id, "confidence": probability}
+                for stored, probability in zip(batch, column, strict=True)
+                if probability >= LIKELY and name not in (*stored.observed, *stored.stated, *stored.denied)
             ]
-            tx.run_batches(statement("predicted"), rows, name=name)
+            tx.run_batches(statement("predicted", __package__), rows, name=name)
             links += len(rows)
     return links
 
@@ -96,4 +97,4 @@ def predict_video(tx: Transaction, video: str) -> None:
 
 def retract_predictions(tx: Transaction, video: str) -> None:
     """Delete the predicted affordances of the objects of the video with this id."""
-    tx.run(statement("retract"), prefix=entity_id(video, ""))
+    tx.run(statement("retract", __package__), prefix=entity_id(video, ""))

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Container
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,9 +10,11 @@ from affkg.attributes import CHOICES, LEARNED, MEASURED
 from affkg.errors import InputError
 from affkg.kg.predict.examples import Answer, Example, Value
 from affkg.kg.predict.options import check_affordances
-from affkg.tables import MARKS, Sheet, at_line, read_sheet, term
+from affkg.tables import MARKS, Sheet, ambiguous_commas, at_line, parse_number, read_sheet, term
 
 MOST_ROWS = 100_000
+_MAX_NUMBER = 1e100
+"""Its square must stay finite."""
 _LABELS = ("affordances", "affordance")
 _BOX = ("x0", "y0", "x1", "y1")
 _GROUPS = ("group", "object", "video", "image")
@@ -20,13 +23,11 @@ _UNKNOWN = {"?", "-", "n/a", "na", "#n/a", "nan", "null", "unknown"}
 _SPELLINGS = {"color": "colour", "gray": "grey", "3d-boxy": "boxy"}
 _WORDS = {*CHOICES, *LEARNED, "convexity"}
 _NUMBERS = {*MEASURED, "length", "width", *_BOX} - _WORDS
-_NUMBER = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)(e[+-]?[0-9]{1,2})?", re.IGNORECASE)
-_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
 
 
 @dataclass(frozen=True)
 class Entry:
-    """One row."""
+    """One row of a labelled table."""
 
     line: int
     example: Example
@@ -66,7 +67,7 @@ def read_table(path: Path) -> list[Entry]:
     check_affordances(len(every))  # now, since every row gets an answer for each
     for line, row in sheet.rows.items():
         values = {name: cells[line] for name, cells in columns.items() if line in cells}
-        box = tuple(own for name in _BOX if isinstance(own := values.pop(name, None), float))
+        box = tuple(side for name in _BOX if isinstance(side := values.pop(name, None), float))
         if len(box) not in (0, len(_BOX)):
             raise InputError(f"{path}: line {line} has a part of a box. Give all of {', '.join(_BOX)}.")
         answers = {name: Answer.YES if name in affords[objects[line]] else Answer.NO for name in every}
@@ -84,19 +85,19 @@ def _affordances(row: dict[str, str]) -> set[str]:
     cells = [row[name] for name in _LABELS if name in row]
     if not cells:
         raise ValueError("has no affordances. Fill them in, or write none.")
-    return {term(own.strip()) for cell in cells for own in re.split(f"[{MARKS}\n]", cell)} - {"", "none"}
+    return {term(name.strip()) for cell in cells for name in re.split(f"[{MARKS}\n]", cell)} - {"", "none"}
 
 
 def _column(path: Path, sheet: Sheet, given: str, name: str) -> dict[int, Value]:
     """Return a column's known values by line: numbers if most of them are, and otherwise words."""
     cells = {n: row[given] for n, row in sheet.rows.items() if term(row.get(given, "?")) not in _UNKNOWN}
-    numeric = sum(bool(_NUMBER.fullmatch(cell)) for cell in cells.values()) > len(cells) / 2
-    commas = any("," in cell and not _THOUSANDS.fullmatch(cell) for cell in cells.values())
+    numeric = sum(parse_number(cell) is not None for cell in cells.values()) > len(cells) / 2
+    ambiguous = set(ambiguous_commas(cells.values()))
     values: dict[int, Value] = {}
     for line, cell in cells.items():
         with at_line(path, line):
             if name in _NUMBERS or (numeric and name not in _WORDS):
-                values[line] = _number(name, cell, commas)
+                values[line] = _number(name, cell, ambiguous)
                 continue
             word = " ".join(cell.lower().split()) if name in LEARNED else term(cell)
             values[line] = word = _SPELLINGS.get(word, word)
@@ -105,13 +106,14 @@ def _column(path: Path, sheet: Sheet, given: str, name: str) -> dict[int, Value]
     return values
 
 
-def _number(name: str, cell: str, commas: bool) -> float:
-    if not _NUMBER.fullmatch(cell):
+def _number(name: str, cell: str, ambiguous: Container[str]) -> float:
+    number = parse_number(cell)
+    if number is None or not abs(number) < _MAX_NUMBER:
         raise ValueError(
             f"has the {name} {cell!r}. Write a plain number, with lengths in metres, or nothing."
         )
-    if _THOUSANDS.fullmatch(cell) and not commas:
+    if cell in ambiguous:
         raise ValueError(
             f"has the {name} {cell!r}, whose comma is ambiguous. Write a point, or no separator."
         )
-    return float(cell.replace(",", "."))
+    return number

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from affkg.errors import InputError, suggestion
-from affkg.kg.predict.calibration import Calibration
+from affkg.kg.predict.calibration import PlattScaling
 from affkg.kg.predict.encoding import encode, fit_attributes
 from affkg.kg.predict.examples import Answer, Attributes, Example, Floats, Integers, folds
-from affkg.kg.predict.exemplars import MOST_EXAMPLES, Exemplars, points
+from affkg.kg.predict.instance_based import MAX_EXAMPLES, InstanceModel, points
 from affkg.kg.predict.model import AttributeModel, expanded
 from affkg.kg.predict.options import (
     ENOUGH_GROUPS,
@@ -28,11 +28,11 @@ _DEFAULTS = TrainOptions()
 
 
 class TooLittleError(InputError):
-    """The examples teach nothing."""
+    """There are too few examples to learn from, or they differ in nothing."""
 
 
 @dataclass(frozen=True)
-class Trained:
+class TrainedModel:
     """A model, and what cross-validation says of it."""
 
     model: AttributeModel
@@ -49,7 +49,7 @@ class Trained:
 
 def train(
     examples: Sequence[Example], options: TrainOptions = _DEFAULTS, progress: Progress = silent
-) -> Trained:
+) -> TrainedModel:
     """Cross-validate, calibrate on the held-out scores, and fit to all the examples.
 
     Raises `InputError` if nothing can be learned from them.
@@ -62,7 +62,7 @@ def train(
     objects = _chosen([example.attributes for example in examples], options.only)
     _check(objects, names, options)
     answers = np.array(
-        [[own.answers.get(name, Answer.UNKNOWN) for name in names] for own in examples], np.intp
+        [[example.answers.get(name, Answer.UNKNOWN) for name in names] for example in examples], np.intp
     )
     groups = np.unique([example.group for example in examples], return_inverse=True)[1]
     fold = folds(groups, answers == Answer.YES, options.folds)
@@ -71,15 +71,15 @@ def train(
         return _fit([objects[row] for row in rows], names, answers[rows], groups[rows], options.method)
 
     raw = np.zeros(answers.shape)
-    for place in range(steps := int(fold.max()) + 1):
-        progress("Training", place, steps + 1)
-        held = np.flatnonzero(fold == place)
-        raw[held] = fit(np.flatnonzero(fold != place)).scores([objects[row] for row in held])
-    lines = [Calibration.fit(own, known) for own, known in zip(raw.T, answers.T, strict=True)]
-    model = fit(np.arange(len(objects))).calibrated(lines)
+    for index in range(steps := int(fold.max()) + 1):
+        progress("Training", index, steps + 1)
+        held = np.flatnonzero(fold == index)
+        raw[held] = fit(np.flatnonzero(fold != index)).scores([objects[row] for row in held])
+    scalings = [PlattScaling.fit(column, known) for column, known in zip(raw.T, answers.T, strict=True)]
+    model = fit(np.arange(len(objects))).calibrated(scalings)
     progress("Training", steps + 1, steps + 1)
-    held_out = np.column_stack([line(own) for line, own in zip(lines, raw.T, strict=True)])
-    return Trained(
+    held_out = np.column_stack([scaling(column) for scaling, column in zip(scalings, raw.T, strict=True)])
+    return TrainedModel(
         model,
         [Score.of(name, held_out[:, n], answers[:, n]) for n, name in enumerate(names)],
         len(examples),
@@ -93,14 +93,14 @@ def train(
 def _chosen(objects: list[Attributes], only: tuple[str, ...]) -> list[Attributes]:
     if not only:
         return objects
-    known = sorted({name for own in objects for name, value in own.items() if value is not None})
+    known = sorted({name for values in objects for name, value in values.items() if value is not None})
     for name in only:
         if name not in known:
             raise InputError(
                 f"No example has the attribute {name!r}{suggestion(name, known)}. "
                 f"Choose from: {', '.join(known)}."
             )
-    return [{name: own.get(name) for name in only} for own in objects]
+    return [{name: values.get(name) for name in only} for values in objects]
 
 
 def _check(objects: list[Attributes], names: list[str], options: TrainOptions) -> None:
@@ -109,15 +109,15 @@ def _check(objects: list[Attributes], names: list[str], options: TrainOptions) -
             f"Too little to learn from: of {len(objects)} examples, no {FEWEST_GROUPS} different objects "
             "share an affordance. Ingest more videos, or add labels with `affkg label OBJECT --affords NAME`."
         )
-    if not fit_attributes(objects[:: 1 + len(objects) // MOST_EXAMPLES]):
+    if not fit_attributes(objects[:: 1 + len(objects) // MAX_EXAMPLES]):
         raise TooLittleError(
             f"The {len(objects)} examples differ in no attribute. Ingest the recordings again, "
             "so that their objects are measured, or add columns to the table."
         )
     check_affordances(len(names))
-    if options.method not in NETWORKS and len(objects) > MOST_EXAMPLES:
+    if options.method not in NETWORKS and len(objects) > MAX_EXAMPLES:
         raise InputError(
-            f"The method {options.method} takes at most {MOST_EXAMPLES:,} examples, and there are "
+            f"The method {options.method} takes at most {MAX_EXAMPLES:,} examples, and there are "
             f"{len(objects):,}. Choose the method network."
         )
 
@@ -126,19 +126,23 @@ def _fit(
     objects: list[Attributes], names: list[str], answers: Integers, groups: Integers, method: str
 ) -> AttributeModel:
     attributes = fit_attributes(objects)
-    table, networks, exemplars = encode(attributes, objects), [], None
+    table, networks, instances = encode(attributes, objects), [], None
     if method in NETWORKS:
         table = expanded(attributes, table)
-        networks = [fit_network(attributes, table, own, groups, method != "network") for own in answers.T]
+        networks = [
+            fit_network(attributes, table, column, groups, method != "network") for column in answers.T
+        ]
     elif method in POWERS:
-        exemplars = Exemplars.neighbours(points(attributes, table, len(objects)), answers, POWERS[method])
+        instances = InstanceModel.fit_neighbours(
+            points(attributes, table, len(objects)), answers, POWERS[method]
+        )
     else:
-        exemplars = Exemplars.machines(points(attributes, table, len(objects)), answers)
+        instances = InstanceModel.fit_svms(points(attributes, table, len(objects)), answers)
     return AttributeModel(
         method=method,
         affordances=names,
         attributes=attributes,
-        calibrations=[Calibration()] * len(names),
+        calibrations=[PlattScaling()] * len(names),
         networks=networks,
-        exemplars=exemplars,
+        instances=instances,
     )

@@ -109,7 +109,7 @@ def test_the_stored_graph_is_scored_and_left_alone(stored):
     label(stored, "toy", "teddy")
     before = snapshot(stored)
     result = evaluate(stored, [*LABELS[:3], Label("BIN", "Teddy", "containable", "bin")], compare=True)
-    scores = {own.method: own for own in result.clusters}
+    scores = {score.method: score for score in result.clusters}
     assert scores["stored"] == ClusterScore("stored", 1, 1, 1, clusters=3, graphlets=4)
     assert scores["preset default"].v_measure == 1
     assert scores["preset paper"].completeness == scores["exact hashing"].completeness == pytest.approx(0.75)

@@ -31,6 +31,18 @@ def test_the_papers_preset_refuses_more_shapes_than_it_has_memory_for(graph, mon
     assert snapshot(graph) == before
 
 
+def test_a_model_of_an_earlier_format_counts_as_none_until_learning_replaces_it(graph):
+    store(graph, activity(PUT_IN))
+    learn(graph)
+    graph.cypher("MATCH (model:Model) SET model.format = 1", write=True)
+    assert not store(graph, chores(0)).placed
+    with pytest.raises(InputError, match="Run `affkg learn`"):
+        recut(graph)
+    learn(graph)
+    assert store(graph, chores(1)).placed
+    assert graph.cypher(WRONG_SIZES) == []
+
+
 def test_one_shape_is_one_cluster(graph):
     store(graph, activity([("hand", "C", "toy", 0, 39)]))
     assert learn(graph) == Learned(graphlets=1, shapes=1, clusters=1, cut=0.4)
@@ -164,4 +176,4 @@ def test_the_hierarchy_recovers_planted_groups(monkeypatch, largest_tree, cut):
     vectors = rng.normal(size=(4, 128))[groups] + rng.normal(scale=0.2, size=(100, 128))
     tree, _ = hierarchy(vectors / np.linalg.norm(vectors, axis=1, keepdims=True), [1] * 100, cut)
     assert sorted(branch.members for branch in tree[:4]) == [list(range(n, 100, 4)) for n in range(4)]
-    assert sorted(part for branch in tree for part in branch.parts) == list(range(6))
+    assert sorted(part for branch in tree for part in branch.children) == list(range(6))

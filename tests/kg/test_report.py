@@ -41,7 +41,10 @@ def opened(chromium, path):
     """Yield the page. Any request, dialog or complaint fails the test."""
     with chromium.new_context(offline=True) as context:
         page, faults = context.new_page(), []
-        page.on("request", lambda own: own.url.startswith(("data:", path.as_uri())) or faults.append(own.url))
+        page.on(
+            "request",
+            lambda request: request.url.startswith(("data:", path.as_uri())) or faults.append(request.url),
+        )
         for event in ("console", "pageerror", "dialog", "websocket"):
             page.on(event, lambda what: faults.append(what))
         page.goto(path.as_uri())
@@ -91,8 +94,8 @@ def put_in(name="put-in", whole_frames=(), **video):
 
 
 def test_from_an_object_to_its_evidence_and_its_cluster(graph, chromium, tmp_path):
-    for own in (put_in(), activity(STACK, "stack"), chores(0)):
-        store(graph, own)
+    for video in (put_in(), activity(STACK, "stack"), chores(0)):
+        store(graph, video)
     learn(graph)
     state(graph, "bin", affords=["stackable"], not_affords=["supportable"], material="metal")
     graph.cypher(
@@ -114,7 +117,8 @@ def test_from_an_object_to_its_evidence_and_its_cluster(graph, chromium, tmp_pat
             == 30
         )
         assert {
-            own: texts(page, f".from-{own} .chip") for own in ("observed", "predicted", "user", "denied")
+            source: texts(page, f".from-{source} .chip")
+            for source in ("observed", "predicted", "user", "denied")
         } == {
             "observed": ["can-contain", "supportable"],
             "predicted": ["holdable75%"],
@@ -123,11 +127,11 @@ def test_from_an_object_to_its_evidence_and_its_cluster(graph, chromium, tmp_pat
         }
         follow(page, page.get_by_role("link", name="bin contains toy, 3.6"))
         assert page.get_attribute(".asked", "title").endswith("(frames 36\u201339)")
-        bar, lane = (page.locator(own).first.bounding_box() for own in (".asked", ".lane"))
+        bar, lane = (page.locator(selector).first.bounding_box() for selector in (".asked", ".lane"))
         assert [bar["x"] - lane["x"], bar["width"]] == pytest.approx(
             [0.9 * lane["width"], lane["width"] / 10], abs=1
         )
-        assert [own.split(" s ")[1] for own in texts(page, ".film > .moments figcaption")] == [
+        assert [text.split(" s ")[1] for text in texts(page, ".film > .moments figcaption")] == [
             "at the start",
             "hand touches toy",
             "bin contains toy",
@@ -137,9 +141,9 @@ def test_from_an_object_to_its_evidence_and_its_cluster(graph, chromium, tmp_pat
         follow(page, page.locator(".thing a[href*=clusters]", has_text="can-contain"))
         assert "Cont" in texts(page, ".graphlet .relation")
         assert page.locator(".example img[alt=bin]").count() > 0
-        drawn = sorted(own.split(" ", 1)[1] for own in texts(page, ".leaf text"))
-        assert drawn == sorted(f"{own['name'] or 'unnamed'} {own['size']}" for own in leaves)
-        assert page.evaluate("learned.points.reduce((sum, own) => sum + own[4], 0)") == sum(
+        drawn = sorted(text.split(" ", 1)[1] for text in texts(page, ".leaf text"))
+        assert drawn == sorted(f"{leaf['name'] or 'unnamed'} {leaf['size']}" for leaf in leaves)
+        assert page.evaluate("learned.points.reduce((sum, point) => sum + point[4], 0)") == sum(
             o["size"] for o in leaves
         )
         dot = page.locator("canvas").evaluate(
@@ -239,7 +243,7 @@ def test_markup_in_names_stays_text_and_the_page_can_fetch_nothing(graph, chromi
         assert {f"bin contains {MARKUP}", f"bin is {MARKUP}"} <= set(texts(page, ".label"))
         page.get_by_role("searchbox").fill(MARKUP.replace("É", "e"))
         tab(page, "Clusters")
-        assert any(own.endswith(f"c{MARKUP}") for own in texts(page, "h2"))
+        assert any(text.endswith(f"c{MARKUP}") for text in texts(page, "h2"))
         tab(page, "Objects")
         follow(page, page.locator("h2 a", has_text=MARKUP))
         assert texts(page, ".thing h2") == [MARKUP]
@@ -291,7 +295,7 @@ def test_a_bad_request_leaves_the_old_file(graph, affkg, tmp_path):
         job.report(graph, tmp_path / "old.html")
     with pytest.raises(InputError, match="'put-in'"):
         job.report(graph, tmp_path / "new.html", ["put-on"])
-    assert [own.read_text() for own in tmp_path.iterdir()] == ["old", "old"]
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["old", "old"]
 
 
 def test_many_videos_are_shown_a_few_at_a_time_and_all_are_searched(graph, chromium, tmp_path):

@@ -8,7 +8,7 @@ from PIL import Image
 
 from affkg.api import prediction
 from affkg.errors import InputError
-from affkg.ingest.perception.supplied.boxes import iou
+from affkg.iou import iou
 from affkg.kg.store.videos import store
 from benchmarks.still_lifes import photograph
 from simulator import things
@@ -64,6 +64,6 @@ def test_a_table_of_pictures_teaches_a_model_that_needs_no_depth(graph, picture,
     assert prediction.train(graph, table=tmp_path / "table.csv").groups == 3
 
     found = prediction.predict(graph, image, boxes=boxes).objects
-    assert [[own.affordance for own in one.likely] for one in found] == [["can-contain"], ["can-support"]]
+    assert [[use.affordance for use in one.likely] for one in found] == [["can-contain"], ["can-support"]]
     assert [one.box for one in found] == boxes
     assert not found[0].similar

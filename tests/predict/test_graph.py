@@ -25,8 +25,8 @@ def affording(graph, source, name="can-contain"):
 def kin(graph):
     """Return the sightings of each object that has several."""
     rows = graph.cypher(
-        "MATCH (first:Entity)<-[:SAME_AS*0..]-(own)<-[:HAS_ENTITY]-(v) WHERE NOT (first)-[:SAME_AS]->() "
-        "RETURN first.id, collect(v.name + '/' + own.name) AS names"
+        "MATCH (first:Entity)<-[:SAME_AS*0..]-(entity)<-[:HAS_ENTITY]-(v) WHERE NOT (first)-[:SAME_AS]->() "
+        "RETURN first.id, collect(v.name + '/' + entity.name) AS names"
     )
     return sorted(sorted(row["names"]) for row in rows if len(row["names"]) > 1)
 
@@ -143,7 +143,9 @@ def test_sightings_stay_joined_through_any_order_of_storing_and_removing(graph):
         else:
             stored[name] = rng.sample(["mug", "box", "toy"], 2)
             store(graph, video(name, stored[name], view=step))
-        true = [sorted(f"{v}/{own}" for v in stored if own in stored[v]) for own in ("mug", "box", "toy")]
+        true = [
+            sorted(f"{v}/{thing}" for v in stored if thing in stored[v]) for thing in ("mug", "box", "toy")
+        ]
         assert kin(graph) == sorted(names for names in true if len(names) > 1)
 
 
@@ -155,5 +157,5 @@ def test_a_cup_that_was_poured_from_can_contain_and_a_bystander_says_little():
         StoredObject("b/toy", {}, ["pushable"], [], [], []),
     ]
     answers = [example.answers for example in examples_of(objects)]
-    assert [own["can-contain"].name for own in answers] == ["YES", "YES", "UNTRIED", "UNTRIED"]
-    assert [own["holdable"].name for own in answers] == ["YES", "UNSEEN", "UNTRIED", "UNTRIED"]
+    assert [answer["can-contain"].name for answer in answers] == ["YES", "YES", "UNTRIED", "UNTRIED"]
+    assert [answer["holdable"].name for answer in answers] == ["YES", "UNSEEN", "UNTRIED", "UNTRIED"]

@@ -13,7 +13,7 @@ from affkg.errors import InputError, ModelError
 from affkg.kg.predict.evidence import evidence
 from affkg.kg.predict.examples import Answer, Example, folds
 from affkg.kg.predict.model import AttributeModel
-from affkg.kg.predict.network import MISSING, Network, Node, Reading
+from affkg.kg.predict.network import MISSING, BayesianNetwork, Discretiser, NetworkNode
 from affkg.kg.predict.options import METHODS, TrainOptions
 from affkg.kg.predict.scores import calibration_error
 from affkg.kg.predict.training import train
@@ -53,24 +53,28 @@ def test_inference_equals_the_sum_over_every_missing_state(seed):
     sizes, order = [*random.integers(2, 5, 4), 2], random.permutation(5).tolist()
     nodes = []
     for place, size in enumerate(sizes):
-        parents = [own for own in order[: order.index(place)] if random.random() < 0.6]
+        parents = [other for other in order[: order.index(place)] if random.random() < 0.6]
         nodes.append(
-            Node(parents=parents, table=random.dirichlet(np.ones(size), [sizes[n] for n in parents]))
+            NetworkNode(parents=parents, table=random.dirichlet(np.ones(size), [sizes[n] for n in parents]))
         )
     joint = np.zeros(sizes)
     for case in product(*map(range, sizes)):
         joint[case] = np.prod(
-            [own.table[*(case[n] for n in own.parents), case[at]] for at, own in enumerate(nodes)]
+            [node.table[*(case[n] for n in node.parents), case[at]] for at, node in enumerate(nodes)]
         )
     states = np.where(random.random((30, 5)) < 0.4, MISSING, random.integers(sizes, size=(30, 5)))
-    found = Network(readings=[Reading(attribute="a")] * 4, nodes=nodes).posterior(states)
+    found = BayesianNetwork(discretisers=[Discretiser(attribute="a")] * 4, nodes=nodes).posterior(states)
     for row, probability in zip(states, found, strict=True):
-        sums = joint[*(slice(None) if own == MISSING else own for own in row[:4])].reshape(-1, 2).sum(axis=0)
+        sums = (
+            joint[*(slice(None) if state == MISSING else state for state in row[:4])]
+            .reshape(-1, 2)
+            .sum(axis=0)
+        )
         assert probability == pytest.approx(sums[1] / sums.sum(), abs=1e-5)
 
 
 def test_known_attributes_speak_for_missing_ones(network):
-    flat = network.probabilities([{"appearance": own["appearance"]} for own in OBJECTS])
+    flat = network.probabilities([{"appearance": values["appearance"]} for values in OBJECTS])
     assert accuracy(flat)[0] > 0.85
     assert calibration_error(flat, TRUTH) < 0.08
     assert network.probabilities([{}])[0] == pytest.approx(TRUTH.mean(axis=0), abs=0.08)
@@ -85,8 +89,10 @@ def test_an_unseen_use_is_weak_evidence_and_a_no_is_strong():
     watched = examples(400, seed=0, seen=0.4)[0]
     assert accuracy(train(watched).model.probabilities(OBJECTS)).min() > 0.88
     denied = [
-        replace(own, answers={k: Answer.NO if v == Answer.UNSEEN else v for k, v in own.answers.items()})
-        for own in watched
+        replace(
+            example, answers={k: Answer.NO if v == Answer.UNSEEN else v for k, v in example.answers.items()}
+        )
+        for example in watched
     ]
     assert train(denied).model.probabilities(OBJECTS)[TRUTH].mean() < 0.5
 
@@ -106,7 +112,7 @@ def test_folds_keep_groups_whole_and_spread_the_rarest_affordance(seed):
     groups = np.repeat(random.permutation(12), 3)
     wanted = np.column_stack([groups % 2 == 0, np.isin(groups, random.choice(12, 2, replace=False))])
     fold = folds(groups, wanted, 5)
-    assert all(len(set(fold[groups == own])) == 1 for own in groups)
+    assert all(len(set(fold[groups == group])) == 1 for group in groups)
     assert len(set(fold[wanted[:, 1]])) == 2
 
 
@@ -114,8 +120,10 @@ def test_folds_keep_groups_whole_and_spread_the_rarest_affordance(seed):
 @pytest.mark.parametrize("count", [4, 7])
 def test_a_few_objects_give_a_model_that_is_called_rough(method, count):
     few = [
-        replace(own, answers={"all": Answer.YES, "two": Answer(1 + 2 * (n > 1)), "one": Answer(1 + (n > 0))})
-        for n, own in enumerate(NEW[:count])
+        replace(
+            example, answers={"all": Answer.YES, "two": Answer(1 + 2 * (n > 1)), "one": Answer(1 + (n > 0))}
+        )
+        for n, example in enumerate(NEW[:count])
     ]
     trained = train(few, TrainOptions(method))
     assert (trained.rough, trained.skipped) == (["all", "two"], ["one"])
@@ -129,7 +137,7 @@ def test_a_few_objects_give_a_model_that_is_called_rough(method, count):
     [
         ([], (), "Too little"),
         (NEW[:1], (), "Too little"),
-        ([replace(own, attributes={"colour": "red"}) for own in NEW], (), "differ in no attribute"),
+        ([replace(example, attributes={"colour": "red"}) for example in NEW], (), "differ in no attribute"),
         (NEW, ("widht",), "did you mean 'width'"),
     ],
 )

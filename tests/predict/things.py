@@ -26,20 +26,20 @@ def examples(count, seed, seen=None):
             for name, yes in truth[-1].items()
         }
         made.append(Example(attributes, answers, str(number)))
-    return made, np.array([list(own.values()) for own in truth])
+    return made, np.array([list(row.values()) for row in truth])
 
 
 def looks(thing, view=0):
     """Return an entity's keys for a view of a physical thing. Only bowls are hollow."""
-    own, noise = np.random.default_rng(list(thing.encode())), np.random.default_rng(view)
-    appearance = own.normal(size=APPEARANCE_LENGTH) + 0.1 * noise.normal(size=APPEARANCE_LENGTH)
+    random, noise = np.random.default_rng(list(thing.encode())), np.random.default_rng(view)
+    appearance = random.normal(size=APPEARANCE_LENGTH) + 0.1 * noise.normal(size=APPEARANCE_LENGTH)
     hollow = thing.startswith("bowl")
     return {
         "convexity": "concave" if hollow else "convex",
-        "attributes": {"hollowness": {"value": own.uniform(0, 0.1) + 0.85 * hollow}},
+        "attributes": {"hollowness": {"value": random.uniform(0, 0.1) + 0.85 * hollow}},
         "appearance": (appearance / np.linalg.norm(appearance)).tolist(),
-        "palette": own.dirichlet(np.full(PALETTE_LENGTH, 0.1)).tolist(),
-        "size": sorted(own.uniform(0.05, 0.2, 3).tolist(), reverse=True),
+        "palette": random.dirichlet(np.full(PALETTE_LENGTH, 0.1)).tolist(),
+        "size": sorted(random.uniform(0.05, 0.2, 3).tolist(), reverse=True),
     }
 
 

@@ -77,9 +77,9 @@ def test_activity_files_ingest_back_to_the_same_graph(graph, tmp_path):
     before = snapshot(graph), graph.cypher(PICTURES)
     export(graph, tmp_path / "out")
     assert [path.name for path in tmp_path.iterdir()] == ["out"]
-    assert [own.verdict for own in batch.ingest(graph, [tmp_path / "out"])] == ["unchanged"] * 3
+    assert [outcome.verdict for outcome in batch.ingest(graph, [tmp_path / "out"])] == ["unchanged"] * 3
     graph.cypher("MATCH (n) DETACH DELETE n", write=True)
-    assert [own.verdict for own in batch.ingest(graph, [tmp_path / "out"])] == ["added"] * 3
+    assert [outcome.verdict for outcome in batch.ingest(graph, [tmp_path / "out"])] == ["added"] * 3
     assert (snapshot(graph), graph.cypher(PICTURES)) == before
     assert store(graph, full_activity()).change == "unchanged"
 
@@ -103,10 +103,10 @@ def test_graphml_and_networkx_hold_the_graph(known, tmp_path, monkeypatch):
     nodes = known.cypher(f"MATCH (n:{labels}) RETURN [l IN labels(n) WHERE l <> 'Affkg'][0] AS type")
     edges = known.cypher(f"MATCH (:{labels})-[link]->(:{labels}) RETURN type(link) AS type")
     read = nx.read_graphml(whole, force_multigraph=True)
-    for own in (network, read):
-        assert sorted(kind for _, kind in own.nodes(data="type")) == sorted(row["type"] for row in nodes)
-        assert sorted(kind for *_, kind in own.edges(data="type")) == sorted(row["type"] for row in edges)
-        assert ODD in dict(own.nodes(data="name")).values()
+    for copy in (network, read):
+        assert sorted(kind for _, kind in copy.nodes(data="type")) == sorted(row["type"] for row in nodes)
+        assert sorted(kind for *_, kind in copy.edges(data="type")) == sorted(row["type"] for row in edges)
+        assert ODD in dict(copy.nodes(data="name")).values()
     (crate,) = (id_ for id_, iri in read.nodes(data="iri") if iri == IRI)
     assert json.loads(read.nodes[crate]["size"]) == network.nodes[crate]["size"] == [0.3, 0.2, 0.1]
 
@@ -266,4 +266,6 @@ def test_the_first_releases_graph_exports(graph, tmp_path):
     for name in ("graph.owl", "graph.npz", "activities"):
         export(graph, tmp_path / name)
     outcomes = batch.ingest(graph, [tmp_path / "activities"])
-    assert [own.verdict for own in outcomes] == ["unchanged"] * len(graph.cypher("MATCH (v:Video) RETURN v"))
+    assert [outcome.verdict for outcome in outcomes] == ["unchanged"] * len(
+        graph.cypher("MATCH (v:Video) RETURN v")
+    )

@@ -84,7 +84,7 @@ def linked(known):
 
 
 def test_sparql_and_cypher_agree_in_every_syntax(linked, tmp_path):
-    first, *others = (exported(linked, tmp_path / f"graph.{own}") for own in ("ttl", "owl", "jsonld"))
+    first, *others = (exported(linked, tmp_path / f"graph.{suffix}") for suffix in ("ttl", "owl", "jsonld"))
     assert all(set(first) == set(other) for other in others)
     for question, (sparql, cypher) in SAME_QUESTIONS.items():
         rows = sorted(tuple(row.values()) for row in linked.cypher(cypher))
@@ -131,7 +131,7 @@ def test_every_term_is_declared_as_what_it_is_used_as(linked, tmp_path):
     declared = rdflib.Graph() + rdf
     for name in ("SOMA-HOME.owl", "DUL.owl", "time.ttl"):
         declared.parse(SHARED_DATA / "ontologies" / name)
-    built_in = tuple(PREFIXES[own] for own in ("rdf", "rdfs", "owl"))
+    built_in = tuple(PREFIXES[prefix] for prefix in ("rdf", "rdfs", "owl"))
     for _, predicate, value in rdf:
         if not str(predicate).startswith(built_in):
             kind = OWL.ObjectProperty if isinstance(value, URIRef) else OWL.DatatypeProperty
@@ -140,7 +140,9 @@ def test_every_term_is_declared_as_what_it_is_used_as(linked, tmp_path):
             kind = OWL.Class if predicate in (RDF.type, RDFS.subClassOf) else None
             assert (value, RDF.type, kind) in declared
     classes = [*terms.KINDS.values(), *terms.STATES.values(), *terms.ROLES.values()]
-    for name in classes + [own for disposition in terms.DISPOSITIONS.values() for own in disposition if own]:
+    for name in classes + [
+        term for disposition in terms.DISPOSITIONS.values() for term in disposition if term
+    ]:
         prefix, _, local = name.partition(":")
         assert (URIRef(PREFIXES[prefix] + local), RDF.type, OWL.Class) in declared
 
@@ -183,7 +185,8 @@ def test_iris_do_not_depend_on_names_or_other_videos(graph, tmp_path):
     assert set(exported(graph, tmp_path / "c.owl", "clip").subjects()) == set(first.subjects())
     moved = exported(graph, tmp_path / "d.jsonld", "clip", base="http://lab.example/kb/")
     assert all(
-        own.startswith("http://lab.example/kb/") for own in moved.subjects(RDF.type, OWL.NamedIndividual)
+        subject.startswith("http://lab.example/kb/")
+        for subject in moved.subjects(RDF.type, OWL.NamedIndividual)
     )
     with pytest.raises(InputError, match="ends in # or /"):
         export(graph, tmp_path / "e.ttl", base="http://a/> <b#")

@@ -1,12 +1,12 @@
 // For each of these appearances, the objects of other videos that look most like it.
-UNWIND $objects AS own
-WITH own.id AS id, own.appearance AS look, split(own.id, '/')[0] + '/' AS home
+UNWIND $objects AS object
+WITH object.id AS id, object.appearance AS appearance, split(object.id, '/')[0] + '/' AS video_prefix
 RETURN id, COLLECT {
-  CALL db.index.vector.queryNodes('affkg_appearances', $count, look) YIELD node AS other, score
+  CALL db.index.vector.queryNodes('affkg_appearances', $count, appearance) YIELD node AS other, score
   // The index's score is of rounded vectors, so it only spares reading those that are plainly too far.
-  WHERE 2 * score - 1 >= $least - 0.1 AND other.kind = 'object'
-    AND NOT other.id STARTS WITH home AND NOT other.id STARTS WITH $leaving
-  WITH other, 2 * vector.similarity.cosine(look, other.appearance) - 1 AS cosine
-  WHERE cosine >= $least
+  WHERE 2 * score - 1 >= $min_cosine - 0.1 AND other.kind = 'object'
+    AND NOT other.id STARTS WITH video_prefix AND NOT other.id STARTS WITH $excluded
+  WITH other, 2 * vector.similarity.cosine(appearance, other.appearance) - 1 AS cosine
+  WHERE cosine >= $min_cosine
   RETURN [other.id, cosine]
 } AS others

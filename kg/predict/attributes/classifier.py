@@ -13,11 +13,13 @@ from affkg.kg.predict.attributes.features import Array, Arrays, Specimen, blocks
 
 LEAST_EXAMPLES = 3
 """Of a class. With fewer, too little is left to calibrate on."""
+_MIN_SPREAD = 1e-3
+"""A block of features that varies less is left out."""
 
 
 @dataclass(frozen=True)
 class HeldOut:
-    """What was said of each example by a classifier that had not seen it."""
+    """Cross-validation: for each example, whether its predicted class was right, and the confidence."""
 
     right: Array
     confidence: Array
@@ -53,11 +55,11 @@ class Classifier:
         rows = [blocks(specimen, kinds, vocabulary) for specimen in specimens]
         scaling = _scaling([np.array(block) for block in zip(*rows, strict=True)])
         features = _scaled(np.array([np.concatenate(row) for row in rows]), scaling)
-        dealt = linear.folds(classes, [specimen.group for specimen in specimens])
+        fold_of_row = linear.folds(classes, [specimen.group for specimen in specimens])
         margins = np.zeros((len(classes), len(names)))
-        for out in (dealt == fold for fold in set(dealt)):
+        for out in (fold_of_row == fold for fold in set(fold_of_row)):
             margins[out] = linear.scores(features[out], linear.svm(features[~out], classes[~out]))
-        sharpness = linear.sharpness_for(margins, classes)
+        sharpness = linear.fit_sharpness(margins, classes)
         arrays = vocabulary | {
             "kinds": np.array(kinds),
             "classes": np.array(names),
@@ -65,15 +67,17 @@ class Classifier:
             "weights": linear.svm(features, classes),
             "sharpness": np.array(sharpness),
         }
-        held_out = HeldOut(margins.argmax(axis=1) == classes, linear.chances(margins, sharpness).max(axis=1))
+        held_out = HeldOut(margins.argmax(axis=1) == classes, linear.softmax(margins, sharpness).max(axis=1))
         return cls(arrays), held_out
 
     def __call__(self, specimen: Specimen) -> Attribute:
         """Return the likeliest class of a specimen that has this classifier's features."""
-        own = self.arrays
-        features = _scaled(np.concatenate(blocks(specimen, self.kinds, own)), own["scaling"])
-        chances = linear.chances(linear.scores(features, own["weights"]), float(own["sharpness"]))
-        return Attribute(value=self.classes[chances.argmax()], confidence=round(float(chances.max()), 3))
+        arrays = self.arrays
+        features = _scaled(np.concatenate(blocks(specimen, self.kinds, arrays)), arrays["scaling"])
+        probabilities = linear.softmax(linear.scores(features, arrays["weights"]), float(arrays["sharpness"]))
+        return Attribute(
+            value=self.classes[probabilities.argmax()], confidence=round(float(probabilities.max()), 3)
+        )
 
 
 def _scaling(columns: list[Array]) -> Array:
@@ -82,7 +86,7 @@ def _scaling(columns: list[Array]) -> Array:
     for block in map(np.ma.masked_invalid, columns):
         spread = np.sqrt(np.sum(np.ma.filled(block.var(axis=0), 0)) * len(columns))
         means.append(np.ma.filled(block.mean(axis=0), 0))
-        factors.append(np.full(block.shape[1], 1 / spread if spread > 1e-3 else 0))
+        factors.append(np.full(block.shape[1], 1 / spread if spread > _MIN_SPREAD else 0))
     return np.array([np.concatenate(means), np.concatenate(factors)], np.float32)
 
 

@@ -15,16 +15,22 @@ Array = NDArray[Any]
 Arrays = dict[str, Array]
 
 SIDE = 128
-_STEP = 6
-_KEYPOINT = 3.0
+_GRID_STEP_PX = 6
+_KEYPOINT_PX = 3.0
 """SIFT describes a square of six times this."""
 _WORDS, _TEXTONS = 128, 32
 _VOCABULARY_PICTURES, _VOCABULARY_POINTS = 150, 12_000
+_TEXTON_STRIDE = 7
+"""Textons are learned from one pixel in so many."""
+_DIRECTION_BINS = 18
+_FILTER_SIGMAS_PX = (1, 2, 4)
+_RESPONSE_SCALE = 0.03
+"""Filter responses of grey levels from 0 to 1 are compressed above this, as in Weber's law."""
 
 
 @dataclass(frozen=True, eq=False)
 class Specimen:
-    """What is known of one object's looks."""
+    """A classifier's input: one object's picture, DINOv2 vector and depth geometry, where known."""
 
     picture: Picture | None
     appearance: Sequence[float] | None = None
@@ -42,8 +48,8 @@ class Specimen:
     def has(self, kinds: Sequence[str]) -> bool:
         """Tell whether it has all these kinds of feature."""
         with_depth = sum(value is not None for value in self.geometry) > 1
-        own = {"paper": self.picture, "dinov2": self.appearance, "geometry": with_depth}
-        return all(own[kind] for kind in kinds)
+        available = {"paper": self.picture, "dinov2": self.appearance, "geometry": with_depth}
+        return all(available[kind] for kind in kinds)
 
     def pixels(self, side: int = SIDE) -> tuple[Array, Array]:
         """Return RGB and the mask, of the picture at a size in the middle of a square of `SIDE`."""
@@ -57,12 +63,16 @@ def sift(color: Array, mask: Array) -> tuple[Array, Array]:
     """Return the x and y of grid points on an object, and their RootSIFT descriptors."""
     import cv2
 
-    places = np.argwhere(mask.T[_STEP // 2 :: _STEP, _STEP // 2 :: _STEP]) * _STEP + _STEP // 2
-    if not len(places):
-        return places, np.empty((0, 128), np.float32)
-    points = [cv2.KeyPoint(x, y, _KEYPOINT, 0) for x, y in places.tolist()]
+    positions = (
+        np.argwhere(mask.T[_GRID_STEP_PX // 2 :: _GRID_STEP_PX, _GRID_STEP_PX // 2 :: _GRID_STEP_PX])
+        * _GRID_STEP_PX
+        + _GRID_STEP_PX // 2
+    )
+    if not len(positions):
+        return positions, np.empty((0, 128), np.float32)
+    points = [cv2.KeyPoint(x, y, _KEYPOINT_PX, 0) for x, y in positions.tolist()]
     descriptors = np.asarray(cv2.SIFT.create().compute(cv2.cvtColor(color, cv2.COLOR_RGB2GRAY), points)[1])
-    return places, np.sqrt(descriptors / (descriptors.sum(axis=1, keepdims=True) + 1e-6))
+    return positions, np.sqrt(descriptors / (descriptors.sum(axis=1, keepdims=True) + 1e-6))
 
 
 def centres(points: Array, count: int) -> Array:
@@ -76,7 +86,7 @@ def centres(points: Array, count: int) -> Array:
 
 
 def nearest(points: Array, among: Array) -> Array:
-    """Return the place of each point's nearest centre."""
+    """Return the index of each point's nearest centre."""
     return np.asarray((np.sum(among**2, axis=1) - 2 * points @ among.T).argmin(axis=1))
 
 
@@ -95,7 +105,9 @@ def vocabularies(specimens: Sequence[Specimen]) -> Arrays:
     pictures = [specimen.pixels() for specimen in sample(specimens, _VOCABULARY_PICTURES)]
     return {
         "words": visual_words([sift(*pixels)[1] for pixels in pictures]),
-        "textons": centres(np.vstack([_responses(*pixels)[::7] for pixels in pictures]), _TEXTONS),
+        "textons": centres(
+            np.vstack([_filter_responses(*pixels)[::_TEXTON_STRIDE] for pixels in pictures]), _TEXTONS
+        ),
     }
 
 
@@ -103,7 +115,7 @@ def blocks(specimen: Specimen, kinds: Sequence[str], vocabulary: Mapping[str, Ar
     """Return an object's features, in blocks that are to weigh alike. NaN is a value that is not known."""
     found = []
     if "paper" in kinds:
-        found += _papers(*specimen.pixels(), vocabulary)
+        found += _paper_features(*specimen.pixels(), vocabulary)
     if "dinov2" in kinds:
         found.append(np.array(specimen.appearance))
     if "geometry" in kinds:
@@ -112,7 +124,7 @@ def blocks(specimen: Specimen, kinds: Sequence[str], vocabulary: Mapping[str, Ar
     return found
 
 
-def _papers(color: Array, mask: Array, vocabulary: Mapping[str, Array]) -> list[Array]:
+def _paper_features(color: Array, mask: Array, vocabulary: Mapping[str, Array]) -> list[Array]:
     from scipy.ndimage import prewitt
     from skimage.feature import hog
 
@@ -120,23 +132,26 @@ def _papers(color: Array, mask: Array, vocabulary: Mapping[str, Array]) -> list[
     down, across = (prewitt(grey, axis=axis) for axis in (0, 1))
     # Straight edges pile up in a few directions and curved ones spread, whichever way the object is turned.
     directions = np.histogram(
-        np.arctan2(down, across) % np.pi, 18, (0, np.pi), weights=np.hypot(down, across)
+        np.arctan2(down, across) % np.pi, _DIRECTION_BINS, (0, np.pi), weights=np.hypot(down, across)
     )[0]
     counts = [
         np.bincount(nearest(points, vocabulary[name]), minlength=len(vocabulary[name]))
-        for name, points in (("words", sift(color, mask)[1]), ("textons", _responses(color, mask)))
+        for name, points in (("words", sift(color, mask)[1]), ("textons", _filter_responses(color, mask)))
     ]
     counts.append(np.concatenate([np.bincount(channel // 16, minlength=16) for channel in color[mask].T]))
     counts.append(np.r_[directions, np.sort(directions)])
-    return [*(np.sqrt(own / max(float(own.sum()), 1e-6)) for own in counts), hog(grey, 9, (32, 32), (2, 2))]
+    return [
+        *(np.sqrt(histogram / max(float(histogram.sum()), 1e-6)) for histogram in counts),
+        hog(grey, 9, (32, 32), (2, 2)),
+    ]
 
 
-def _responses(color: Array, mask: Array) -> Array:
+def _filter_responses(color: Array, mask: Array) -> Array:
     """Return, for the object's pixels, the slope, spot and ridge responses of Gaussians at three scales."""
     import cv2
 
     grey, responses = cv2.cvtColor(color, cv2.COLOR_RGB2GRAY).astype(np.float32) / 255, []
-    for scale in (1, 2, 4):
+    for scale in _FILTER_SIGMAS_PX:
         smooth = cv2.GaussianBlur(grey, (0, 0), scale)
         x, y, xx, yy, xy = (
             cv2.Sobel(smooth, -1, *order)[mask] * scale ** sum(order)
@@ -144,4 +159,4 @@ def _responses(color: Array, mask: Array) -> Array:
         )
         responses += [np.hypot(x, y), xx + yy, np.hypot(xx - yy, 2 * xy)]
     stacked = np.stack(responses, axis=1)
-    return np.asarray(np.sign(stacked) * np.log1p(np.abs(stacked) / 0.03))
+    return np.asarray(np.sign(stacked) * np.log1p(np.abs(stacked) / _RESPONSE_SCALE))

@@ -8,6 +8,8 @@ import numpy as np
 from affkg.kg.predict.attributes.features import Array
 
 FOLDS = 4
+_MAX_SHARPNESS = 30
+_PLATT_RIDGE = 0.01
 
 
 def svm(features: Array, classes: Array) -> Array:
@@ -32,19 +34,19 @@ def folds(classes: Array, groups: Sequence[str]) -> Array:
         fold_of: dict[object, int] = {}
         for at in np.argsort(classes, kind="stable"):
             fold_of.setdefault(keys[at], len(fold_of) % FOLDS)
-        dealt = np.array([fold_of[key] for key in keys])
-        if all(len(set(dealt[classes == own])) > 1 for own in set(classes)):
+        fold_of_row = np.array([fold_of[key] for key in keys])
+        if all(len(set(fold_of_row[classes == label])) > 1 for label in set(classes)):
             break
-    return dealt
+    return fold_of_row
 
 
-def chances(margins: Array, sharpness: float) -> Array:
-    """Return the softmax of each row."""
+def softmax(margins: Array, sharpness: float) -> Array:
+    """Return the softmax of each row of scores times `sharpness`, the inverse temperature."""
     powers = np.exp(sharpness * (margins - margins.max(axis=-1, keepdims=True)))
     return np.asarray(powers / powers.sum(axis=-1, keepdims=True))
 
 
-def sharpness_for(margins: Array, classes: Array) -> float:
+def fit_sharpness(margins: Array, classes: Array) -> float:
     """Return the sharpness that best fits held-out scores.
 
     As in Platt's method, each class is credited with one mistake, so that few examples never give certainty.
@@ -52,10 +54,10 @@ def sharpness_for(margins: Array, classes: Array) -> float:
     from scipy.optimize import minimize_scalar
 
     count = margins.shape[1]
-    doubt = 1 / (np.bincount(classes)[classes, None] + 2)
-    targets = np.where(np.eye(count, dtype=bool)[classes], 1 - doubt, doubt / (count - 1))
+    smoothing = 1 / (np.bincount(classes)[classes, None] + 2)
+    targets = np.where(np.eye(count, dtype=bool)[classes], 1 - smoothing, smoothing / (count - 1))
     best = minimize_scalar(
-        lambda value: -np.sum(targets * np.log(chances(margins, value) + 1e-12)), bounds=(0, 30)
+        lambda value: -np.sum(targets * np.log(softmax(margins, value) + 1e-12)), bounds=(0, _MAX_SHARPNESS)
     )
     return float(best.x)
 
@@ -65,7 +67,7 @@ def platt(margins: Array, yes: Array) -> Array:
     from sklearn.linear_model import LogisticRegression
 
     targets = np.where(yes, 1 - 1 / (np.sum(yes) + 2), 1 / (np.sum(~yes) + 2))
-    fitted = LogisticRegression(C=100).fit(
+    fitted = LogisticRegression(alpha=_PLATT_RIDGE).fit(
         np.tile(margins, 2)[:, None], np.repeat([1, 0], len(yes)), np.r_[targets, 1 - targets]
     )
     return np.array([fitted.coef_[0, 0], fitted.intercept_[0]])

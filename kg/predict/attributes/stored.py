@@ -3,7 +3,6 @@
 import io
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Any
 from zipfile import BadZipFile
 
@@ -12,8 +11,7 @@ import numpy as np
 from affkg.activity import Attribute, Entity
 from affkg.attributes import GEOMETRY
 from affkg.errors import DatabaseError
-from affkg.kg.database import transaction
-from affkg.kg.database.graph import Graph, Reader, Row, Transaction
+from affkg.kg.database.graph import Graph, Reader, Row, Transaction, statement
 from affkg.kg.ids import entity_id
 from affkg.kg.predict.attributes.classifier import Classifier
 from affkg.kg.predict.attributes.features import Specimen
@@ -23,8 +21,6 @@ from affkg.pictures import Picture
 FORMAT = 1
 CLASSIFIED = ("material", "shape")
 _PAGE = 500
-
-statement = partial(transaction.statement, package=__package__)
 
 
 @dataclass(frozen=True)
@@ -48,7 +44,9 @@ class Classifiers:
         """Return the learned attributes as an Entity node's properties, null where they are unknown."""
         found: Row = {}
         for name in CLASSIFIED:
-            fitting = (one for one in self.by_attribute.get(name, []) if specimen.has(one.kinds))
+            fitting = (
+                candidate for candidate in self.by_attribute.get(name, []) if specimen.has(candidate.kinds)
+            )
             answer = (classifier := next(fitting, None)) and classifier(specimen)
             found[name], found[f"{name}_source"] = (answer.value, "predicted") if answer else (None, None)
             found[f"{name}_confidence"] = answer.confidence if answer else None
@@ -61,24 +59,26 @@ class Classifiers:
 
     def rows(self) -> list[Row]:
         """Return a node's properties for each classifier."""
-        arrays = {name: [one.arrays for one in own] for name, own in self.by_attribute.items()}
+        arrays = {
+            name: [candidate.arrays for candidate in ranked] for name, ranked in self.by_attribute.items()
+        }
         rows = []
         for name, ranked in (arrays | {"part": [self.parts.arrays] if self.parts else []}).items():
-            for rank, own in enumerate(ranked):
-                np.savez(file := io.BytesIO(), allow_pickle=False, **own)
+            for rank, content in enumerate(ranked):
+                np.savez(file := io.BytesIO(), allow_pickle=False, **content)
                 rows.append({"id": f"classifier:{name}:{rank}", "attribute": name, "data": file.getvalue()})
         return [row | {"format": FORMAT} for row in rows]
 
 
 def load(graph: Graph) -> Classifiers:
     """Return the graph's classifiers. Raises `DatabaseError` if they are damaged or of a later format."""
-    return _classifiers(graph.cypher(statement("read_classifiers")))
+    return _classifiers(graph.cypher(statement("read_classifiers", __package__)))
 
 
 def describe_video(tx: Transaction, video: str) -> None:
     """Give a video's objects their learned attributes, if any are trained."""
-    if rows := tx.run(statement("read_classifiers")):
-        objects = tx.run(statement("read_ids"), prefix=entity_id(video, ""))
+    if rows := tx.run(statement("read_classifiers", __package__)):
+        objects = tx.run(statement("read_ids", __package__), prefix=entity_id(video, ""))
         describe_objects(tx, _classifiers(rows), [row["id"] for row in objects])
 
 
@@ -88,21 +88,21 @@ def describe_objects(
     ids: list[str],
     held_out: Mapping[str, Mapping[str, float]] = {},
 ) -> None:
-    """Write these objects' learned attributes. A user's word stands."""
+    """Write these objects' learned attributes. What the user stated is left as it is."""
     for page in pages(tx.read, ids):
         rows = []
         for row in page:
             found = classifiers.properties(specimen_of(row), held_out.get(row["id"], {}))
             kept = {key: value for key, value in found.items() if key.partition("_")[0] not in row["stated"]}
             rows.append({"id": row["id"], "properties": kept})
-        tx.run(statement("describe"), rows=rows)
+        tx.run(statement("describe", __package__), rows=rows)
 
 
 def pages(run: Reader, ids: list[str]) -> Iterator[list[Row]]:
     """Yield these objects with their pictures, some at a time."""
     names = {"geometry": list(GEOMETRY), "classified": list(CLASSIFIED)}
     for start in range(0, len(ids), _PAGE):
-        yield run(statement("read_objects"), names | {"ids": ids[start : start + _PAGE]})
+        yield run(statement("read_objects", __package__), names | {"ids": ids[start : start + _PAGE]})
 
 
 def specimen_of(row: Mapping[str, Any]) -> Specimen:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from affkg.activity import Entity
 from affkg.errors import InputError
-from affkg.kg.database.graph import Graph, Row, Transaction
+from affkg.kg.database.graph import Graph, Row, Transaction, statement
 from affkg.kg.predict.attributes.classifier import LEAST_EXAMPLES, Classifier, HeldOut
 from affkg.kg.predict.attributes.features import Specimen, sample
 from affkg.kg.predict.attributes.parts import LEAST_OBJECTS, MOST_OBJECTS, Parts
@@ -15,14 +15,13 @@ from affkg.kg.predict.attributes.stored import (
     describe_objects,
     pages,
     specimen_of,
-    statement,
 )
 from affkg.kg.predict.scores import calibration_error
 
 FEATURES = ("default", "paper", "geometry", "dinov2")
 _DEFAULTS = {"material": ["dinov2"], "shape": ["geometry+dinov2", "dinov2"]}
 """Best first, as `benchmarks.attributes` measures them. The paper's serve where these cannot be had."""
-_EXAMPLES_A_BATCH = 200
+_EXAMPLES_PER_BATCH = 200
 
 
 @dataclass(frozen=True)
@@ -40,7 +39,7 @@ class Trained:
 
 
 @dataclass(frozen=True)
-class Draft:
+class TrainedClassifiers:
     """Classifiers that are trained, and not yet stored."""
 
     classifiers: Classifiers
@@ -52,46 +51,51 @@ class Draft:
 
     def store(self, tx: Transaction) -> None:
         """Store the classifiers and the examples, and give every object their answers."""
-        tx.run(statement("delete_trained"), renewed=_attributes(self.examples))
-        tx.run_batches(statement("write_examples"), self.examples, _EXAMPLES_A_BATCH)
-        tx.run_batches(statement("write_classifiers"), self.classifiers.rows())
-        ids = [row["id"] for row in tx.run(statement("read_known"))]
+        tx.run(statement("delete_trained", __package__), renewed=_attributes(self.examples))
+        tx.run_batches(statement("write_examples", __package__), self.examples, _EXAMPLES_PER_BATCH)
+        tx.run_batches(statement("write_classifiers", __package__), self.classifiers.rows())
+        ids = [row["id"] for row in tx.run(statement("read_known", __package__))]
         describe_objects(tx, self.classifiers, ids, self.held_out)
 
 
-def train(graph: Graph, examples: Sequence[tuple[str, str, Entity]] = (), features: str = "default") -> Draft:
+def train(
+    graph: Graph, examples: Sequence[tuple[str, str, Entity]] = (), features: str = "default"
+) -> TrainedClassifiers:
     """Train on the graph and on `examples`, which are (attribute, class, object). Store nothing."""
     if features not in FEATURES:
         raise InputError(f"There are no features {features!r}. Choose one of {', '.join(FEATURES)}.")
-    given = [_example(place, *example) for place, example in enumerate(examples)]
-    shown = graph.cypher(statement("read_examples"), {"renewed": _attributes(given)})
+    given = [_example(index, *example) for index, example in enumerate(examples)]
+    shown = graph.cypher(statement("read_examples", __package__), {"renewed": _attributes(given)})
     shown = sorted(shown + [row | {"picture": row} for row in given], key=lambda row: row["id"])
-    objects = graph.cypher(statement("read_known"))
-    uses = _sides([row for row in objects if row["pictured"]])
+    objects = graph.cypher(statement("read_known", __package__))
+    uses = _positives_and_negatives([row for row in objects if row["pictured"]])
     # Only the objects that teach something are read whole: an archive's pictures would fill the memory.
     wanted = {row["id"] for row in objects if any(row[name] for name in CLASSIFIED)}
     wanted.update(id_ for sides in uses.values() for side in sides for id_ in side)
     specimens = {row["id"]: specimen_of(row) for page in pages(graph.cypher, sorted(wanted)) for row in page}
 
-    def looks(ids: list[str]) -> list[Specimen]:
+    def specimens_of(ids: list[str]) -> list[Specimen]:
         return [specimens[id_] for id_ in ids if id_ in specimens]  # its video may have gone meanwhile
 
-    def taught(attribute: str) -> list[tuple[str, Specimen]]:
+    def labelled(attribute: str) -> list[tuple[str, Specimen]]:
         stated = [
-            (row[attribute], one) for row in objects if row.get(attribute) for one in looks([row["id"]])
+            (row[attribute], specimen)
+            for row in objects
+            if row.get(attribute)
+            for specimen in specimens_of([row["id"]])
         ]
         pictured = (row for row in shown if row["attribute"] == attribute)
         return stated + [(row["value"], specimen_of(row | {"geometry": ()})) for row in pictured]
 
-    fitted = {name: fit(name, taught(name), features) for name in CLASSIFIED}
+    fitted = {name: fit(name, labelled(name), features) for name in CLASSIFIED}
     parts, unseen, report = _parts(
-        {name: (looks(yes), looks(no)) for name, (yes, no) in uses.items()}, taught("part")
+        {name: (specimens_of(yes), specimens_of(no)) for name, (yes, no) in uses.items()}, labelled("part")
     )
-    return Draft(
-        Classifiers({name: own for name, (own, _) in fitted.items()}, parts),
-        [*(own for _, own in fitted.values()), report],
+    return TrainedClassifiers(
+        Classifiers({name: ranked for name, (ranked, _) in fitted.items()}, parts),
+        [*(summary for _, summary in fitted.values()), report],
         given,
-        {id_: unseen[one] for id_, one in specimens.items() if one in unseen},
+        {id_: unseen[specimen] for id_, specimen in specimens.items() if specimen in unseen},
     )
 
 
@@ -101,7 +105,7 @@ def fit(
     """Return the classifiers of a material or a shape, in the order in which they are tried."""
     choices = _DEFAULTS[attribute] if features == "default" else [features]
     fitted = [found for kinds in choices if (found := Classifier.fit(examples, kinds.split("+")))]
-    if features == "default" and not all(one.appearance for _, one in examples):
+    if features == "default" and not all(specimen.appearance for _, specimen in examples):
         fitted += filter(None, [Classifier.fit(examples, ["paper"])])
     if not fitted:
         objects = "objects seen with depth" if features == "geometry" else "pictured objects"
@@ -112,17 +116,19 @@ def fit(
         return [], Trained(attribute, examples=len(examples), note=note)
     # One that has seen only the examples with depth must not stand in for one that knows far more.
     most = max(len(held_out.right) for _, held_out in fitted)
-    classes = max((one.classes for one, _ in fitted), key=len)
+    classes = max((classifier.classes for classifier, _ in fitted), key=len)
     fitted = [
-        (one, own) for one, own in fitted if one.classes == classes and 2 * len(own.right) >= most
+        (classifier, scores)
+        for classifier, scores in fitted
+        if classifier.classes == classes and 2 * len(scores.right) >= most
     ] or fitted
     (first, held_out), few = fitted[0], sorted({name for name, _ in examples} - set(classes))
     note = f"Left out, with under {LEAST_EXAMPLES} usable examples: {', '.join(few)}." if few else ""
     report = _report(attribute, "+".join(first.kinds), first.classes, held_out, len(held_out.right), note)
-    return [one for one, _ in fitted], report
+    return [classifier for classifier, _ in fitted], report
 
 
-def _sides(objects: list[Row]) -> dict[str, list[list[str]]]:
+def _positives_and_negatives(objects: list[Row]) -> dict[str, list[list[str]]]:
     """Return, for each affordance, the ids of some objects that have it, and of some that do not."""
     return {
         name: [
@@ -158,9 +164,9 @@ def _attributes(examples: list[Row]) -> list[str]:
     return sorted({row["attribute"] for row in examples})
 
 
-def _example(place: int, attribute: str, value: str, entity: Entity) -> Row:
+def _example(index: int, attribute: str, value: str, entity: Entity) -> Row:
     if entity.picture is None:
         raise InputError(f"The example {entity.id!r} has no picture. `read_examples` gives each one.")
-    own = {"id": f"example:{attribute}:{place}", "attribute": attribute, "value": value, "file": entity.id}
+    row = {"id": f"example:{attribute}:{index}", "attribute": attribute, "value": value, "file": entity.id}
     picture = {"media_type": entity.picture.media_type, "data": entity.picture.data}
-    return own | picture | {"appearance": entity.appearance}
+    return row | picture | {"appearance": entity.appearance}

@@ -1,4 +1,4 @@
-"""The parts of a trained model are plain records, which are saved as JSON."""
+"""The parts of a trained model are frozen pydantic models, which are saved as JSON."""
 
 from typing import Annotated
 
@@ -18,7 +18,7 @@ def _rounded(value: object) -> Floats:
 Array = Annotated[Floats, PlainValidator(_rounded), PlainSerializer(np.ndarray.tolist)]
 
 
-class Record(BaseModel):
-    """A frozen part of a model."""
+class FrozenModel(BaseModel):
+    """A part of a model. A field's alias is its key in the stored JSON."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", validate_by_name=True, serialize_by_alias=True)
