@@ -1,7 +1,7 @@
 """Spoil the depth of real clips, and see what affkg notices: python -m benchmarks.depth_checks CLIP...
 
 A row for each clip gives the misalignment found, in pixels of a picture 640 wide ("?" if the edges do not
-tell), and then the `--depth-scale` that is named first when depth is saved so many times too large.
+tell), and then the `--depth-scale` that is named when depth is saved so many times too large.
 """
 
 import argparse
@@ -15,7 +15,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from affkg.cli.output import say
+from affkg.cli.output import print_rows
 from affkg.errors import RecordingError
 from affkg.ingest.frames import Camera
 from affkg.ingest.networks import Networks
@@ -100,20 +100,22 @@ class RememberingNetworks(Networks):
         return self._known[key]
 
 
+def _row(recording: Playback, networks: Networks) -> dict[str, object]:
+    row: dict[str, object] = {"clip": recording.name}
+    for name, change in DISPLACEMENTS.items():
+        offset = altered(recording, change).misalignment_px
+        row[name] = "?" if offset is None else round(offset * _WIDTH / recording.camera.width)
+    for factor in FACTORS:
+        scales = named_scales(recording, partial(scaled, factor=factor), networks)
+        row[f"x{factor:g}"] = " or ".join(f"{scale:g}" for scale in scales) or "-"
+    return row
+
+
 def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.depth_checks", description=__doc__)
     parser.add_argument("clips", nargs="+", type=Path, metavar="CLIP")
     clips, networks = parser.parse_args().clips, RememberingNetworks()
-    say("\t".join(["clip", *DISPLACEMENTS, *(f"x{factor:g}" for factor in FACTORS)]))
-    for recording in map(open_recording, clips):
-        offsets = (altered(recording, change).misalignment_px for change in DISPLACEMENTS.values())
-        row = [
-            "?" if offset is None else f"{offset * _WIDTH / recording.camera.width:.0f}" for offset in offsets
-        ]
-        for factor in FACTORS:
-            scales = named_scales(recording, partial(scaled, factor=factor), networks)
-            row.append(f"{scales[0]:g}" if scales else "-")
-        say("\t".join([recording.name, *row]))
+    print_rows([_row(open_recording(clip), networks) for clip in clips])
 
 
 if __name__ == "__main__":

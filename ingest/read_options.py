@@ -6,10 +6,6 @@ from dataclasses import dataclass
 
 from affkg.errors import InputError
 
-ASSUMED_FPS = 10.0
-"""The rate of a recording with no times. Perception looks at about this many pairs a second, so none is
-skipped on the strength of a guess."""
-
 RATES = 0.001, 10_000
 """The fewest and the most pairs a second that a recording can have."""
 

@@ -27,6 +27,8 @@ _NORMAL = 0.5, 1.6
 """One hand or head of so many times the usual thickness confirms the unit."""
 _POSSIBLE = 0.18, 2.5
 """The same, from a fingertip to a large gripper. The nearest wrong units make it 0.1 and 4."""
+_SMALLEST_IN_TUM = 0.4
+"""Replaces the lower bound where TUM's unit is assumed: people keep millimetres in that layout, at 0.2."""
 _LARGEST_THING, _FARTHEST_THING_M = 3.0, 2.5
 """Things vary, so alone they refute a unit only if they are so many times too thick, and so far away too."""
 _NEAREST_READING_M = 0.07
@@ -116,7 +118,8 @@ def refute(samples: Iterable[MeasuredFrame], unit: float) -> str | None:
             one.part not in _TELLING and one.ratio <= _NORMAL[1] for one in seen
         ):
             break
-    if not seen or not (typical := _impossible(seen, least_seen=min(count, 2))):
+    smallest = _SMALLEST_IN_TUM if unit == TUM_UNIT else _POSSIBLE[0]
+    if not seen or not (typical := _impossible(seen, smallest, least_seen=min(count, 2))):
         return None
     return (
         f"It states no depth unit, and at {unit:g} m a unit the {_NOUNS[typical.part]} in it would be "
@@ -126,11 +129,11 @@ def refute(samples: Iterable[MeasuredFrame], unit: float) -> str | None:
     )
 
 
-def _impossible(seen: list[PartSize], least_seen: int) -> PartSize | None:
+def _impossible(seen: list[PartSize], smallest: float, least_seen: int) -> PartSize | None:
     """Return the median of the most telling kind of part that was seen enough, if it cannot be that size."""
     hand, head, thing = (_median(seen, part, least_seen) for part in (HAND, HEAD, THING))
     if typical := hand or head:
-        return None if _POSSIBLE[0] <= typical.ratio <= _POSSIBLE[1] else typical
+        return None if smallest <= typical.ratio <= _POSSIBLE[1] else typical
     body = _median(seen, BODY, 1)
     if not thing or (body and _NORMAL[0] <= body.ratio <= _POSSIBLE[1]):  # a person may move furniture
         return None

@@ -52,9 +52,8 @@ class Playback:
             self.frame_count = probing.count_to_last_intact(fetch, source.count, warn)
             self.has_depth = depth is not None
             self.depth_unit = None if depth is None else self._unit_of(depth)
-            self.assumed_depth_unit = (
-                None if options.depth_unit or (depth and depth.unit) else self.depth_unit
-            )
+            is_stated = options.depth_unit or (depth and depth.unit and not source.unit_assumed)
+            self.assumed_depth_unit = None if is_stated else self.depth_unit
             """`depth_unit`, in metres, if neither the recording nor the user states it."""
             self.depth_size = None if depth is None else (depth.values.shape[1], depth.values.shape[0])
             self.lens = optics.color_lens(source, size, self.has_depth, options, warn)

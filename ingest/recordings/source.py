@@ -99,6 +99,8 @@ class Source:
     """Each pair's colour file, for a folder of images."""
     aligned: bool = False
     """Whether the format itself defines depth as aligned, so that this is not checked against the picture."""
+    unit_assumed: bool = False
+    """Whether `Depth.unit` is only the layout's convention, which is then checked against the picture."""
     stored_bytes: Callable[[], Iterable[Buffer]] | None = None
     """Reads the chosen camera's images still encoded, all of them and in order, with no file's name.
 

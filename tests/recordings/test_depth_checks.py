@@ -13,12 +13,12 @@ from affkg.errors import RecordingError
 from affkg.ingest.networks.body_parts import BODY, HAND, HEAD, THING
 from affkg.ingest.options import ExtractOptions
 from affkg.ingest.pipeline import extract
-from affkg.ingest.recordings import ReadOptions, describe, open_recording
+from affkg.ingest.recordings import Playback, ReadOptions, describe, open_recording
 from affkg.ingest.recordings.edge_check import misalignment
 from affkg.ingest.unit_check import MeasuredFrame, PartSize, check_depth_unit, measure, refute
 from benchmarks.depth_checks import DISPLACEMENTS, RememberingNetworks, altered, named_scales, scaled
 from tests.recordings.scene import CAMERA, Clip, clip, millimetres, real
-from tests.recordings.writers import write_folder
+from tests.recordings.writers import WRITERS, write_folder
 
 LEVELS = np.arange(500, 900, dtype=np.float32).reshape(20, 20) / 1000
 
@@ -88,6 +88,14 @@ def test_a_parts_thickness_is_measured_in_metres():
 def test_only_impossible_sizes_refute_a_unit(sizes, named):
     objection = refute([MeasuredFrame(LEVELS, [PartSize(*size) for size in sizes])] * 7, 0.001)
     assert f"likely --depth-scale {named} (" in objection if named else objection is None
+
+
+def test_millimetres_in_the_layout_of_tum_are_found_and_its_convention_is_checked(tmp_path):
+    frames = [MeasuredFrame(LEVELS / 5, [PartSize(HAND, 0.016, 0.16)])] * 7
+    assert "likely --depth-scale 0.001 (" in refute(frames, 0.0002)
+    source = open_recording(WRITERS["tum"](tmp_path / "a", clip())).source
+    recordings = (Playback("a", replace(source, unit_assumed=flag), ReadOptions()) for flag in (True, False))
+    assert [recording.assumed_depth_unit for recording in recordings] == [0.0002, None]
 
 
 def test_one_false_hand_refutes_nothing_and_one_true_hand_ends_the_look():
