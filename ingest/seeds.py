@@ -4,9 +4,10 @@ import re
 from dataclasses import dataclass
 
 from affkg.errors import InputError
+from affkg.tables import NUMBER
 
-_NUMBER = r"\s*(-?\d+(?:\.\d*)?)\s*"
-_SEED = re.compile(rf"\s*(\d{{1,9}})\s*:{_NUMBER},{_NUMBER},{_NUMBER},{_NUMBER}(?:=\s*(\S.{{0,254}}?))?\s*")
+_SIDE = rf"\s*({NUMBER})\s*"
+_SEED = re.compile(rf"\s*(\d{{1,9}})\s*:{_SIDE},{_SIDE},{_SIDE},{_SIDE}(?:=\s*(\S.{{0,254}}?))?\s*")
 
 
 @dataclass(frozen=True)

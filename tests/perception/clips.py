@@ -11,6 +11,7 @@ from affkg.ingest.read_options import ReadOptions
 from benchmarks.scoring import Truth, score
 from simulator.clip import write_clip
 from simulator.take import shoot
+from tests.supplied.stage import time_name
 
 AT_TEN = ReadOptions(fps=10)
 
@@ -40,3 +41,22 @@ def bare_table(folder, frames, paint=lambda index, color, depth: None):
     lens = {"width": 640, "height": 480, "intrinsic_matrix": [550, 0, 0, 0, 550, 0, 319.5, 239.5, 1]}
     (folder / "intrinsic.json").write_text(json.dumps(lens))
     return folder
+
+
+def timed_clip(folder, seconds, lefts):
+    """Write a table from above, with a block at each left edge at each time. Return it with its masks."""
+    for name in ("clip/rgb", "clip/depth", "masks"):
+        (folder / name).mkdir(parents=True)
+    for time, left in zip(seconds, lefts, strict=True):
+        labels = np.zeros((240, 320), np.uint8)
+        labels[100:140, left : left + 40] = 1
+        color = np.where(labels[..., None], [200, 60, 30], 150).astype(np.uint8)
+        images = {
+            "clip/rgb": color,
+            "clip/depth": np.where(labels, 785, 800).astype(np.uint16),
+            "masks": labels,
+        }
+        for name, image in images.items():
+            cv2.imwrite(str(folder / name / time_name(time)), image)
+    read = ReadOptions(intrinsics="280,280,159.5,119.5", up="camera")
+    return folder / "clip", ExtractOptions(read, masks=folder / "masks")

@@ -35,3 +35,15 @@ def pixels(masked):
     """Return each entity's mask by its id."""
     shown = [label for label in np.unique(masked.labels).tolist() if label]
     return {masked.identities[label].id: masked.labels == label for label in shown}
+
+
+def record_at(folder, seconds, **options):
+    """Write a grey colour image for each of some times, named by Unix time, and open the folder."""
+    (folder / "rgb").mkdir(parents=True)
+    for time in seconds:
+        cv2.imwrite(str(folder / "rgb" / time_name(time)), np.full((HEIGHT, WIDTH, 3), 90, np.uint8))
+    return open_recording(folder, ReadOptions(depth_optional=True, **options))
+
+
+def time_name(seconds):
+    return f"{1_700_000_000 + seconds:.6f}.png"

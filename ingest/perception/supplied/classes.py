@@ -5,7 +5,7 @@ from pathlib import Path
 from affkg.errors import InputError
 from affkg.ingest.perception.supplied.boxes import Detection
 from affkg.ingest.perception.supplied.kinds import is_background
-from affkg.ingest.recordings.folders.files import text_lines
+from affkg.tables import read_lines
 
 _LIST = "labels.txt"
 
@@ -26,7 +26,7 @@ def with_class_names(detections: list[Detection], path: Path, first_class: int |
         if first_class is not None:
             raise InputError(f"--first-class needs the classes' names. Put a {_LIST} beside it, one a line.")
         return detections
-    names = [line.strip() for line in "\n".join(text_lines(file)).strip().splitlines()]
+    names = [line.strip() for line in "".join(read_lines(file)).strip().splitlines()]
     by_number = _numbered(names, numbers, first_class)
     return [
         row if row.class_number is None else row._replace(name=by_number[row.class_number])

@@ -1,11 +1,11 @@
 """Tables of boxes: MOTChallenge's columns, or any order under a header."""
 
-import csv
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from affkg.errors import InputError
 from affkg.ingest.perception.supplied.boxes import Detection
+from affkg.tables import TableRow, number_text, parse_number, split_rows
 
 _HEADINGS = {
     "frame": "frame frameid frameidx frameindex framenumber frameno framenum",
@@ -26,49 +26,47 @@ _COLUMNS = {word: column for column, words in _HEADINGS.items() for word in word
 _MOT = {
     name: at for at, name in enumerate(("frame", "id", "left", "top", "width", "height", "score", "class"))
 }
-_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.ASCII | re.IGNORECASE)
+_MIN_NUMBERS = 3
+"""A row with fewer numbers is a title, a header or a comment."""
+_MIN_COLUMNS = 6
+"""A frame, an id and a box. A line of so many words before the first row is meant as a header."""
 _HELP = "Write rows of frame,id,left,top,width,height, or name the columns in a header."
 
 
 def parse_mot(lines: Sequence[str]) -> list[Detection]:
-    """Return the boxes, with frames numbered as in the file."""
-    detections: list[Detection] = []
-    columns, heading = None, None
-    for line, cells in _rows(lines):
-        if sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) < 3:
-            if found := _header(cells):
-                columns = found
-            elif detections and not cells[0].startswith("#") and any(_NUMBER.fullmatch(c) for c in cells[:2]):
-                raise InputError(f"line {line} is not a whole row. {_HELP}")
-            elif sum(map(bool, cells)) >= 6 and not cells[0].startswith("#") and not detections:
-                heading = line
-        elif not cells[0].startswith("#"):
-            if heading and not columns:
-                raise InputError(f"the header on line {heading} does not name a frame and a box. {_HELP}")
+    """Return the boxes, with frames numbered as in the file. Raises `InputError`."""
+    try:
+        return list(_detections(split_rows(lines)))
+    except ValueError as error:
+        raise InputError(f"{str(error).rstrip('.')}. {_HELP}") from error
+
+
+def _detections(rows: Iterable[TableRow]) -> Iterator[Detection]:
+    """Yield the box of each row of data. Raises `ValueError`, naming the line."""
+    columns, unknown_header, has_begun = None, None, False
+    for line, cells in rows:
+        is_number = [number_text(cell) is not None for cell in cells]
+        is_data = sum(is_number) >= _MIN_NUMBERS
+        if not is_data and (found := _header(cells)):
+            columns = found
+        elif cells[0].startswith("#"):
+            continue
+        elif is_data:
+            if unknown_header and not columns:
+                raise ValueError(f"the header on line {unknown_header} does not name a frame and a box")
             try:
-                detections.append(_detection(cells, columns or _MOT))
+                yield _detection(cells, columns or _MOT)
             except ValueError as error:
-                raise InputError(f"line {line}: {error}. {_HELP}") from error
-    return detections
-
-
-def _rows(lines: Sequence[str]) -> Iterator[tuple[int, list[str]]]:
-    """Yield each line that is not blank. The separator is the one in the lines with most numbers."""
-    sample = max(lines[:100], key=lambda line: len(re.findall(r"\d+", line[:1000])), default="")
-    separator = next((mark for mark in "\t;|," if sample.count(mark) >= 4), " ")
-    for number, line in enumerate(lines, 1):
-        text = line.strip().replace("\t", " ") if separator == " " else line
-        try:
-            cells = [
-                cell.strip() for cell in next(csv.reader([text], delimiter=separator, skipinitialspace=True))
-            ]
-        except csv.Error as error:
-            raise InputError(f"line {number} cannot be read ({error}). {_HELP}") from error
-        if any(cells):
-            yield number, cells
+                raise ValueError(f"line {line}: {error}") from error
+            has_begun = True
+        elif has_begun and any(is_number[:2]):
+            raise ValueError(f"line {line} is not a whole row")
+        elif not has_begun and sum(map(bool, cells)) >= _MIN_COLUMNS:
+            unknown_header = line
 
 
 def _header(cells: Sequence[str]) -> dict[str, int] | None:
+    """Return the index of each known column, or None if the cells do not name a frame and a box."""
     words = [re.sub(r"\(.*\)|\[.*\]|[\W_]", "", cell.lower()) for cell in cells]
     if "x0" in words:
         words = [{"x1": "x2", "y1": "y2"}.get(word, word) for word in words]
@@ -84,11 +82,12 @@ def _header(cells: Sequence[str]) -> dict[str, int] | None:
 
 
 def _detection(cells: Sequence[str], columns: dict[str, int]) -> Detection:
+    """Return one row's box. Raises `ValueError`."""
     row = {column: cells[at] for column, at in columns.items() if at < len(cells)}
 
     def number(column: str) -> float:
         text = row.get(column, "")
-        if not _NUMBER.fullmatch(text) or not abs(value := float(text.replace(",", "."))) < 1e15:
+        if (value := parse_number(text)) is None or abs(value) >= 1e15:
             raise ValueError(f"{column} is {text[:40]!r}, which is not a usable number")
         return value
 
@@ -102,15 +101,14 @@ def _detection(cells: Sequence[str], columns: dict[str, int]) -> Detection:
     if not number("frame").is_integer():
         raise ValueError(f"frame {row['frame']} is not a whole number")
     track: str | None = row.get("id") or None
-    if track and _NUMBER.fullmatch(track):
+    if track and number_text(track):
         track = None if number("id") < 0 else f"{number('id'):.15g}"
-    if columns is _MOT and row.get("score") and not _NUMBER.fullmatch(row["score"]):
+    if columns is _MOT and row.get("score") and not number_text(row["score"]):
         row["class"] = row.pop("score")
     name = row.get("name") or row.get("class", "")
     score = number("score") if row.get("score") else 1.0
     class_number = None
-    if _NUMBER.fullmatch(name):
-        value, name = float(name.replace(",", ".")), ""
-        class_number = int(value) if value >= 0 and value.is_integer() else None
+    if (value := parse_number(name)) is not None:
+        name, class_number = "", int(value) if value >= 0 and value.is_integer() else None
     box = x0, y0, x1, y1
     return Detection(int(number("frame")), track, box, name, 1.0 if score == -1 else score, class_number)

@@ -18,9 +18,9 @@ from affkg.ingest.perception.supplied.kinds import kind_of
 from affkg.ingest.perception.supplied.linking import link
 from affkg.ingest.perception.supplied.mot import parse_mot
 from affkg.ingest.recordings import Playback
-from affkg.ingest.recordings.folders.files import text_lines
 from affkg.ingest.seeds import Seed
 from affkg.ingest.timeline import TIME_TOLERANCE_S, FrameClock
+from affkg.tables import read_lines
 
 MAX_FILE_BYTES = 64 * 2**20
 MAX_TRACKS = 1000
@@ -82,7 +82,7 @@ def read_tracks(path: Path, recording: Playback, first_class: int | None = None)
         elif b"\0" in data:
             raise InputError("it is not UTF-8 text. Save it as CSV UTF-8.")
         else:
-            rows = parse_mot(text_lines(path))
+            rows = parse_mot(read_lines(path))
             frames = numbering.from_numbers([row.frame for row in rows], recording) if rows else []
             detections = [row._replace(frame=frame) for row, frame in zip(rows, frames, strict=True)]
         return _tracks(with_class_names(detections, path, first_class), recording)
