@@ -9,16 +9,9 @@ from affkg.ingest.options import ExtractOptions
 from affkg.ingest.pipeline import extract
 from affkg.ingest.read_options import ReadOptions
 from benchmarks.scoring import Truth, score
-from simulator.clip import write_clip
-from simulator.take import shoot
 from tests.supplied.stage import time_name
 
 AT_TEN = ReadOptions(fps=10)
-
-
-def simulated(folder, scene, seed=0):
-    write_clip(shoot(scene, seed), folder / scene)
-    return folder / scene
 
 
 def scored(clip, **options):

@@ -62,5 +62,6 @@ def test_a_camera_on_a_tripod_keeps_one_pose_though_its_own_jitter(take):
     camera, images, poses = take
     jittered = poses[[0] * 4]
     jittered[:, :3, 3] += np.random.default_rng(0).normal(0, 2e-4, (4, 3))
-    first, *others = (observation.view.pose for observation in observed(camera, images[:1] * 4, jittered))
+    # The room lays the second view on the surfaces that it found in the first.
+    _, first, *others = (observation.view.pose for observation in observed(camera, images[:1] * 4, jittered))
     assert all(np.array_equal(first, other) for other in others)

@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+from functools import cache
 
 import cv2
 import numpy as np
@@ -11,18 +12,32 @@ import pytest
 from affkg.ingest.geometry import room
 from affkg.ingest.options import ExtractOptions
 from affkg.ingest.pipeline import extract
-from tests.perception.clips import AT_TEN, bare_table, scored, simulated
+from simulator.clip import write_clip
+from simulator.take import shoot
+from tests.perception.clips import AT_TEN, bare_table, scored
+
+
+@pytest.fixture(scope="module")
+def simulated(tmp_path_factory):
+    """Return the folder of a scene, which is rendered once. A test that changes it takes a copy."""
+
+    @cache
+    def folder(scene, seed=0):
+        write_clip(shoot(scene, seed), clip := tmp_path_factory.mktemp("simulated") / scene)
+        return clip
+
+    return folder
 
 
 @pytest.mark.parametrize(
     "scene",
     [
-        "stack",
         "hand-in-front",
         "nobody",
         *(
             pytest.param(scene, marks=pytest.mark.slow)
             for scene in (
+                "stack",
                 "throw",
                 "behind-container",
                 "in-hand",
@@ -34,55 +49,57 @@ from tests.perception.clips import AT_TEN, bare_table, scored, simulated
         ),
     ],
 )
-def test_a_scene_gives_its_facts_and_no_others(tmp_path, scene):
-    result = scored(simulated(tmp_path, scene))
+def test_a_scene_gives_its_facts_and_no_others(simulated, scene):
+    result = scored(simulated(scene))
     assert result.faults == []
     assert result.macro_f1 > 0.9
 
 
 @pytest.mark.parametrize("scene", ["leaves-and-returns", "moving-camera"])
 @pytest.mark.slow
-def test_fingers_that_are_open_around_a_thing_touch_it_only_a_moment_too_long(tmp_path, scene):
-    result = scored(simulated(tmp_path, scene))
+def test_fingers_that_are_open_around_a_thing_touch_it_only_a_moment_too_long(simulated, scene):
+    result = scored(simulated(scene))
     assert all(re.match(r"invented hand touches tin in [345] frames", fault) for fault in result.faults)
     assert result.macro_f1 > 0.9
 
 
 @pytest.mark.slow
-def test_what_a_carried_container_holds_stays_in_it_untouched(tmp_path):
-    result = scored(simulated(tmp_path, "carry-full", 1))
+def test_what_a_carried_container_holds_stays_in_it_untouched(simulated):
+    result = scored(simulated("carry-full", 1))
     assert result.faults == []
     assert result.f1["contains"] == 1
 
 
 @pytest.mark.slow
-def test_an_object_with_no_depth_is_followed_and_found_only_once(tmp_path):
-    assert scored(simulated(tmp_path, "black-object", 400)).faults == []
+def test_an_object_with_no_depth_is_followed_and_found_only_once(simulated):
+    assert scored(simulated("black-object", 400)).faults == []
 
 
 @pytest.mark.slow
-def test_a_ball_that_a_hand_hides_is_held_until_it_is_in_the_pot(tmp_path):
-    assert scored(simulated(tmp_path, "moving-camera", 401)).faults == []
+def test_a_ball_that_a_hand_hides_is_held_until_it_is_in_the_pot(simulated):
+    assert scored(simulated("moving-camera", 401)).faults == []
 
 
 @pytest.mark.slow
-def test_a_moving_camera_does_not_make_a_ball_one_with_the_pot_beside_it(tmp_path):
-    assert scored(simulated(tmp_path, "moving-camera", 9002)).f1["contains"] > 0.8
+def test_a_moving_camera_does_not_make_a_ball_one_with_the_pot_beside_it(simulated):
+    assert scored(simulated("moving-camera", 9002)).f1["contains"] > 0.8
 
 
 @pytest.mark.slow
-def test_an_arm_too_near_for_the_sensor_is_no_object(tmp_path):
-    assert scored(simulated(tmp_path, "unstack", 501)).faults == []
+def test_an_arm_too_near_for_the_sensor_is_no_object(simulated):
+    assert scored(simulated("unstack", 501)).faults == []
 
 
-def test_identities_last_from_one_window_to_the_next(tmp_path, monkeypatch):
+def test_identities_last_from_one_window_to_the_next(simulated, monkeypatch):
     monkeypatch.setattr(room, "WINDOW", 25)
-    assert scored(simulated(tmp_path, "stack")).faults == []
+    result = scored(simulated("stack"))
+    assert result.faults == []
+    assert result.macro_f1 > 0.9
 
 
 @pytest.mark.slow
-def test_the_same_recording_gives_the_same_activity(tmp_path):
-    clip = simulated(tmp_path, "put-in")
+def test_the_same_recording_gives_the_same_activity(simulated):
+    clip = simulated("put-in")
     assert extract(clip, ExtractOptions(AT_TEN)) == extract(clip, ExtractOptions(AT_TEN))
 
 
@@ -110,8 +127,8 @@ def test_an_empty_table_is_one_surface(tmp_path):
 
 @pytest.mark.parametrize("blank", [[0, 1], [20, 21], range(1, 45)])
 @pytest.mark.slow
-def test_frames_with_no_readings_invent_nothing(tmp_path, blank):
-    clip = simulated(tmp_path, "nobody")
+def test_frames_with_no_readings_invent_nothing(simulated, tmp_path, blank):
+    clip = shutil.copytree(simulated("nobody"), tmp_path / "clip")
     for file in sorted((clip / "depth").iterdir()):
         if int(file.stem) in blank:
             cv2.imwrite(str(file), np.zeros((480, 640), np.uint16))
@@ -127,8 +144,8 @@ def test_a_scene_with_no_surface_is_no_error(tmp_path):
 
 
 @pytest.mark.parametrize("with_hands", [True, False])
-def test_the_users_own_masks_give_the_facts(tmp_path, with_hands):
-    clip = simulated(tmp_path, "put-in")
+def test_the_users_own_masks_give_the_facts(simulated, tmp_path, with_hands):
+    clip = simulated("put-in")
     truth = json.loads((clip / "truth.json").read_text())
     masks = shutil.copytree(clip / "masks", tmp_path / "own")
     names = {label: name if name in truth["objects"] else "ignore" for name, label in truth["masks"].items()}
@@ -155,8 +172,8 @@ def test_hands_are_found_until_the_window_in_which_the_users_first_show(tmp_path
 
 
 @pytest.mark.slow
-def test_the_users_own_boxes_give_the_facts(tmp_path):
-    clip = simulated(tmp_path, "stack")
+def test_the_users_own_boxes_give_the_facts(simulated, tmp_path):
+    clip = simulated("stack")
     truth = json.loads((clip / "truth.json").read_text())
     rows = [
         f"{frame},{number},{x0},{y0},{x1 - x0},{y1 - y0}"
@@ -167,9 +184,9 @@ def test_the_users_own_boxes_give_the_facts(tmp_path):
     assert min(scored(clip, tracks=tmp_path / "boxes.csv").f1.values()) > 0.8
 
 
-def test_a_hand_that_holds_what_is_no_entity_is_a_doubt(tmp_path):
-    clip = simulated(tmp_path, "held-throughout")
-    masks = clip / "masks"
+def test_a_hand_that_holds_what_is_no_entity_is_a_doubt(simulated, tmp_path):
+    clip = simulated("held-throughout")
+    masks = shutil.copytree(clip / "masks", tmp_path / "own")
     (masks / "labels.json").write_text(json.dumps(dict.fromkeys(range(1, 256), "ignore") | {1: "table"}))
     (doubt,) = extract(clip, ExtractOptions(AT_TEN, masks=masks)).doubts
     assert doubt.startswith("hand-1 seems to hold something from")
