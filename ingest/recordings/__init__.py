@@ -5,7 +5,8 @@ from pathlib import Path
 
 from affkg.errors import RecordingError
 from affkg.ingest.read_options import ReadOptions
-from affkg.ingest.recordings.formats import files_of, find_recordings, name_of, read_source
+from affkg.ingest.recordings.discovery import find_recordings
+from affkg.ingest.recordings.formats import files_of, name_of, read_source
 from affkg.ingest.recordings.memory import Frames
 from affkg.ingest.recordings.playback import Playback
 from affkg.ingest.recordings.source import Annotations, Segment
@@ -20,6 +21,7 @@ __all__ = [
     "describe",
     "files_of",
     "find_recordings",
+    "name_of",
     "open_recording",
 ]
 

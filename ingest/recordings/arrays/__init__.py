@@ -1,0 +1,1 @@
+"""Episodes stored as named arrays: HDF5, Zarr and `.npz`."""

@@ -1,0 +1,1 @@
+"""Recordings of the iPhone apps Stray Scanner and Record3D."""

@@ -1,0 +1,1 @@
+"""LeRobot data sets, versions 2 and 3."""
