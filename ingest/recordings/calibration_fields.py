@@ -19,7 +19,7 @@ _SPELLINGS = {
     "cy": "cy ppy principalpointy",
     "width": "width w imagewidth",
     "height": "height h imageheight",
-    "fps": "fps framerate framespersecond hz",
+    "fps": "fps framerate framespersecond",
     "depth_scale": "depthscale depthunit depthunits depthscalefactor depthmapfactor depthfactor depthshift "
     "depthdivisor depthmultiplier metersperunit metresperunit unitspermeter unitspermetre",
     "depth_scale_mm": "depthscalemm depthunitmm depthunitsmm",

@@ -51,7 +51,7 @@ def text_document(text: str) -> dict[str, dict[str, Any]]:
 
 
 def _is_camera(word: str) -> bool:
-    if word in ("camera", "cam", "d", "i", "l"):
+    if word in ("camera", "cam"):
         return False
     return bool(role_of(word) or names_only_a_camera(word)) and not field_of(word)[0]
 

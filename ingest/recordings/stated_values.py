@@ -4,7 +4,7 @@ import re
 
 from affkg.errors import RecordingError
 from affkg.ingest.recordings.calibration_fields import Sections
-from affkg.ingest.recordings.stream_names import Words, best_matches
+from affkg.ingest.recordings.stream_names import Words, best_matches, names_only_a_camera
 from affkg.tables import parse_number
 
 _LENGTHS_M = {
@@ -17,6 +17,7 @@ _COARSEST_UNIT_M = 0.02
 """No camera stores depth in larger steps, so a scale from here to 1 is in millimetres, as BOP's is."""
 _RESIZE_FACTORS = 0.01, 100
 """A bare `scale_factor` between these resizes images."""
+_RATES_FPS = 0.001, 10_000
 _STREAM_WORDS = frozenset({"color", "depth", "rgbd", "video", "recording", "capture", "dataset", "sequence"})
 
 
@@ -44,12 +45,16 @@ def stated_depth_unit(sections: Sections, camera: Words) -> float | None:
 
 def stated_fps(sections: Sections, camera: Words) -> float | None:
     """Return the colour camera's frames a second, if exactly one plausible rate is stated."""
-    rates = {
-        name: fields["fps"] for name, fields in sections.items() if "fps" in fields and "imu" not in name
-    }
+    rates = {name: fields["fps"] for name, fields in sections.items() if "fps" in fields}
     rates = {name: rate for name, rate in rates.items() if "depth" not in name} or rates
-    found = [(name - _STREAM_WORDS, parse_number(str(rate))) for name, rate in rates.items()]
-    plausible = {rate for rate in best_matches(found, camera) if rate and 0.001 < rate < 10_000}
+    found = [
+        (rest, parse_number(str(rate)))
+        for name, rate in rates.items()
+        if (rest := name - _STREAM_WORDS) <= camera or names_only_a_camera(" ".join(rest))  # not an IMU's
+    ]
+    plausible = {
+        rate for rate in best_matches(found, camera) if rate and _RATES_FPS[0] < rate < _RATES_FPS[1]
+    }
     return plausible.pop() if len(plausible) == 1 else None
 
 

@@ -16,9 +16,10 @@ _COMMON = re.compile(
 )
 _PLACE = re.compile(
     r"left|right|front(al)?|back|rear|top|bottom|side|middle|cent(er|re)|upper|lower|high|low|wrist|hand|"
-    r"gripper|head|chest|base|overhead|shoulder|ego|exo|ext(erior|ernal)?|agent(view)?|main|master|sub"
+    r"gripper|head|chest|base|overhead|shoulder|ego|exo|ext(erior|ernal)?|agent(view)?|main|master"
 )
-_DEVICE = re.compile(r"kinect|realsense|rs|zed|oak|orbbec|femto|azure|xtion|d|l|i")
+_DEVICE = re.compile(r"kinect|realsense|rs|zed|oak|orbbec|femto|azure|xtion")
+_REALSENSE_MODEL = re.compile(r"(?<![a-z])[dl][45]\d\di?(?!\d)", re.IGNORECASE)
 _REALSENSE_SERIAL_DIGITS = 12
 
 
@@ -28,8 +29,9 @@ def words(name: str) -> list[str]:
 
 
 def role_of(name: str) -> Role | None:
-    """Return the stream that a name mentions. `depth_to_color` is depth."""
-    return "depth" if "depth" in name.lower() else "color" if _COLOR.search(name.lower()) else None
+    """Return the stream that a name mentions. `depth_to_color` is depth, and `color_to_depth` colour."""
+    subject = re.sub(r"(?<![a-z])to_?depth", "", _lower(name))
+    return "depth" if "depth" in subject else "color" if _COLOR.search(subject) else None
 
 
 def camera_name(name: str) -> str:
@@ -55,7 +57,7 @@ def is_camera_word(word: str) -> bool:
 
 def names_only_a_camera(name: str) -> bool:
     """Tell `cam0`, `left_wrist`, `D435` or a serial number from the name of a take, such as `pour_left`."""
-    letters = [word for word in words(name) if not word.isdecimal()]
+    letters = [word for word in words(_REALSENSE_MODEL.sub("_realsense_", name)) if not word.isdecimal()]
     if not letters:
         return name.isdecimal() and len(name) == _REALSENSE_SERIAL_DIGITS and not name.startswith("20")
     return all(any(kind.fullmatch(word) for kind in (_CAMERA, _PLACE, _DEVICE)) for word in letters)

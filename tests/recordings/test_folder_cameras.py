@@ -74,8 +74,9 @@ def test_a_camera_without_depth_is_passed_over_by_name(tmp_path, depth):
         open_recording(tmp_path, ReadOptions(intrinsics=INTRINSICS, camera="right"))
 
 
-def test_takes_are_not_cameras(tmp_path):
-    takes = [write_pairs(tmp_path / name, range(2)) for name in ("kinect", "left", "pour_left")]
+@pytest.mark.parametrize("names", [("kinect", "left", "pour_left"), ("d1", "d2"), ("frames/a", "frames/b")])
+def test_takes_are_not_cameras(tmp_path, names):
+    takes = [write_pairs(tmp_path / name, range(2)) for name in names]
     assert find_recordings(tmp_path) == takes
 
 
@@ -95,6 +96,7 @@ CALIBRATIONS = [
     {"intrinsics.csv": "camera,fx,fy,cx,cy\nleft,14,15,8,6\nright,16,15,8,6"},
     {"calib.txt": "Left camera:\n14 0 8\n0 15 6\n0 0 1\n\nRight camera:\n16 0 8\n0 15 6\n0 0 1"},
     {"calib.conf": "[LEFT_CAM]\nfx=14\nfy=15\ncx=8\ncy=6\n[RIGHT_CAM]\nfx=16\nfy=15\ncx=8\ncy=6"},
+    {"left.yaml": "K: [14, 15, 8, 6]", "K.txt": "16 15 8 6", "right.csv": "x,y\n1,2"},
     {"K_left.txt": "14 15 8 6", "K_right.txt": "16 15 8 6"},
     {"intrinsics.txt": "14 15 8 6", "right_intrinsics.txt": "16 15 8 6"},
     {"calib/left.txt": "14 15 8 6", "calib/right.txt": "16 15 8 6"},

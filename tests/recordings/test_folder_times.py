@@ -130,6 +130,21 @@ def test_times_from_a_file(tmp_path, name, content):
     assert play(tmp_path) == (kept, [MS[moment] for moment in kept])
 
 
+def test_other_sensors_give_neither_times_nor_a_rate(tmp_path):
+    save(
+        write_pairs(tmp_path, MOMENTS) / "data.csv",
+        "index,time\n" + "".join(f"{n},{n / 100}\n" for n in range(99)),
+    )
+    save(tmp_path / "config.yaml", "robot:\n  fps: 100")
+    assert play(tmp_path) == (MOMENTS, None)
+
+
+def test_frame_numbers_in_tum_lists_are_not_seconds(tmp_path):
+    for stream in ("rgb", "depth"):
+        save(tmp_path / f"{stream}.txt", rows("{n} " + stream + "/{n}.png"))
+    assert play(write_pairs(tmp_path, MOMENTS), depth_scale=1000) == (MOMENTS, None)
+
+
 def test_times_from_realsense_metadata(tmp_path):
     write_pairs(tmp_path, MOMENTS)
     for n, ms in enumerate(UNIX_MS):

@@ -1,7 +1,6 @@
 """Finding one camera's intrinsics, depth unit and frame rate in the files beside its frames."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -28,6 +27,7 @@ from affkg.ingest.recordings.stream_names import (
     role_of,
     words,
 )
+from affkg.tables import parse_number
 
 CALIBRATION_FOLDER = re.compile(r"(intrinsic|calib|calibration)s?|meta(data)?", re.IGNORECASE)
 
@@ -58,7 +58,7 @@ def find_calibration(
     if options.intrinsics:
         found.append(FolderCalibration(*given_calibration(str(options.intrinsics), camera)))
     try:
-        if calibration := _own_calibration({p: n for p, n in files.items() if _is_calibration(p)}, camera):
+        if calibration := _own_calibration(files, camera):
             found.append(FolderCalibration(*calibration))
     except RecordingError:
         if not options.intrinsics:
@@ -76,7 +76,7 @@ def calibration_files(*folders: Path) -> list[Path]:
         path
         for folder in dict.fromkeys(folders)
         for path in _small_files(folder)
-        if _is_calibration(path) or _is_settings(path, _name_of(path))
+        if _is_calibration(path) or names_only_a_camera(path.stem) or _is_settings(path, _name_of(path))
     ]
 
 
@@ -100,17 +100,21 @@ def _named_files(folders: Sequence[Path], camera: Words) -> Iterator[tuple[Path,
 def _is_calibration(path: Path) -> bool:
     name = path.stem.lower()
     in_folder = CALIBRATION_FOLDER.fullmatch(path.parent.name) and "meta" not in path.parent.name.lower()
-    named = _CALIBRATION.search(name) or "k" in words(name) or names_only_a_camera(name) or in_folder
-    return (
-        bool(named) and not _OTHER_DATA.search(name) and not (path.suffix == ".npy" and name[-3:].isdecimal())
-    )
+    named = _CALIBRATION.search(name) or "k" in words(name) or in_folder
+    is_image = path.suffix == ".npy" and name[-3:].isdecimal()
+    return bool(named) and not _OTHER_DATA.search(name) and not is_image
+
+
+def _is_named_for(path: Path, camera: Words) -> bool:
+    """Tell whether a file's whole name is the camera's, as `left.yaml`, or `cam.txt` for any."""
+    return names_only_a_camera(path.stem) and camera_words(path.stem) <= camera
 
 
 def _is_settings(path: Path, name: Words) -> bool:
     """Tell `meta.json`, `camera_info.yaml` or `depth_scale.txt` from labels and results."""
     if path.suffix.lower() == ".npy":
         return False
-    named = all(map(_SETTINGS_WORD.fullmatch, name)) and role_of(path.stem) in (None, "color")
+    named = all(map(_SETTINGS_WORD.fullmatch, name))
     return named or _is_calibration(path) or field_of(path.stem)[0] in ("fps", "depth_scale")
 
 
@@ -118,11 +122,12 @@ def _own_calibration(files: dict[Path, Words], camera: str) -> Calibration | Non
     """Read the file whose name fits the camera best, passing over those that hold none."""
     wanted = camera_words(camera)
     found, errors = [], []
-    for path in [path for path in files if role_of(path.name) == "color"] or files:
+    paths = [path for path in files if _is_calibration(path) or _is_named_for(path, wanted)]
+    for path in [path for path in paths if role_of(path.name) == "color"] or paths:
         try:
             found.append((files[path], (path.name, load_calibration(path, camera))))
         except RecordingError as error:
-            errors.append((files[path], error))
+            errors += [(files[path], error)] * _is_calibration(path)  # `wrist.csv` may be a robot's log
     best = dict(best_matches(found, wanted) or [item for _, item in found])
     for name, failure in errors:
         if not found or (name & wanted and not any(other & wanted for other, _ in found)):
@@ -138,14 +143,12 @@ def _settings(path: Path, camera: Words, options: ReadOptions) -> FolderCalibrat
     lens = None
     with suppress(RecordingError):
         document = load_document(path)
-        if (
-            field_of(path.stem)[0]
-            and isinstance(document, defaultdict)
-            and len(bare := document.get("", {}).get("", [])) == 1
-        ):
-            document = {path.stem: bare[0]}
+        if field_of(path.stem)[0] and (number := parse_number(path.read_text("utf-8-sig").strip())):
+            document = {path.stem: number}
         sections = sections_of(document, camera)
-        lens = None if _is_calibration(path) else stated_lens(sections, camera)
+        lens = (
+            None if _is_calibration(path) or role_of(path.stem) == "depth" else stated_lens(sections, camera)
+        )
     try:
         unit = None if options.depth_scale else stated_depth_unit(sections, camera)
     except RecordingError as error:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from affkg.ingest.recordings.cameras import choose_camera
+from affkg.ingest.recordings.folders.names import DEPTH_ONLY_SUFFIXES
 from affkg.ingest.recordings.folders.streams import FileStream
 from affkg.ingest.recordings.stream_names import (
     Words,
@@ -89,10 +90,10 @@ def _camera(color: FileStream, depth: FileStream | None) -> FolderCamera:
 
 def _preference(stream: FileStream) -> tuple[int, ...]:
     return (
-        bool(_ALIGNED.search(stream.name)),
+        stream.role == "depth" and bool(_ALIGNED.search(stream.name)),
         -len(camera_words(stream.name)),
         len(stream.files),
         bool(role_of(stream.name)),
-        stream.files[0].suffix.lower() == ".npy",
+        stream.files[0].suffix.lower() in DEPTH_ONLY_SUFFIXES,
         -len(stream.name),
     )

@@ -14,8 +14,9 @@ from affkg.ingest.recordings.source import Times
 from affkg.ingest.recordings.stream_names import is_camera_word, words
 
 SUFFIXES = (".npy", ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".ppm", ".pgm", ".bmp", ".webp")
-FRAME_SUFFIXES = (".npy", ".npz", ".exr", ".mat", *SUFFIXES[1:])
-"""With those that only depth has. Of two files with one stem, the earlier suffix loses less."""
+DEPTH_ONLY_SUFFIXES = (".npy", ".npz", ".exr", ".mat")
+FRAME_SUFFIXES = (*DEPTH_ONLY_SUFFIXES, *SUFFIXES[1:])
+"""Of two files with one stem, the earlier suffix loses less."""
 
 _DIGITS = re.compile(r"(?<=cam)\d+|(?<=camera)\d+|\d+(?:\.\d+)?", re.IGNORECASE)
 _RUN_OF_DIGITS = re.compile(r"\d+(?:[-_.:,]\d+)*")

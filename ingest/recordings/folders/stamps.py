@@ -10,7 +10,6 @@ import numpy as np
 
 from affkg.ingest.recordings.folders import time_units
 from affkg.ingest.recordings.source import Times
-from affkg.ingest.recordings.timing import date_of
 
 _SHORTEST_PERIOD_NS = 1_000_000
 _HOUR_S = 3600
@@ -27,7 +26,7 @@ _FORMS = [
         _UNPADDED_DATE + _UNPADDED_CLOCK.format("[-_.:hm]") + f"{_FRACTION}?{_ZONE}",
         _DATE + _CLOCK.format("[-_.:hm]?") + r"(?P<fraction>\d{3}|\d{6}|\d{9})" + _ZONE,
         _DATE + _CLOCK.format("[-_.:hm]?") + f"{_FRACTION}?{_ZONE}",
-        r"(?P<number>1\d{9}(?:\d{3}){1,3}(?:\.\d+)?)",
+        r"(?P<number>(?P<epoch>1\d{9})(?:\d{3}){1,3}(?:\.\d+)?)",
         r"(?P<unix>1\d{9})" + f"{_FRACTION}?",
         _UNPADDED_CLOCK.format("[:hm]") + f"{_FRACTION}?",
         _CLOCK.format("[-_.]") + _FRACTION,
@@ -85,10 +84,9 @@ def _times(matches: Sequence[re.Match[str]]) -> Times | None:
 
 def _number_times(parts: Sequence[dict[str, str]]) -> Times | None:
     written, unit_ns = [part["number"] for part in parts], time_units.unit_named(parts[0].get("unit", ""))
-    times_ns = time_units.to_nanoseconds([*map(Decimal, written)], unit_ns)
-    if times_ns is None or unit_ns or date_of(int(times_ns[0])):
-        return times_ns
-    return times_ns if any("." in number for number in written) else None
+    if "unit" in parts[0] or "epoch" in parts[0] or any("." in number for number in written):
+        return time_units.to_nanoseconds([*map(Decimal, written)], unit_ns)
+    return None
 
 
 def _clock_times(parts: Sequence[dict[str, str]]) -> Times | None:

@@ -17,8 +17,7 @@ _DERIVED = re.compile(
     r"|conf|infra|normal|thumb|dispar",
     re.IGNORECASE,
 )
-_CONTAINER = re.compile(r"\.(bag|db3|mcap|mkv|h5|hdf5|r3d|svo2?)\b", re.IGNORECASE)
-_DEPTH_ONLY_SUFFIXES = (".npy", ".npz", ".exr", ".mat")
+_CONTAINER = re.compile(r"\.(bag|db3|mcap|mkv|h5|hdf5|zarr|r3d|svo2?)\b", re.IGNORECASE)
 _DEEPEST_LEVEL = 3
 """As in `images/cam0/rgb/`."""
 
@@ -43,18 +42,18 @@ def find_streams(folder: Path) -> list[FileStream]:
 
 def holds_other_recordings(folder: Path, streams: list[FileStream]) -> bool:
     """Tell whether the folder is an archive, in which the streams are screenshots or takes named `left`."""
+    longest = [
+        max((len(s.files) for s in streams if s.role == role), default=0) for role in ("color", "depth")
+    ]
+    in_camera_folders = all(map(_in_camera_folder, streams))
+    if min(longest) > 1 and not in_camera_folders:
+        return False
     used = {stream.name.partition("/")[0] for stream in streams}
     others = [path for path in entries(folder) if path.name not in used]
-    if any(len(stream.files) > 1 and not _in_camera_folder(stream) for stream in streams):
-        counts = [
-            max((len(s.files) for s in streams if s.role == role), default=0) for role in ("color", "depth")
-        ]
-        if 1 not in counts:
-            return False
     if any(_CONTAINER.search(path.name) for path in others):
         return True
     folders = [path for path in others if path.is_dir()]
-    if not all(map(_in_camera_folder, streams)):
+    if not in_camera_folders:
         return bool(folders)
     return any(
         inner.is_dir() or _CONTAINER.search(inner.name) or role_of(inner.name)
@@ -70,7 +69,7 @@ def role_by_content(path: Path) -> Role | None:
         with suppress(RecordingError, OSError, ValueError):
             read_depth(path)
             return "depth"
-    return None if path.suffix.lower() in _DEPTH_ONLY_SUFFIXES else "color"
+    return None if path.suffix.lower() in names.DEPTH_ONLY_SUFFIXES else "color"
 
 
 def _in_camera_folder(stream: FileStream) -> bool:
@@ -89,21 +88,24 @@ def _streams(folder: Path, prefix: str, role: Role | None, level: int) -> Iterat
         and not _DERIVED.search(path.name)
         and path.is_dir()
     ]
-    if role and {role_of(path.name) for path in folders} >= {"color", "depth"}:
-        return  # a take named like `depth_test`
+    inside = [*folders, *files] if role == "color" else folders
+    if role and {role_of(path.name) for path in inside} >= {"color", "depth"}:
+        return  # a take named like `color_test`
     yield from _streams_of_role(files, prefix, role) if role else _loose_streams(files, prefix)
     for path in folders:
         inner_role = "depth" if role == "depth" else role_of(path.name) or role
-        in_pictures = _PICTURES.fullmatch(folder.name) and level and not role_of(path.name)
-        if inner_role or in_pictures or _PICTURES.fullmatch(path.name) or names_only_a_camera(path.name):
-            with suppress(PermissionError):
+        with suppress(PermissionError):
+            if inner_role or _PICTURES.fullmatch(path.name) or names_only_a_camera(path.name):
                 yield from _streams(path, f"{prefix}{path.name}/", inner_role, level + 1)
+            elif level and _PICTURES.fullmatch(folder.name):  # `images/alice/`, unless it is a whole take
+                inner = list(_loose_streams(names.image_files(path), f"{prefix}{path.name}/"))
+                yield from inner if all(stream.role == "color" for stream in inner) else ()
 
 
 def _streams_of_role(files: list[Path], prefix: str, role: Role) -> Iterator[FileStream]:
     """Yield the sequences of a folder such as `rgb/`: the longest, and any other camera's."""
     if role == "color":
-        files = [path for path in files if path.suffix.lower() not in _DEPTH_ONLY_SUFFIXES]
+        files = [path for path in files if path.suffix.lower() not in names.DEPTH_ONLY_SUFFIXES]
     if files and not any(map(names.numbers, files)):
         yield FileStream(role, prefix, names.main_sequence(files))
         return
@@ -128,7 +130,11 @@ def _loose_streams(files: list[Path], prefix: str) -> Iterator[FileStream]:
     for suffix in dict.fromkeys(path.suffix.lower() for path in files):
         for name, sequence in names.sequences(path for path in files if path.suffix.lower() == suffix):
             role = role_of(name) or (role_by_content(sequence[0]) if names.numbers(sequence[0]) else None)
-            if role and not _DERIVED.search(name) and (role == "depth" or suffix not in _DEPTH_ONLY_SUFFIXES):
+            if (
+                role
+                and not _DERIVED.search(name)
+                and (role == "depth" or suffix not in names.DEPTH_ONLY_SUFFIXES)
+            ):
                 yield FileStream(role, prefix + name, sequence)
     if _PICTURES.fullmatch(Path(prefix).name) and files and not any(map(names.numbers, files)):
         yield from _streams_of_role(files, prefix, "color")

@@ -94,7 +94,11 @@ def _from_table(
     others = [other for other in columns if other not in timed]
     rows = _rows_by_name(frames.files, [other for other in others if _may_list(other, role, for_role)])
     if rows is None:
-        is_named = _TIMES_NAME.search(path.name.lower()) or role_of(path.stem) or column.label
+        # A `data.csv` with more rows than frames is some other sensor's log.
+        is_frame_log = (role_of(path.stem) or column.label) and len(column.cells) <= max(
+            len(counted), len(frames.files)
+        )
+        is_named = _TIMES_NAME.search(path.name.lower()) or is_frame_log
         if not (is_named and (for_role or by_stream or role_of(column.label) == role)):
             return None
         rows = _rows_by_number(frames, others, counted, len(column.cells), path)

@@ -14,17 +14,19 @@ from affkg.ingest.read_options import ReadOptions
 from affkg.ingest.recordings import gravity
 from affkg.ingest.recordings.folders import plain
 from affkg.ingest.recordings.folders.calibration_files import find_calibration
+from affkg.ingest.recordings.folders.counters import counters_in
 from affkg.ingest.recordings.folders.files import child, text_lines
 from affkg.ingest.recordings.folders.frame_files import FrameFiles
 from affkg.ingest.recordings.folders.paired_source import paired_source
 from affkg.ingest.recordings.folders.time_columns import column_times, time_columns
 from affkg.ingest.recordings.folders.time_tables import read_columns
-from affkg.ingest.recordings.folders.time_units import SECOND_NS
+from affkg.ingest.recordings.folders.time_units import SECOND_NS, typical_step
 from affkg.ingest.recordings.lens import Lens, rigid
 from affkg.ingest.recordings.source import Source, Times
+from affkg.ingest.recordings.timing import date_of
 from affkg.tables import parse_number, split_rows
 
-_UNIT = 1 / 5000
+_DEPTH_UNIT_M = 1 / 5000
 _CAMERAS = {
     "1": Camera(640, 480, 517.3, 516.5, 318.6, 255.3),
     "2": Camera(640, 480, 520.9, 521.0, 325.1, 249.7),
@@ -54,7 +56,7 @@ def read(folder: Path, options: ReadOptions) -> Source:
         calibration = find_calibration(options, folder, listed[0][0].files[0].parent)
         unit = calibration.depth_unit
         source = paired_source(
-            [each for each, _ in listed], calibration._replace(depth_unit=unit or _UNIT), options
+            [each for each, _ in listed], calibration._replace(depth_unit=unit or _DEPTH_UNIT_M), options
         )
         source.warnings.extend(warning for _, warnings in listed for warning in warnings)
         if not (site or unit or options.depth_scale):
@@ -62,7 +64,7 @@ def read(folder: Path, options: ReadOptions) -> Source:
                 "Its layout is TUM's, so depth is read as 5000 to the metre. --depth-scale sets another."
             )
     elif "freiburg" in folder.name.lower():
-        source = plain.read(folder, options, _UNIT)
+        source = plain.read(folder, options, _DEPTH_UNIT_M)
     else:
         return plain.read(folder, options)
     if site:
@@ -97,10 +99,8 @@ def _pose_up(pose: list[str], source: str) -> gravity.Up:
 def _listed(path: Path) -> tuple[FrameFiles, list[str]] | None:
     """Return the listed files that exist with their times, and a warning; None unless it lists both."""
     columns = read_columns(path)
-    times, names = (
-        time_columns(columns),
-        [column for column in columns if not column.numbers and any(column.cells)],
-    )
+    times = time_columns(columns)
+    names = [column for column in columns if not column.numbers and any(column.cells)]
     if not (times and names):
         return None
     rows = (" ".join(filter(None, cells)) for cells in zip(*(column.cells for column in names), strict=True))
@@ -111,7 +111,10 @@ def _listed(path: Path) -> tuple[FrameFiles, list[str]] | None:
             f"{path.name} lists no image that exists. Each line must be: seconds, then a file."
         )
     missing = len(files) - len(present)
-    warnings = (
-        [f"{missing} of the {len(files)} lines of {path.name} name no image that exists."] if missing else []
-    )
-    return FrameFiles(files, None, column_times(times[0], path, SECOND_NS)).take(present), warnings
+    warning = f"{missing} of the {len(files)} lines of {path.name} name no image that exists."
+    counters = counters_in(times[0].cells) if all(map(str.isdecimal, times[0].cells)) else None
+    if counters is not None and typical_step(counters) == 1 and not date_of(int(counters[0]) * SECOND_NS):
+        frames = FrameFiles(files, counters)  # frame numbers stand in for times
+    else:
+        frames = FrameFiles(files, None, column_times(times[0], path, SECOND_NS))
+    return frames.take(present), [warning] if missing else []
