@@ -173,7 +173,7 @@ def test_doubts_are_told_when_nothing_was_seen(graph):
 
 
 def test_a_new_analysis_and_removing_take_them_away(graph):
-    plain = activity(PUT_IN, digest="one")
+    plain = activity(PUT_IN, digest="one", source="/clip.bag")
     lid = unsure().entities[-1].model_copy(update={"part_of": None})
     plain = plain.model_copy(update={"entities": [*plain.entities, lid]})
     store(graph, plain)
