@@ -116,7 +116,12 @@ def _parse(text: str, suffix: str) -> Any:
             return json.loads(text)
         if suffix in (".yaml", ".yml"):
             # The base loader builds only strings, lists and dicts, whatever the tags.
-            return next(yaml.load_all(text.replace("%YAML:1.0", ""), yaml.BaseLoader), {})
+            return next(
+                yaml.load_all(
+                    text.replace("%YAML:1.0", "").replace("\N{NO-BREAK SPACE}", " "), yaml.BaseLoader
+                ),
+                {},
+            )
     except (ValueError, yaml.YAMLError, RecursionError) as error:
         detail = " ".join(str(error).split())
         raise RecordingError(f"It is not valid JSON or YAML ({detail}). Correct it.") from error

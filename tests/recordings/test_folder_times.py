@@ -1,6 +1,7 @@
 """The order, the times and the pairs of a folder's files."""
 
 import json
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
 import numpy as np
@@ -101,6 +102,7 @@ TIME_FILES = [
     ("rgb/timestamps.txt", rows("{ms}000000")),
     ("color_timestamps.csv", rows("{s}").replace(".", ",")),
     ("timestamps.txt", rows("{date}")),
+    ("timestamps.csv", "file,time\n" + rows("{n}.png,{ms} ms")),
     ("times.txt", rows("{n} {s} 20.5")),
     ("frames.csv", "frame;exposure_ms;Timestamp (us)\n" + rows("{n};8,5;{ms}000", MOMENTS[::-1])),
     (
@@ -145,6 +147,18 @@ def test_frame_numbers_in_tum_lists_are_not_seconds(tmp_path):
     assert play(write_pairs(tmp_path, MOMENTS), depth_scale=1000) == (MOMENTS, None)
 
 
+def test_a_damaged_times_file_is_refused_or_read_but_never_crashes(tmp_path):
+    random, folder = np.random.default_rng(0), write_pairs(tmp_path, MOMENTS)
+    for name, content in TIME_FILES[:-1]:
+        for _ in range(6):
+            at = random.integers(len(content))
+            insert = random.choice(["", "\n", ",", '"', "1e999", "9" * 30, "-", "#", "[]", "\0"])
+            path = save(folder / name, content[:at] + insert + content[at + random.integers(9) :])
+            with suppress(RecordingError):
+                assert (np.diff(open_recording(folder).times_ns) > 0).all()
+        path.unlink()
+
+
 def test_times_from_realsense_metadata(tmp_path):
     write_pairs(tmp_path, MOMENTS)
     for n, ms in enumerate(UNIX_MS):
@@ -167,7 +181,8 @@ def test_a_times_file_outranks_the_order_of_names(tmp_path):
         (rows("1.7E+12"), "many frames one time"),
         (rows("{s}").replace("0.15", "n/a 3"), "line 4"),
         (rows('"{ms:,}"'), "thousands"),
-        ("", "no times"),
+        ("frame,time\n" + rows("{n},{s}").replace("0,0.0", "#N/A,0.0", 1), "line 2"),
+        ("", "no frame's time"),
     ],
     ids=lambda value: value[:20].partition("\n")[0],
 )

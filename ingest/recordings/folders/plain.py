@@ -88,10 +88,8 @@ def _timed_frames(
     streams = [stream for stream in (camera.color, camera.depth) if stream]
     frames, warnings = [FrameFiles.from_names(stream.files) for stream in streams], []
     ends = [int(end) for each in frames if each.counters is not None for end in each.counters[[0, -1]]]
-    counted, name = (
-        range(min(ends, default=0), max(ends, default=-1) + 1),
-        camera_words(camera.name) - {UNNAMED},
-    )
+    counted = range(min(ends, default=0), max(ends, default=-1) + 1)
+    name = camera_words(camera.name) - {UNNAMED}
     for place, stream in enumerate(streams):
         try:
             frames[place], path = with_stated_times(

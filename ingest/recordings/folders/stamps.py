@@ -31,7 +31,7 @@ _FORMS = [
         _UNPADDED_CLOCK.format("[:hm]") + f"{_FRACTION}?",
         _CLOCK.format("[-_.]") + _FRACTION,
         _CLOCK.format("") + r"(?P<mark>[-_.])(?P<fraction>\d{3}|\d{6})",
-        r"(?P<number>\d{1,19}(?:\.\d+)?)_?(?P<unit>[mun]?s|sec)(?![a-z])",
+        r"(?P<number>\d{1,19}(?:\.\d+)?)[_ ]?(?P<unit>[mun]?s|sec)(?![a-z])",
         r"(?P<number>\d{1,19}(?:\.\d+)?)",
     )
 ]

@@ -19,7 +19,7 @@ from affkg.tables import ambiguous_commas, number_text
 
 TIME_WORD = re.compile(r"(frame)?(times?|(time)?stamps?)|ts?|secs?|seconds|(date)?time")
 
-CLOCK_TIME = re.compile(r"[-\d/.T ]*\d:\d\d:\d\d[-+\d.,:Z]*")
+CLOCK_TIME = re.compile(r"[-\d/.T ]*\d:\d\d:\d\d[-+\d.,:Z]*|\d+(\.\d+)? ?[mun]?s")
 _LEAST_ASCENDING = 0.9
 """The share of rows in which a column with no name must grow to be taken for times."""
 
@@ -47,7 +47,7 @@ class TimeColumn:
 
     @property
     def is_clock(self) -> bool:
-        """Whether it holds dates or times of day."""
+        """Whether it holds dates, times of day, or numbers with a unit."""
         return all(map(CLOCK_TIME.fullmatch, self.cells))
 
 

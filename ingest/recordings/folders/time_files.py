@@ -87,7 +87,7 @@ def _from_table(
     columns, by_stream = _of_stream(read_columns(path), role, camera)
     timed = time_columns(columns)
     if not timed and for_role and role_of(path.stem) in (None, role):
-        raise RecordingError(f"{path.name} holds no times of {role} frames. Write one a line, in seconds.")
+        raise RecordingError(f"{path.name} lists no frame's time. Write one a line, in seconds.")
     if not timed:
         return None
     column = max(timed, key=lambda c: (len(camera_words(c.label) & camera), role_of(c.label) == role))

@@ -4,7 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from pathlib import Path
 
 from affkg.errors import InputError, RecordingError
@@ -15,6 +15,7 @@ from affkg.ingest.recordings.stream_names import words
 from affkg.tables import TableRow, number_text, read_lines, split_rows
 
 MAX_BYTES = 2**26
+_SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])")
 _SECONDS_DIGITS = 10
 
 
@@ -58,32 +59,33 @@ def _shape(cells: Sequence[str]) -> tuple[int, ...]:
 
 def _columns(rows: Sequence[TableRow]) -> list[TimeColumn]:
     """Return the columns of the rows of the commonest shape, with the last header above them."""
-    shapes = [() if "".join(cells).startswith("#") else _shape(cells) for _, cells in rows]
-    if not any(shapes):
+    shapes = {line: () if _is_comment(cells) else _shape(cells) for line, cells in rows}
+    if not any(shapes.values()):
         return []
-    shape = Counter(filter(None, reversed(shapes))).most_common(1)[0][0]
-    body = [row for row, row_shape in zip(rows, shapes, strict=True) if row_shape == shape]
-    for (line, cells), row_shape in zip(rows, shapes, strict=True):
-        is_remark = "".join(cells).startswith("#") or not (
-            row_shape or re.search(r"\d", cells[shape[0] % len(cells)])
-        )
-        if line > body[0].line and row_shape != shape and not is_remark:
-            raise ValueError(f"line {line}, {' '.join(cells)[:60]!r}, is unlike the other rows. Correct it.")
+    shape = Counter(filter(None, reversed(shapes.values()))).most_common(1)[0][0]
+    body = [row for row in rows if shapes[row.line] == shape]
     width = max(len(cells) for _, cells in body)
-    above = [
-        [cell.lstrip("# ") for cell in cells if cell != "#"] for line, cells in rows if line < body[0].line
-    ]
-    headers = [cells for cells in above if _is_header(cells, shape)]
-    labels = [*(headers[-1] if headers else []), *[""] * width]
-    cells_by_row = [[*cells, *[""] * width] for _, cells in body]
-    return [TimeColumn(labels[place], [cells[place] for cells in cells_by_row]) for place in range(width)]
+    start, labels = body[0].line, []
+    for line, cells in takewhile(lambda row: row.line < body[0].line, rows):
+        names = [cell.lstrip("# ") for cell in cells if cell != "#"]
+        if _is_header(names, shape, width):
+            start, labels = line, names
+    for line, cells in rows:
+        has_values = not _is_comment(cells) and re.search(r"\d", "".join(cells))
+        if line > start and shapes[line] != shape and has_values and cells != labels:
+            raise ValueError(f"line {line}, {' '.join(cells)[:60]!r}, is unlike the other rows. Correct it.")
+    labels, *table = ([*cells, *[""] * width] for cells in (labels, *(row.cells for row in body)))
+    return [TimeColumn(labels[place], [cells[place] for cells in table]) for place in range(width)]
 
 
-def _is_header(cells: Sequence[str], shape: tuple[int, ...]) -> bool:
-    """Tell a header from a title: it has a name over each column of numbers, and one of them names times."""
-    labels = [cells[place] for place in shape if place < len(cells)]
-    timed = any(TIME_WORD.fullmatch(word) or time_units.unit_named(word) for word in words(" ".join(labels)))
-    return timed and len(labels) == len(shape) and not _shape(cells)
+def _is_comment(cells: Sequence[str]) -> bool:
+    return "".join(cells).startswith("#") and not _SPREADSHEET_ERROR.fullmatch(cells[0])
+
+
+def _is_header(cells: Sequence[str], shape: tuple[int, ...], width: int) -> bool:
+    """Tell a header from a title: it has a name over each column of numbers, and one that names times."""
+    timed = any(TIME_WORD.fullmatch(word) or time_units.unit_named(word) for word in words(" ".join(cells)))
+    return timed and shape[-1] < len(cells) and not any(cells[width:]) and not _shape(cells)
 
 
 def _join_seconds(columns: list[TimeColumn]) -> list[TimeColumn]:

@@ -59,7 +59,8 @@ def read(folder: Path, options: ReadOptions) -> Source:
             [each for each, _ in listed], calibration._replace(depth_unit=unit or _DEPTH_UNIT_M), options
         )
         source.warnings.extend(warning for _, warnings in listed for warning in warnings)
-        if not (site or unit or options.depth_scale):
+        source = replace(source, unit_assumed=not (site or unit))
+        if source.unit_assumed and not options.depth_scale:
             source.warnings.append(
                 "Its layout is TUM's, so depth is read as 5000 to the metre. --depth-scale sets another."
             )
