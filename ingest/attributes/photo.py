@@ -14,7 +14,8 @@ from affkg.ingest.frames import Camera
 from affkg.ingest.geometry.arrays import Array
 from affkg.ingest.read_options import ReadOptions
 from affkg.ingest.recordings import Playback, checks
-from affkg.ingest.recordings.folders.files import depth_array, find_calibration, read_depth
+from affkg.ingest.recordings.folders.calibration_files import find_calibration
+from affkg.ingest.recordings.folders.files import depth_array, read_depth
 from affkg.ingest.recordings.images import check_size, decode_color
 from affkg.ingest.recordings.lens import Lens
 from affkg.ingest.recordings.source import Depth, Source
@@ -89,7 +90,7 @@ def _depth(
             values = depth_array(depth)
         else:
             values = read_depth(_checked(Path(depth))).values
-        lens, unit, _ = find_calibration(options, *folders) or (None, None, None)
+        lens, unit, _ = find_calibration(options, *folders)
     except (OSError, ValueError) as error:
         raise InputError(f"It is unreadable ({error}). Save it again, as 16-bit PNG or .npy.") from error
     # A depth file has no orientation of its own. One of the stored colour's shape lies as that does.

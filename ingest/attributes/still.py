@@ -62,6 +62,7 @@ def read_still(
     *,
     intrinsics: str | None = None,
     depth_scale: float | None = None,
+    aligned: bool = False,
     boxes: Sequence[Sequence[float]] = (),
     labels: Array | None = None,
     models: Path | None = None,
@@ -74,6 +75,7 @@ def read_still(
         depth: A 16-bit image or `.npy` file, or an array, aligned to the picture.
         intrinsics: `fx,fy,cx,cy` or a file. By default, the calibration that lies beside the files.
         depth_scale: Metres per stored unit. By default, integers are millimetres and floats are metres.
+        aligned: Take the depth to be aligned, though its edges suggest otherwise.
         boxes: The objects, each as x0, y0, x1, y1 in pixels, in place of those that would be found.
         labels: Or the objects as an image of the picture's size, with n where it shows `object-n`.
         models: A folder to take the networks from.
@@ -83,7 +85,10 @@ def read_still(
         InputError: The picture, its depth, a box or the labels cannot be used.
         ModelError: A network cannot be fetched or loaded.
     """
-    photo, read = read_photo(image), ReadOptions(intrinsics=intrinsics, depth_scale=depth_scale)
+    photo, read = (
+        read_photo(image),
+        ReadOptions(intrinsics=intrinsics, depth_scale=depth_scale, aligned=aligned),
+    )
     given = checked_boxes(boxes, *photo.color.shape[1::-1])
     if labels is not None:
         check_labels(labels, photo.color.shape[:2], bool(given))

@@ -34,11 +34,6 @@ def share(mask: Mask, of: Mask) -> float:
     return area_px(mask & of) / max(area_px(of), 1)
 
 
-def overlap(one: Mask, other: Mask) -> float:
-    """Return the intersection over union."""
-    return share(one & other, one | other)
-
-
 def without_specks(mask: Mask) -> Mask:
     """Return a mask without the connected parts that are small beside its largest."""
     _, labels, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))

@@ -54,6 +54,17 @@ def test_without_intrinsics_nothing_is_in_metres(table):
         assert one.attributes.keys() & set(GEOMETRY)
 
 
+def test_depth_that_lies_beside_the_picture_is_refused_unless_it_is_said_to_be_aligned(table):
+    given = {
+        "depth": np.roll(table.depth, 30, axis=1),
+        "intrinsics": table.intrinsics,
+        "labels": table.labels,
+    }
+    with pytest.raises(InputError, match="--aligned"):
+        read_still(table.color, **given)
+    assert len(read_still(table.color, **given, aligned=True).objects) == 5
+
+
 @pytest.mark.parametrize("suffix", ["png", "tif", "webp"])
 @pytest.mark.parametrize("orientation", range(1, 9))
 def test_a_picture_is_turned_as_a_viewer_turns_it(tmp_path, orientation, suffix):
