@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from affkg.activity import Episode
-from affkg.ingest import timeline as _timeline
-from affkg.ingest.timeline import FrameClock
+from affkg.ingest.timeline import FrameClock, Timeline
 
 FLICKER_S = 0.25
 """A relation that holds for less than this, between two others, is noise."""
@@ -16,15 +15,8 @@ MAX_CONFIDENCE = 0.99
 """What was measured is never certain."""
 
 
-class Timeline(_timeline.Timeline):
-    """Of an even rate."""
-
-    def __init__(self, indices: NDArray[np.int64], fps: float) -> None:
-        super().__init__(indices, FrameClock(np.arange(indices[-1] + 1) * 1e9 / fps))
-
-
 def episodes(
-    timeline: _timeline.Timeline,
+    timeline: Timeline,
     codes: NDArray[np.integer],
     relations: Sequence[str | None],
     calculus: str,
@@ -62,9 +54,7 @@ def with_confidence(
     return episode.model_copy(update={"confidence": min(round(float(during.mean()), 2), MAX_CONFIDENCE)})
 
 
-def change_points(
-    timeline: _timeline.Timeline, intervals: ArrayLike
-) -> tuple[_timeline.Timeline, NDArray[np.int8]]:
+def change_points(timeline: Timeline, intervals: ArrayLike) -> tuple[Timeline, NDArray[np.int8]]:
     """Return a timeline and codes for `episodes` that hold only the samples around each change.
 
     `intervals` is (n, 3): a code, its first sample and its last. Where they overlap, the highest code holds.

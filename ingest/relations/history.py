@@ -10,12 +10,12 @@ from affkg.ingest.config import CONFIG
 from affkg.ingest.geometry.arrays import Array, Floats, Mask
 from affkg.ingest.geometry.shapes import HOLLOW
 from affkg.ingest.relations.measurements import ObjectMeasurement, Proximity
-from affkg.ingest.relations.surroundings import Surroundings
+from affkg.ingest.relations.surroundings import ObjectSurroundings
 from affkg.ingest.timeline import Timeline
 
 _OF_SOLID = ("measured", "hollowness", "visibility")
 _OF_MEASUREMENT = ("seen", "near_actor", "moved", "footprint_m2", "slack_m")
-_COLUMNS = (*_OF_SOLID, *_OF_MEASUREMENT, *Surroundings._fields, "x", "y", "z")
+_COLUMNS = (*_OF_SOLID, *_OF_MEASUREMENT, *ObjectSurroundings._fields, "x", "y", "z")
 _HOLLOWNESS_PERCENTILE = 70
 """An opening need show in only some frames: hands and contents hide it in the others."""
 _STILL_SLACKS_A_SECOND = 4
@@ -46,7 +46,7 @@ class MeasurementLog:
 
 
 class ObjectHistory:
-    """A log as (rows,) arrays, named as in `ObjectMeasurement`, `Surroundings` and `Solid`.
+    """A log as (rows,) arrays, named as in `ObjectMeasurement`, `ObjectSurroundings` and `Solid`.
 
     There is a row for each sample of the object's own time, and for the recording's first and last. Where
     its place is unknown, numbers are NaN.

@@ -16,7 +16,7 @@ from affkg.ingest.relations.surroundings import (
     FINE_POINTS,
     OUTLIERS,
     BoundedSolid,
-    Surroundings,
+    ObjectSurroundings,
     cloud_gap,
     surroundings,
 )
@@ -47,7 +47,7 @@ class ObjectMeasurement:
     """One object in one scene."""
 
     solid: Solid
-    surroundings: Surroundings
+    surroundings: ObjectSurroundings
     adjacent: frozenset[int]
     """The objects within `CONFIG.adjacent_m`."""
     footprint_m2: float
@@ -68,7 +68,7 @@ class SceneMeasurer:
 
     def __init__(self) -> None:
         self._solids: dict[int, BoundedSolid] = {}
-        self._cache: dict[int, tuple[object, Surroundings, frozenset[int]]] = {}
+        self._cache: dict[int, tuple[object, ObjectSurroundings, frozenset[int]]] = {}
 
     def measure(self, scene: Scene, areas: dict[int, int]) -> dict[int, ObjectMeasurement]:
         """Measure each placed object. `areas` counts the pixels of each label that shows."""
@@ -98,7 +98,7 @@ class SceneMeasurer:
 
     def _surroundings(
         self, label: int, near: dict[int, BoundedSolid], scene: Scene
-    ) -> tuple[Surroundings, frozenset[int]]:
+    ) -> tuple[ObjectSurroundings, frozenset[int]]:
         """Return an object's surroundings and what is adjacent. `near` has it and the objects around it."""
         key = tuple(near.values()), len(scene.surfaces)
         if self._cache.get(label, (None,))[0] != key:

@@ -17,7 +17,7 @@ COARSE_POINTS, FINE_POINTS = 100, 300
 """A cloud is thinned to so many points for a share or a rough distance, and for a gap of millimetres."""
 
 
-class Surroundings(NamedTuple):
+class ObjectSurroundings(NamedTuple):
     """An object's place among the others."""
 
     under: int
@@ -58,7 +58,7 @@ def cloud_gap(points: Floats, others: Floats) -> float:
 
 def surroundings(
     solid: BoundedSolid, near: dict[int, BoundedSolid], scene: Scene, mask: Mask
-) -> Surroundings:
+) -> ObjectSurroundings:
     """Return the surroundings of an object that shows as `mask`. `near` has the objects around it."""
     surface, surface_gap = _surface_below(solid, scene)
     gaps, holders = {surface: surface_gap}, [(0.0, -np.inf, 0)]
@@ -74,7 +74,7 @@ def surroundings(
     scenery = scene.view.points(ring & (scene.masked.labels == 0))
     below = scenery[scenery[:, 2] < solid.bottom + CONFIG.adjacent_m]
     scenery_gap_m = cloud_gap(below, thinned(solid.points, COARSE_POINTS))
-    return Surroundings(
+    return ObjectSurroundings(
         under, gaps[under], around if sunk_m > -np.inf else 0, enclosed, sunk_m, scenery_gap_m
     )
 
@@ -97,7 +97,7 @@ def _holder_rank(enclosed: float, sunk_m: float) -> tuple[bool, bool, float]:
 
 
 def _enclosure(solid: BoundedSolid, other: BoundedSolid) -> tuple[float, float]:
-    """Return `Surroundings.enclosed` and `.sunk_m`. The latter is minus infinity beside the other."""
+    """Return `ObjectSurroundings.enclosed` and `.sunk_m`. The latter is minus infinity beside the other."""
     points, sunk_m = thinned(solid.points, COARSE_POINTS), other.top - solid.bottom
     # What goes into a thing with no opening in view nearly fills it, or else may only be beside it.
     is_dwarfed = not other.is_open and other.top > solid.top + CONFIG.hand_m / 2

@@ -5,9 +5,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from affkg.iou import iou as iou
-from affkg.iou import matches as matches
-
 Boxes = NDArray[np.float64]
 """(..., 4) as x0, y0, x1, y1."""
 
