@@ -4,6 +4,7 @@ import json
 from array import array
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from datetime import datetime
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -19,6 +20,7 @@ from affkg.ingest.recordings.lens import Floats, Lens, inverse, rigid
 from affkg.ingest.recordings.pairing import pair_by_time
 from affkg.ingest.recordings.pixels import Pixels
 from affkg.ingest.recordings.source import Color, Depth, Fetch, Source
+from affkg.ingest.recordings.timing import date_of
 
 _BLOCK_HEADER = 4
 """A packet's position is that of its Matroska block: a track number, a time and flags come first."""
@@ -45,7 +47,9 @@ def read(path: Path, container: InputContainer) -> Source:
             "It lacks a colour or a depth track. Record again with both cameras switched on."
         )
     color, depth = tracks["COLOR"], tracks["DEPTH"]
-    color_size, depth_size = ((own.codec_context.width, own.codec_context.height) for own in (color, depth))
+    color_size, depth_size = (
+        (track.codec_context.width, track.codec_context.height) for track in (color, depth)
+    )
     check_size(*color_size)
     check_size(*depth_size)
     color_lens, depth_lens, depth_to_color, calibration = _calibration(container, color_size, depth_size)
@@ -72,8 +76,8 @@ def read(path: Path, container: InputContainer) -> Source:
 
             def fetch(index: int, shrink: int) -> tuple[Color, Depth | None]:
                 data, values = (
-                    _packet(file, colors[pairs.colors[index]]),
-                    _packet(file, depths[pairs.depths[index]]),
+                    _read_packet(file, colors[pairs.colors[index]]),
+                    _read_packet(file, depths[pairs.depths[index]]),
                 )
                 image = (
                     Pixels(encoding, *color_size, data).color() if encoding else decode_color(data, shrink)
@@ -82,8 +86,13 @@ def read(path: Path, container: InputContainer) -> Source:
 
             yield fetch
 
+    def stored_bytes() -> Iterator[bytes]:
+        with path.open("rb") as file:
+            for color_row, depth_row in zip(colors[pairs.colors], depths[pairs.depths], strict=True):
+                yield from (_read_packet(file, color_row), _read_packet(file, depth_row))
+
     count = len(pairs.colors)
-    warnings = _damage(path) + pairs.warnings
+    warnings = _truncation_warnings(path) + pairs.warnings
     times = colors[pairs.colors, 0]
     return Source(
         "Azure Kinect",
@@ -96,10 +105,22 @@ def read(path: Path, container: InputContainer) -> Source:
         depth_to_color,
         warnings=warnings,
         up=lambda index: kinect_imu.up_at(path, calibration, depth_to_color, int(times[index])),
+        started=_date_at(container, int(times[0])),
+        stored_bytes=stored_bytes,
     )
 
 
-def _packet(file: BinaryIO, row: Any) -> bytes:
+def _date_at(container: InputContainer, time_ns: int) -> datetime | None:
+    """Return the UTC date of a time in the file. The recorder notes the second at which it began."""
+    try:
+        created = datetime.fromisoformat(container.metadata["creation_time"])
+    except KeyError, ValueError:
+        return None
+    return date_of(int(created.timestamp()) * 10**9 + time_ns)
+
+
+def _read_packet(file: BinaryIO, row: Any) -> bytes:
+    """Read the image of a row of (time, offset, size)."""
     file.seek(row[1])
     return file.read(row[2])
 
@@ -111,7 +132,7 @@ def _raw_encoding(stream: av.VideoStream) -> str:
     return _RAW_COLOR[mode]
 
 
-def _damage(path: Path) -> list[str]:
+def _truncation_warnings(path: Path) -> list[str]:
     """Compare the file's size with that which its Matroska segment states, which is set on closing."""
     with path.open("rb") as file:
         before, found, after = file.read(256).partition(_SEGMENT)
@@ -154,6 +175,7 @@ def _calibration(
 def _lens(
     camera: Any, size: tuple[int, int], sensor: tuple[float, float], corner: tuple[float, float]
 ) -> Lens:
+    """Return a camera's lens for images of `size`, cut at `corner` from a `sensor` of so many pixels."""
     cx, cy, fx, fy, k1, k2, k3, k4, k5, k6, _, _, p2, p1 = camera["Intrinsics"]["ModelParameters"][:14]
     centre = cx * sensor[0] - corner[0] - 0.5, cy * sensor[1] - corner[1] - 0.5
     return Lens(Camera(*size, fx * sensor[0], fy * sensor[1], *centre), (k1, k2, p1, p2, k3, k4, k5, k6))

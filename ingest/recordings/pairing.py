@@ -10,12 +10,20 @@ from affkg.ingest.recordings.source import Times
 
 Indices = NDArray[np.intp]
 
+_TOLERANCE_PERIODS = 0.6
+"""Two free-running streams are at most half a period apart, and their stamps jitter."""
 _TOLERANCE_NS = 100_000_000
-_LAST_RESORT_NS = 250_000_000
+"""For slow streams. A hand moves about its own width in this time."""
+_SNAPSHOT_TOLERANCE_NS = 125_000_000
+"""For a single colour image, which gives a still scene and no motion to get wrong."""
+_HALF_PERIOD_OFFSETS = 0.42, 0.58
+_TIE_BREAK_PERIODS = 0.1
+"""Streams half a period apart would pair now forwards, now backwards, and lose an image at each turn.
+Leaning one way by this much keeps the choice steady."""
 
 
 class Pairs(NamedTuple):
-    """The places of paired images in their streams, in order of time."""
+    """The indices of paired images in their streams, in order of time."""
 
     colors: Indices
     depths: Indices
@@ -23,30 +31,34 @@ class Pairs(NamedTuple):
 
 
 def pair_by_time(color: Times, depth: Times) -> Pairs:
-    """Pair images that are each other's nearest, within 0.6 of the faster stream's period and 0.1 s."""
-    color_times, color_places = np.unique(color, return_index=True)
-    depth_times, depth_places = np.unique(depth, return_index=True)
-    periods = [np.median(np.diff(times)) for times in (color_times, depth_times) if len(times) > 1]
-    period = min([_TOLERANCE_NS / 0.6, *periods])
+    """Pair images that are each other's nearest, within 0.6 of the faster stream's period and 0.1 s.
 
-    # Streams half a period apart would pair now forwards, now backwards, and lose an image at each turn.
+    Both arguments are nanoseconds on one clock, in any order. Raises `RecordingError` if none pair.
+    """
+    color_times, color_indices = np.unique(color, return_index=True)
+    depth_times, depth_indices = np.unique(depth, return_index=True)
+    periods = [np.median(np.diff(times)) for times in (color_times, depth_times) if len(times) > 1]
+    period = min([_TOLERANCE_NS / _TOLERANCE_PERIODS, *periods])
+    tolerance = _SNAPSHOT_TOLERANCE_NS if len(color) == 1 else _TOLERANCE_PERIODS * period
+
     gaps = np.abs(depth_times[_nearest(depth_times, color_times)] - color_times)
-    lean = int(0.1 * period) if 0.42 < np.median(gaps) / period < 0.58 else 0
+    low, high = _HALF_PERIOD_OFFSETS
+    lean = int(_TIE_BREAK_PERIODS * period) if low < np.median(gaps) / period < high else 0
     partner = _nearest(depth_times - lean, color_times)
     mutual = _nearest(color_times, depth_times - lean)[partner] == np.arange(len(partner))
     gaps = np.abs(depth_times[partner] - color_times)
-    kept, warnings = mutual & (gaps <= 0.6 * period), []
+    kept = mutual & (gaps <= tolerance)
     if not kept.any():
-        kept = mutual & (gaps <= _LAST_RESORT_NS)
-        apart = f"Its colour and depth images were taken at least {gaps.min() / 1e9:.3f} s apart"
-        if not kept.any():
-            raise RecordingError(f"{apart}. Record both on one clock, or choose the streams of one camera.")
-        warnings.append(f"{apart}, so what moves will not line up.")
-    warnings += leftovers(int(kept.sum()), len(color), len(depth))
-    return Pairs(color_places[kept], depth_places[partner[kept]], warnings)
+        raise RecordingError(
+            f"Its colour and depth images were taken at least {gaps.min() / 1e9:.3f} s apart, so no two show "
+            "the same moment. Record both together and on one clock, or choose the streams of one camera."
+        )
+    warnings = leftovers(int(kept.sum()), len(color), len(depth))
+    return Pairs(color_indices[kept], depth_indices[partner[kept]], warnings)
 
 
 def _nearest(times: Times, to: Times) -> Indices:
+    """Return, for each of `to`, the index of the nearest of the ascending `times`."""
     return np.searchsorted(times[:-1] + np.diff(times) // 2, to)
 
 

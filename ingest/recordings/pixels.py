@@ -31,6 +31,7 @@ COLOR_ENCODINGS: dict[str, tuple[int, int | None]] = {
     "mono8": (1, cv2.COLOR_GRAY2RGB),
     "8uc1": (1, cv2.COLOR_GRAY2RGB),
 }
+GREY_ENCODINGS = ("mono8", "8uc1")
 DEPTH_ENCODINGS = {"16uc1": "u2", "mono16": "u2", "z16": "u2", "32fc1": "f4", "64fc1": "f8"}
 
 
@@ -47,7 +48,7 @@ class Pixels(NamedTuple):
     big_endian: bool = False
 
     def color(self) -> Color:
-        """Return the image as RGB."""
+        """Return the image as (height, width, 3) RGB."""
         if self.encoding not in COLOR_ENCODINGS:
             raise RecordingError(
                 f"Colour encoded as {self.encoding!r} cannot be read. Record it as rgb8 or bgr8."
@@ -61,7 +62,13 @@ class Pixels(NamedTuple):
             raise RecordingError(f"A {self.encoding} image cannot be {self.width}x{self.height}.") from error
 
     def depth(self) -> NDArray[Any]:
-        """Return the stored values of a depth image."""
+        """Return the (height, width) stored values of a depth image."""
+        if self.encoding in COLOR_ENCODINGS:
+            kind_of_picture = "an 8-bit" if self.encoding in GREY_ENCODINGS else "a colourised"
+            raise RecordingError(
+                f"Depth encoded as {self.encoding!r} is {kind_of_picture} picture, which has lost its "
+                "distances. Record it as 16UC1 or 32FC1, with any colorizer filter switched off."
+            )
         if self.encoding not in DEPTH_ENCODINGS:
             raise RecordingError(
                 f"Depth encoded as {self.encoding!r} cannot be read. Record it as 16UC1 or 32FC1."
@@ -70,6 +77,7 @@ class Pixels(NamedTuple):
         return np.require(self._rows(self.height, kind.itemsize).view(kind), requirements="A")
 
     def _rows(self, rows: int, pixel_bytes: int) -> NDArray[np.uint8]:
+        """Return the buffer as (rows, width * pixel_bytes), without padding and without a copy."""
         check_size(self.width, self.height)
         data, used = np.frombuffer(self.data, np.uint8), self.width * pixel_bytes
         step = self.step if used <= self.step <= len(data) // rows else len(data) // rows

@@ -1,8 +1,10 @@
 """Writing ROS messages and bags, with rosbags and the MCAP project's own writer."""
 
 import struct
+from fractions import Fraction
 from functools import cache
 
+import av
 import cv2
 import numpy as np
 from mcap.writer import CompressionType
@@ -18,6 +20,17 @@ _DEFINITIONS = {
     "realsense2_camera_msgs/msg/Extrinsics": "float64[9] rotation\nfloat64[3] translation",
     "realsense2_camera_msgs/msg/RGBD": "std_msgs/Header header\nsensor_msgs/CameraInfo rgb_camera_info\n"
     "sensor_msgs/CameraInfo depth_camera_info\nsensor_msgs/Image rgb\nsensor_msgs/Image depth",
+    "ffmpeg_image_transport_msgs/msg/FFMPEGPacket": "std_msgs/Header header\nint32 width\nint32 height\n"
+    "string encoding\nuint64 pts\nuint8 flags\nbool is_bigendian\nuint8[] data",
+    "version1/msg/FFMPEGPacket": "std_msgs/Header header\nuint8[] data\nint32 img_width\nint32 img_height\n"
+    "string encoding",
+    "version2/msg/FFMPEGPacket": "std_msgs/Header header\nuint8[] data\nint32 img_width\nint32 img_height\n"
+    "string encoding\nuint64 pts\nuint8 flags",
+    **{
+        f"foxglove_msgs/msg/{name}": "builtin_interfaces/Time timestamp\nstring frame_id\nuint8[] data\n"
+        "string format"
+        for name in ("CompressedVideo", "CompressedImage")
+    },
 }
 
 
@@ -47,6 +60,22 @@ def rvl(depth):
     return struct.pack("<II", *depth.shape[::-1]) + words.astype("<u4").tobytes()
 
 
+def video_packets(colors, encoder="libx264", parameters="bframes=0"):
+    """Return (index of the image, bytes) for each packet, in the order of decoding. Every tenth is a key."""
+    context = av.CodecContext.create(encoder, "w")
+    context.height, context.width = colors[0].shape[:2]
+    context.pix_fmt, context.time_base, context.thread_count = "yuv420p", Fraction(1, 30), 1
+    quiet = ":log-level=none:pools=none" * (encoder == "libx265")
+    settings = f"keyint=10:min-keyint=10:scenecut=0:b-adapt=0:{parameters}{quiet}"
+    context.options = {"preset": "veryfast", f"{encoder[3:]}-params": settings}
+    packets = []
+    for index, color in enumerate(colors):
+        frame = av.VideoFrame.from_ndarray(color, "rgb24").reformat(format="yuv420p")
+        frame.pts = index
+        packets += context.encode(frame)
+    return [(packet.pts, bytes(packet)) for packet in packets + context.encode(None)]
+
+
 class Ros:
     """Builds and serialises the messages of one ROS generation."""
 
@@ -74,6 +103,18 @@ class Ros:
     def compressed(self, time_ns, frame, label, data):
         header = self.header(time_ns, frame)
         return self.new("sensor_msgs/CompressedImage", header, label, np.frombuffer(data, np.uint8))
+
+    def packet(self, kind, time_ns, frame, label, data):
+        """Return encoded bytes in a message of the type `kind`."""
+        header, data = self.header(time_ns, frame), np.frombuffer(data, np.uint8)
+        fields = {
+            "sensor_msgs": (header, label, data),
+            "foxglove_msgs": (header.stamp, frame, data, label),
+            "ffmpeg_image_transport_msgs": (header, 0, 0, label, 0, 0, False, data),
+            "version1": (header, data, 0, 0, label),
+            "version2": (header, data, 0, 0, label, 0, 0),
+        }
+        return self.new(kind, *fields[kind.partition("/")[0]])
 
     def depth(self, time_ns, frame, depth, style):
         """Return millimetres as `16UC1`, `mono16`, `32FC1`, or under a transport's format string."""
@@ -134,12 +175,12 @@ class Ros:
             yield color, time_ns, self.color(time_ns, frame, pixels, styles[0])
             yield depth, time_ns, self.depth(time_ns, frame, values, styles[1])
 
-    def sdk(self, clip, unit=0.001, option=True, lenses=None, pose=None):
+    def sdk(self, clip, unit=0.001, option=True, lenses=None, pose=None, device="/device_0"):
         """Yield the messages of the RealSense SDK's `.bag`. A fourth item is bytes to append."""
-        streams = "/device_0/sensor_1/Color_0", "/device_0/sensor_0/Depth_0"
+        streams = f"{device}/sensor_1/Color_0", f"{device}/sensor_0/Depth_0"
         yield "/file_version", 1, self.new("std_msgs/UInt32", 4)
         if option:
-            yield "/device_0/sensor_0/option/Depth_Units/value", 1, self.new("std_msgs/Float32", unit)
+            yield f"{device}/sensor_0/option/Depth_Units/value", 1, self.new("std_msgs/Float32", unit)
         still, lenses = (np.eye(3), np.zeros(3)), lenses or [(clip.camera, [0] * 5)] * 2
         for stream, lens, place in zip(streams, lenses, (pose or still, still), strict=True):
             yield f"{stream}/info/camera_info", 1, self.info("", *lens, model="Inverse Brown Conrady")

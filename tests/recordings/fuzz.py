@@ -12,16 +12,18 @@ from contextlib import suppress
 from pathlib import Path
 
 import atheris
+import numpy as np
 
 with atheris.instrument_imports(
     include=["affkg"], exclude=["affkg.ingest.recordings.align", "affkg.ingest.recordings.bags.rvl"]
 ):
     from affkg.errors import RecordingError
     from affkg.ingest.recordings import ReadOptions, describe, open_recording, video  # noqa: F401
+    from affkg.ingest.recordings.bags import video_topic  # noqa: F401
     from affkg.ingest.recordings.folders import cad120_annotations
     from affkg.ingest.recordings.intrinsics import parse_calibration
 
-from tests.recordings.bag_writers import only_part, ros, rvl, write_ros1
+from tests.recordings.bag_writers import only_part, ros, rvl, video_packets, write_ros1
 from tests.recordings.scene import CAMERA, clip
 from tests.recordings.test_intrinsics import FILES
 from tests.recordings.test_ros import links
@@ -52,6 +54,20 @@ def transforms(scratch):
         messages.append((topic, time_ns, message))
     seed = write_ros1(scratch / "a.bag", links(r) + messages).read_bytes()
     return [seed], lambda data: play(save(scratch / "input", data))
+
+
+def video_in_bag(scratch):
+    r, seeds = ros(True), []
+    for encoder in ("libx264", "libx265"):
+        packets = iter(
+            video_packets([np.tile(color, (4, 4, 1)) for color in TINY.colors], encoder, "bframes=1")
+        )
+        messages = (
+            (t, n, r.compressed(n, "rgb", "h264", next(packets)[1]) if "/color/im" in t else m)
+            for t, n, m in r.camera(TINY)
+        )
+        seeds.append(write_ros1(scratch / f"{encoder}.bag", messages).read_bytes())
+    return seeds, lambda data: play(save(scratch / "input", data))
 
 
 def one_file(kind, *names):
@@ -98,6 +114,7 @@ def cad120(scratch):
 TARGETS = {
     "ros1": containers("ros1", "ros1-rvl", "ros1-32fc1-rvl", "ros1-png", "ros1-lz4"),
     "transforms": transforms,
+    "video": video_in_bag,
     "realsense": containers("realsense-bag"),
     "mcap": containers("mcap-unchunked", "ros2-mcap", "mcap-lz4-ros1"),
     "sqlite": containers("realsense-db3", "realsense-db3-png", "ros2-sqlite"),

@@ -140,7 +140,7 @@ def test_colour_alone_is_refused_unless_depth_is_optional(tmp_path, name):
         open_recording(path)
 
     assert find_recordings(path) == [path]
-    recording = open_recording(path, ReadOptions(depth_optional=True))
+    recording = open_recording(path, ReadOptions(depth_optional=True, fps=10 if name == "frames" else None))
     assert (recording.has_depth, recording.fps) == (False, 10)
     assert_same(recording, replace(pairs, depths=[np.zeros((120, 160))] * 12), 3.5)
     for frame in recording.frames([7, 2]):

@@ -1,6 +1,7 @@
 """The RealSense SDK's own files, and its layout with other lenses and units."""
 
 import json
+import re
 
 import cv2
 import numpy as np
@@ -12,6 +13,7 @@ from affkg.ingest.recordings import open_recording
 from tests.recordings import scene
 from tests.recordings.bag_writers import ros, write_ros1
 from tests.recordings.scene import Clip, assert_same, ball_overlap, clip, real
+from tests.recordings.writers import write_sdk_db3
 
 SDK_FILES = {"sdk2.56_lz4.bag": 20, "sdk2.56_killed.bag": 39, "sdk2.58_zstd.db3": 20, "sdk2.59_png.db3": 20}
 
@@ -116,3 +118,13 @@ def test_a_missing_topic_is_named(tmp_path, lost, words):
     path = write_ros1(tmp_path / "a.bag", (m for m in ros(True).sdk(clip()) if lost not in m[0]))
     with pytest.raises(RecordingError, match=words):
         open_recording(path)
+
+
+def test_the_cameras_own_timestamps_may_wrap(tmp_path):
+    path = write_sdk_db3(tmp_path / "a", clip(12), "plain")
+    wrapped = re.sub(rb"timestamp=170000000(0[7-9]|1)", rb"timestamp=000000000\1", path.read_bytes())
+    assert wrapped != path.read_bytes()
+    path.write_bytes(wrapped)
+    recording = open_recording(path)
+    assert_same(recording, clip(12))
+    assert recording.times_ns.tolist() == [n * 10**8 for n in range(12)]

@@ -1,4 +1,4 @@
-"""Bags from ROS drivers: topics, transforms, time and splitting."""
+"""Bags from ROS drivers: topics, transforms, splitting and refusals."""
 
 import shutil
 from dataclasses import replace
@@ -9,7 +9,7 @@ import pytest
 from affkg.errors import RecordingError
 from affkg.ingest.recordings import ReadOptions, find_recordings, open_recording
 from tests.recordings import scene
-from tests.recordings.bag_writers import only_part, ros, write_ros1, write_ros2
+from tests.recordings.bag_writers import encoded, only_part, ros, write_mcap, write_ros1, write_ros2
 from tests.recordings.scene import (
     CAMERA,
     DEPTH_CAMERA,
@@ -89,28 +89,6 @@ def test_the_rgbd_message(tmp_path):
     assert_same(open_recording(write_ros2(tmp_path / "bag", messages)), clip())
 
 
-def test_of_several_cameras_it_says_which_it_took_and_flags_choose(tmp_path):
-    mirrored = replace(clip(), colors=clip().colors[::-1], depths=clip().depths[::-1])
-    messages = [
-        message
-        for name, pairs in (("front", clip()), ("wrist", mirrored))
-        for message in ros(True).camera(pairs, f"/{name}/color/image_raw", f"/{name}/depth/image_raw")
-    ]
-    path = write_ros1(tmp_path / "a.bag", messages)
-
-    recording = open_recording(path)
-    assert_same(recording, clip())
-    assert "took /front/color/image_raw and /front/depth/image_raw" in recording.warnings[0]
-    for flags in ({"color_topic": "wrist/color/image_raw"}, {"depth_topic": "/wrist/depth/image_raw"}):
-        recording = open_recording(path, ReadOptions(**flags))
-        assert_same(recording, mirrored)
-        assert not recording.warnings
-    with pytest.raises(RecordingError, match=r"--color-topic /head .*/front/color/image_raw"):
-        open_recording(path, ReadOptions(color_topic="/head"))
-    with pytest.raises(RecordingError, match="Depth encoded as 'rgb8'"):
-        open_recording(path, ReadOptions(depth_topic="/front/color/image_raw"))
-
-
 def unaligned(r, indices=range(6)):
     for index in indices:
         time_ns = START + index * 10**8
@@ -185,54 +163,6 @@ def test_a_folder_that_lost_its_metadata_has_its_parts_read_in_order(tmp_path, s
     assert_same(open_recording(tmp_path / folder), clip(12))
 
 
-def timed(tmp_path, color_s, depth_s, stamp=lambda time_ns, is_depth: time_ns):
-    """Open a bag in which each image holds its own number."""
-    r, messages = ros(True), [("/c/rgb/camera_info", START, ros(True).info("", CAMERA.resized(16, 12)))]
-    for is_depth, times in enumerate((color_s, depth_s)):
-        for number, time_ns in enumerate(START + round(seconds * 1e9) for seconds in times):
-            image = np.full((12, 16), 1000 + number, "u2") if is_depth else np.full((12, 16, 3), number, "u1")
-            message = r.image(stamp(time_ns, is_depth), "", image, ("rgb8", "16UC1")[is_depth])
-            messages.append((("/c/rgb/image", "/c/depth/image")[is_depth], time_ns, message))
-    recording = open_recording(write_ros1(tmp_path / "a.bag", sorted(messages, key=lambda m: m[1])))
-    return recording, [(f.color[0, 0, 0], round(f.depth[0, 0] * 1000 - 1000)) for f in recording.frames()]
-
-
-def test_depth_at_30_and_colour_at_13_hertz_pair_by_time(tmp_path):
-    recording, pairs = timed(tmp_path, np.arange(13) / 13, np.arange(30) / 30)
-    assert pairs == [(n, round(n * 30 / 13)) for n in range(13)]
-    assert recording.fps == pytest.approx(13)
-    assert recording.warnings == ["0 of 13 colour and 17 of 30 depth images have no partner."]
-
-
-def test_two_depth_frames_missing_at_the_start(tmp_path):
-    recording, pairs = timed(tmp_path, np.arange(8) / 30, np.arange(2, 8) / 30 + 0.004)
-    assert pairs == [(n + 2, n) for n in range(6)]
-    assert recording.source.details["unpaired_images"] == 2
-
-
-@pytest.mark.parametrize(
-    "stamp",
-    [
-        lambda t, is_depth: 0,
-        lambda t, is_depth: t - START * is_depth,
-        lambda t, is_depth: t * (t > START + 10**7),
-    ],
-    ids=["unset", "two clocks", "first unset"],
-)
-def test_useless_stamps_give_way_to_arrival_times(tmp_path, stamp):
-    recording, pairs = timed(tmp_path, np.arange(6) / 10, np.arange(6) / 10 + 0.003, stamp)
-    assert pairs == [(n, n) for n in range(6)]
-    assert recording.fps == pytest.approx(10)
-    assert "arrival" in recording.warnings[0]
-
-
-def test_a_long_pause_is_reported(tmp_path):
-    times = [0, 0.1, 0.2, 5.0, 5.1]
-    recording, _ = timed(tmp_path, times, times)
-    assert [frame.time_ns / 1e9 for frame in recording.frames()] == pytest.approx(times)
-    assert "unevenly spaced" in recording.warnings[0]
-
-
 def test_a_bag_with_one_frame_ends_cleanly(tmp_path):
     assert_same(open_recording(write_ros1(tmp_path / "a.BAG", ros(True).camera(clip(1)))), clip(1))
 
@@ -295,3 +225,89 @@ def test_a_fisheye_is_straightened(tmp_path):
 def test_real_bags_that_lack_a_part_say_which(name, words):
     with pytest.raises(RecordingError, match=words):
         open_recording(real(f"containers/{name}.bag"), ReadOptions(intrinsics="500,500,320,240"))
+
+
+def with_infos(path, change):
+    """Write the clip with each `CameraInfo` changed by a function."""
+    messages = ros(True).camera(clip())
+    return write_ros1(path, ((t, n, change(m) if "info" in t else m) for t, n, m in messages))
+
+
+@pytest.mark.parametrize("unset", [np.zeros(9), np.full(9, np.nan), np.eye(3).ravel()], ids=["0", "NaN", "1"])
+def test_an_unset_k_gives_way_to_p(tmp_path, unset):
+    assert (
+        open_recording(with_infos(tmp_path / "a.bag", lambda info: replace(info, K=unset))).camera == CAMERA
+    )
+
+
+def test_an_uncalibrated_camera_info_is_named_with_the_flag_that_then_works(tmp_path):
+    path = with_infos(tmp_path / "a.bag", lambda info: replace(info, K=np.zeros(9), P=np.zeros(12)))
+    with pytest.raises(RecordingError, match=r"CameraInfo .* never calibrated.*--intrinsics"):
+        open_recording(path)
+    assert_same(open_recording(path, ReadOptions(intrinsics="150,151,81.25,58.5")), clip())
+
+
+PICTURE = clip().colors[0]
+NO_DISTANCES = {
+    "colourised.*colorizer": lambda r, t: r.color(t, "rgb", PICTURE, "rgb8"),
+    "'mono8' is an 8-bit picture": lambda r, t: r.image(t, "rgb", PICTURE[..., 0], "mono8"),
+    "8-bit colour JPEG": lambda r, t: r.color(t, "rgb", PICTURE, JPEG),
+    "'hevc' video": lambda r, t: r.compressed(t, "rgb", "hevc", bytes(9)),
+    "zstd image transport": lambda r, t: r.compressed(t, "rgb", "zstd", bytes(9)),
+    "encoded as '16sc1'": lambda r, t: r.image(t, "rgb", clip().depths[0], "16SC1"),
+    "not read: .* is PointCloud2": lambda r, t: r.new(
+        "sensor_msgs/PointCloud2", r.header(t, "rgb"), 0, 0, [], False, 0, 0, np.zeros(0, "u1"), True
+    ),
+}
+
+
+@pytest.mark.parametrize("words", NO_DISTANCES)
+def test_depth_that_cannot_be_read_is_refused_for_its_own_cause(tmp_path, words):
+    r = ros(True)
+    messages = (
+        (t, n, NO_DISTANCES[words](r, n) if "to_color/im" in t else m) for t, n, m in r.camera(clip())
+    )
+    path = write_ros1(tmp_path / "a.bag", messages)
+    with pytest.raises(RecordingError, match=words):
+        open_recording(path)
+    recording = open_recording(path, ReadOptions(depth_optional=True))
+    assert recording.source.details["color_topic"] == "/camera/color/image_raw"
+    assert ("depth is not used" in " ".join(recording.warnings)) == ("PointCloud2" not in words)
+
+
+def test_an_mcap_that_is_not_in_a_ros_encoding_is_refused_for_that(tmp_path):
+    path = write_mcap(tmp_path / "a.mcap", ros(False).camera(clip()), chunked=False)
+    path.write_bytes(path.read_bytes().replace(b"\3\0\0\0cdr", b"\3\0\0\0xml"))
+    with pytest.raises(RecordingError, match="/camera/color/image_raw is Image in xml"):
+        open_recording(path)
+
+
+def test_messages_that_do_not_match_their_type_are_named(tmp_path):
+    messages = ((*m, bytes(9) * ("/color/im" in m[0])) for m in ros(True).camera(clip()))
+    with pytest.raises(RecordingError, match="No message on /camera/color/image_raw is a valid Image"):
+        open_recording(write_ros1(tmp_path / "a.bag", messages))
+
+
+def test_an_encrypted_bag_is_named(tmp_path):
+    field = b"encryptor=rosbag/AesCbcEncryptor"
+    header = b"".join(len(f).to_bytes(4, "little") + f for f in (b"op=\3", field))
+    path = tmp_path / "a.bag"
+    path.write_bytes(b"#ROSBAG V2.0\n" + len(header).to_bytes(4, "little") + header + bytes(4))
+    with pytest.raises(RecordingError, match="rosbag decrypt"):
+        open_recording(path)
+
+
+@pytest.mark.parametrize("ros1", [True, False])
+def test_foxgloves_compressed_image(tmp_path, ros1):
+    r, colors = ros(ros1), {time_ns: encoded(color) for time_ns, color, _ in clip()}
+    messages = (
+        (
+            t,
+            n,
+            r.packet("foxglove_msgs/CompressedImage", n, "rgb", "png", colors[n]) if "/color/im" in t else m,
+        )
+        for t, n, m in r.camera(clip())
+    )
+    recording = open_recording(write_mcap(tmp_path / "a.mcap", messages, ros1))
+    assert_same(recording, clip())
+    assert not recording.warnings

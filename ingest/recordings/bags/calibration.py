@@ -10,21 +10,29 @@ import numpy as np
 
 from affkg.errors import RecordingError
 from affkg.ingest.frames import Camera
-from affkg.ingest.recordings.bags.bag import Bag, Message, intact
+from affkg.ingest.recordings.bags.bag import Bag, ReadMessage, intact_messages
 from affkg.ingest.recordings.gravity import WINDOW_NS
 from affkg.ingest.recordings.lens import Floats, Lens, inverse, lens_with_model, rigid
 
+_UNSET_FOCAL_PX = 1.0
+"""A matrix that was never set is zero, NaN or the identity."""
 _TF_MESSAGES = 2000
 """The most that are decoded of a `/tf` topic: its links repeat many times within so many."""
 
 
 def info_lens(info: Any, rectified: bool = False) -> Lens | None:
-    """Return the lens of a `CameraInfo`, or None for a camera that was never calibrated."""
+    """Return the lens of a `CameraInfo`, or None for a camera that was never calibrated.
+
+    It comes from P for a `rectified` image, else from K and D. Either matrix stands in if the other is unset.
+    """
     names = "kpd" if hasattr(info, "k") else "KPD"  # ROS 2 and ROS 1
     k, p, distortion = (list(map(float, getattr(info, name))) for name in names)
-    fx, fy, cx, cy = (p[0], p[5], p[2], p[6]) if rectified and p[0] else (k[0], k[4], k[2], k[5])
-    if not fx:
+    from_k, from_p = (k[0], k[4], k[2], k[5]), (p[0], p[5], p[2], p[6])
+    preferred = (from_p, from_k) if rectified else (from_k, from_p)
+    calibrated = [values for values in preferred if values[0] > _UNSET_FOCAL_PX]
+    if not calibrated:
         return None
+    fx, fy, cx, cy = calibrated[0]
     camera, roi = Camera(info.width, info.height, fx, fy, cx, cy), info.roi
     if roi.width and roi.height:
         camera = Camera(roi.width, roi.height, fx, fy, cx - roi.x_offset, cy - roi.y_offset)
@@ -40,29 +48,31 @@ def transform_matrix(transform: Any) -> Floats:
 class TransformTree:
     """The frames of `/tf_static`, merged over all messages and parts, and those of `/tf` at one time.
 
-    That is the time of arrival `log_ns`, or by default the start of the bag.
+    That is the time of arrival `arrival_ns`, or by default the start of the bag.
     """
 
-    def __init__(self, bag: Bag, message: Message, log_ns: int | None = None) -> None:
+    def __init__(self, bag: Bag, read_message: ReadMessage, arrival_ns: int | None = None) -> None:
         self._links: defaultdict[str, dict[str, Floats]] = defaultdict(dict)
         self._static: set[frozenset[str]] = set()
-        self._offsets: defaultdict[frozenset[str], list[Any]] = defaultdict(list)
+        self._translations: defaultdict[frozenset[str], list[Any]] = defaultdict(list)
         for topic in sorted(
             bag.of_type("TFMessage", "tfMessage"), key=lambda t: not t.name.endswith("static")
         ):
             if topic.name.endswith("static"):
-                self._add(intact(message, topic))
-                self._static.update(self._offsets)
-            elif log_ns is None:
-                self._add(islice(intact(message, topic), _TF_MESSAGES))
+                self._add(intact_messages(read_message, topic))
+                self._static.update(self._translations)
+            elif arrival_ns is None:
+                self._add(islice(intact_messages(read_message, topic), _TF_MESSAGES))
             else:
-                self._add(intact(message, topic, topic.around(log_ns, WINDOW_NS)[:_TF_MESSAGES]))
+                self._add(
+                    intact_messages(read_message, topic, topic.around(arrival_ns, WINDOW_NS)[:_TF_MESSAGES])
+                )
 
     def _add(self, messages: Iterable[Any]) -> None:
         """Keep each link's first pose, and all its translations."""
         for link in (link for transforms in messages for link in transforms.transforms):
             parent, child = frame_of(link), link.child_frame_id.lstrip("/")
-            self._offsets[frozenset((parent, child))].append(link.transform.translation)
+            self._translations[frozenset((parent, child))].append(link.transform.translation)
             if child not in self._links[parent]:
                 with suppress(RecordingError):  # one bad link spoils only the paths through it
                     pose = transform_matrix(link.transform)
@@ -93,7 +103,7 @@ class TransformTree:
     def may_translate(self, frame: str, neighbour: str) -> bool:
         """Tell whether a link may be a free motion: neither static nor seen to repeat its translation."""
         link = frozenset((frame, neighbour))
-        first, *others = self._offsets[link]
+        first, *others = self._translations[link]
         return link not in self._static and (not others or any(other != first for other in others))
 
 

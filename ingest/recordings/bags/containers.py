@@ -11,19 +11,20 @@ from pathlib import Path
 import zstandard
 
 from affkg.errors import RecordingError
-from affkg.ingest.recordings.bags import sqlite
+from affkg.ingest.recordings.bags import sqlite_file
 from affkg.ingest.recordings.bags.bag import Bag
-from affkg.ingest.recordings.bags.mcap import McapFile
-from affkg.ingest.recordings.bags.part import ZSTD_MAGIC, Part
-from affkg.ingest.recordings.bags.ros1 import Ros1File
-from affkg.ingest.recordings.bags.sqlite_pages import TruncatedSqliteFile
+from affkg.ingest.recordings.bags.mcap_file import McapFile
+from affkg.ingest.recordings.bags.ros1_file import Ros1File
+from affkg.ingest.recordings.bags.sqlite_salvage import TruncatedSqliteFile
+from affkg.ingest.recordings.bags.storage import ZSTD_MAGIC, BagFile
 from affkg.ingest.recordings.folders.files import entries
 
 SUFFIX = re.compile(r"(\.orig)?\.(bag|db3|mcap)(\.active|\.zstd?)?$", re.IGNORECASE)
-MAGICS = (Ros1File.magic, McapFile.magic, sqlite.MAGIC, ZSTD_MAGIC)
+MAGICS = (Ros1File.magic, McapFile.magic, sqlite_file.MAGIC, ZSTD_MAGIC)
 
 _NUMBERED = re.compile(r"(.*?)(?:_\d{4}(?:-\d\d){5})?_(\d+)")
-_SPARE_DISK = 2**29
+_SPARE_DISK_BYTES = 2**29
+"""Unpacking stops before it fills the disk."""
 
 
 def first_bytes(path: Path) -> bytes:
@@ -38,8 +39,8 @@ def open_bag(files: list[Path]) -> Bag:
     try:
         parts, lost = [], []
         for number, path in enumerate(files):
-            readable = _copy(path, scratch / str(number)) if scratch and _needs_copy(path) else path
-            if part := _part(readable):
+            readable = _readable_copy(path, scratch / str(number)) if scratch and _needs_copy(path) else path
+            if part := _bag_file(readable):
                 parts.append(part)
             else:
                 lost.append(path.name)
@@ -84,22 +85,27 @@ def ros2_parts(folder: Path) -> list[Path]:
 
 
 def _bag_files(folder: Path) -> list[Path]:
+    """Return a folder's bag files. Parts come by their number, since the date in a name can step back."""
     files = [path for path in entries(folder) if SUFFIX.search(path.name) and path.is_file()]
     plain = set(files)  # ROS 2 leaves the unpacked file beside a .zstd when it plays one
-    return [path for path in files if path.with_suffix("") not in plain]
+    files = [path for path in files if path.with_suffix("") not in plain]
+    names = {path: _NUMBERED.fullmatch(SUFFIX.sub("", path.name)) for path in files}
+    numbered = {int(name[2]): path for path, name in names.items() if name}
+    return [numbered[number] for number in sorted(numbered)] if len(numbered) == len(files) else files
 
 
 def _common_stem(files: list[Path]) -> str | None:
+    """Return what numbered files are all called before their date and number, if that is one name."""
     names = [_NUMBERED.fullmatch(SUFFIX.sub("", path.name)) for path in files]
     stems = {name and name[1] for name in names}
     return stems.pop() if len(stems) == 1 else None
 
 
-def _part(path: Path) -> Part | None:
+def _bag_file(path: Path) -> BagFile | None:
     start = first_bytes(path)
-    if start.startswith(sqlite.MAGIC):
+    if start.startswith(sqlite_file.MAGIC):
         truncated = TruncatedSqliteFile(path)
-        return truncated if truncated.damage else sqlite.SqliteFile(path)
+        return truncated if truncated.damage else sqlite_file.SqliteFile(path)
     return next((kind(path) for kind in (Ros1File, McapFile) if start.startswith(kind.magic)), None)
 
 
@@ -112,18 +118,18 @@ def _needs_copy(path: Path) -> bool:
     return first_bytes(path).startswith(ZSTD_MAGIC) or bool(_journals(path))
 
 
-def _copy(path: Path, copy: Path) -> Path:
+def _readable_copy(path: Path, copy: Path) -> Path:
     """Unpack a compressed file; or settle a killed recorder's journal, which SQLite does by writing."""
     if journals := _journals(path):
-        for own in (path, *journals):
-            shutil.copyfile(own, copy.with_name(copy.name + own.name.removeprefix(path.name)))
+        for original in (path, *journals):
+            shutil.copyfile(original, copy.with_name(copy.name + original.name.removeprefix(path.name)))
         with suppress(sqlite3.Error), closing(sqlite3.connect(copy)) as database:
             database.execute("PRAGMA journal_mode = DELETE")
         return copy
     with path.open("rb") as packed, copy.open("wb") as file, suppress(zstandard.ZstdError):
         reader = zstandard.ZstdDecompressor().stream_reader(packed, read_across_frames=True)
         while (block := reader.read(2**20)) and (file.tell() or block.startswith(MAGICS)):
-            if shutil.disk_usage(copy.parent).free < _SPARE_DISK:
+            if shutil.disk_usage(copy.parent).free < _SPARE_DISK_BYTES:
                 raise RecordingError(
                     f"There is no room to unpack it in {copy.parent}. Set TMPDIR to a larger disk."
                 )

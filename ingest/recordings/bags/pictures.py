@@ -6,14 +6,24 @@ from typing import Any
 
 import numpy as np
 
-from affkg.ingest.recordings.bags.part import DamageError, unpack
+from affkg.errors import RecordingError
+from affkg.ingest.recordings.bags.storage import DamageError, decompress
 from affkg.ingest.recordings.images import decode_color, decode_depth
 from affkg.ingest.recordings.pixels import COLOR_ENCODINGS, Pixels
 from affkg.ingest.recordings.source import Color, Depth
 
 _SDK_ZSTD = re.compile(r"(\w+); zstd; (\d{1,9})x(\d{1,9}) step=(\d{1,9})")
+_VIDEO_CODEC = re.compile(r"[hx]\.?26[456]|hevc|avc|av1|vpx|vp[89]|ffv1|mpeg[24]", re.IGNORECASE)
+_ANNEX_B_STARTS = b"\0\0\1", b"\0\0\0\1"
 _TRANSPORT_HEADER = struct.Struct("<iff")
 _PNG_MAGIC = b"\x89PNG"
+
+
+def is_video(message: Any) -> bool:
+    """Tell whether a `CompressedImage` is a packet of a video stream, and no image by itself."""
+    if not hasattr(message, "format") or "compressedDepth" in message.format:
+        return False
+    return bool(_VIDEO_CODEC.search(message.format)) or bytes(message.data[:4]).startswith(_ANNEX_B_STARTS)
 
 
 def encoding_of(message: Any) -> str:
@@ -23,8 +33,13 @@ def encoding_of(message: Any) -> str:
 
 
 def color_of(message: Any, shrink: int) -> Color:
-    """Return the RGB pixels of an `Image` or `CompressedImage`."""
+    """Return (height, width, 3) RGB from an `Image`, `CompressedImage` or `RGBD`.
+
+    A JPEG may come smaller, by a factor of up to `shrink`.
+    """
     image = getattr(message, "rgb", message)
+    if is_video(image):
+        raise RecordingError(f"It is a packet of {image.format!r} video, and no image. Decode it first.")
     encoding = encoding_of(image)
     if encoding in ("mjpeg", "mjpg"):
         return decode_color(memoryview(image.data), shrink)
@@ -39,8 +54,12 @@ def color_of(message: Any, shrink: int) -> Color:
 
 
 def depth_of(message: Any) -> Depth:
-    """Return the values of an `Image` or `CompressedImage`."""
+    """Return the (height, width) stored depth of an `Image`, `CompressedImage` or `RGBD`."""
     image = getattr(message, "depth", message)
+    if is_video(image):
+        raise RecordingError(
+            f"Depth as {image.format!r} video cannot be read. Record the raw or the compressedDepth topic."
+        )
     if pixels := _pixels(image):
         unit = getattr(image, "depth_unit", 0)
         return Depth(pixels.depth(), unit if 0 < unit <= 1 else None)
@@ -63,6 +82,7 @@ def depth_of(message: Any) -> Depth:
 
 
 def _pixels(image: Any) -> Pixels | None:
+    """Return the uncompressed buffer of a raw image, or of one that the RealSense SDK put under zstd."""
     if hasattr(image, "encoding"):
         return Pixels(
             encoding_of(image),
@@ -74,5 +94,7 @@ def _pixels(image: Any) -> Pixels | None:
         )
     if match := _SDK_ZSTD.match(image.format):
         width, height, step = map(int, match.groups()[1:])
-        return Pixels(encoding_of(image), width, height, unpack(memoryview(image.data), "zstd"), step)
+        return Pixels(encoding_of(image), width, height, decompress(memoryview(image.data), "zstd"), step)
+    if image.format.strip() == "zstd":
+        raise RecordingError("The zstd image transport is not read. Record the raw or the compressed topic.")
     return None

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from affkg.ingest.recordings import gravity
-from affkg.ingest.recordings.bags.bag import Bag, Message, intact
+from affkg.ingest.recordings.bags.bag import Bag, ReadMessage, intact_messages
 from affkg.ingest.recordings.bags.calibration import TransformTree, frame_of
 from affkg.ingest.recordings.bags.imu import imu_up
 from affkg.ingest.recordings.gravity import Up
@@ -15,22 +15,22 @@ _WORLD_FRAMES = ("map", "odom", "world")
 _BASE_FRAMES = ("base_footprint", "base_link")
 _LEVEL_FRAMES = _WORLD_FRAMES + _BASE_FRAMES
 """In order of preference: a base tilts with its robot."""
-_HOUSING_M = 0.15
+_CAMERA_BODY_M = 0.15
 """A frame this near the lens is part of the camera, as is the `base_link` of a driver's own model."""
-_HOUSING_DEG = 8.0
+_CAMERA_BODY_SKEW_DEG = 8.0
 """How far a camera's own frames lie off square to each other: 6 degrees in an Azure Kinect."""
 _OAK_PREFIX = "oak"
 """The OAK driver's models give several devices an IMU frame that is a quarter turn off."""
 
 
-def up_at(bag: Bag, frame: str, log_ns: int) -> Up | None:
+def up_at(bag: Bag, frame: str, arrival_ns: int) -> Up | None:
     """Return up in the colour image's `frame` at a time of arrival, if all that tell it agree."""
-    with bag.open() as message:
-        tree = TransformTree(bag, message, log_ns)
+    with bag.open() as read_message:
+        tree = TransformTree(bag, read_message, arrival_ns)
         if not _is_optical(tree, frame):
             return None
         level = _level_up(tree, frame)
-        measured = list(_imu_ups(bag, message, tree, frame, log_ns, mounted=level is not None))
+        measured = list(_imu_ups(bag, read_message, tree, frame, arrival_ns, mounted=level is not None))
     return gravity.consensus([*measured, level] if level else measured)
 
 
@@ -40,7 +40,7 @@ def _is_optical(tree: TransformTree, frame: str) -> bool:
     return "optical" in frame or kinect_depth in tree.paths(frame)
 
 
-def _name(frame: str) -> str:
+def _bare_name(frame: str) -> str:
     """Return a frame's name without its robot's prefix."""
     return frame.rpartition("/")[2]
 
@@ -49,21 +49,21 @@ def _level_up(tree: TransformTree, frame: str) -> Up | None:
     """Return the z axis of the best level frame that is tied to the camera by a real measurement."""
     trusted: dict[str, Up] = {}
     for level, path in tree.paths(frame).items():  # nearest first, so a base comes before its world
-        if _name(level) not in _LEVEL_FRAMES:
+        if _bare_name(level) not in _LEVEL_FRAMES:
             continue
         pose = tree.along(path)
         up = gravity.from_pose(pose, f"tf {level}")
-        passed = [step for step in path[:-1] if _name(step) in _LEVEL_FRAMES]
-        is_world = _name(level) in _WORLD_FRAMES
-        if not is_world and any(_name(step) in _WORLD_FRAMES for step in passed):
+        passed = [step for step in path[:-1] if _bare_name(step) in _LEVEL_FRAMES]
+        is_world = _bare_name(level) in _WORLD_FRAMES
+        if not is_world and any(_bare_name(step) in _WORLD_FRAMES for step in passed):
             continue  # another robot's base
-        on_robot = any(step in trusted and _name(step) in _BASE_FRAMES for step in passed)
+        on_robot = any(step in trusted and _bare_name(step) in _BASE_FRAMES for step in passed)
         bare_world = is_world and not on_robot
         # Visual odometry starts at the camera's pose of some moment, which may precede the bag.
         odometry = bare_world and any(tree.may_translate(*link) for link in pairwise(path))
         if not (odometry or _is_placeholder(up, float(np.linalg.norm(pose[:3, 3])), bare_world)):
             trusted[level] = up
-    best = min(trusted, key=lambda level: _LEVEL_FRAMES.index(_name(level)), default=None)
+    best = min(trusted, key=lambda level: _LEVEL_FRAMES.index(_bare_name(level)), default=None)
     return trusted[best] if best else None
 
 
@@ -72,21 +72,21 @@ def _is_placeholder(up: Up, distance_m: float, bare_world: bool) -> bool:
     axes = [(0, 0, 1)]  # no rotation to the optical frame
     if bare_world:
         axes.append((0, -1, 0))  # none to the camera's link, which on a robot is a real, level mount
-    if distance_m < _HOUSING_M:
+    if distance_m < _CAMERA_BODY_M:
         axes += [(1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0), (0, 0, -1)]
-    return any(gravity.within(up.direction, axis, _HOUSING_DEG) for axis in axes)
+    return any(gravity.within(up.direction, axis, _CAMERA_BODY_SKEW_DEG) for axis in axes)
 
 
 def _imu_ups(
-    bag: Bag, message: Message, tree: TransformTree, frame: str, log_ns: int, mounted: bool
+    bag: Bag, read_message: ReadMessage, tree: TransformTree, frame: str, arrival_ns: int, mounted: bool
 ) -> Iterator[Up]:
     """Yield what each IMU says. One beyond a level frame counts only if the camera is `mounted` in one."""
     paths = tree.paths(frame)
     for topic in bag.of_type("Imu"):
-        first = next(intact(message, topic, topic.around(log_ns, gravity.WINDOW_NS)), None)
+        first = next(intact_messages(read_message, topic, topic.around(arrival_ns, gravity.WINDOW_NS)), None)
         path = paths.get(frame_of(first)) if first else None
-        if path is None or _name(path[-1]).startswith(_OAK_PREFIX):
+        if path is None or _bare_name(path[-1]).startswith(_OAK_PREFIX):
             continue
-        tied = mounted or not any(_name(step) in _LEVEL_FRAMES for step in path)
-        if tied and (up := imu_up(message, topic, log_ns, tree.along(path[::-1]))):
+        tied = mounted or not any(_bare_name(step) in _LEVEL_FRAMES for step in path)
+        if tied and (up := imu_up(read_message, topic, arrival_ns, tree.along(path[::-1]))):
             yield up

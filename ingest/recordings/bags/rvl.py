@@ -4,7 +4,7 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from affkg.ingest.recordings.bags.part import DamageError
+from affkg.ingest.recordings.bags.storage import DamageError
 from affkg.ingest.recordings.images import Bytes, check_size
 
 

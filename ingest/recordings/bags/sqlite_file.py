@@ -5,7 +5,15 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from affkg.ingest.recordings.bags.part import HEAD, Channel, DamageError, Entry, Place, Read, channel
+from affkg.ingest.recordings.bags.storage import (
+    STAMP_BYTES,
+    Channel,
+    DamageError,
+    Location,
+    MessageRecord,
+    ReadPayload,
+    parse_channel,
+)
 
 MAGIC = b"SQLite format 3\0"
 
@@ -29,36 +37,37 @@ def channels(path: Path) -> dict[int, Channel]:
         raise DamageError(
             f"It is an SQLite file with no list of topics ({error}). Give a bag, or more of this one."
         ) from error
-    return {number: channel(name, kind, ros1=False) for number, name, kind in rows}
+    return {number: parse_channel(name, kind, ros1=False) for number, name, kind in rows}
 
 
 class SqliteFile:
-    """A whole database. A place is a row's id."""
+    """A whole database. A location is a row's id."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self.damage: str | None = None
 
-    def scan(self) -> Iterator[Entry]:
+    def scan(self) -> Iterator[MessageRecord]:
         known, count = channels(self.path), 0
         with _connection(self.path) as database:
             try:
-                for row, topic, log_ns in database.execute("SELECT rowid, topic_id, timestamp FROM messages"):
-                    if topic in known and isinstance(log_ns, int):
+                rows = database.execute("SELECT rowid, topic_id, timestamp FROM messages ORDER BY rowid")
+                for row, topic, arrival_ns in rows:
+                    if topic in known and isinstance(arrival_ns, int):
                         with database.blobopen("messages", "data", row, readonly=True) as blob:
-                            head = blob.read(HEAD)
+                            head = blob.read(STAMP_BYTES)
                         count += 1
-                        yield Entry(known[topic], log_ns, head, (row, 0, 0))
+                        yield MessageRecord(known[topic], arrival_ns, head, (row, 0, 0))
             except sqlite3.Error, UnicodeDecodeError:
                 self.damage = f"only its first {count:,} messages are intact"
 
     @contextmanager
-    def open(self) -> Iterator[Read]:
+    def open(self) -> Iterator[ReadPayload]:
         with _connection(self.path) as database:
 
-            def read(place: Place) -> bytes:
+            def read(location: Location) -> bytes:
                 try:
-                    with database.blobopen("messages", "data", place[0], readonly=True) as blob:
+                    with database.blobopen("messages", "data", location[0], readonly=True) as blob:
                         return blob.read()
                 except sqlite3.Error as error:
                     raise DamageError(f"A message cannot be read: {error}.") from error
