@@ -97,6 +97,9 @@ def predict(
     depth_scale: Annotated[
         float | None, typer.Option(help="Metres per stored depth unit (0.001), or units per metre (1000).")
     ] = None,
+    aligned: Annotated[
+        bool, typer.Option("--aligned", help="Depth is aligned, though its edges suggest otherwise.")
+    ] = False,
     models: ModelsOption = None,
     device: DeviceOption = "auto",
     style: FormatOption = Format.TABLE,
@@ -110,6 +113,7 @@ def predict(
             boxes=boxes,
             intrinsics=intrinsics,
             depth_scale=depth_scale,
+            aligned=aligned,
             output=output,
             models=models,
             device=device,

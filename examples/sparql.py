@@ -15,7 +15,7 @@ SELECT ?iri ?confidence ?seen WHERE {
 
 with affkg.connect() as kb:
     kb.label("bin", video="put-in", iri="http://example.org/kitchen#Bin_1")
-    exported = kb.export("kitchen.owl", videos=["put-in"])
+    exported = kb.export("affkg-kitchen.owl", videos=["put-in"])
 
 for row in rdflib.Graph().parse(exported.path).query(CONTAINERS):
     print(*row)

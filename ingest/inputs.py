@@ -19,7 +19,7 @@ def exists(path: Path) -> bool:
     return path.exists() or (not is_activity_file(path) and source_files(path)[0].exists())
 
 
-def find_inputs(path: Path) -> list[Path]:
+def find_inputs(path: Path, camera: str | None = None) -> list[Path]:
     """Return the recordings and JSON files at or under a path, with one for each episode of a data set.
 
     Raises `InputError` if there are none.
@@ -30,12 +30,17 @@ def find_inputs(path: Path) -> list[Path]:
         return [path]
     from affkg.ingest.recordings import find_recordings
 
-    found = find_recordings(path)
-    # An episode's path does not exist: its data set is the folder above it.
+    found = find_recordings(path, camera)
+    # An episode's path may not exist: its data set is then the folder above it.
     recordings = {recording if recording.exists() else recording.parent for recording in found}
     for file in sorted(path.rglob("*.json", case_sensitive=False)):
         hidden = any(part.startswith(".") for part in file.relative_to(path).parts)
-        if is_activity_file(file) and not hidden and recordings.isdisjoint(file.parents):
+        if (
+            is_activity_file(file)
+            and not hidden
+            and file.name != "zarr.json"
+            and recordings.isdisjoint(file.parents)
+        ):
             found.append(file)
     if not found:
         raise InputError(
@@ -62,4 +67,4 @@ def option_files(options: ExtractOptions) -> list[Path]:
 
 def protect_inputs(outputs: Iterable[Path | None], paths: Iterable[Path], options: ExtractOptions) -> None:
     """Raise `InputError` if an output would replace a file of these inputs, or one that the options name."""
-    refuse_overwriting(outputs, chain(chain.from_iterable(map(source_files, paths)), option_files(options)))
+    refuse_overwriting(outputs, dict.fromkeys(chain(*map(source_files, paths), option_files(options))))

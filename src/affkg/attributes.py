@@ -1,4 +1,4 @@
-"""The attributes that an object can have. docs/attributes.md says how each is found."""
+"""The attributes that an object can have. docs/graph.md describes each."""
 
 from difflib import get_close_matches
 

@@ -78,7 +78,11 @@ def ingest(
     inputs: dict[Path, bool] = {}  # whether the user named it
     for path in paths:
         try:
-            inputs |= {found: found == path for found in find_inputs(path) if not inputs.get(found)}
+            inputs |= {
+                found: found == path
+                for found in find_inputs(path, options.read.camera)
+                if not inputs.get(found)
+            }
         except (InputError, OSError) as error:
             outcomes.append(Outcome(path, error=blame(path, error)))
             each(outcomes[-1])

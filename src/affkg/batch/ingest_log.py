@@ -2,7 +2,8 @@
 
 import os
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import cache
 from pathlib import Path
 from typing import Self
 
@@ -25,7 +26,8 @@ class IngestLog:
     def __init__(self, graph: Graph, paths: Iterable[Path], options: ExtractOptions) -> None:
         """Look at the inputs before they are read, so that one that changes meanwhile is read again."""
         self._graph, self._unwritten, self._written = graph, list[Row](), time.monotonic()
-        self._notes = {path: _note(path, options) for path in paths}
+        file_facts = cache(_file_facts)  # a data set's episodes share their files
+        self._notes = {path: _note(path, options, file_facts) for path in paths}
 
     def __enter__(self) -> Self:
         return self
@@ -58,17 +60,21 @@ class IngestLog:
         self._unwritten, self._written = [], time.monotonic()
 
 
-def _note(path: Path, options: ExtractOptions) -> Row:
+def _file_facts(path: Path) -> list[str]:
+    """Return the name, size and times of each file at or under a path. No copy can forge the change time."""
+    return [
+        f"{name} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+        for name, status in walk(path.absolute())
+    ]
+
+
+def _note(path: Path, options: ExtractOptions, file_facts: Callable[[Path], list[str]] = _file_facts) -> Row:
     chosen, files = {}, source_files(path)
     if not is_activity_file(path):
         usual = _choices(ExtractOptions())  # left out, so that a release's new option changes no note
         chosen = {key: repr(value) for key, value in _choices(options).items() if value != usual[key]}
         files += option_files(options)
-    facts = sorted(
-        f"{name} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"  # no copy can forge the last
-        for file in files
-        for name, status in walk(file.absolute())
-    )
+    facts = sorted(fact for file in files for fact in file_facts(file))
     return {"id": f"source:{ids.digest(os.path.realpath(path), chosen)}", "files": ids.digest(facts)}
 
 
