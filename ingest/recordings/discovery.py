@@ -87,7 +87,7 @@ def _search(folder: Path, camera: str | None, visited: set[Path]) -> list[Candid
                 below = _search(path, camera, visited)
                 inner += _without_loose(below) if _RESULTS_FOLDER.fullmatch(path.name) else below
         if laid_out or is_bag:
-            return _with_recording(folder, _without_loose(inner), camera)
+            return _with_recording(folder, inner, camera)
         return _with_incomplete(folder, _without_copies(inner))
     except OSError:  # opening it reports the fault
         return [Candidate(folder, Evidence.PARTIAL)]
@@ -95,12 +95,13 @@ def _search(folder: Path, camera: str | None, visited: set[Path]) -> list[Candid
 
 def _with_recording(folder: Path, inner: list[Candidate], camera: str | None) -> list[Candidate]:
     """Return a folder that is a recording with the others in it; or only those, if they are its cameras."""
-    streams = find_streams(folder) if inner else []
-    cameras = [one for one in inner if any(one.path in stream.files[0].parents for stream in streams)]
-    whole = [one for one in cameras if one.evidence is Evidence.WHOLE]
-    if whole and camera is None and not _outside(streams, cameras):
-        return inner
-    return [Candidate(folder, Evidence.WHOLE), *(one for one in inner if one not in cameras)]
+    others = _without_loose(inner)
+    streams = find_streams(folder) if others else []
+    cameras = [one for one in others if any(one.path in stream.files[0].parents for stream in streams)]
+    whole = [one for one in cameras if one.evidence is Evidence.WHOLE and camera is None]
+    if whole and not _outside(streams, cameras):
+        return _without_copies(inner)
+    return [Candidate(folder, Evidence.WHOLE), *(one for one in others if one in whole or one not in cameras)]
 
 
 def _with_incomplete(folder: Path, inner: list[Candidate]) -> list[Candidate]:

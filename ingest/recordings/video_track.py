@@ -72,6 +72,8 @@ class VideoTrack:
     """Width and height as stored, before any rotation."""
     pixel_format: str
     created: datetime | None
+    ticks_misplaced: bool
+    """Whether ticks label frames in the order of storing, as for H.264 in an AVI, which cannot reorder."""
 
     def __len__(self) -> int:
         return len(self.ticks)
@@ -96,7 +98,7 @@ class VideoTrack:
                 key_index = np.searchsorted(self.ticks, self._key_frame(index)[0])
                 with suppress(av.FFmpegError):
                     if previous is None or index <= previous or key_index > previous + _SEEK_COST_FRAMES:
-                        decoded = (f for packet in self._packets(container, index) for f in packet.decode())
+                        decoded = self._decoded(container, index, int(key_index))
                     frame = next((f for f in decoded if (f.pts or 0) >= self.ticks[index]), None)
                     if frame is not None and frame.pts == self.ticks[index]:
                         last = index
@@ -129,14 +131,23 @@ class VideoTrack:
         first, last = self.ticks[[0, -1]].tolist()
         with open_container(self.path, self.untrimmed) as container, suppress(av.FFmpegError):
             for packet in self._packets(container, 0):
-                if packet.pts is None or packet.pts > last + _MAX_REORDER_S / self.time_base:
+                tick = first if packet.pts is None else packet.pts
+                if tick > last + _MAX_REORDER_S / self.time_base:
                     break
-                if first <= packet.pts <= last:
+                if first <= tick <= last:
                     yield bytes(packet)
 
     def _key_frame(self, index: int) -> Times:
         before = np.searchsorted(self.key_frames[:, 0], self.ticks[index], side="right")
         return np.asarray(self.key_frames[max(0, int(before) - 1)])
+
+    def _decoded(self, container: InputContainer, index: int, key_index: int) -> Iterator[VideoFrame]:
+        """Yield the frames from the key frame that a frame depends on, in the order of showing."""
+        frames = (frame for packet in self._packets(container, index) for frame in packet.decode())
+        for place, frame in enumerate(frames, key_index):
+            if self.ticks_misplaced and place < len(self):
+                frame.pts = int(self.ticks[place])
+            yield frame
 
     def _packets(self, container: InputContainer, index: int) -> Iterator[Packet[Any]]:
         """Yield the packets from the key frame that a frame depends on."""
@@ -159,7 +170,9 @@ def index_video(path: Path, span_s: tuple[float, float] | None = None, untrimmed
         ticks, key_frames = array("q"), array("q")
         with suppress(av.FFmpegError):  # what was read before the damage stands
             for packet in container.demux(stream):
-                if packet.pts is None or packet.pts > stop + _MAX_REORDER_S / time_base:
+                if packet.pts is None:
+                    continue
+                if packet.pts > stop + _MAX_REORDER_S / time_base:
                     break
                 if packet.is_keyframe or not key_frames:
                     key_frames.extend((packet.pts, packet.pts if packet.dts is None else packet.dts))
@@ -169,7 +182,8 @@ def index_video(path: Path, span_s: tuple[float, float] | None = None, untrimmed
             raise RecordingError(f"{path.name} holds no frames with times. Copy it again, or save it as MP4.")
         size, created = (codec.width, codec.height), _date(container.metadata.get("creation_time", ""))
         index = np.unique(ticks), np.reshape(key_frames, (-1, 2))
-        return VideoTrack(path, untrimmed, *index, time_base, size, codec.pix_fmt or "", created)
+        misplaced = container.format.name == "avi" and codec.name in ("h264", "hevc")
+        return VideoTrack(path, untrimmed, *index, time_base, size, codec.pix_fmt or "", created, misplaced)
 
 
 def _date(text: str) -> datetime | None:

@@ -194,6 +194,14 @@ def test_timestamps_are_read_in_any_unit(tmp_path, key, stamps):
     assert recording.times_ns / 1e9 == pytest.approx(SECONDS, abs=1e-6)
 
 
+@pytest.mark.parametrize("name", ["a.h5", "a.zarr"])
+def test_times_and_intrinsics_may_be_attributes(tmp_path, name):
+    attributes = {"timestamps": SECONDS.tolist(), "rgb/K": matrix(CAMERA).tolist(), "depth/unit": "0.5 mm"}
+    arrays = {"rgb": clip().colors, "depth": np.array(clip().depths) * 2}
+    assert_same(recording := open_recording(write_store(tmp_path / name, arrays, attributes)), clip())
+    assert (recording.camera, recording.times_ns / 1e9) == (CAMERA, pytest.approx(SECONDS))
+
+
 def test_frame_numbers_make_no_rate(tmp_path):
     path = write_store(tmp_path / "a.npz", arrays_of(clip()) | K | {"timestamp": np.arange(6)})
     assert open_recording(path).clock is None

@@ -107,6 +107,7 @@ def test_takes_in_and_beside_a_recording_are_all_found(tmp_path):
         write_store(tmp_path / "a.h5", arrays_of(clip(3))),
         WRITERS["ros1"](tmp_path / "b", clip(3)),
         save(tmp_path / "c.svo", b"x"),
+        write_folder(tmp_path / "depth_loose", clip(3), "color_{}.png", "depth_{}.png"),
         write_folder(tmp_path / "depth_test", clip(3)),
         pictures(tmp_path / "take2/rgb", clip(3).colors).parent,
     ]
@@ -117,6 +118,8 @@ def test_each_cameras_folder_is_a_recording_unless_one_is_chosen(tmp_path):
     cameras = [write_folder(tmp_path / "take" / name, clip(3)) for name in ("cam0", "cam1")]
     cameras.append(pictures(tmp_path / "take/cam2/rgb", clip(3).colors).parent)
     assert find_recordings(tmp_path) == cameras
+    video = write_frames(tmp_path / "take/phone.mp4", clip(3).colors)
+    assert find_recordings(tmp_path) == [*cameras, video]
     assert find_recordings(tmp_path, "cam1") == [tmp_path / "take"]
 
 

@@ -114,7 +114,7 @@ def write_video_folder(folder, pairs, numbers, video="color.mp4", depth="depth",
     return save(folder / "cam_K.txt", cam_k(CAMERA)).parent
 
 
-@pytest.mark.parametrize("video", ["color.mp4", "take.mkv", "rgb.mov"])
+@pytest.mark.parametrize("video", ["color.mp4", "take.mkv", "rgb.avi"])
 @pytest.mark.parametrize(
     ("numbers", "first"),
     [(range(12), 1), (range(11), 0), ([0, 1, 5, 6, 11], 700)],

@@ -74,6 +74,15 @@ class Metadata:
         """Return an attribute or a `StoredArray`, or None."""
         return self._values.get(key)
 
+    def array(self, key: str) -> StoredArray | None:
+        """Return an array, or an attribute that is a list of numbers as one."""
+        value = self._values.get(key)
+        if isinstance(value, list) and all(isinstance(item, int | float) for item in value):
+            value = np.array(value)
+        if isinstance(value, np.ndarray):
+            return StoredArray(value.shape, value.dtype, value.__getitem__)
+        return value if isinstance(value, StoredArray) else None
+
     def fps(self) -> float | None:
         """Return the stated frames a second."""
         rates = (_number(self._small(key)) for key in self._named(_RATE) if "audio" not in words(key))

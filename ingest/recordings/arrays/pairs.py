@@ -54,6 +54,7 @@ def pair_rows(
             "so it is empty or was never written. Record it again."
         )
     colors, depths = (rows or range(count) for count in (color_count, depth_count))
+    arrays = {key: array for key in metadata.time_keys() if (array := metadata.array(key))} | dict(arrays)
     time_key, depth_time_key = _time_keys(arrays, color_count, depth_count, metadata, options)
     times_ns, warnings = _times(time_key, arrays, colors, metadata, options)
     depth_ns, _ = _times(depth_time_key, arrays, depths, metadata, options)

@@ -6,7 +6,7 @@ import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import zarr
@@ -48,7 +48,7 @@ class ZarrStore:
                 return None
             if 'pickle"' in json.dumps(document | {"attributes": None}):
                 raise RecordingError("is pickled, which could run any code: save it as numbers")
-            version = 3 if "node_type" in document else 2
+            version: Literal[2, 3] = 3 if "node_type" in document else 2
             array = zarr.open_array(self._store, path=self._prefix + key, mode="r", zarr_format=version)
         except RecordingError:
             raise

@@ -51,8 +51,9 @@ class LeRobotDataset:
     def video_span(self, episode: str, key: str) -> tuple[float, float] | None:
         """Return the seconds at which an episode starts and has ended in a video that it shares."""
         start, stop = (self.episodes[episode].get(f"videos/{key}/{end}_timestamp") for end in ("from", "to"))
-        known = isinstance(start, int | float) and isinstance(stop, int | float) and 0 <= start < stop < 1e9
-        return (start, stop) if known else None
+        if isinstance(start, int | float) and isinstance(stop, int | float) and 0 <= start < stop < 1e9:
+            return start, stop
+        return None
 
     def task(self, episode: str) -> str | None:
         """Return an episode's instruction, or its several instructions joined."""
