@@ -78,11 +78,14 @@ class Overlay:
         """Write the video, whole or not at all: H.264, in step with the recording's own time."""
         import av
 
+        from affkg.ingest.recordings.video import OVERLAY_COMMENT
+
         full = self._recording.camera
         scale = _LONG_SIDE_PX / max(full.width, full.height)
         camera = full.resized(*(2 * max(1, round(side * scale / 2)) for side in (full.width, full.height)))
         painter, spooled = _Painter(activity), self._spooled()
         with replacing(self._path) as draft, av.open(draft, "w", options={"movflags": "faststart"}) as video:
+            video.metadata["comment"] = OVERLAY_COMMENT
             stream = video.add_stream("libx264", rate=10, options={"preset": "veryfast", "crf": "23"})
             codec = stream.codec_context
             codec.width, codec.height, codec.pix_fmt = (

@@ -9,6 +9,7 @@ from affkg.activity import Activity, Entity, Episode, Video
 from affkg.errors import InputError
 from affkg.ingest.overlay import Overlay
 from affkg.ingest.perception.masks import Identity, MaskedFrame
+from affkg.ingest.recordings.video import is_overlay
 from tests.kg.browser import QUIET
 from tests.supplied.stage import HEIGHT, WIDTH, record
 
@@ -57,6 +58,7 @@ def test_masks_and_relations_show_at_their_times(video):
         assert tinted.mean() == pytest.approx(4 * (50 * seconds + 20), abs=4)
         assert (picture[28:44, 650:].max() > 180) == (seconds >= 1)
     assert list(video.parent.iterdir()) == [video]
+    assert is_overlay(video)
 
 
 def test_without_masks_the_boxes_are_drawn(tmp_path, recording):
