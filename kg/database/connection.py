@@ -150,7 +150,7 @@ class Connection:
             raise InputError(f"Neo4j takes only Unicode text and 64-bit numbers: {error}.") from error
 
     def _translate(self, error: exceptions.Neo4jError | exceptions.DriverError) -> DatabaseError | InputError:
-        return errors.translate(error, self.uri, self._database, self._server and self._server.home)
+        return errors.translate(error, self.uri, self._database, self._server.home if self._server else None)
 
     @contextmanager
     def _transaction(self) -> Iterator[Transaction]:
