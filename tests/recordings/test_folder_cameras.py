@@ -6,6 +6,7 @@ import pytest
 
 from affkg.errors import RecordingError
 from affkg.ingest.recordings import ReadOptions, find_recordings, open_recording
+from affkg.ingest.recordings.folders.plain import files_above
 from tests.recordings.marked_frames import INTRINSICS, moments_of, write_pairs, write_stream
 from tests.recordings.writers import save
 
@@ -47,7 +48,7 @@ def test_cameras_are_named_and_never_crossed(tmp_path, pattern, cameras):
     (tmp_path / pattern.format(camera=cameras[0], stream="depth").format(5)).unlink()
     save(tmp_path / "K.txt", INTRINSICS)
 
-    assert find_recordings(tmp_path) == [tmp_path]
+    assert find_recordings(tmp_path, cameras[0]) == [tmp_path]
     with pytest.raises(RecordingError, match=f"'{cameras[0]}', '{cameras[1]}'.*--camera"):
         open_recording(tmp_path)
     for camera, expected in zip(cameras, (range(5), range(100, 106)), strict=True):
@@ -113,6 +114,15 @@ def test_each_camera_has_its_own_calibration(tmp_path, files):
     if len(paths) == 1:
         given = paths[0].rename(tmp_path / f"given{paths[0].suffix}")
         assert focal_length(tmp_path, camera="right", intrinsics=str(given)) == 16
+
+
+def test_a_cameras_own_folder_finds_its_part_of_the_calibration_above_it(tmp_path):
+    for camera in LEFT_RIGHT:
+        write_camera(tmp_path, "{camera}/{stream}/{{}}.png", camera, 0)
+    file = save(tmp_path / "calibration.json", json.dumps({"left": lens(14), "right": lens(16)}))
+    assert [focal_length(tmp_path / camera) for camera in LEFT_RIGHT] == [14, 16]
+    assert focal_length(tmp_path / "right", intrinsics=str(file)) == 16
+    assert files_above(tmp_path / "right") == [file]
 
 
 def test_the_only_camera_takes_its_part_of_a_calibration(tmp_path):

@@ -8,6 +8,7 @@ from affkg.ingest.read_options import ReadOptions
 from affkg.ingest.recordings.folders.calibration_files import (
     CALIBRATION_FOLDER,
     FolderCalibration,
+    calibration_files,
     find_calibration,
 )
 from affkg.ingest.recordings.folders.camera_streams import UNNAMED, FolderCamera, find_cameras, select_camera
@@ -20,7 +21,7 @@ from affkg.ingest.recordings.folders.streams import FileStream, find_streams, ho
 from affkg.ingest.recordings.folders.time_files import with_stated_times
 from affkg.ingest.recordings.intrinsics import SeveralCamerasError
 from affkg.ingest.recordings.source import Source, require_depth
-from affkg.ingest.recordings.stream_names import camera_words
+from affkg.ingest.recordings.stream_names import camera_name, camera_words, names_only_a_camera
 
 
 def matches(folder: Path) -> bool:
@@ -57,28 +58,47 @@ def read(folder: Path, options: ReadOptions, unit: float | None = None) -> Sourc
     return replace(source, warnings=warnings + source.warnings)
 
 
+def files_above(folder: Path) -> list[Path]:
+    """Return the calibration files outside the folder that reading it may open."""
+    rig = _rig_folder(folder)
+    return calibration_files(*_with_calibration_folders([rig])) if rig else []
+
+
+def _rig_folder(folder: Path) -> Path | None:
+    """Return the folder above one that is named like a camera, which may hold all cameras' calibration."""
+    return folder.resolve().parent if names_only_a_camera(folder.resolve().name) else None
+
+
 def _calibrated_camera(
     folder: Path, cameras: dict[str, FolderCamera], options: ReadOptions
 ) -> tuple[FolderCamera, FolderCalibration]:
-    """Choose a camera. If the files name none, `--camera` may choose among those of the calibration."""
-
-    def calibration(camera: FolderCamera) -> FolderCalibration:
-        around = _folders_up(camera.color, folder)[::-1]
-        inner = [
-            path for each in around for path in entries(each, [""]) if CALIBRATION_FOLDER.fullmatch(path.name)
-        ]
-        name = "" if camera.name == UNNAMED else camera.name
-        return find_calibration(
-            options, *around, *filter(Path.is_dir, inner), camera=name, other_cameras=[*cameras]
-        )
-
-    if options.camera and list(cameras) == [UNNAMED]:
+    """Choose a camera. If the files name none, `--camera` or the folder's name may, for its calibration."""
+    rig: list[Path] = []
+    if list(cameras) == [UNNAMED]:
+        camera, above = cameras[UNNAMED], _rig_folder(folder)
         try:
-            calibration(cameras[UNNAMED])
+            calibration = _calibration(_folders_up(camera.color, folder), UNNAMED, [], options)
+            if calibration.lens or not above:
+                return select_camera(cameras, options.camera), calibration
         except SeveralCamerasError:
-            cameras = {options.camera: cameras[UNNAMED]._replace(name=options.camera)}
+            if not (options.camera or above):
+                raise
+        name = camera_name(folder.resolve().name) if above else options.camera or UNNAMED
+        cameras, rig = {name: camera._replace(name=name)}, [above] if above else []
     camera = select_camera(cameras, options.camera)
-    return camera, calibration(camera)
+    return camera, _calibration([*_folders_up(camera.color, folder), *rig], camera.name, [*cameras], options)
+
+
+def _calibration(
+    folders: list[Path], name: str, cameras: list[str], options: ReadOptions
+) -> FolderCalibration:
+    folders = _with_calibration_folders(folders[::-1])
+    return find_calibration(options, *folders, camera="" if name == UNNAMED else name, other_cameras=cameras)
+
+
+def _with_calibration_folders(folders: list[Path]) -> list[Path]:
+    inner = (path for folder in folders for path in entries(folder, [""]) if path.is_dir())
+    return [*folders, *(path for path in inner if CALIBRATION_FOLDER.fullmatch(path.name))]
 
 
 def _timed_frames(
