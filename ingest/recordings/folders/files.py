@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from affkg.errors import RecordingError
 from affkg.ingest.recordings.folders.array_files import ARRAY_SUFFIXES, load_array
-from affkg.ingest.recordings.folders.calibration_files import find_calibration as find_calibration
 from affkg.ingest.recordings.images import check_size, decode_depth
 from affkg.ingest.recordings.source import Depth
 
