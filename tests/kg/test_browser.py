@@ -83,6 +83,7 @@ def test_it_opens_logged_in_and_runs_the_catalogue_without_calling_out(graph, se
         assert not [path for path in server.home.glob("web/browser/affkg.*") if "mine" in path.read_text()]
         page.get_by_test_id("expandFolder-affkg").click()
         run_favourite(page, "layers 1")
+        frame.get_by_text("Successfully set your parameters").wait_for()  # the last answer has "clip" too
         frame.get_by_text('"clip"').first.wait_for()
         run_favourite(page, "layers 2")
         assert_three_layers(drawn(frame))
