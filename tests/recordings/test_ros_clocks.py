@@ -195,10 +195,12 @@ def test_a_recorder_that_stalls_and_drops_images_is_no_step(queue, service_s):
     assert_timed(*[stream(seconds, arrivals=arrivals)] * 2, seconds)
 
 
-def test_noisy_stamps_are_left_as_they_are():
+def test_noisy_stamps_add_up_to_no_drift():
     seconds, rng = np.arange(2000) / 30, np.random.default_rng(0)
     times = stream(seconds, seconds + rng.normal(0, 0.012, 2000), latency=rng.exponential(0.003, 2000))
-    assert np.abs(capture_times(times, times).color_ns - times.stamp_ns).max() < 0.05e9
+    found_ns, true_ns = capture_times(times, times).color_ns, stream(seconds).stamp_ns
+    assert np.mean(found_ns == times.stamp_ns) > 0.95
+    assert np.abs(found_ns - true_ns).max() <= np.abs(times.stamp_ns - true_ns).max()
 
 
 def test_depth_that_arrives_late_is_paired_by_its_stamps():

@@ -145,17 +145,26 @@ class StampClock:
     def _find_steps(self, suspects: Indices) -> list[ClockStep]:
         """Judge the interval before each suspect, which is an index into `stamped`."""
         latency = (self.arrival_ns - self.stamp_ns)[self.stamped]
-        steps, corrected_ns, least_ns, start = [], 0, int(latency[:1].sum()), 0
+        steps: list[ClockStep] = []
+        corrected_ns, least_ns, start = 0, int(latency[:1].sum()), 0
         for at, end in pairwise([*suspects.tolist(), len(latency)]):
             least_ns, start = min(least_ns, int(latency[start:at].min())), at
             latency[at:end] -= corrected_ns
             before, after = latency[max(0, at - _LEVEL_IMAGES) : at], latency[at:end][:_LEVEL_IMAGES]
             step = self._judge(at, before, after, least_ns)
+            if steps and self._undoes(step, steps[-1]):
+                step.correction_ns, step.confirmed = -steps[-1].correction_ns, True
             steps.append(step)
             if step.confirmed:
                 latency[at:end] -= step.correction_ns
                 corrected_ns += step.correction_ns
         return steps
+
+    def _undoes(self, step: ClockStep, last: ClockStep) -> bool:
+        """Tell whether a step is only the return from a few wrong stamps, so that the two must cancel."""
+        left_ns = abs(step.correction_ns + last.correction_ns)
+        cancels = left_ns < min(self.tolerance_ns, abs(last.correction_ns) / 2)
+        return last.confirmed and cancels and step.image - last.image <= _LEVEL_IMAGES
 
     def _judge(self, at: int, before: Times, after: Times, least_ns: int) -> ClockStep:
         """Judge one interval by the latencies before and after it, and the least of all before it."""
@@ -176,7 +185,9 @@ class StampClock:
             draining = len(before) <= _STALE_IMAGES or _median(np.diff(before)) < -self.period_ns / 2
             below_all = int(after.min()) < least_ns - self.tolerance_ns
             confirmed = confirmed and not draining and bool(steady_before or below_all)
-        is_noise = self.real_time and -self.tolerance_ns < interval <= 0 and 2 * shift < expected - interval
+        is_noise = (
+            self.real_time and -2 * self.tolerance_ns < interval <= 0 and 2 * shift < expected - interval
+        )
         confirmed = confirmed or not (is_noise or 0 < interval <= LONGEST_PAUSE_NS)
         return ClockStep(image, elapsed - interval, confirmed, bool(steady_before and steady_after))
 
