@@ -162,7 +162,8 @@ def index_video(path: Path, span_s: tuple[float, float] | None = None, untrimmed
 
     with open_container(path, untrimmed) as container:
         stream = container.streams.video[0]
-        codec, time_base = stream.codec_context, stream.time_base or Fraction(1)
+        codec, tick = stream.codec_context, stream.time_base or Fraction(1)
+        time_base = Fraction(tick.numerator, tick.denominator)
         check_size(codec.width, codec.height)
         first, stop = [round(seconds / time_base) for seconds in span_s] if span_s else (-inf, inf)
         if first > 0:
