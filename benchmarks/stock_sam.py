@@ -41,6 +41,5 @@ def time_stock_sam(recording: Recording, boxes: list[Box], sample: int = 2) -> f
 
 
 if __name__ == "__main__":
-    print(
-        f"{time_stock_sam(open_recording(sys.argv[1], ReadOptions(fps=1)), [(100, 100, 160, 160)]):.1f} s a frame for one object"
-    )
+    recording = open_recording(sys.argv[1], ReadOptions(fps=1))
+    print(f"{time_stock_sam(recording, [(100, 100, 160, 160)]):.1f} s a frame for one object")

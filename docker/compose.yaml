@@ -1,4 +1,4 @@
-# Neo4j, and affkg as a command to run beside it. See docs/docker.md.
+# Neo4j, and affkg as a command to run beside it. See docs/operations.md.
 name: affkg
 
 services:

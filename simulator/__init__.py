@@ -1,1 +1,1 @@
-"""Scripted, seeded scenes on MuJoCo, with truth from the engine. See docs/simulator.md."""
+"""Scripted, seeded scenes on MuJoCo, with truth from the engine. See docs/architecture.md."""

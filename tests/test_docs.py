@@ -41,7 +41,7 @@ def steps(page):
             yield from (("command", line) for line in lines)
         elif language == "cypher" and text.startswith("//"):
             yield "file", text
-        elif language == "cypher" or (language == "python" and "affkg" in text and "demo.build" not in text):
+        elif language == "cypher" or (language == "python" and "affkg" in text):
             yield language, text
 
 
@@ -77,7 +77,7 @@ def desk(tmp_path_factory):
 def seen(desk):
     """The videos that the pages take to be stored."""
     put_in, pour = (affkg.extract(desk / name) for name in ("bin.bag", "pour.bag"))
-    (labels,) = (text for language, text in blocks(ROOT / "docs/evaluation.md") if language == "csv")
+    (labels,) = (text for language, text in blocks(ROOT / "docs/learning.md") if text.startswith("video,"))
     held = next(episode for episode in put_in.episodes if episode.relation == "Cont")
     (desk / "labels.csv").write_text(f"{labels}bin,{held.subject},can-contain,{held.object},,\n")
 

@@ -43,7 +43,7 @@ def test_an_install_from_a_git_url_ingests(clone, affkg, graph, tmp_path):
     subprocess.run([*PIP, "install", "--no-deps", "--target", site, f"git+{clone.as_uri()}"], check=True)
     where = [sys.executable, "-c", "import affkg.kg; print(affkg.kg.__file__)"]
     assert str(site) in subprocess.check_output(where, env={"PYTHONPATH": str(site)}, cwd=tmp_path, text=True)
-    example = (ROOT / "docs/activity-file.md").read_text().split("```json")[1].split("```")[0]
+    example = (ROOT / "docs/graph.md").read_text().split("```json")[1].split("```")[0]
     (tmp_path / "example.json").write_text(example)
     affkg("ingest", tmp_path / "example.json", PYTHONPATH=site)
     assert graph.cypher("MATCH (video:Video) RETURN video.name AS name") == [{"name": "bin"}]

@@ -228,7 +228,7 @@ def test_the_command_gives_the_same_answers_and_advice(household, affkg):  # noq
 def test_no_plan_scans_a_label_or_an_index(household, query):  # noqa: F811
     values = {parameter.name: "holdable" for parameter in query.parameters if parameter.required}
     assert scans(household, query, values) == []
-    assert f"| `{query.name}` |" in (DOCS / "queries.md").read_text()
+    assert f"| `{query.name}` |" in (DOCS / "asking.md").read_text()
 
 
 @pytest.mark.parametrize("query", built_in_queries().values(), ids=list(built_in_queries()))
@@ -249,7 +249,7 @@ def test_browsers_examples_give_rows_also_with_its_floats_for_counts(household, 
 
 
 def test_the_cookbooks_statements_give_the_answers_that_it_shows(household):  # noqa: F811
-    text = (DOCS / "cookbook.md").read_text()
+    text = (DOCS / "asking.md").read_text()
     recipes = re.findall(r"```cypher\n(.*?)```\n\n((?:\|[^\n]*\n)+)", text, re.DOTALL)
     assert len(recipes) == text.count("```cypher") > 5
     for statement, table in recipes:

@@ -14,8 +14,8 @@ from affkg.queries.catalogue import find_query, own_queries, queries
 from affkg.queries.derive import behind, derive
 from tests.kg.activities import PUT_IN, STACK, activity, affordances, snapshot
 
-MANUAL = (Path(__file__).resolve().parents[2] / "docs/queries.md").read_text()
-LONG, STACKABLE = re.findall(r"```cypher\n(.*?)```", MANUAL, re.DOTALL)
+MANUAL = (Path(__file__).resolve().parents[2] / "docs/asking.md").read_text()
+LONG, STACKABLE, *_ = re.findall(r"```cypher\n(.*?)```", MANUAL, re.DOTALL)
 FIND = "MATCH (:Affkg {id: $video})-[:HAS_ENTITY]->(thing)-[:SUBJECT_OF]->(episode) "
 
 
