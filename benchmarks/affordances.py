@@ -17,7 +17,7 @@ from affkg.kg.evaluate.scores import AffordanceScore
 from affkg.kg.ids import entity_name
 from affkg.kg.store import videos
 from benchmarks import takes
-from benchmarks.archive import own_graph
+from benchmarks.archive import scratch_graph
 from benchmarks.scoring import match
 from benchmarks.takes import Seen
 from simulator.script import run
@@ -86,7 +86,7 @@ def main() -> int:
     parser.add_argument("--min-f1", type=float, default=0, help="exit with 1 if an affordance is below this")
     args = parser.parse_args()
     seen = takes.watch_all(args)
-    with own_graph(None) as (graph, _):
+    with scratch_graph(None) as (graph, _):
         true, claimed = compare(seen, observed(graph, [own.activity for own in seen]))
     names = (*PLAIN, *SPECIAL)
     for name in names:

@@ -82,7 +82,7 @@ def _carrying(episodes: list[dict]) -> list[dict]:
 
 
 @contextmanager
-def own_graph(home: Path | None) -> Iterator[tuple[Graph, LocalServer]]:
+def scratch_graph(home: Path | None) -> Iterator[tuple[Graph, LocalServer]]:
     """Yield the graph and the server of `home`, or of a scratch folder that goes afterwards."""
     with tempfile.TemporaryDirectory() as scratch:
         server = LocalServer(home or Path(scratch))

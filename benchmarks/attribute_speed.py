@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from affkg.cli.output import say
-from affkg.ingest.attributes import Portraits
-from affkg.ingest.attributes.finding import Finder
+from affkg.ingest.attributes import AttributeExtractor
 from affkg.ingest.attributes.photo import read_photo
+from affkg.ingest.attributes.segmentation import PhotoSegmenter
 from affkg.ingest.attributes.still import read_still
-from affkg.ingest.geometry.regions import bounds
-from affkg.ingest.networks import loaded
+from affkg.ingest.geometry.regions import bounding_box
+from affkg.ingest.networks import shared_networks
 from affkg.ingest.pipeline import extract
 from benchmarks.attribute_objects import real_frames, tabletop
 from benchmarks.timing import metering
@@ -23,7 +23,7 @@ from simulator.script import run
 
 def share_of_extraction(clip: Path) -> None:
     """Time one extraction in this fresh process, so that loading the networks counts."""
-    with metering(Portraits, time.process_time) as spent:
+    with metering(AttributeExtractor, time.process_time) as spent:
         extract(clip)
     whole, own = time.process_time(), sum(spent)
     say(
@@ -35,7 +35,7 @@ def stills() -> None:
     """Time simulated pictures of five objects, with the networks loaded."""
     costs: dict[str, list[tuple[float, float]]] = {}
     for table in map(tabletop, range(4)):
-        boxes = [bounds(table.labels == label) for label in range(1, 6)]
+        boxes = [bounding_box(table.labels == label) for label in range(1, 6)]
         depth = {"depth": table.depth, "intrinsics": table.intrinsics}
         ways: dict[str, dict[str, Any]] = {"colour": {}, "colour, boxes": {"boxes": boxes}}
         for name, given in (ways | {"depth": depth, "depth, boxes": depth | {"boxes": boxes}}).items():
@@ -51,7 +51,7 @@ def found_by_colour(folder: Path) -> None:
     """Count the labelled objects of real tabletops that are found without depth."""
     hits, reported = [], 0
     for file, _, labels in real_frames(folder):
-        masks = Finder(read_photo(file).color, loaded()).objects()
+        masks = PhotoSegmenter(read_photo(file).color, shared_networks()).objects()
         reported += len(masks)
         for true in (labels == label for label in np.unique(labels) if label):
             hits.append(any(2 * np.sum(mask & true) >= 0.75 * (mask.sum() + true.sum()) for mask in masks))

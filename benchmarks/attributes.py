@@ -11,7 +11,7 @@ from affkg.activity import Attribute
 from affkg.cli.output import say
 from affkg.kg.predict.attributes.classifier import Classifier
 from affkg.kg.predict.attributes.features import Specimen
-from affkg.kg.predict.attributes.parts import Parts
+from affkg.kg.predict.attributes.parts import PartDetectors
 from affkg.kg.predict.scores import calibration_error
 from benchmarks.attribute_objects import Known, real, simulated
 from simulator.script import run
@@ -49,7 +49,7 @@ def judge_parts(taught: Sequence[Known], asked: Sequence[Known]) -> str:
     yes, no = (
         [Specimen.of(one.entity, one.name) for one in taught if _hollow(one) == s] for s in (True, False)
     )
-    fitted = Parts.fit({"can-contain": (yes, no)}, [])
+    fitted = PartDetectors.fit({"can-contain": (yes, no)}, [])
     if fitted is None:
         return "none found"
     found = [fitted[0](Specimen.of(one.entity))[0] for one in asked]

@@ -20,9 +20,9 @@ from sklearn.metrics import f1_score
 from affkg import context
 from affkg.cli.output import note, print_rows, say
 from affkg.ingest.recordings.folders.cad120_annotations import CAMERA
-from affkg.kg.predict.encoding import encode, fit_attributes
-from affkg.kg.predict.evidence import bundled
-from affkg.kg.predict.examples import Answer, Attributes, Example
+from affkg.kg.predict.encoding import encode, fit_encoders
+from affkg.kg.predict.evidence import bundle_joint_measures
+from affkg.kg.predict.examples import AffordanceLabel, Attributes, Example
 from affkg.kg.predict.options import METHODS, TrainOptions
 from affkg.kg.predict.training import train
 from benchmarks.tars import CAD120_VIDEOS, members
@@ -63,10 +63,14 @@ def read(archive: Path) -> dict[str, list[Case]]:
             for n, (own, layout) in objects.items():
                 seen = [others[n][1] for _, others in frames if n in others]
                 course = [*(seen[-1] - seen[0]), *(np.abs(seen[-1]) - np.abs(seen[0]))]
-                case = Case(*place, bundled(pose | own), segment["label_O"][n], [*layout], course)
+                case = Case(
+                    *place, bundle_joint_measures(pose | own), segment["label_O"][n], [*layout], course
+                )
                 tasks["affordance"].append(case)
             nearest = min((own for own, _ in objects.values()), key=_from_hands, default={})
-            tasks["activity"].append(Case(*place, bundled(pose | nearest), segment["label_H"], [], []))
+            tasks["activity"].append(
+                Case(*place, bundle_joint_measures(pose | nearest), segment["label_H"], [], [])
+            )
     return tasks
 
 
@@ -110,7 +114,10 @@ def guesses(cases: list[Case], method: str, inputs: str) -> Iterator[tuple[int, 
         examples = [
             Example(
                 case.attributes,
-                {str(own): Answer.YES if own == case.label else Answer.NO for own in set(truth)},
+                {
+                    str(own): AffordanceLabel.YES if own == case.label else AffordanceLabel.NO
+                    for own in set(truth)
+                },
                 case.segment,
             )
             for case in known
@@ -130,7 +137,7 @@ def guesses(cases: list[Case], method: str, inputs: str) -> Iterator[tuple[int, 
 def ceiling(cases: list[Case]) -> Iterator[dict[str, object]]:
     """Score a forest of 200 trees on more and more, to tell the model's limits from the data's."""
     objects = [case.attributes for case in cases]
-    table = encode(fit_attributes(objects), objects)
+    table = encode(fit_encoders(objects), objects)
     del table["class"]
     steps = {
         "pose": table.pop("pose"),

@@ -23,10 +23,10 @@ from affkg.kg.evaluate.baselines import SET_EDIT_CUT, average_linkage, set_edit_
 from affkg.kg.evaluate.labels import Label, read_labels
 from affkg.kg.evaluate.scores import ClusterScore, Interaction, classify
 from affkg.kg.graphlets import graphlets
-from affkg.kg.learn.hierarchy import flat, hierarchy
+from affkg.kg.learn.hierarchy import flat_clusters, hierarchy
 from affkg.kg.learn.model import train
 from affkg.kg.learn.options import PRESETS
-from affkg.kg.learn.uses import use
+from affkg.kg.learn.uses import dominant_relations
 from affkg.kg.shapes import Shape
 from benchmarks import rivals
 from simulator.script import run
@@ -67,7 +67,9 @@ class Sample:
         """Train once, and return the clusters as a function of the cut."""
         counts = Counter(self.shapes)
         vectors = train(list(counts), preset, seed)[1]
-        return lambda cut: _spread(self.shapes, flat(hierarchy(vectors, list(counts.values()), cut)[0]))
+        return lambda cut: _spread(
+            self.shapes, flat_clusters(hierarchy(vectors, list(counts.values()), cut)[0])
+        )
 
 
 def _spread(items: Sequence[Hashable], clusters: Sequence[int]) -> Clusters:
@@ -100,7 +102,7 @@ def _methods(
         if flat_sample.shapes and flat_sample != sample:
             yield "RCC5 with On", flat_sample, [flat_sample.learned("paper", seed)(_RCC5_CUT)]
     yield "exact hashing", sample, [sample.shapes]
-    yield "the use alone", sample, [list(map(use, sample.shapes))]
+    yield "the use alone", sample, [list(map(dominant_relations, sample.shapes))]
     by_edits = partial(average_linkage, set_edit_distances(list(dict.fromkeys(theirs.shapes))))
     yield "sED", theirs, [_spread(theirs.shapes, by_edits(SET_EDIT_CUT))]
     yield "sED, best cut", theirs, [_spread(theirs.shapes, by_edits(cut / 2)) for cut in range(40)]

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from affkg.cli.output import print_rows
 from affkg.errors import AffkgError
-from benchmarks.archive import own_graph
+from benchmarks.archive import scratch_graph
 from benchmarks.fault_injection.bench import JOBS, Bench
 
 _EACH_JOB = [(name,) for name in JOBS]
@@ -55,7 +55,7 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=MIX, default=list(MIX))
     parser.add_argument("--home", type=Path)
     options = parser.parse_args()
-    with own_graph(options.home) as (graph, server), tempfile.TemporaryDirectory() as scratch:
+    with scratch_graph(options.home) as (graph, server), tempfile.TemporaryDirectory() as scratch:
         outcomes = inflict(Bench(graph, server, Path(scratch)), options.only, options.seed)
     outcomes["all"] = sum(outcomes.values(), Counter())
     print_rows(

@@ -18,7 +18,7 @@ from pathlib import Path
 from affkg.kg.database.graph import Graph
 from affkg.kg.server.local import LocalServer
 from affkg.kg.store.videos import remove, store
-from benchmarks.archive import Cost, cost, generated, own_graph
+from benchmarks.archive import Cost, cost, generated, scratch_graph
 
 SAMPLE = 400
 """Storing is timed on so many of the last videos, or on all if there are fewer."""
@@ -96,7 +96,7 @@ def main() -> None:
     parser.add_argument("--steps", nargs="+", choices=STEPS, default=STEPS)
     parser.add_argument("--home", type=Path)
     options = parser.parse_args()
-    with own_graph(options.home) as (graph, server), tempfile.TemporaryDirectory() as scratch:
+    with scratch_graph(options.home) as (graph, server), tempfile.TemporaryDirectory() as scratch:
         archive = Archive(graph, server, Path(scratch))
         for videos in options.videos:
             for step in options.steps:

@@ -33,7 +33,7 @@ from affkg.kg.learn.options import PRESETS
 from affkg.kg.shapes import Shape
 from affkg.kg.store.videos import store
 from benchmarks.activities import chores
-from benchmarks.archive import own_graph
+from benchmarks.archive import scratch_graph
 
 PAPER_GRAPHLETS = 18_072
 _COPY = """MATCH (object)<-[:ABOUT]-(g:Affkg {id: $id})-[:HAS_SHAPE]->(shape), (g)-[:PARTNER]->(partner)
@@ -64,11 +64,11 @@ def corpus(shapes: int) -> list[str]:
 def affkg_learn() -> Clusterer:
     """affkg's default preset."""
     import_module("affkg.kg.learn.training")  # so that loading gensim is left out, as for the libraries
-    from affkg.kg.evaluate.baselines import learned
+    from affkg.kg.evaluate.baselines import cluster_with_preset
 
     def cluster(sample: list[str]) -> int:
         counts = Counter(sample)
-        return len(set(learned(list(map(Shape.parse, counts)), list(counts.values()), "default")))
+        return len(set(cluster_with_preset(list(map(Shape.parse, counts)), list(counts.values()), "default")))
 
     return cluster
 
@@ -173,7 +173,7 @@ def main() -> None:
     if args.what == "ratio":
         ratio(args.quick)
     else:
-        with own_graph(None) as (graph, server):
+        with scratch_graph(None) as (graph, server):
             database(args.graphlets, graph, server.home.parent)
 
 

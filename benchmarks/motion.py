@@ -11,15 +11,15 @@ from functools import partial
 import numpy as np
 
 from affkg.cli.output import print_rows, say
-from affkg.ingest.motion import Motions
+from affkg.ingest.motion import MotionExtractor
 from affkg.ingest.pipeline import extract
 from benchmarks.timing import cpu_ms, metering
 from simulator import puppets
 
 
 def timed(job: Callable[[], object]) -> tuple[float, float]:
-    """Return the CPU seconds of a job, and those of them that `Motions` took."""
-    with metering(Motions, time.thread_time) as spent:
+    """Return the CPU seconds of a job, and those of them that `MotionExtractor` took."""
+    with metering(MotionExtractor, time.thread_time) as spent:
         (whole,) = cpu_ms(job, 1)
     return whole / 1000, sum(spent)
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from statistics import median
 
 from affkg.ingest.networks import Networks
-from affkg.ingest.networks.body_parts import in_patches
+from affkg.ingest.networks.body_parts import resize_to_patches
 from affkg.ingest.recordings import ReadOptions, open_recording
 from affkg.ingest.sampling import working_camera
 from benchmarks.timing import cpu_ms
@@ -24,7 +24,7 @@ if __name__ == "__main__":
     report("encode", lambda: networks.encode(frame.color))
     embedding = networks.encode(frame.color)
     report("segment", lambda: networks.segment(embedding, [100, 100, 160, 160]))
-    report("patches", lambda: networks.patches(in_patches(frame.color)))
+    report("patches", lambda: networks.patches(resize_to_patches(frame.color)))
     report("encode_tile", lambda: networks.sam.encode_tile(frame.color))
     found, tile = (
         networks.sam.segment(embedding, [100, 100, 160, 160])[0],

@@ -13,7 +13,7 @@ import torch
 
 from affkg.ingest.frames import Recording
 from affkg.ingest.networks import mask_rcnn
-from affkg.ingest.perception.paper import Tracker
+from affkg.ingest.perception.paper import CsrtTracker
 from affkg.ingest.recordings import ReadOptions, open_recording
 
 
@@ -36,7 +36,7 @@ def time_paper_stack(recording: Recording, sample: int = 3, objects: int = 4) ->
     indices = np.linspace(0, recording.frame_count - 1, sample).astype(int).tolist()
     costs = []
     for frame in recording.frames([0, *indices]):
-        tracker = Tracker()
+        tracker = CsrtTracker()
         tracker.update(frame.color, things)
         start = time.perf_counter(), time.process_time()
         mask_rcnn.detect(model, frame.color)

@@ -22,14 +22,14 @@ from affkg.ingest.attributes.still import read_still
 from affkg.ingest.recordings import ReadOptions, open_recording
 from affkg.kg.database.graph import Graph
 from affkg.kg.predict.answers import entity_evidence
-from affkg.kg.predict.examples import Answer, Example
+from affkg.kg.predict.examples import AffordanceLabel, Example
 from affkg.kg.predict.job import train_graph
 from affkg.kg.predict.options import LIKELY, METHODS, TrainOptions
-from affkg.kg.predict.scores import Score, calibration_error
+from affkg.kg.predict.scores import PredictionScore, calibration_error
 from affkg.kg.predict.training import train
 from affkg.kg.store.videos import store
 from benchmarks import still_lifes, takes
-from benchmarks.archive import own_graph
+from benchmarks.archive import scratch_graph
 from benchmarks.still_lifes import SHAPES, Sighting, cached, matched
 from simulator.script import run
 
@@ -50,7 +50,10 @@ def shapes(sightings: list[Sighting], method: str) -> dict[str, object]:
         examples = [
             Example(
                 found[row],
-                {name: Answer.YES if yes else Answer.NO for name, yes in sightings[row].affords.items()},
+                {
+                    name: AffordanceLabel.YES if yes else AffordanceLabel.NO
+                    for name, yes in sightings[row].affords.items()
+                },
                 sightings[row].thing,
             )
             for row in found
@@ -59,9 +62,12 @@ def shapes(sightings: list[Sighting], method: str) -> dict[str, object]:
         model = train(examples, TrainOptions(method)).model
         whole[held] = model.probabilities([found[row] for row in held])
         flat[held] = model.probabilities([{name: found[row].get(name) for name in _FLAT} for row in held])
-    answers = np.where(truth, Answer.YES, Answer.NO)
+    answers = np.where(truth, AffordanceLabel.YES, AffordanceLabel.NO)
     each, each_flat = (
-        {name: Score.of(name, probabilities[:, n], answers[:, n]).f1 for n, name in enumerate(names)}
+        {
+            name: PredictionScore.of(name, probabilities[:, n], answers[:, n]).f1
+            for n, name in enumerate(names)
+        }
         for probabilities in (whole, flat)
     )
     return {"method": method, **each} | {
@@ -120,7 +126,7 @@ def speed(graph: Graph, folder: Path) -> Iterator[dict[str, object]]:
 
 def across(videos: list[Activity], data: Path, keep: Path, method: str) -> None:
     """Learn from what simulated videos show, with no labels, and predict `can-contain` of real things."""
-    with own_graph(None) as (graph, _):
+    with scratch_graph(None) as (graph, _):
         for activity in videos:
             store(graph, activity)
         with graph.writing() as tx:

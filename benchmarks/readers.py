@@ -22,9 +22,9 @@ import psutil
 from affkg.ingest.frames import Camera
 from affkg.ingest.recordings import open_recording
 from benchmarks.timing import cpu_ms
-from tests.recordings.bag_writers import ros, write_ros1
-from tests.recordings.scene import ROTATION, SHIFT, Clip, millimetres
-from tests.recordings.writers import WRITERS, write_cad120_text
+from simulator.recordings.bag_writers import ros, write_ros1
+from simulator.recordings.scene import ROTATION, SHIFT, Clip, millimetres
+from simulator.recordings.writers import WRITERS, write_cad120_text
 
 PAIRS = 20
 REPEATS = 5

@@ -17,7 +17,7 @@ from affkg.activity import Activity, Entity, Video
 from affkg.cli.output import print_rows, say
 from affkg.ingest.options import ExtractOptions
 from affkg.ingest.recordings import ReadOptions
-from affkg.ingest.relations.pairs import Sightings, box_episodes
+from affkg.ingest.relations.pairs import EntitySamples, box_episodes
 from affkg.ingest.relations.rcc import RCC5, rcc5
 from affkg.ingest.timeline import FrameClock, Timeline
 from affkg.kg import spatial
@@ -32,14 +32,15 @@ _AS_DISR = {"PP": "Conti", "PPi": "Cont", "On": "Supi", "Oni": "Sup"}
 """What RCC5 with On is taken to claim, when it is scored against support and containment."""
 
 
-def wandering(count: int, frames: int, jitter: float) -> list[Sightings]:
+def wandering(count: int, frames: int, jitter: float) -> list[EntitySamples]:
     """Return two hands and other boxes that never rest, with `jitter` pixels of noise on each side."""
     random = np.random.default_rng(0)
     paths = gaussian_filter1d(random.normal(size=(count, frames, 2)), _FPS, axis=1)
     centres, halves = [320, 240] + paths / paths.std() * [130, 100], random.uniform(15, 70, (count, 1, 2))
     boxes = np.dstack([centres - halves, centres + halves]) + random.normal(0, jitter, (count, frames, 4))
     return [
-        Sightings(str(k), "hand" if k < 2 else "object", np.arange(frames), boxes[k]) for k in range(count)
+        EntitySamples(str(k), "hand" if k < 2 else "object", np.arange(frames), boxes[k])
+        for k in range(count)
     ]
 
 

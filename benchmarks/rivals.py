@@ -23,7 +23,7 @@ from affkg.ingest.relations.paper import PaperRelations
 from affkg.ingest.relations.rcc import rcc5
 from affkg.kg.evaluate.scores import Interaction
 from affkg.kg.graphlets import PAUSE_S
-from affkg.progress import Progress, silent
+from affkg.progress import Progress, no_progress
 
 Boxes = NDArray[np.float64]
 """(frames, 4), with NaN where the entity is not seen."""
@@ -41,12 +41,12 @@ def boxes(activity: Activity) -> dict[str, Boxes]:
 
 
 def each_relations(
-    source: Path, options: ExtractOptions, progress: Progress = silent
+    source: Path, options: ExtractOptions, progress: Progress = no_progress
 ) -> dict[Relations, Activity]:
     """Return a recording's activity under each of `--relations`, from one pass of perception."""
     recording = open_recording(source, options.read)
     paper = PaperRelations(recording, "paper")
-    default = extract(recording, options, progress, onlooker=paper.add)
+    default = extract(recording, options, progress, on_scene=paper.add)
     return {"default": default, "paper": paper.finish(default), "rcc5": from_boxes(default)}
 
 

@@ -15,7 +15,7 @@ import numpy as np
 
 from affkg.cli.output import say
 from affkg.ingest.frames import Frame
-from affkg.ingest.geometry.regions import bounds
+from affkg.ingest.geometry.regions import bounding_box
 from affkg.ingest.options import ExtractOptions
 from affkg.ingest.pipeline import extract
 from affkg.ingest.recordings import ReadOptions, open_recording
@@ -68,7 +68,7 @@ def _write(clip: Path, variant: str, folder: Path) -> None:
         x0, y0, x1, y1 = (round(side * scale) for side in label.box)
         inside = np.zeros((camera.height, camera.width), np.bool_)
         inside[y0:y1, x0:x1] = True
-        label.box = bounds(altered(inside).copy())
+        label.box = bounding_box(altered(inside).copy())
         label.frame = places[min(kept, key=lambda index: abs(index - label.frame))]
     for fact in truth.facts:
         fact.holds, fact.unsure = (

@@ -20,7 +20,7 @@ import numpy as np
 from affkg.activity import Activity
 from affkg.cli.output import print_rows
 from affkg.ingest.recordings import Playback, ReadOptions, open_recording
-from affkg.ingest.sampling import analysed
+from affkg.ingest.sampling import analysed_frames
 from benchmarks.paper_stack import time_paper_stack
 from benchmarks.stock_sam import time_stock_sam
 from simulator.clip import write_clip, write_intrinsics
@@ -95,7 +95,7 @@ def main() -> int:
                 {
                     "input": name,
                     "frames": recording.frame_count,
-                    "analysed": len(analysed(recording)),
+                    "analysed": len(analysed_frames(recording)),
                     "objects": len(boxes),
                     "seconds": round(runs[name].seconds, 1),
                     "frames/s": round(1 / each, 1),

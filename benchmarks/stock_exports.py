@@ -18,7 +18,7 @@ from affkg.cli.output import print_rows
 from affkg.ingest.networks.convert import compile_module
 from affkg.ingest.networks.cpu import CpuRuntime, openvino_core, thread_settings
 from affkg.ingest.networks.graphs import Normalise
-from affkg.ingest.networks.sam import MASK_AGES, POINTER_AGES, resized
+from affkg.ingest.networks.sam import MASK_AGES, POINTER_AGES, resize_image
 from affkg.ingest.networks.sam_encoder import no_memory_offset
 from affkg.ingest.networks.weights import SAM, SAM_SIZE, TILE_SIDE
 from affkg.ingest.recordings import ReadOptions, open_recording
@@ -127,14 +127,14 @@ def compare(
 def comparisons(color: np.ndarray) -> Iterator[dict[str, str | float]]:
     """Yield a row for each rearranged graph, on an RGB image."""
     load = partial(CpuRuntime(None).load, SAM)
-    sam, image, encode = stock_sam(SAM_SIZE[0]), resized(color, *SAM_SIZE), load("encoder")
+    sam, image, encode = stock_sam(SAM_SIZE[0]), resize_image(color, *SAM_SIZE), load("encoder")
     yield compare("encoder", partial(encode, image), _Encoder(sam), (image,))
     box = np.array([[150, 200], [330, 400], [0, 0]], np.float32), np.array([2, 3, -1])
     ours = partial(load("decoder"), *encode(image), (box[0] + 0.5) / SAM_SIZE[0], box[1])
     features = _Encoder(sam)(torch.as_tensor(image))
     yield compare("decoder", ours, _Decoder(sam), (*features, box[0][:2], box[1][:2]))
 
-    sam, image, encode = stock_sam(TILE_SIDE), resized(color, TILE_SIDE, TILE_SIDE), load("tile_encoder")
+    sam, image, encode = stock_sam(TILE_SIDE), resize_image(color, TILE_SIDE, TILE_SIDE), load("tile_encoder")
     yield compare("tile_encoder", partial(encode, image), _Encoder(sam), (image,))
     tile, mask = encode(image), np.pad(np.ones((TILE_SIDE // 2,) * 2, np.float32), TILE_SIDE // 4)
     masks, pointers = np.array(load("memory_encoder")(tile[0], mask) * 3), np.zeros((3, 256), np.float32)

@@ -17,7 +17,7 @@ from affkg.kg import ids
 from affkg.kg.database.graph import Graph
 from affkg.kg.store.rows import layers
 from affkg.kg.store.videos import remove, store
-from benchmarks.archive import cost, generated, own_graph
+from benchmarks.archive import cost, generated, scratch_graph
 
 MOVES_AN_HOUR = 820
 _ENTITY = """MATCH (video:Affkg {id: $video})
@@ -128,7 +128,7 @@ def main() -> None:
     parser.add_argument("--home", type=Path)
     parser.add_argument("--only", choices=["rivals", "lengths"])
     options = parser.parse_args()
-    with own_graph(options.home) as (graph, server):
+    with scratch_graph(options.home) as (graph, server):
         graph.cypher("MATCH (n) CALL (n) { DETACH DELETE n } IN TRANSACTIONS", write=True)
         for part in (rivals, lengths):
             if options.only in (None, part.__name__):

@@ -9,7 +9,7 @@ from affkg.cli.database import knowledge_base
 from affkg.cli.output import say
 
 if TYPE_CHECKING:
-    from affkg.kg.backup.saving import Contents
+    from affkg.kg.backup.saving import BackupContents
 
 app = typer.Typer()
 
@@ -38,5 +38,5 @@ def restore(
         say(f"Linked nodes of yours that the database lacked, and now has copies of: {restored.recreated}.")
 
 
-def _counts(contents: Contents) -> str:
+def _counts(contents: BackupContents) -> str:
     return f"Videos: {contents.videos:,}. Nodes: {contents.nodes:,}. Links: {contents.links:,}."

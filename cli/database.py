@@ -13,7 +13,7 @@ from affkg.cli.output import Format, FormatOption, print_rows, say, show_progres
 from affkg.settings import external_uri
 
 if TYPE_CHECKING:
-    from affkg.kg.server.local import LocalServer, Running
+    from affkg.kg.server.local import LocalServer, RunningServer
 
 NOT_RUNNING = 3
 """The exit status of `db status` for a stopped server, as init scripts have it."""
@@ -80,7 +80,7 @@ def status(style: FormatOption = Format.TABLE) -> None:
         raise typer.Exit(NOT_RUNNING)
 
 
-def _facts(server: LocalServer, running: Running | None) -> dict[str, object]:
+def _facts(server: LocalServer, running: RunningServer | None) -> dict[str, object]:
     if not running:
         return {"status": "stopped", "folder": str(server.home)}
     return {

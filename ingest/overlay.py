@@ -15,13 +15,13 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from affkg.activity import Activity, marked
+from affkg.activity import Activity, mark_doubtful
 from affkg.calculi import CALCULI, needless, sentence
 from affkg.errors import InputError
-from affkg.files import replacing
+from affkg.files import atomic_write
 from affkg.ingest.frames import Recording
-from affkg.ingest.perception.masks import MaskedFrame
-from affkg.ingest.sampling import analysed
+from affkg.ingest.masks import MaskedFrame
+from affkg.ingest.sampling import analysed_frames
 
 Image = NDArray[Any]
 Color = tuple[int, int, int]
@@ -84,7 +84,10 @@ class Overlay:
         scale = _LONG_SIDE_PX / max(full.width, full.height)
         camera = full.resized(*(2 * max(1, round(side * scale / 2)) for side in (full.width, full.height)))
         painter, spooled = _Painter(activity), self._spooled()
-        with replacing(self._path) as draft, av.open(draft, "w", options={"movflags": "faststart"}) as video:
+        with (
+            atomic_write(self._path) as draft,
+            av.open(draft, "w", options={"movflags": "faststart"}) as video,
+        ):
             video.metadata["comment"] = OVERLAY_COMMENT
             stream = video.add_stream("libx264", rate=10, options={"preset": "veryfast", "crf": "23"})
             codec = stream.codec_context
@@ -95,7 +98,7 @@ class Overlay:
             )
             stream.time_base = codec.time_base = _TICK
             previous_ns, elapsed_ns, tick = None, 0, -1
-            for frame in self._recording.frames(self._indices or analysed(self._recording), camera):
+            for frame in self._recording.frames(self._indices or analysed_frames(self._recording), camera):
                 masks = next((masks for index, masks in spooled if index == frame.index), None)
                 picture = av.VideoFrame.from_ndarray(painter.paint(frame.index, frame.color, masks), "rgb24")
                 elapsed_ns += 0 if previous_ns is None else min(frame.time_ns - previous_ns, _MAX_STEP_NS)
@@ -139,7 +142,7 @@ class _Painter:
                     relation, pair = calculus.inverses[relation], (episode.object, episode.subject)
                 if relation == calculus.gap:
                     continue
-            text = marked(sentence(episode.calculus, relation, *pair), episode.confidence)
+            text = mark_doubtful(sentence(episode.calculus, relation, *pair), episode.confidence)
             self._upcoming.append((episode.start_frame, episode.end_frame, text, (relation, *pair)))
         # The newest first, so a full panel drops what has long been so.
         self._upcoming.sort(key=lambda row: row[:3], reverse=True)

@@ -7,25 +7,30 @@ from pathlib import Path
 from typing import NamedTuple
 
 from affkg.activity import Activity
-from affkg.ingest.attributes import Portraits
+from affkg.ingest.attributes import AttributeExtractor
 from affkg.ingest.metadata import video_of
-from affkg.ingest.motion import Motions
-from affkg.ingest.networks import Networks, loaded
+from affkg.ingest.motion import MotionExtractor
+from affkg.ingest.networks import Networks, shared_networks
 from affkg.ingest.options import ExtractOptions
 from affkg.ingest.overlay import Overlay
 from affkg.ingest.perception.default import perceive, prompted_frames
-from affkg.ingest.perception.lifting import lift
-from affkg.ingest.perception.supplied.flat import relate_boxes
+from affkg.ingest.perception.lifting import scenes_from_masks
 from affkg.ingest.perception.supplied.label_images import LabelImages
-from affkg.ingest.perception.supplied.tracks import Track, annotated_tracks, read_tracks, seeded_tracks
+from affkg.ingest.perception.supplied.tracks import (
+    SuppliedTrack,
+    annotated_tracks,
+    read_tracks,
+    seeded_tracks,
+)
 from affkg.ingest.recordings import Playback, open_recording
 from affkg.ingest.relations.extractor import RelationExtractor
+from affkg.ingest.relations.image_boxes import relate_boxes
 from affkg.ingest.relations.paper import PaperRelations
-from affkg.ingest.sampling import analysed, detail_camera, working_camera
-from affkg.ingest.scene import Scene, Witness
-from affkg.ingest.skeletons import Skeletons
+from affkg.ingest.sampling import analysed_frames, detail_camera, working_camera
+from affkg.ingest.scene import Scene, SceneConsumer
+from affkg.ingest.skeletons import SkeletonCollector
 from affkg.ingest.unit_check import check_depth_unit
-from affkg.progress import Progress, silent
+from affkg.progress import Progress, no_progress
 
 _DEFAULTS = ExtractOptions()
 
@@ -33,9 +38,9 @@ _DEFAULTS = ExtractOptions()
 def extract(
     source: Path | str | Playback,
     options: ExtractOptions = _DEFAULTS,
-    progress: Progress = silent,
+    progress: Progress = no_progress,
     overlay: Path | None = None,
-    onlooker: Callable[[Scene], None] | None = None,
+    on_scene: Callable[[Scene], None] | None = None,
 ) -> Activity:
     """Return what happens in a recording.
 
@@ -44,7 +49,7 @@ def extract(
         options: How to read it and what to find its entities with.
         progress: Is told how many frames are done.
         overlay: An MP4 file to draw the result into.
-        onlooker: Is called with each analysed frame's scene.
+        on_scene: Is called with each analysed frame's scene.
 
     Raises:
         InputError: The recording, or a file that the options name, cannot be used.
@@ -54,7 +59,7 @@ def extract(
     tracks = _given_tracks(recording, options)
     with Overlay(overlay, recording) if overlay else nullcontext() as drawing:
         if recording.has_depth:
-            listeners = [onlooker] if onlooker else []
+            listeners = [on_scene] if on_scene else []
             if drawing:
                 listeners.append(lambda scene: drawing.add(scene.masked))
             activity = _from_scenes(recording, options, tracks, progress, listeners)
@@ -69,7 +74,7 @@ def extract(
 class _GivenTracks(NamedTuple):
     """The boxes that come with a recording or from the user."""
 
-    tracks: list[Track]
+    tracks: list[SuppliedTrack]
     search: bool
     """Whether affkg looks for further objects: it does beside seeds, and not beside a detector's boxes."""
 
@@ -108,19 +113,19 @@ def _from_scenes(
     listeners: Sequence[Callable[[Scene], None]],
 ) -> Activity:
     """Return the activity of a recording with depth: perceive each scene, then gather what they showed."""
-    networks = loaded(options.models, options.device)
+    networks = shared_networks(options.models, options.device)
     check_depth_unit(recording, networks)
-    skeletons = Skeletons(recording.has_skeletons, networks)
-    consumers: list[Witness] = [
+    skeletons = SkeletonCollector(recording.has_skeletons, networks)
+    consumers: list[SceneConsumer] = [
         RelationExtractor(recording),
         skeletons,
-        Motions(recording)
+        MotionExtractor(recording)
         if options.relations == "default"
         else PaperRelations(recording, options.relations),
-        Portraits(recording, options, networks),
+        AttributeExtractor(recording, options, networks),
     ]
     prompted = (index for index in prompted_frames(given.tracks) if index in recording.selection)
-    indices = sorted({*analysed(recording), *prompted})
+    indices = sorted({*analysed_frames(recording), *prompted})
     meter = _FrameMeter(progress, f"Watching {recording.name}", indices)
     with recording.digesting(progress):
         for scene in _scenes(recording, options, networks, given, indices, meter, skeletons):
@@ -148,7 +153,7 @@ def _scenes(
     given: _GivenTracks,
     indices: list[int],
     meter: _FrameMeter,
-    skeletons: Skeletons,
+    skeletons: SkeletonCollector,
 ) -> Iterator[Scene]:
     """Yield the scenes at `indices`, from the user's masks, the paper's perception or the default one."""
     camera = working_camera(recording.camera)
@@ -161,7 +166,7 @@ def _scenes(
     else:
         frames = meter.counted(recording.frames(indices, detail_camera(recording.camera)))
         return perceive(recording, frames, networks, given.tracks, given.search)
-    return lift(recording, meter.counted(masked), networks)
+    return scenes_from_masks(recording, meter.counted(masked), networks)
 
 
 class _FrameMeter:

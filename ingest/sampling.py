@@ -21,7 +21,7 @@ _MIN_SIDES_PX = 240, 480
 _MAX_THREADS = 4
 
 
-def analysed(recording: Recording) -> list[int]:
+def analysed_frames(recording: Recording) -> list[int]:
     """Return the ascending indices of the selected frames to analyse, evenly spread in time.
 
     The first and the last are among them, and those on either side of a pause.
@@ -53,7 +53,7 @@ def detail_camera(camera: Camera) -> Camera:
     return working_camera(camera, zoom=2)
 
 
-def spaced[Item](items: list[Item], count: int) -> list[Item]:
+def evenly_spaced[Item](items: list[Item], count: int) -> list[Item]:
     """Return up to `count` items at even steps, with the first and the last."""
     return [
         items[index] for index in sorted({round(k * (len(items) - 1) / (count - 1)) for k in range(count)})
@@ -73,7 +73,7 @@ def prefetched[Item](items: Iterable[Item], ahead: int) -> Iterator[Item]:
         pool.shutdown(cancel_futures=True)
 
 
-def mapped[Item, Result](work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+def threaded_map[Item, Result](work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     """Return `work` of each item, in order, done on a few threads. It pays where the work is compiled."""
     with ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS)) as pool:
         return list(pool.map(work, items))

@@ -8,7 +8,7 @@ from affkg.activity import Activity
 from affkg.ingest.geometry.arrays import Array, Floats
 from affkg.ingest.geometry.surfaces import Surface
 from affkg.ingest.geometry.view import View
-from affkg.ingest.perception.masks import Identity, MaskedFrame
+from affkg.ingest.masks import EntityInfo, MaskedFrame
 
 _FIRST_SURFACE_LABEL = 50000
 """Above the labels of objects, and below those of body parts."""
@@ -50,7 +50,7 @@ class Scene:
     """The labels of the objects that a person or a robot meets in the picture, with any part of itself."""
 
 
-class Witness(Protocol):
+class SceneConsumer(Protocol):
     """Sees every scene in order, and then adds what it found to the activity."""
 
     def add(self, scene: Scene) -> None: ...
@@ -60,9 +60,9 @@ class Witness(Protocol):
 
 def paint_surfaces(
     labels: Array, view: View, surfaces: list[Surface]
-) -> tuple[dict[int, Surface], dict[int, Identity]]:
+) -> tuple[dict[int, Surface], dict[int, EntityInfo]]:
     """Label the pixels of the surfaces that have no label yet. Return the surfaces and their identities."""
     labelled, cloud = dict(enumerate(surfaces, _FIRST_SURFACE_LABEL)), view.cloud()
     for label, surface in labelled.items():
         labels[surface.shown(view, cloud) & (labels == 0)] = label
-    return labelled, {label: Identity(f"surface-{n}", "surface") for n, label in enumerate(labelled, 1)}
+    return labelled, {label: EntityInfo(f"surface-{n}", "surface") for n, label in enumerate(labelled, 1)}

@@ -6,10 +6,10 @@ import numpy as np
 
 from affkg.activity import Activity
 from affkg.ingest.frames import Skeleton
-from affkg.ingest.geometry.arrays import moved
-from affkg.ingest.geometry.regions import bounds
+from affkg.ingest.geometry.arrays import transform_points
+from affkg.ingest.geometry.regions import bounding_box
 from affkg.ingest.networks import Networks
-from affkg.ingest.networks.pose import Pose
+from affkg.ingest.networks.pose import PoseEstimator
 from affkg.ingest.scene import Scene
 
 POSE_INTERVAL_S = 0.19
@@ -19,7 +19,7 @@ Joints = dict[str, list[tuple[int, float, float, float]]]
 """For each joint, rows of a frame and x, y, z in metres in the colour camera's optical frame."""
 
 
-class Skeletons:
+class SkeletonCollector:
     """Collects joints under the id of the body that they lie in: the `recorded` ones, or the network's."""
 
     def __init__(self, recorded: bool, networks: Networks) -> None:
@@ -27,7 +27,7 @@ class Skeletons:
         self._by_body: dict[str, Joints] = defaultdict(lambda: defaultdict(list))
 
     @property
-    def pose(self) -> Pose | None:
+    def pose(self) -> PoseEstimator | None:
         """Loaded when a person first shows, so that nobody is warned of a model that they do not need."""
         return None if self._recorded else self._networks.pose
 
@@ -44,12 +44,12 @@ class Skeletons:
             skeleton: Skeleton | None = None
             if self._recorded:
                 for joints in view.frame.skeletons.values():
-                    points = moved(view.pose, np.reshape(list(joints.values()), (-1, 3)))
+                    points = transform_points(view.pose, np.reshape(list(joints.values()), (-1, 3)))
                     inside, pixels = view.pixels(points)
                     if np.count_nonzero(inside & person[pixels]) > len(joints) / 2:
                         skeleton = joints
             elif self.pose:
-                skeleton = self.pose.skeleton(view.frame, view.camera, bounds(person))
+                skeleton = self.pose.skeleton(view.frame, view.camera, bounding_box(person))
             for joint, (x, y, z) in (skeleton or {}).items():
                 self._by_body[body.id][joint].append(
                     (view.frame.index, round(x, 3), round(y, 3), round(z, 3))

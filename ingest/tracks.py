@@ -15,7 +15,7 @@ _MIN_AREA_PX = 4
 """A smaller mask is a speck, and its entity counts as unseen."""
 
 
-class Tracks:
+class BoxCollector:
     """Collects each label's box, in pixels of the recorded colour image."""
 
     def __init__(self, recording: Playback) -> None:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from affkg.ingest.frames import Camera
 from affkg.ingest.networks import Networks
-from affkg.ingest.networks.body_parts import BODY, HAND, HEAD, THING, classify, in_patches
+from affkg.ingest.networks.body_parts import BODY, HAND, HEAD, THING, classify, resize_to_patches
 from affkg.ingest.recordings import Playback
 from affkg.ingest.recordings.checks import DEPTH_UNITS, TUM_UNIT, depth_scale_advice
 from affkg.ingest.sampling import detail_camera
@@ -77,7 +77,7 @@ def check_depth_unit(recording: Playback, networks: Networks) -> None:
     selection, camera = recording.selection, detail_camera(recording.camera)
     indices = dict.fromkeys(selection[int(place * len(selection))] for place in _PLACES)
     samples = (
-        measure(classify(networks.patches(in_patches(frame.color))).chances, frame.depth, camera)
+        measure(classify(networks.patches(resize_to_patches(frame.color))).chances, frame.depth, camera)
         for index in indices
         for frame in recording.frames([index], camera)
     )

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from affkg.activity import DOUBTFUL, marked
+from affkg.activity import DOUBTFUL, mark_doubtful
 from affkg.calculi import needless, sentence
 from affkg.kg.database.graph import Graph, Row, statement
 from affkg.queries.catalogue import find_query
@@ -30,7 +30,9 @@ def story(graph: Graph, video: str) -> list[str]:
     timeline = find_query("timeline").run(graph, video=video)
     events = [
         f"{row['start_s']:.1f}-{row['end_s']:.1f} s: "
-        + marked(sentence(row["calculus"], row["relation"], row["subject"], row["object"]), row["confidence"])
+        + mark_doubtful(
+            sentence(row["calculus"], row["relation"], row["subject"], row["object"]), row["confidence"]
+        )
         for row in _ranked_episodes(timeline)
     ]
     used = sorted(

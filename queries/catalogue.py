@@ -85,7 +85,7 @@ class Query:
             for parameter in self.parameters
         }
 
-    def rehearse(self, graph: Graph) -> None:
+    def warm_plan_cache(self, graph: Graph) -> None:
         """Have it planned, so that a server that has just started is quick to answer it in earnest."""
         placeholders = {
             parameter.name: "nothing" if parameter.required else parameter.default
@@ -119,16 +119,16 @@ def built_in_queries() -> dict[str, Query]:
     return {path.stem: Query.read(path) for path in sorted(files.BUILT_IN.glob("*.cypher"))}
 
 
-def own_queries(workspace: Path | None = None) -> files.Folder[Query]:
+def user_queries(workspace: Path | None = None) -> files.ParsedFiles[Query]:
     """Read the user's queries from the workspace."""
     return files.read_folder(
-        files.own_folder(workspace), lambda name, path: Query.read(path, name), built_in_queries()
+        files.user_folder(workspace), lambda name, path: Query.read(path, name), built_in_queries()
     )
 
 
 def queries(workspace: Path | None = None) -> dict[str, Query]:
     """Return affkg's queries, then the user's that can be read."""
-    return built_in_queries() | own_queries(workspace).good
+    return built_in_queries() | user_queries(workspace).good
 
 
 def find_query(name: str, workspace: Path | None = None) -> Query:
@@ -136,7 +136,7 @@ def find_query(name: str, workspace: Path | None = None) -> Query:
     spelt = files.spelling(name)
     if spelt in built_in_queries():
         return built_in_queries()[spelt]
-    user_files = own_queries(workspace)
+    user_files = user_queries(workspace)
     if spelt in user_files.good:
         return user_files.good[spelt]
     near = suggestion(spelt, [*built_in_queries(), *user_files.good, *user_files.bad])

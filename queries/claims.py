@@ -8,7 +8,7 @@ import uuid
 from collections.abc import Iterable
 from contextlib import suppress
 
-from affkg.files import replacing
+from affkg.files import atomic_write
 from affkg.kg.database.graph import Graph, statement
 from affkg.queries.patterns import stamp_name
 
@@ -42,7 +42,7 @@ class Claims:
         if stamps != (earlier := self.ours):
             with self._graph.writing():  # so that two first commands agree on the id
                 if not self._workspace_id():
-                    with replacing(self._id_file) as draft:
+                    with atomic_write(self._id_file) as draft:
                         draft.write_text(uuid.uuid4().hex, encoding="utf-8")
             workspace = self._workspace_id()
             self._change(

@@ -8,12 +8,12 @@ from itertools import batched
 
 from affkg.errors import AffkgError, InputError, suggestion
 from affkg.kg.database.graph import Graph, statement
-from affkg.progress import Progress, silent
+from affkg.progress import Progress, no_progress
 from affkg.queries.claims import Claims
 from affkg.queries.evidence import find_evidence
 from affkg.queries.files import file_error, spelling
 from affkg.queries.observed import store_affordances
-from affkg.queries.patterns import Pattern, built_in_patterns, own_patterns, patterns, stamp_name
+from affkg.queries.patterns import AffordancePattern, built_in_patterns, patterns, stamp_name, user_patterns
 
 LONGEST_SEARCH_S = 60
 """For one pattern in one video."""
@@ -34,7 +34,7 @@ class Derived:
     """What is wrong with each of the user's files that could not be used."""
 
 
-def behind(graph: Graph) -> int:
+def count_outdated_videos(graph: Graph) -> int:
     """Count the videos that have not been searched with every pattern as it is now."""
     stamps = sorted(pattern.stamp for pattern in patterns(graph.workspace).values())
     return int(graph.cypher(statement("count_behind", __package__), {"stamps": stamps})[0]["videos"])
@@ -46,7 +46,7 @@ def derive(
     *,
     fresh: bool = False,
     drop: Sequence[str] = (),
-    progress: Progress = silent,
+    progress: Progress = no_progress,
 ) -> Derived:
     """Search the videos with these ids, or all, with each pattern that they have not been searched with.
 
@@ -56,7 +56,7 @@ def derive(
     A search of all videos takes out what this workspace's deleted files found. What another workspace's
     files found stays, unless its affordance is named in `drop`.
     """
-    files = own_patterns(graph.workspace)
+    files = user_patterns(graph.workspace)
     result = Derived(problems=list(files.bad.values()))
     wanted = files.good if fresh else built_in_patterns() | files.good
     if not (wanted or drop):
@@ -111,7 +111,7 @@ def _checked(graph: Graph, claims: Claims, drop: Sequence[str]) -> list[str]:
     return names
 
 
-def _conflict(pattern: Pattern, videos: int) -> str:
+def _conflict(pattern: AffordancePattern, videos: int) -> str:
     return (
         f"Cannot use {pattern.path}: another workspace has a different file of that name (videos that it "
         f"searched: {videos}). Rename yours, or replace its results: affkg derive --drop {pattern.name}"
@@ -130,7 +130,7 @@ def _drop(graph: Graph, name: str, videos: Iterable[str]) -> None:
             tx.run(statement("drop_affordance", __package__), name=name)
 
 
-def _search(graph: Graph, pattern: Pattern, videos: list[str], result: Derived) -> str | None:
+def _search(graph: Graph, pattern: AffordancePattern, videos: list[str], result: Derived) -> str | None:
     """Replace what a pattern found in some videos, or return what is wrong with it."""
     with graph.writing() as tx:  # from before the read, so that no video is replaced in between
         try:

@@ -3,10 +3,10 @@
 from affkg.errors import InputError
 from affkg.kg.database.graph import Reader, Row
 from affkg.kg.database.transaction import CYPHER_VERSION, statement
-from affkg.queries.patterns import Pattern, built_in_patterns
+from affkg.queries.patterns import AffordancePattern, built_in_patterns
 
 
-def find_evidence(pattern: Pattern, videos: list[str], read: Reader) -> list[Row]:
+def find_evidence(pattern: AffordancePattern, videos: list[str], read: Reader) -> list[Row]:
     """Return the `video`, `entity`, `evidence` and `confidence` of each match. Raises `InputError`."""
     if pattern.needs:
         having = read(statement("having", __package__), {"videos": videos, "needs": pattern.needs})

@@ -18,7 +18,7 @@ _COMMENTS_AND_QUOTES = re.compile(
 
 
 @dataclass
-class Folder[Read]:
+class ParsedFiles[Read]:
     """What a folder's files say, by their names."""
 
     good: dict[str, Read] = field(default_factory=dict)
@@ -26,7 +26,7 @@ class Folder[Read]:
     """What is wrong with each of the others."""
 
 
-def own_folder(workspace: Path | None = None) -> Path:
+def user_folder(workspace: Path | None = None) -> Path:
     """Return the folder of the user's queries, by default in `AFFKG_HOME`. It also holds `affordances`."""
     return (workspace or settings.workspace()) / "queries"
 
@@ -36,9 +36,11 @@ def spelling(name: str) -> str:
     return "-".join(name.lower().split())
 
 
-def read_folder[Read](folder: Path, read: Callable[[str, Path], Read], taken: Container[str]) -> Folder[Read]:
+def read_folder[Read](
+    folder: Path, read: Callable[[str, Path], Read], taken: Container[str]
+) -> ParsedFiles[Read]:
     """Give `read` the name and path of each file. One that it refuses does not stop the others."""
-    found: Folder[Read] = Folder()
+    found: ParsedFiles[Read] = ParsedFiles()
     for path in sorted(folder.glob("*")):
         if not _SUFFIX.search(path.name) or path.name.startswith((".", "~", "#")):  # editors' own files
             continue

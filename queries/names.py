@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from affkg.errors import InputError, suggestion
 from affkg.kg.database.transaction import statement
 from affkg.queries.parameters import Parameter, choices_hint
-from affkg.queries.patterns import own_patterns
+from affkg.queries.patterns import user_patterns
 
 if TYPE_CHECKING:
     from affkg.kg.database.graph import Graph, Reader
@@ -29,7 +29,7 @@ def check_affordances(graph: Graph, parameters: Iterable[Parameter], values: Map
     for parameter in parameters:
         name = values[parameter.name]
         if parameter.type == "affordance" and name is not None and name not in parameter.choices:
-            patterns = own_patterns(graph.workspace)
+            patterns = user_patterns(graph.workspace)
             if problem := patterns.bad.get(str(name)):
                 raise InputError(f"--{parameter.name} cannot be {name!r}. {problem}")
             stored = stored_affordances(graph.cypher)

@@ -14,7 +14,7 @@ from affkg.queries import files
 
 
 @dataclass(frozen=True)
-class Pattern:
+class AffordancePattern:
     """What shows that a thing has an affordance."""
 
     name: str
@@ -22,7 +22,7 @@ class Pattern:
     cypher: str
 
     @classmethod
-    def read(cls, name: str, path: Path) -> Pattern:
+    def read(cls, name: str, path: Path) -> AffordancePattern:
         """Read a `.cypher` file. Raises `InputError`."""
         cypher = files.read_statement(path)
         if files.variables(cypher) != ["video"]:
@@ -49,17 +49,19 @@ def stamp_name(stamp: str) -> str:
 
 
 @cache
-def built_in_patterns() -> dict[str, Pattern]:
+def built_in_patterns() -> dict[str, AffordancePattern]:
     """Return affkg's own patterns."""
     paths = sorted(files.BUILT_IN.glob("affordances/*.cypher"))
-    return {path.stem: Pattern(path.stem, path, path.read_text(encoding="utf-8")) for path in paths}
+    return {path.stem: AffordancePattern(path.stem, path, path.read_text(encoding="utf-8")) for path in paths}
 
 
-def own_patterns(workspace: Path | None = None) -> files.Folder[Pattern]:
+def user_patterns(workspace: Path | None = None) -> files.ParsedFiles[AffordancePattern]:
     """Read the user's patterns from the workspace."""
-    return files.read_folder(files.own_folder(workspace) / "affordances", Pattern.read, built_in_patterns())
+    return files.read_folder(
+        files.user_folder(workspace) / "affordances", AffordancePattern.read, built_in_patterns()
+    )
 
 
-def patterns(workspace: Path | None = None) -> dict[str, Pattern]:
+def patterns(workspace: Path | None = None) -> dict[str, AffordancePattern]:
     """Return affkg's patterns, then the user's that can be read."""
-    return built_in_patterns() | own_patterns(workspace).good
+    return built_in_patterns() | user_patterns(workspace).good

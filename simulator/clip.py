@@ -15,7 +15,7 @@ from scipy.ndimage import find_objects, maximum_filter1d
 
 from affkg.errors import InputError
 from affkg.ingest.frames import Camera
-from affkg.progress import Progress, silent
+from affkg.progress import Progress, no_progress
 from affkg.renderer.sensor import film
 from simulator.physics import RATE
 from simulator.stage import SURFACE
@@ -30,7 +30,11 @@ _SMALLEST = 0.018
 
 
 def write_clip(
-    take: Take, folder: Path, fps: float = 10, size: tuple[int, int] = (640, 480), progress: Progress = silent
+    take: Take,
+    folder: Path,
+    fps: float = 10,
+    size: tuple[int, int] = (640, 480),
+    progress: Progress = no_progress,
 ) -> None:
     """Write a new folder, whole or not at all: rgb/, depth/, masks/, intrinsic.json and truth.json."""
     try:

@@ -13,8 +13,8 @@ from scipy.spatial.transform import Rotation
 from affkg.activity import Activity, Entity, Episode, Video
 from affkg.ingest.frames import Camera, Frame
 from affkg.ingest.geometry.view import View
-from affkg.ingest.motion import Motions
-from affkg.ingest.perception.masks import Identity, MaskedFrame
+from affkg.ingest.masks import EntityInfo, MaskedFrame
+from affkg.ingest.motion import MotionExtractor
 from affkg.ingest.scene import Scene, Solid
 
 FRAMES, FPS, SIDE = 60, 10, 240
@@ -62,10 +62,10 @@ def play(
     length = len(next(iter(script.things.values()))[1])
     times = times or {frame: frame / FPS for frame in range(length)}
     times_ns = np.rint(np.array([*times.values()]) * 1e9).astype(np.int64)
-    motions = Motions(SimpleNamespace(times_ns=times_ns))
-    identities = {label: Identity(thing, "object") for label, thing in enumerate(script.things, 1)}
-    identities |= {_HAND_LABEL: Identity("hand", "hand"), _BODY_LABEL: Identity("body", "body")}
-    identities[_HEAD_LABEL] = Identity("head", "head", "body")
+    motions = MotionExtractor(SimpleNamespace(times_ns=times_ns))
+    identities = {label: EntityInfo(thing, "object") for label, thing in enumerate(script.things, 1)}
+    identities |= {_HAND_LABEL: EntityInfo("hand", "hand"), _BODY_LABEL: EntityInfo("body", "body")}
+    identities[_HEAD_LABEL] = EntityInfo("head", "head", "body")
     for index, (frame, solids) in enumerate(_solids(script, length, seed, times)):
         view, labels = _render(script, frame, index, int(times_ns[index]))
         motions.add(Scene(view, MaskedFrame(view.frame, labels, identities), solids, {}, view.frame.depth))

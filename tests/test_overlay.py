@@ -7,8 +7,8 @@ from playwright.sync_api import sync_playwright
 
 from affkg.activity import Activity, Entity, Episode, Video
 from affkg.errors import InputError
+from affkg.ingest.masks import EntityInfo, MaskedFrame
 from affkg.ingest.overlay import Overlay
-from affkg.ingest.perception.masks import Identity, MaskedFrame
 from affkg.ingest.recordings.video import is_overlay
 from tests.kg.browser import QUIET
 from tests.supplied.stage import HEIGHT, WIDTH, record
@@ -34,7 +34,7 @@ def add_masks(overlay, recording):
     for frame in recording.frames(range(0, 20, 2)):
         labels = np.zeros((HEIGHT, WIDTH), np.uint16)
         labels[40:80, 5 * frame.index : 5 * frame.index + 40] = 300
-        overlay.add(MaskedFrame(frame, labels, {300: Identity("cup", "object")}))
+        overlay.add(MaskedFrame(frame, labels, {300: EntityInfo("cup", "object")}))
 
 
 @pytest.fixture

@@ -27,7 +27,7 @@ from affkg.ingest.networks.body_parts import (
     NOBODY,
     THING,
     WEIGHTS,
-    in_patches,
+    resize_to_patches,
 )
 from affkg.ingest.networks.perceptron import LAYERS
 from affkg.ingest.networks.weights import DINO_PATCH
@@ -126,7 +126,7 @@ def augmented(
 
 def patch_sample(example: LabelledPicture, networks: Networks, random: np.random.Generator) -> PatchSample:
     """Return the patches of all of an example, or more often of a window on an actor, as perception takes."""
-    color = in_patches(example.color)
+    color = resize_to_patches(example.color)
     grid = np.array(color.shape[:2]) // DINO_PATCH
     cells = cv2.resize(example.parts, tuple(CELLS * grid[::-1]), interpolation=cv2.INTER_NEAREST_EXACT)
     if len(actors := np.argwhere(cells == random.choice([BODY, HAND, HAND]))) and random.random() < 0.7:

@@ -115,7 +115,7 @@ def _extracted_rows(source: str, clip: Path) -> ContactRows:
     truth = Truth.load(clip)
     recording = open_recording(clip, ReadOptions(fps=truth.fps))
     extractor = RelationExtractor(recording)
-    return labelled(source, extractor, extract(recording, ExtractOptions(), onlooker=extractor.add), truth)
+    return labelled(source, extractor, extract(recording, ExtractOptions(), on_scene=extractor.add), truth)
 
 
 def _simulated() -> Iterator[ContactRows]:

@@ -12,7 +12,7 @@ from PIL import Image
 from scipy.spatial.transform import Rotation
 
 from affkg.ingest.geometry.arrays import Array, Floats, Mask
-from affkg.ingest.geometry.planes import upward
+from affkg.ingest.geometry.planes import estimate_up
 from affkg.ingest.geometry.view import View
 from affkg.ingest.networks import Networks
 from affkg.ingest.networks.body_parts import BODY, HAND, HEAD, NOBODY, THING
@@ -79,7 +79,7 @@ def real(data: Path, networks: Networks) -> Iterator[LabelledPicture]:
             parts[np.asarray(Image.open(file).resize(parts.shape[::-1], Image.Resampling.NEAREST)) >= 10] = (
                 THING
             )
-        up = _UP_WITHOUT_SURFACE.get(folder.name) or upward(View(frame, small))
+        up = _UP_WITHOUT_SURFACE.get(folder.name) or estimate_up(View(frame, small))
         yield LabelledPicture(source, sharp.color, parts, np.array(up))
 
 

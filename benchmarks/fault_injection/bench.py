@@ -24,7 +24,7 @@ from affkg.kg.server.config import HOST, USUAL_PORTS
 from affkg.kg.server.jars import Jar, fetch
 from affkg.kg.server.local import LocalServer
 from affkg.kg.store.graph import connect
-from affkg.kg.store.names import state
+from affkg.kg.store.names import annotate
 from affkg.kg.store.videos import store
 from benchmarks.activities import PUT_IN, STACK, activity, chores
 from benchmarks.fault_injection.relay import Relay
@@ -107,7 +107,7 @@ class Bench:
         store(graph, activity(PUT_IN, "bin", digest="d"))
         job.learn(graph)
         graph.cypher("CREATE (:Object {id: 7}), (:Video {name: 'bin'})-[:HAS_ENTITY]->(:Entity)", write=True)
-        state(graph, "toy", "duck", node="Object:id=7", affords=["floats"])
+        annotate(graph, "toy", "duck", node="Object:id=7", affords=["floats"])
         chores(0, moves=2).save(folder / "new.json")
         activity(PUT_IN[1:], "bin", digest="d").save(folder / "again.json")
         backup(graph, folder / "start.backup")

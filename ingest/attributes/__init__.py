@@ -38,7 +38,7 @@ class _BestView:
     view: View
 
 
-class Portraits:
+class AttributeExtractor:
     """Keeps each object's best view, and in the end measures its attributes there."""
 
     def __init__(self, recording: Playback, options: ExtractOptions, networks: Networks) -> None:

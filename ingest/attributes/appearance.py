@@ -7,8 +7,8 @@ from affkg.activity import Attribute, Entity
 from affkg.attributes import COLOURS
 from affkg.context import box_measures
 from affkg.ingest.attributes.colours import colour_indices
-from affkg.ingest.geometry.arrays import Floats, thinned
-from affkg.ingest.geometry.regions import grown
+from affkg.ingest.geometry.arrays import Floats, subsample
+from affkg.ingest.geometry.regions import dilate
 from affkg.ingest.networks import Networks
 from affkg.ingest.networks.weights import DINO_SIDE
 from affkg.pictures import Picture
@@ -54,9 +54,9 @@ def with_appearance(
     mask = pixels[..., 3] >= OPAQUE
     if not mask.any():
         return entity
-    core = grown(mask, -1 - max(mask.shape) // PIXELS_PER_INSET)
+    core = dilate(mask, -1 - max(mask.shape) // PIXELS_PER_INSET)
     colours = (
-        thinned(pixels[core if core.any() else mask][:, :3], COLOUR_SAMPLES)[None].astype(np.float32) / 255
+        subsample(pixels[core if core.any() else mask][:, :3], COLOUR_SAMPLES)[None].astype(np.float32) / 255
     )
     counts = np.bincount(colour_indices(colours), minlength=len(COLOURS))
     rows, columns = np.nonzero(mask)

@@ -7,7 +7,7 @@ import numpy as np
 
 from affkg.ingest.frames import Frame
 from affkg.ingest.geometry.arrays import Array, Floats, Mask
-from affkg.ingest.geometry.regions import bounds, grown, share
+from affkg.ingest.geometry.regions import bounding_box, covered_share, dilate
 from affkg.ingest.geometry.view import View
 
 MARGIN_PX = 4
@@ -58,12 +58,12 @@ def crop_object(
     frame: int, pixels: Mask, people: Mask, objects: Mask, depth: Floats | None = None
 ) -> ObjectCrop | None:
     """Crop an object's mask, given those of all people and all objects. None if too little of it shows."""
-    x0, y0, x1, y1 = bounds(pixels)
+    x0, y0, x1, y1 = bounding_box(pixels)
     window = np.s_[max(y0 - MARGIN_PX, 0) : y1 + MARGIN_PX, max(x0 - MARGIN_PX, 0) : x1 + MARGIN_PX]
     whole = pixels[window].copy()
-    others, near_people = objects[window] & ~whole, grown(people[window].copy(), 1)
+    others, near_people = objects[window] & ~whole, dilate(people[window].copy(), 1)
     # Closing mends the holes that a tracker leaves where the sensor has no reading.
-    closed = grown(grown(np.pad(whole, 2), 1), -1)[2:-2, 2:-2]
+    closed = dilate(dilate(np.pad(whole, 2), 1), -1)[2:-2, 2:-2]
     mask = closed & ~others & ~near_people
     if np.count_nonzero(mask) < MIN_AREA_PX:
         return None
@@ -71,6 +71,6 @@ def crop_object(
         farthest: Array = cv2.dilate(depth[window] * whole, np.ones((DEPTH_WINDOW_PX,) * 2, np.uint8))
         others &= depth[window] < farthest + BEHIND_M
     # A margin that the picture's edge cuts short puts the object on the window's border.
-    hiding = grown(np.pad(others | near_people, 1, constant_values=True), OCCLUDER_PX)[1:-1, 1:-1]
-    outline = mask & ~grown(np.pad(mask, 1), -1)[1:-1, 1:-1]
-    return ObjectCrop(frame, window, pixels.shape, mask, 1 - share(hiding, outline))
+    hiding = dilate(np.pad(others | near_people, 1, constant_values=True), OCCLUDER_PX)[1:-1, 1:-1]
+    outline = mask & ~dilate(np.pad(mask, 1), -1)[1:-1, 1:-1]
+    return ObjectCrop(frame, window, pixels.shape, mask, 1 - covered_share(hiding, outline))

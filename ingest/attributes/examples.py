@@ -10,13 +10,13 @@ from affkg.attributes import LEARNED, class_name
 from affkg.errors import InputError
 from affkg.ingest.attributes.appearance import OPAQUE, with_appearance
 from affkg.ingest.attributes.crops import crop_object
-from affkg.ingest.attributes.finding import Finder
 from affkg.ingest.attributes.photo import read_photo
 from affkg.ingest.attributes.pictures import cut_out
-from affkg.ingest.networks import Networks, loaded
+from affkg.ingest.attributes.segmentation import PhotoSegmenter
+from affkg.ingest.networks import Networks, shared_networks
 from affkg.ingest.options import Device
 from affkg.ingest.recordings.folders.files import entries
-from affkg.progress import Progress, silent
+from affkg.progress import Progress, no_progress
 
 MAX_EXAMPLES = 20_000
 """Each costs a run of the networks, and all are held in memory."""
@@ -27,7 +27,7 @@ _LAYOUT = "Put pictures in a folder for each class, such as material/metal/, sha
 
 
 def read_examples(
-    folder: Path | str, models: Path | None = None, device: Device = "auto", progress: Progress = silent
+    folder: Path | str, models: Path | None = None, device: Device = "auto", progress: Progress = no_progress
 ) -> list[tuple[str, str, Entity]]:
     """Return the attribute, the class and the measured object of each picture.
 
@@ -41,7 +41,7 @@ def read_examples(
         raise InputError(f"Cannot read {error.filename}: {error.strerror}. {_LAYOUT}") from error
     if len(files) > MAX_EXAMPLES:
         raise InputError(f"{folder} has {len(files)} pictures, over the limit of {MAX_EXAMPLES}. Use fewer.")
-    networks, examples = loaded(models, device), []
+    networks, examples = shared_networks(models, device), []
     for done, (attribute, name, file) in enumerate(files, 1):
         examples.append((attribute, name, _example(file, networks, whole=attribute == "part")))
         progress("Measuring the examples", done, len(files))
@@ -82,7 +82,7 @@ def _example(file: Path, networks: Networks, whole: bool) -> Entity:
     if photo.opacity is not None and photo.opacity.min() < OPAQUE:
         mask = np.array(Image.fromarray(photo.opacity).resize(image.size)) >= OPAQUE
     else:
-        mask = ~nothing if whole else Finder(color, networks).subject()
+        mask = ~nothing if whole else PhotoSegmenter(color, networks).subject()
     crop = crop_object(0, mask, nothing, mask)
     if crop is None:
         raise InputError(f"{file} shows next to nothing. Remove it.")

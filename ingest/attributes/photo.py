@@ -129,7 +129,7 @@ def _upright(pixels: Array, orientation: int) -> Array:
 def _upright_lens(lens: Lens, photo: Photo) -> Lens:
     (transposed, across, down), (height, width) = _EXIF[photo.orientation], photo.color.shape[:2]
     stored = (height, width) if transposed else (width, height)
-    stored_camera = checks.fitted(lens, *stored, "colour", lambda _: None).camera
+    stored_camera = checks.fitted_lens(lens, *stored, "colour", lambda _: None).camera
     fx, fy, cx, cy = (
         (stored_camera.fy, stored_camera.fx, stored_camera.cy, stored_camera.cx)
         if transposed

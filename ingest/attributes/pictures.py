@@ -11,8 +11,8 @@ from affkg.activity import MOST_KEY_FRAMES, Activity
 from affkg.ingest.attributes.crops import ObjectCrop
 from affkg.ingest.attributes.surroundings import SAME_MOMENT_S
 from affkg.ingest.geometry.arrays import Array
-from affkg.ingest.geometry.regions import bounds
-from affkg.ingest.sampling import spaced
+from affkg.ingest.geometry.regions import bounding_box
+from affkg.ingest.sampling import evenly_spaced
 from affkg.ingest.timeline import TIME_TOLERANCE_S, FrameClock
 from affkg.pictures import Picture
 
@@ -33,7 +33,7 @@ def cut_out(color: Array, crop: ObjectCrop, to_video: Callable[[Box], Box] = lam
     corners = [columns.start, rows.start, columns.start + width, rows.start + height]
     left, top, right, bottom = np.rint(corners * zoom).astype(int).tolist()
     mask = cv2.resize(crop.mask.astype(np.float32), (right - left, bottom - top)) >= 0.5
-    x0, y0, x1, y1 = bounds(mask)
+    x0, y0, x1, y1 = bounding_box(mask)
     # A transparent pixel still has a colour, which could be a person's.
     pixels = np.dstack([color[top:bottom, left:right], np.full(mask.shape, 255, np.uint8)]) * mask[..., None]
     image = Image.fromarray(pixels[y0:y1, x0:x1])
@@ -60,7 +60,7 @@ def key_moments(activity: Activity, selection: range, clock: FrameClock) -> set[
     for frame in sorted(changes):
         if clock.seconds[frame] - clock.seconds[moments[-1]] > SAME_MOMENT_S + TIME_TOLERANCE_S:
             moments.append(frame)
-    return set(spaced([*moments, selection[-1]], MOST_KEY_FRAMES))
+    return set(evenly_spaced([*moments, selection[-1]], MOST_KEY_FRAMES))
 
 
 def _encoded(image: Image.Image, kind: str, quality: int) -> bytes:

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.ndimage import binary_fill_holes
 
 from affkg.ingest.geometry.arrays import Array, Floats, Mask
-from affkg.ingest.geometry.regions import grown, share
+from affkg.ingest.geometry.regions import covered_share, dilate
 from affkg.ingest.networks.weights import SAM_SIZE
 
 MASK_SHAPE = SAM_SIZE[1] // 4, SAM_SIZE[0] // 4
@@ -67,8 +67,8 @@ class Proposal:
     @cached_property
     def border_share(self) -> float:
         """How much of its edge is the picture's."""
-        edge = self.mask & ~grown(np.pad(self.mask, 1), -1)[1:-1, 1:-1]
-        return 1 - share(np.pad(edge[1:-1, 1:-1], 1), edge)
+        edge = self.mask & ~dilate(np.pad(self.mask, 1), -1)[1:-1, 1:-1]
+        return 1 - covered_share(np.pad(edge[1:-1, 1:-1], 1), edge)
 
     def is_background(self) -> bool:
         is_good = self.quality > GOOD_QUALITY
@@ -79,14 +79,14 @@ class Proposal:
         return self.area > MIN_AREA and self.border_share < GUESS_BORDER
 
     def stands_out(self, background: Mask) -> bool:
-        return share(background, self.mask) < MAX_BACKGROUND_SHARE
+        return covered_share(background, self.mask) < MAX_BACKGROUND_SHARE
 
     def is_object(self, background: Mask) -> bool:
         """Say whether it is a whole object on SAM's word alone."""
         return (
             self.area > MIN_AREA
             and self.border_share < WHOLE_BORDER
-            and share(self.mask, self.hull) > MIN_SOLIDITY
+            and covered_share(self.mask, self.hull) > MIN_SOLIDITY
             and self.quality > GOOD_QUALITY
             and self.stands_out(background)
         )
@@ -112,7 +112,7 @@ def salience(proposal: Proposal, edges: Floats, background: Mask) -> float:
     """Return a score that grows with size, contrast at the edge, nearness to the middle and isolation."""
     mask = proposal.mask
     size = min(proposal.area, FULL_AREA) ** AREA_POWER
-    contrast = min(float(np.median(edges[grown(mask, 1) & ~grown(mask, -1)])) / FULL_CONTRAST, 1)
+    contrast = min(float(np.median(edges[dilate(mask, 1) & ~dilate(mask, -1)])) / FULL_CONTRAST, 1)
     off_centre = np.linalg.norm(np.argwhere(mask).mean(axis=0) / MASK_SHAPE - FOCUS)
-    isolation = share(background, grown(mask, SURROUND_CELLS) & ~mask)
+    isolation = covered_share(background, dilate(mask, SURROUND_CELLS) & ~mask)
     return float(size * contrast * np.exp(-((off_centre / FOCUS_RADIUS) ** 2)) * (1 + isolation**2))

@@ -6,17 +6,17 @@ import numpy as np
 from affkg.activity import Attribute
 from affkg.ingest.attributes.appearance import make_attribute, orientation
 from affkg.ingest.attributes.crops import ObjectCrop
-from affkg.ingest.geometry.arrays import Floats, Mask, thinned
-from affkg.ingest.geometry.regions import grown, share
+from affkg.ingest.geometry.arrays import Floats, Mask, subsample
+from affkg.ingest.geometry.regions import covered_share, dilate
 from affkg.ingest.geometry.shapes import (
     MIN_CAMERA_RISE_M,
     RIM_BAND_SHARE,
+    height_range,
     hollowness,
     object_depth,
-    span,
     sphere_centre,
 )
-from affkg.ingest.geometry.surfaces import Outline
+from affkg.ingest.geometry.surfaces import Footprint
 from affkg.ingest.geometry.view import MIN_DEPTH_M, View
 
 MIN_POINTS, MIN_DEPTH_COVERAGE = 40, 0.3
@@ -37,19 +37,23 @@ def shape_attributes(
     """Measure an object in the view of its crop. Its `size` in metres, from all its views, is preferred."""
     _, has_depth = object_depth(view, crop.mask)
     has_depth &= view.depth > 0
-    coverage = share(has_depth, crop.mask)
+    coverage = covered_share(has_depth, crop.mask)
     if np.count_nonzero(has_depth) < MIN_POINTS or coverage < MIN_DEPTH_COVERAGE:
         return _extents(size[0], size[2], coverage) if size else {}
     cloud, eye = _smoothed(view.cloud(), has_depth), view.pose[:3, 3]
-    inner = grown(has_depth, -1)
+    inner = dilate(has_depth, -1)
     inner = inner if np.count_nonzero(inner) >= MIN_POINTS else has_depth
     points, normals = cloud[inner], _normals(cloud, eye)[inner]
-    (bottom, top), outline, confidence = span(cloud[has_depth]), Outline(points), coverage * crop.visibility
+    (bottom, top), outline, confidence = (
+        height_range(cloud[has_depth]),
+        Footprint(points),
+        coverage * crop.visibility,
+    )
     length = max(cv2.minAreaRect(outline.corners)[1])
     attributes = _extents(*(size[::2] if size else (length, top - bottom)), confidence)
-    attributes["planarity"] = make_attribute(_planarity(thinned(normals, NORMAL_SAMPLES)), confidence)
+    attributes["planarity"] = make_attribute(_planarity(subsample(normals, NORMAL_SAMPLES)), confidence)
     attributes["sphericity"] = make_attribute(
-        _sphericity(thinned(points, NORMAL_SAMPLES), thinned(normals, NORMAL_SAMPLES)), confidence
+        _sphericity(subsample(points, NORMAL_SAMPLES), subsample(normals, NORMAL_SAMPLES)), confidence
     )
     slope = np.degrees(np.arctan2(eye[2] - top, np.linalg.norm((eye - points.mean(axis=0))[:2])))
     top_visibility = float(np.interp(slope, TOP_SEEN_DEGREES, (0, 1)))

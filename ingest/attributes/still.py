@@ -10,26 +10,26 @@ import numpy as np
 
 from affkg.activity import Activity, Entity
 from affkg.attributes import POSE, REACH
-from affkg.ingest.attributes import PICTURE_ZOOM, Portraits
-from affkg.ingest.attributes.finding import Finder
+from affkg.ingest.attributes import PICTURE_ZOOM, AttributeExtractor
 from affkg.ingest.attributes.photo import ASSUMED_VIEW_DEGREES, as_recording, read_photo
+from affkg.ingest.attributes.segmentation import PhotoSegmenter
 from affkg.ingest.attributes.validation import FIRST_BODY_LABEL, check_labels, checked_boxes
 from affkg.ingest.geometry.arrays import Array, Floats, Mask
 from affkg.ingest.geometry.view import View
+from affkg.ingest.masks import EntityInfo, MaskedFrame
 from affkg.ingest.metadata import video_of
-from affkg.ingest.motion import Motions
-from affkg.ingest.networks import Networks, loaded
+from affkg.ingest.motion import MotionExtractor
+from affkg.ingest.networks import Networks, shared_networks
 from affkg.ingest.options import Device, ExtractOptions
 from affkg.ingest.perception.default import perceive
-from affkg.ingest.perception.lifting import lift
-from affkg.ingest.perception.masks import Identity, MaskedFrame
-from affkg.ingest.perception.supplied.prompts import placed_box
+from affkg.ingest.perception.lifting import scenes_from_masks
+from affkg.ingest.perception.prompts import box_in_frame
 from affkg.ingest.read_options import ReadOptions
 from affkg.ingest.recordings import Playback
 from affkg.ingest.relations.extractor import RelationExtractor
 from affkg.ingest.sampling import detail_camera, working_camera
-from affkg.ingest.scene import Scene, Witness
-from affkg.ingest.skeletons import Skeletons
+from affkg.ingest.scene import Scene, SceneConsumer
+from affkg.ingest.skeletons import SkeletonCollector
 
 log = logging.getLogger(__name__)
 
@@ -93,15 +93,17 @@ def read_still(
     if labels is not None:
         check_labels(labels, photo.color.shape[:2], bool(given))
     recording, calibrated = as_recording(photo, image, depth, read)
-    options, networks = ExtractOptions(models=models, device=device), loaded(models, device)
+    options, networks = ExtractOptions(models=models, device=device), shared_networks(models, device)
     scene = _scene(recording, networks, given, labels)
-    consumers: list[Witness] = [RelationExtractor(recording)]
-    consumers += [Skeletons(False, networks), Motions(recording)] if recording.has_depth else []
+    consumers: list[SceneConsumer] = [RelationExtractor(recording)]
+    consumers += (
+        [SkeletonCollector(False, networks), MotionExtractor(recording)] if recording.has_depth else []
+    )
     activity = Activity(video=video_of(recording), entities=[], episodes=[])
     for consumer in consumers:
         consumer.add(scene)
         activity = consumer.finish(activity)
-    attributes = Portraits(recording, options, networks)
+    attributes = AttributeExtractor(recording, options, networks)
     attributes.add(scene)
     activity = attributes.finish(_with_boxes(activity, given, recording.has_depth)).model_copy(
         update={"doubts": None}
@@ -124,17 +126,17 @@ def _scene(recording: Playback, networks: Networks, boxes: list[Floats], labels:
             return scene
     (sharp,), people = recording.frames([0], sharp_camera), []
     if labels is None:
-        segmenter = Finder(sharp.color, networks)
+        segmenter = PhotoSegmenter(sharp.color, networks)
         masks = (
-            segmenter.in_boxes([placed_box(box.astype(float), recording, sharp_camera) for box in boxes])
+            segmenter.in_boxes([box_in_frame(box.astype(float), recording, sharp_camera) for box in boxes])
             or segmenter.objects()
         )
         people = [] if recording.has_depth or boxes else segmenter.people()  # With depth, lifting finds them.
         labels = _label_image(masks, people, sharp.depth.shape)
     identities = {
-        n: Identity(f"object-{n}", "object") for n in np.unique(labels).tolist() if 0 < n < FIRST_BODY_LABEL
+        n: EntityInfo(f"object-{n}", "object") for n in np.unique(labels).tolist() if 0 < n < FIRST_BODY_LABEL
     }
-    bodies = {FIRST_BODY_LABEL + n: Identity(f"body-{n + 1}", "body") for n in range(len(people))}
+    bodies = {FIRST_BODY_LABEL + n: EntityInfo(f"body-{n + 1}", "body") for n in range(len(people))}
     (frame,) = recording.frames([0], camera) if recording.has_depth else (sharp,)
     scaled = cv2.resize(
         labels.astype(np.uint16), frame.depth.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT
@@ -142,7 +144,7 @@ def _scene(recording: Playback, networks: Networks, boxes: list[Floats], labels:
     masked = MaskedFrame(frame, np.asarray(scaled, np.uint16), identities | bodies)
     if not recording.has_depth:
         return Scene(View(frame, sharp_camera), masked, {}, {}, frame.depth)
-    (scene,) = lift(recording, [masked], networks)
+    (scene,) = scenes_from_masks(recording, [masked], networks)
     return scene
 
 

@@ -22,12 +22,12 @@ def compiled[Function: Callable[..., Any]](function: Function) -> Function:
     return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
 
 
-def moved(pose: Floats, points: Floats) -> Floats:
+def transform_points(pose: Floats, points: Floats) -> Floats:
     """Apply a 4x4 rigid transform to (n, 3) points."""
     return np.asarray(points @ pose[:3, :3].T + pose[:3, 3])
 
 
-def thinned(rows: Array, most: int) -> Array:
+def subsample(rows: Array, most: int) -> Array:
     """Return at most `most` rows, spread evenly but without a period that image rows could share."""
     if len(rows) <= most:
         return rows
@@ -35,7 +35,7 @@ def thinned(rows: Array, most: int) -> Array:
 
 
 @compiled
-def distances(points: Floats, others: Floats) -> Floats:
+def nearest_distances(points: Floats, others: Floats) -> Floats:
     """Return (n,) distances from each of (n, 3) points to the nearest of (m, 3) others."""
     nearest = np.empty(len(points))
     for k in range(len(points)):

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from affkg.ingest.geometry.arrays import Array, Floats, moved
+from affkg.ingest.geometry.arrays import Array, Floats, transform_points
 from affkg.ingest.geometry.view import MIN_DEPTH_M, View, rays
 
 CELL_PX = 20
@@ -95,7 +95,7 @@ class Odometry:
         reference, camera = self._reference, view.camera
         has_depth = reference.depth[_SCORE_GRID] > 0
         points = (rays(camera)[_SCORE_GRID] * reference.depth[_SCORE_GRID][..., None])[has_depth]
-        x, y, z = moved(step, points).T
+        x, y, z = transform_points(step, points).T
         columns = np.rint(camera.fx * x / np.maximum(z, MIN_DEPTH_M) + camera.cx).astype(int)
         rows = np.rint(camera.fy * y / np.maximum(z, MIN_DEPTH_M) + camera.cy).astype(int)
         inside = (columns >= 0) & (columns < camera.width) & (rows >= 0) & (rows < camera.height)

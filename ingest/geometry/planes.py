@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from affkg.ingest.geometry.arrays import Floats, Mask, thinned
+from affkg.ingest.geometry.arrays import Floats, Mask, subsample
 from affkg.ingest.geometry.view import View
 
 LEVEL = np.cos(np.radians(8))
@@ -85,13 +85,13 @@ def find_planes(
     `cloud` and `facing` are the view's (height, width, 3) world points and normals.
     """
     pixels = np.flatnonzero(among)
-    sample = thinned(pixels, SAMPLE_POINTS)
+    sample = subsample(pixels, SAMPLE_POINTS)
     points, point_normals = cloud.reshape(-1, 3)[sample], facing.reshape(-1, 3)[sample]
     limits = INLIER_M + INLIER_DEPTH_SHARE * view.depth.ravel()[sample]
     weight = len(pixels) / max(len(sample), 1) / among.size
     planes: list[tuple[Plane, float]] = []
     while len(planes) < most and len(points) >= MIN_POINTS:
-        seeds = thinned(np.arange(len(points)), SEED_POINTS)
+        seeds = subsample(np.arange(len(points)), SEED_POINTS)
         offsets = np.einsum("ij,ij->i", points[seeds], point_normals[seeds])
         near = np.abs(point_normals[seeds] @ points.T - offsets[:, None]) < SEED_MARGIN * limits
         votes = near & (point_normals[seeds] @ point_normals.T > SEED_COSINE)
@@ -110,7 +110,7 @@ def find_planes(
     return planes
 
 
-def upward(view: View, turns: int = 0, chest: Floats | None = None) -> Floats:
+def estimate_up(view: View, turns: int = 0, chest: Floats | None = None) -> Floats:
     """Return the (3,) unit vector against gravity, in the view's world.
 
     Cameras are seldom rolled by much more than the quarter `turns` that make the picture upright, and look
@@ -131,10 +131,10 @@ def upward(view: View, turns: int = 0, chest: Floats | None = None) -> Floats:
         score = prior * sum(share for other, share in planes if other.normal @ plane.normal > LEVEL)
         if score > best * UP_SCORE_GAIN:
             best, up = score, plane.normal
-    return steadied(up, planes)
+    return refine_up(up, planes)
 
 
-def steadied(up: Floats, planes: list[tuple[Plane, float]]) -> Floats:
+def refine_up(up: Floats, planes: list[tuple[Plane, float]]) -> Floats:
     """Return the unit vector near `up` that best fits the nearly level and the nearly upright planes."""
     # Walls steady the estimate, which matters where a glossy counter reads as bent.
     for angle in np.radians(REFINE_DEGREES):

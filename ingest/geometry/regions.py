@@ -13,15 +13,15 @@ NO_READING_M = 99
 """Farther than any sensor reads."""
 
 
-def grown(mask: Mask, pixels: int) -> Mask:
+def dilate(mask: Mask, pixels: int) -> Mask:
     """Return the mask dilated by a square, or eroded if `pixels` is negative."""
     square = np.ones((2 * abs(pixels) + 1,) * 2, np.uint8)
     return (cv2.dilate if pixels > 0 else cv2.erode)(mask.view(np.uint8), square).view(np.bool_)
 
 
-def opened(mask: Mask, pixels: int = 1) -> Mask:
+def open_mask(mask: Mask, pixels: int = 1) -> Mask:
     """Return the morphological opening: the mask without its specks and threads."""
-    return grown(grown(mask, -pixels), pixels)
+    return dilate(dilate(mask, -pixels), pixels)
 
 
 def area_px(mask: Array) -> int:
@@ -29,7 +29,7 @@ def area_px(mask: Array) -> int:
     return int(np.count_nonzero(mask))
 
 
-def share(mask: Mask, of: Mask) -> float:
+def covered_share(mask: Mask, of: Mask) -> float:
     """Return how much of `of` lies in the mask: 0 if it is empty."""
     return area_px(mask & of) / max(area_px(of), 1)
 
@@ -41,33 +41,33 @@ def without_specks(mask: Mask) -> Mask:
     return np.asarray((areas > areas.max() / SPECK_RATIO).take(np.asarray(labels, np.int32)))
 
 
-def joined(mask: Mask, roots: Mask) -> Mask:
+def components_touching(mask: Mask, roots: Mask) -> Mask:
     """Return the connected parts of a mask that have a pixel among the roots."""
     count, found = cv2.connectedComponents(mask.view(np.uint8))
     labels = np.asarray(found, np.int32)
     return np.asarray((np.bincount(labels[mask & roots], minlength=count) > 0).take(labels))
 
 
-def bounds(mask: Mask) -> tuple[int, int, int, int]:
+def bounding_box(mask: Mask) -> tuple[int, int, int, int]:
     """Return the bounding box x0, y0, x1, y1 in pixels, with the ends excluded."""
     x, y, width, height = cv2.boundingRect(mask.view(np.uint8))
     return x, y, x + width, y + height
 
 
-def cropping(mask: Mask, margin: int) -> tuple[slice, slice]:
+def crop_slices(mask: Mask, margin: int) -> tuple[slice, slice]:
     """Return the rows and columns of a mask's box, with a margin in pixels."""
-    x0, y0, x1, y1 = bounds(mask)
+    x0, y0, x1, y1 = bounding_box(mask)
     return slice(max(y0 - margin, 0), y1 + margin), slice(max(x0 - margin, 0), x1 + margin)
 
 
-def painted(pixels: Array, shape: tuple[int, ...]) -> Mask:
+def mask_from_indices(pixels: Array, shape: tuple[int, ...]) -> Mask:
     """Return a mask of the given shape that is set at the flat indices `pixels`."""
     mask = np.zeros(shape, np.bool_)
     mask.flat[pixels] = True
     return mask
 
 
-def innermost(mask: Mask) -> tuple[int, int, float]:
+def innermost_pixel(mask: Mask) -> tuple[int, int, float]:
     """Return the x and y of the pixel that lies deepest in the mask, and its pixels to the mask's edge."""
     inset = cv2.distanceTransform(np.pad(mask, 1).view(np.uint8), cv2.DIST_L2, 3)
     _, deepest, _, (x, y) = cv2.minMaxLoc(inset)
@@ -85,7 +85,7 @@ def nearest_around(depth: Floats, among: Mask, side: int) -> Floats:
     return np.asarray(cv2.erode(readings, np.ones((side, side), np.uint8)))
 
 
-def pieces(mask: Mask, depth: Floats, least: int) -> list[Mask]:
+def split_by_depth(mask: Mask, depth: Floats, least: int) -> list[Mask]:
     """Split a mask where depth jumps, and return the parts of `least` pixels or more, largest first.
 
     Pixels with no depth join a part that they border on, but never join two parts.
@@ -123,7 +123,7 @@ def _flood(mask: Mask, depth: Floats, step: Floats) -> tuple[Array, Array]:
 
 
 @compiled
-def filled(depth: Floats, mask: Mask) -> Floats:
+def fill_depth(depth: Floats, mask: Mask) -> Floats:
     """Give each pixel of the mask that has no depth that of the nearest one that has."""
     height, width = depth.shape
     result = depth.copy()

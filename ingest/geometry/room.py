@@ -8,12 +8,12 @@ import cv2
 import numpy as np
 
 from affkg.ingest.frames import Camera, Frame
-from affkg.ingest.geometry.arrays import UP, Array, Floats, moved
+from affkg.ingest.geometry.arrays import UP, Array, Floats, transform_points
 from affkg.ingest.geometry.odometry import Odometry
 from affkg.ingest.geometry.planes import Plane
 from affkg.ingest.geometry.surfaces import Surface, depth_noise, find_surfaces
 from affkg.ingest.geometry.view import DEFAULT_NOISE_M, View, rays
-from affkg.ingest.sampling import prefetched, spaced
+from affkg.ingest.sampling import evenly_spaced, prefetched
 
 WINDOW = 160
 """The views held in memory at once: as far as an object is followed back in time."""
@@ -32,7 +32,7 @@ GRAVITY_VIEWS, MIN_READINGS_SHARE = 3, 0.5
 _DRIFT_GRID = np.s_[::4, ::4]
 
 
-class Room:
+class WorldMapper:
     """Places frames in one level world, and keeps the surfaces found in it.
 
     Views are at the size of `camera`; a larger frame's colour becomes their `detail`. `gravity` returns the
@@ -105,7 +105,7 @@ class Room:
     def _drift_correction(self, view: View, pose: Floats) -> Floats:
         """Return the 4x4 correction of a pose that lays the best seen surface back on its plane."""
         depth = view.depth[_DRIFT_GRID]
-        points = moved(pose, (rays(view.camera)[_DRIFT_GRID] * depth[..., None])[depth > 0])
+        points = transform_points(pose, (rays(view.camera)[_DRIFT_GRID] * depth[..., None])[depth > 0])
         candidates = [
             (points[(np.abs(plane.height(points)) < MAX_DRIFT_M) & (outline.distance(points) < 0)], plane)
             for plane, outline in ((surface.plane, surface.outline) for surface in self.surfaces)
@@ -127,7 +127,7 @@ def _gravity_views(views: list[View]) -> list[View]:
     readings = [np.count_nonzero(view.depth) for view in views]
     enough = MIN_READINGS_SHARE * max(readings)
     usable = [view for view, count in zip(views, readings, strict=True) if count >= enough]
-    return spaced(usable, GRAVITY_VIEWS)
+    return evenly_spaced(usable, GRAVITY_VIEWS)
 
 
 def _gravity_alignment(up: Floats) -> Floats:

@@ -3,10 +3,10 @@
 import numpy as np
 from scipy.ndimage import distance_transform_edt
 
-from affkg.ingest.geometry.arrays import UP, Floats, Mask, thinned
+from affkg.ingest.geometry.arrays import UP, Floats, Mask, subsample
 from affkg.ingest.geometry.planes import Plane
-from affkg.ingest.geometry.regions import area_px, bounds, grown, pieces, share
-from affkg.ingest.geometry.surfaces import Outline
+from affkg.ingest.geometry.regions import area_px, bounding_box, covered_share, dilate, split_by_depth
+from affkg.ingest.geometry.surfaces import Footprint
 from affkg.ingest.geometry.view import MIN_DEPTH_M, View
 
 HOLLOW = 0.4
@@ -49,7 +49,7 @@ EDGE_AGREEMENT_M = 0.01
 """A reading at the mask's edge is the object's if it is this near to the nearest one inside."""
 
 
-def span(points: Floats) -> tuple[float, float]:
+def height_range(points: Floats) -> tuple[float, float]:
     """Return the z of the bottom and of the top of some points, ignoring outliers."""
     heights = np.sort(points[:, 2])
     stray = len(heights) // POINTS_PER_OUTLIER
@@ -62,14 +62,14 @@ def hollowness(points: Floats, eye: Floats) -> float:
     The top is the outline of its highest points. A lid stops the rays there, and a bowl lets them in.
     `eye` is the camera's position in the world.
     """
-    points = thinned(points, MAX_POINTS)
+    points = subsample(points, MAX_POINTS)
     if len(points) < MIN_POINTS:
         return 0.0
-    bottom, top = span(points)
+    bottom, top = height_range(points)
     band = max(RIM_BAND_M, RIM_BAND_SHARE * (top - bottom))
     rim_points = points[points[:, 2] > top - band]
-    rim = Outline(rim_points)
-    if eye[2] < top + MIN_CAMERA_RISE_M or rim.area < max(MIN_RIM_SHARE * Outline(points).area, MIN_RIM_M2):
+    rim = Footprint(rim_points)
+    if eye[2] < top + MIN_CAMERA_RISE_M or rim.area < max(MIN_RIM_SHARE * Footprint(points).area, MIN_RIM_M2):
         return 0.0
     lid = Plane.through(rim_points, UP)
     if lid.normal[2] < LEVEL_RIM_COSINE:
@@ -83,26 +83,26 @@ def hollowness(points: Floats, eye: Floats) -> float:
     return float(sunk[entering].mean())
 
 
-def object_pitch(view: View, mask: Mask) -> float:
+def object_pixel_size(view: View, mask: Mask) -> float:
     """Return the metres that a pixel of an object spans, also if it gives no depth."""
-    is_read = share(view.depth > 0, grown(mask, -1)) > MIN_READ_SHARE
+    is_read = covered_share(view.depth > 0, dilate(mask, -1)) > MIN_READ_SHARE
     return view.pitch(mask) if is_read else _surrounding_depth(view, mask) / view.camera.fx
 
 
 def area_m2(view: View, mask: Mask) -> float:
     """Return the square metres that show of an object, as if it faced the camera."""
-    return area_px(mask) * object_pitch(view, mask) ** 2
+    return area_px(mask) * object_pixel_size(view, mask) ** 2
 
 
 def _surrounding_depth(view: View, mask: Mask) -> float:
     """Return the depth of an object with no readings: that of what holds it, or of the surface below."""
-    around = view.depth[grown(mask, SURROUND_PX) & (view.depth > 0)]
+    around = view.depth[dilate(mask, SURROUND_PX) & (view.depth > 0)]
     return float(np.percentile(around, SURROUND_PERCENTILE)) if len(around) else FALLBACK_DEPTH_M
 
 
 def object_depth(view: View, mask: Mask) -> tuple[Floats, Mask]:
     """Return a depth for every pixel of the mask, and where it is a reading of the object itself."""
-    core = grown(mask, -1) & (view.depth > 0)
+    core = dilate(mask, -1) & (view.depth > 0)
     measured = np.zeros_like(mask)
     if core.sum() >= max(MIN_READ_PX, MIN_READ_SHARE * mask.sum()):
         # Readings at the edge, or through a gap, belong to what lies behind.
@@ -110,9 +110,9 @@ def object_depth(view: View, mask: Mask) -> tuple[Floats, Mask]:
         reach = HALF_DEPTH_M + HALF_DEPTH_WIDTHS * np.sqrt(mask.sum()) * middle / view.camera.fx
         core &= view.depth > max(low, middle - reach) - DEPTH_MARGIN_M
         core &= view.depth < min(high, middle + reach) + DEPTH_MARGIN_M
-        parts = pieces(core, view.depth, max(MIN_PIECE_PX, int(core.sum()) // POINTS_PER_OUTLIER))
+        parts = split_by_depth(core, view.depth, max(MIN_PIECE_PX, int(core.sum()) // POINTS_PER_OUTLIER))
         measured = np.any(parts, axis=0) if parts else core
-    x0, y0, x1, y1 = bounds(mask)
+    x0, y0, x1, y1 = bounding_box(mask)
     crop, depth = np.s_[y0:y1, x0:x1], np.zeros_like(view.depth)
     if not measured.any():
         depth[mask] = _surrounding_depth(view, mask)

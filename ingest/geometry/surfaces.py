@@ -7,7 +7,7 @@ import numpy as np
 
 from affkg.ingest.geometry.arrays import UP, Array, Floats, Mask, compiled
 from affkg.ingest.geometry.planes import LEVEL, Plane, find_planes, normals
-from affkg.ingest.geometry.regions import grown, opened, pieces
+from affkg.ingest.geometry.regions import dilate, open_mask, split_by_depth
 from affkg.ingest.geometry.view import View, tolerance
 
 HULL_TOLERANCE = 0.002
@@ -44,7 +44,7 @@ NOISE_PER_MEDIAN, NOISE_RANGE_M = 2, (0.001, 0.005)
 """The spread as a multiple of the median residual, and its range among consumer sensors."""
 
 
-class Outline:
+class Footprint:
     """The convex hull of (n, 2) or (n, 3) world points in the x-y plane, in metres."""
 
     def __init__(self, points: Floats) -> None:
@@ -67,7 +67,7 @@ class Surface:
     """A plane with its extent as seen from above. It is level, unless it is a wall."""
 
     plane: Plane
-    outline: Outline
+    outline: Footprint
 
     def shown(self, view: View, cloud: Floats) -> Mask:
         """Return the pixels that lie on the surface."""
@@ -86,7 +86,7 @@ class Surface:
         gap = min(self.outline.distance(corners).min(), other.outline.distance(self.outline.corners).min())
         if abs(self._rise(other)) > SAME_LEVEL_M or gap > MAX_GAP_M:
             return False
-        self.outline = Outline(np.vstack([self.outline.corners, corners]))
+        self.outline = Footprint(np.vstack([self.outline.corners, corners]))
         return True
 
     def _rise(self, other: Surface) -> float:
@@ -111,9 +111,9 @@ def find_surfaces(view: View) -> list[Surface]:
         if share <= SMALL_PLANE_SHARE:
             # Few pixels tell a plane's height better than its slope.
             plane = Plane(UP, float(np.median(cloud[near & level, 2])))
-        on_plane = opened(near & grown(opened(level), NORMAL_MARGIN_PX))
-        for patch in pieces(on_plane, view.depth, level.size // PATCHES_PER_PICTURE):
-            found.append(Surface(plane, Outline(cloud[patch])))
+        on_plane = open_mask(near & dilate(open_mask(level), NORMAL_MARGIN_PX))
+        for patch in split_by_depth(on_plane, view.depth, level.size // PATCHES_PER_PICTURE):
+            found.append(Surface(plane, Footprint(cloud[patch])))
     return found
 
 
@@ -121,7 +121,7 @@ def depth_noise(view: View, surface: Surface) -> float:
     """Return the spread of readings at one metre, from how they scatter around a surface."""
     cloud = view.cloud()
     height = surface.plane.height(cloud)
-    flat = grown((np.abs(height) < FLAT_M) & (view.depth > 0), -(FLAT_WINDOW_PX // 2))
+    flat = dilate((np.abs(height) < FLAT_M) & (view.depth > 0), -(FLAT_WINDOW_PX // 2))
     if not flat.any():
         return view.noise
     above = max(float(surface.plane.height(view.pose[:3, 3])), MIN_CAMERA_HEIGHT_M)

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from affkg.ingest.frames import Camera, Frame
-from affkg.ingest.geometry.arrays import Array, Floats, Mask, compiled, moved
+from affkg.ingest.geometry.arrays import Array, Floats, Mask, compiled, transform_points
 
 DEFAULT_NOISE_M = 0.002
 """A consumer sensor's spread of depth at one metre, assumed until it has been measured."""
@@ -89,7 +89,7 @@ class View:
         pixel_m, other_pixel_m = self.pitch(mask), (earlier or self).pitch(other)
         return (pixel_m - other_pixel_m) * self.camera.fx if pixel_m and other_pixel_m else 0.0
 
-    def usual_tone(self, mask: Mask) -> Floats:
+    def median_tone(self, mask: Mask) -> Floats:
         """Return the median tone of a mask."""
         return np.asarray(np.median(self.tone[mask], axis=0))
 
@@ -106,7 +106,7 @@ class View:
         depth = self.depth if depth is None else depth
         places = np.flatnonzero(mask & (depth > 0))
         directions = rays(self.camera).reshape(-1, 3).take(places, axis=0)
-        return moved(self.pose, directions * depth.take(places)[:, None])
+        return transform_points(self.pose, directions * depth.take(places)[:, None])
 
     def project(self, points: Floats) -> Floats:
         """Return (n, 3) column, row and depth for world points."""
@@ -129,7 +129,7 @@ class View:
         if np.allclose(other.pose, self.pose) or not depth.any():
             return pixels, depth
         guessed = np.where(depth > 0, depth, np.median(depth[depth > 0]))
-        points = moved(other.pose, rays(other.camera).reshape(-1, 3)[pixels] * guessed[:, None])
+        points = transform_points(other.pose, rays(other.camera).reshape(-1, 3)[pixels] * guessed[:, None])
         inside, (rows, columns) = self.pixels(points)
         expected = (self.project(points)[:, 2] * (depth > 0)).astype(np.float32)
         return np.where(inside, rows * self.camera.width + columns, -1), expected
@@ -158,7 +158,7 @@ def tone_distance(first: Array, second: Array) -> float:
 
 
 @compiled
-def repainting(first: Array, second: Array) -> float:
+def shadowless_tone_distance(first: Array, second: Array) -> float:
     """Return `tone_distance` of two (3,) tones, less the difference of lightness that a shadow explains."""
     bright, dark = max(float(first[0]), float(second[0])), min(float(first[0]), float(second[0]))
     light = LIGHTNESS_WEIGHT * max(SHADOW_LIGHTNESS * bright - dark, 0.0)

@@ -25,7 +25,7 @@ from affkg.ingest.scene import Scene, Solid
 from affkg.ingest.timeline import FrameClock, Timeline
 
 
-class Motions:
+class MotionExtractor:
     """Keeps each object's pose whenever it has moved, and in the end classifies how it moved."""
 
     def __init__(self, recording: Recording) -> None:

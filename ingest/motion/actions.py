@@ -9,7 +9,7 @@ from affkg.ingest.geometry.arrays import Mask
 from affkg.ingest.motion.classifier import MotionClassifier
 from affkg.ingest.motion.context import ObjectContext
 from affkg.ingest.motion.people import cloud_distance, heading
-from affkg.ingest.stretches import runs
+from affkg.ingest.runs import runs
 
 # Kicks
 MIN_KICK_M, MIN_KICK_M_S = 0.12, 0.3

@@ -7,7 +7,7 @@ from affkg.ingest.geometry.arrays import Floats, Mask
 from affkg.ingest.motion.context import ObjectContext
 from affkg.ingest.motion.timing import fill_gaps
 from affkg.ingest.motion.trajectories import MAX_HESITATION_S, Trajectory
-from affkg.ingest.stretches import runs
+from affkg.ingest.runs import runs
 
 MIN_TURNS, MIN_DIAMETER_M = 1.0, 0.012
 """Circling takes more than so many full turns, wider than this beyond the noise."""

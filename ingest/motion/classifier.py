@@ -12,7 +12,7 @@ from affkg.ingest.motion.rolling import find_rolling, find_sliding
 from affkg.ingest.motion.tilt import TILTED_DEGREES, UPRIGHT_DEGREES, measure_tilt
 from affkg.ingest.motion.timing import fill_gaps
 from affkg.ingest.motion.trajectories import MIN_TRAVEL_M, Trajectory, extent
-from affkg.ingest.stretches import runs
+from affkg.ingest.runs import runs
 
 MIN_SEEN_SHARE = 0.3
 """A movement that shows for less of its time is the tracker's guess."""

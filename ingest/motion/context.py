@@ -6,7 +6,7 @@ from affkg.ingest.geometry.arrays import Mask
 from affkg.ingest.motion.people import PeopleHistory
 from affkg.ingest.motion.relation_lookup import RelationLookup
 from affkg.ingest.motion.trajectories import Trajectory
-from affkg.ingest.stretches import neighbours, runs
+from affkg.ingest.runs import neighbours, runs
 
 MIN_LIFT_M, LIFT_NOISES, LIFT_PERCENTILE = 0.01, 1.5, 80
 """An object has not been lifted if, for this percentage of the time, it is within this of the height at which

@@ -5,7 +5,7 @@ import numpy as np
 from affkg.ingest.geometry.arrays import Mask
 from affkg.ingest.motion.context import ObjectContext
 from affkg.ingest.motion.timing import MIN_STEP_S
-from affkg.ingest.stretches import runs
+from affkg.ingest.runs import runs
 
 GRAVITY_M_S2 = 9.8
 DESCENT_M_S = 0.1

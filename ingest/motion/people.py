@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from affkg.calculi import BODY_PARTS
-from affkg.ingest.geometry.arrays import Floats, Mask, distances, moved, thinned
-from affkg.ingest.geometry.regions import pieces
+from affkg.ingest.geometry.arrays import Floats, Mask, nearest_distances, subsample, transform_points
+from affkg.ingest.geometry.regions import split_by_depth
 from affkg.ingest.geometry.view import rays
 from affkg.ingest.scene import Scene
 
@@ -71,14 +71,18 @@ class PeopleHistory:
                 self.heads[person][part.id] += 1
             elif part.kind == "hand":
                 centre = np.median(points, axis=0)
-                near = moved_centres and distances(centre[None], np.array(moved_centres))[0] < FOREARM_M
+                near = (
+                    moved_centres and nearest_distances(centre[None], np.array(moved_centres))[0] < FOREARM_M
+                )
                 arm = _arm_direction(scene, mask, centre) if near else np.zeros(2)
-                self.hands[sample][part.id] = HandPoints(thinned(points, HAND_POINTS).astype(np.float32), arm)
+                self.hands[sample][part.id] = HandPoints(
+                    subsample(points, HAND_POINTS).astype(np.float32), arm
+                )
         for person, parts in parts_by_person.items():
             points, row = np.vstack([points for points, _ in parts]), len(labels) // ROWS_PER_MARGIN
             width_m = sum(_STRIDE_PX * depth[row, mask[row]].sum() for _, mask in parts) / view.camera.fx
             self.persons[sample][person] = PersonPoints(
-                thinned(points, PERSON_POINTS).astype(np.float16),
+                subsample(points, PERSON_POINTS).astype(np.float16),
                 None if width_m > HEAD_WIDTH_M else _crown(points),
                 heading(points.mean(axis=0) - view.pose[:3, 3]),
             )
@@ -95,7 +99,7 @@ def cloud_distance(points: Floats, others: Floats) -> float:
     """Return the metres between two clouds of points, ignoring the nearest point, which may be stray."""
     if not len(points):
         return np.inf
-    nearest = np.sort(distances(points.astype(float), thinned(others, OBJECT_POINTS).astype(float)))
+    nearest = np.sort(nearest_distances(points.astype(float), subsample(others, OBJECT_POINTS).astype(float)))
     return float(nearest[min(1, len(nearest) - 1)])
 
 
@@ -105,7 +109,9 @@ def heading(vector: Floats) -> Floats:
 
 
 def _world_points(scene: Scene, mask: Mask) -> Floats:
-    return moved(scene.view.pose, rays(scene.view.camera)[_GRID][mask] * scene.depth[_GRID][mask, None])
+    return transform_points(
+        scene.view.pose, rays(scene.view.camera)[_GRID][mask] * scene.depth[_GRID][mask, None]
+    )
 
 
 def _crown(points: Floats) -> Floats:
@@ -122,7 +128,7 @@ def _arm_direction(scene: Scene, hand: Mask, centre: Floats) -> Floats:
     offsets = _world_points(scene, candidates) - centre
     near = np.zeros_like(candidates)
     near[candidates] = np.einsum("ij,ij->i", offsets, offsets) < FOREARM_M**2
-    for piece in pieces(near, np.ascontiguousarray(depth), MIN_ARM_PIXELS):
+    for piece in split_by_depth(near, np.ascontiguousarray(depth), MIN_ARM_PIXELS):
         if (piece & hand).any():
             forearm = offsets[(piece & ~hand)[candidates]]
             if len(forearm) >= MIN_FOREARM_PIXELS:

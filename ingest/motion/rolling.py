@@ -6,7 +6,7 @@ from affkg.ingest.geometry.arrays import Mask
 from affkg.ingest.motion.context import ObjectContext
 from affkg.ingest.motion.timing import MIN_STEP_S
 from affkg.ingest.motion.trajectories import Trajectory, extent
-from affkg.ingest.stretches import runs
+from affkg.ingest.runs import runs
 
 MIN_ROLL_M, MIN_ROLL_S = 0.06, 0.35
 """What is let go must keep going this far, beyond the noise, and this long for its braking to be measured."""

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from affkg.ingest.geometry.arrays import Mask
-from affkg.ingest.geometry.surfaces import Outline, Surface
+from affkg.ingest.geometry.surfaces import Footprint, Surface
 from affkg.ingest.motion.people import PeopleHistory, PersonPoints
 from affkg.ingest.motion.timing import TimeAxis, fill_gaps
 from affkg.ingest.motion.trajectories import ObjectPose, Trajectory
-from affkg.ingest.stretches import runs
+from affkg.ingest.runs import runs
 
 MIN_SEAT_M, MAX_SEAT_M, MAX_BENCH_M = 0.2, 0.7, 0.6
 """A seat's least and most height. A surface must be lower than an object, or it is a table."""
@@ -29,7 +29,7 @@ TRUNK_RADIUS_M, OVERHANG_M = 0.09, 0.03
 MIN_SIT_S = 0.5
 """Someone who is at a seat for less is passing it, and someone who leaves it for less has not got up."""
 
-Seat = tuple[str, float, Outline]
+Seat = tuple[str, float, Footprint]
 """An entity's id, the z of its top in metres, and its outline."""
 
 
@@ -71,7 +71,7 @@ def _benches(surfaces: Mapping[str, Surface]) -> Iterator[Seat]:
             yield name, top, surfaces[name].outline
 
 
-def _chair_under(top: float, outline: Outline, chairs: list[Trajectory]) -> str | None:
+def _chair_under(top: float, outline: Footprint, chairs: list[Trajectory]) -> str | None:
     """Return the id of the object whose top was taken for a surface, if any."""
     for chair in chairs if outline.area < MAX_SEAT_TOP_M2 else ():
         pose = chair.poses[0]
@@ -80,7 +80,7 @@ def _chair_under(top: float, outline: Outline, chairs: list[Trajectory]) -> str 
     return None
 
 
-def _sits(person: PersonPoints, top: float, outline: Outline) -> bool:
+def _sits(person: PersonPoints, top: float, outline: Footprint) -> bool:
     """The hips are over the seat and down on it, and the legs go on below."""
     heights = person.points[:, 2] - top
     waist = person.points[(heights > WAIST_M[0]) & (heights < WAIST_M[1]), :2]

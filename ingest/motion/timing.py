@@ -6,7 +6,7 @@ A *sample* is an analysed frame, a *run* is a slice of samples, and a mask has o
 import numpy as np
 
 from affkg.ingest.geometry.arrays import Floats, Mask
-from affkg.ingest.stretches import runs
+from affkg.ingest.runs import runs
 from affkg.ingest.timeline import Timeline
 
 MIN_STEP_S = 1e-3

@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from affkg.ingest.geometry.arrays import Array, Floats, Mask, thinned
-from affkg.ingest.geometry.shapes import span
-from affkg.ingest.geometry.surfaces import Outline
+from affkg.ingest.geometry.arrays import Array, Floats, Mask, subsample
+from affkg.ingest.geometry.shapes import height_range
+from affkg.ingest.geometry.surfaces import Footprint
 from affkg.ingest.geometry.view import View
 from affkg.ingest.motion.timing import TimeAxis, fill_gaps
+from affkg.ingest.runs import runs
 from affkg.ingest.scene import Solid
-from affkg.ingest.stretches import runs
 
 MIN_TRAVEL_M = 0.02
 """An object that gets no further than this, beyond the sensor's noise, has only been jostled."""
@@ -30,10 +30,10 @@ class ObjectPose:
 
     def __init__(self, solid: Solid, view: View) -> None:
         self.centre: Floats = solid.points.mean(axis=0, dtype=float)
-        self.bottom, self.top = span(solid.points)
-        self.outline = Outline(solid.points)
+        self.bottom, self.top = height_range(solid.points)
+        self.outline = Footprint(solid.points)
         model = solid.model
-        self.model = thinned(solid.points, MODEL_POINTS).astype(np.float32) if model is None else model
+        self.model = subsample(solid.points, MODEL_POINTS).astype(np.float32) if model is None else model
         self.rotation = np.eye(3) if solid.turn is None else solid.turn
         """3x3, from the model's points to the world."""
         self.has_depth, self.visibility = solid.measured, solid.visibility

@@ -9,7 +9,7 @@ from affkg.ingest.geometry.arrays import Array, Mask
 from affkg.ingest.motion.classifier import MotionClassifier
 from affkg.ingest.motion.context import ObjectContext
 from affkg.ingest.motion.trajectories import ObjectPose, Trajectory
-from affkg.ingest.stretches import runs
+from affkg.ingest.runs import runs
 
 MAX_APART_M = 0.6
 """No object is so wide that it is above another whose centre is farther aside."""

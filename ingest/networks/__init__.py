@@ -15,8 +15,8 @@ from numpy.typing import ArrayLike, NDArray
 from affkg.errors import InputError, ModelError
 from affkg.ingest.networks.cpu import CpuRuntime
 from affkg.ingest.networks.cuda import TorchRuntime, claim_gpu, cuda_present
-from affkg.ingest.networks.pose import Pose
-from affkg.ingest.networks.sam import Embedding, Sam, resized
+from affkg.ingest.networks.pose import PoseEstimator
+from affkg.ingest.networks.sam import Embedding, Sam, resize_image
 from affkg.ingest.networks.weights import DETR, DINO, DINO_PATCH, DINO_SIDE
 
 log = logging.getLogger(__name__)
@@ -78,7 +78,7 @@ class Networks:
 
     def describe(self, color: NDArray[np.uint8]) -> NDArray[np.float32]:
         """Return DINOv2's 384 numbers, of length 1, for a square RGB image."""
-        vector = self._runtime.fetch(self._dino(resized(color, DINO_SIDE, DINO_SIDE))[0])
+        vector = self._runtime.fetch(self._dino(resize_image(color, DINO_SIDE, DINO_SIDE))[0])
         return np.asarray(vector / np.linalg.norm(vector))
 
     def patches(self, color: NDArray[np.uint8]) -> NDArray[np.float32]:
@@ -95,7 +95,7 @@ class Networks:
         scale = math.sqrt(pixels / (width * height))
         stride = DETECTOR_STRIDE_PX
         across, down = (stride * max(1, round(side * scale / stride)) for side in (width, height))
-        boxes, *probabilities = map(self._runtime.fetch, self._detector(resized(color, across, down)))
+        boxes, *probabilities = map(self._runtime.fetch, self._detector(resize_image(color, across, down)))
         corners = np.hstack([boxes[:, :2] - boxes[:, 2:] / 2, boxes[:, :2] + boxes[:, 2:] / 2]).clip(0, 1)
         corners *= np.array([width, height, width, height], np.float32)
         # On images this small, DETR answers several times for one person.
@@ -142,12 +142,12 @@ class Networks:
         return self._runtime.load(DINO, "features")
 
     @cached_property
-    def pose(self) -> Pose | None:
+    def pose(self) -> PoseEstimator | None:
         """The pose network, or None, after one warning, if it cannot be had."""
-        return Pose.load(self._models)
+        return PoseEstimator.load(self._models)
 
 
-def loaded(models: Path | None = None, device: str = "auto") -> Networks:
+def shared_networks(models: Path | None = None, device: str = "auto") -> Networks:
     """Return this thread's networks, so that a batch of recordings loads them once."""
     return _loaded(models, device, threading.get_ident())
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy.special import softmax
 
 from affkg.ingest.networks import perceptron
-from affkg.ingest.networks.sam import resized
+from affkg.ingest.networks.sam import resize_image
 from affkg.ingest.networks.weights import DINO_PATCH
 
 NOBODY, BODY, HEAD, HAND, THING = CLASSES = range(5)
@@ -34,11 +34,11 @@ class BodyParts:
     """(3,) in the optical frame: roughly against gravity. The shorter it is, the less the patches agree."""
 
 
-def in_patches(color: NDArray[np.uint8]) -> NDArray[np.uint8]:
+def resize_to_patches(color: NDArray[np.uint8]) -> NDArray[np.uint8]:
     """Return a picture at the size at which it has about `PATCHES` of DINOv2's patches."""
     height, width = color.shape[:2]
     across, down = (max(2, round(side * (PATCHES / (width * height)) ** 0.5)) for side in (width, height))
-    return resized(color, DINO_PATCH * across, DINO_PATCH * down)
+    return resize_image(color, DINO_PATCH * across, DINO_PATCH * down)
 
 
 def classify(patches: NDArray[np.float32]) -> BodyParts:

@@ -47,7 +47,7 @@ MAX_DEPTH_ERROR_M = 0.25
 """A reading farther than this from the network's estimate is of something that hides the joint."""
 
 
-class Pose:
+class PoseEstimator:
     """The pose network. It is small, always runs on the processor, and may be shared between threads."""
 
     def __init__(self, file: Path) -> None:
@@ -65,7 +65,7 @@ class Pose:
         self._request, self._lock = model.create_infer_request(), threading.Lock()
 
     @classmethod
-    def load(cls, folder: Path | None) -> Pose | None:
+    def load(cls, folder: Path | None) -> PoseEstimator | None:
         """Load the network from a model folder, or else from Hugging Face; or warn and return None."""
         try:
             return cls(_network_file(folder))

@@ -35,7 +35,7 @@ class Embedding:
 
 
 @dataclass(frozen=True, eq=False)
-class Prediction:
+class SamMask:
     """One mask that SAM predicts."""
 
     logits: Logits
@@ -52,7 +52,7 @@ class Prediction:
         sharp, vague = (int(np.count_nonzero(self.logits > level)) for level in levels)
         return float(self.score * np.sqrt(sharp / max(vague, 1)))
 
-    def within(self, allowed: NDArray[np.bool_]) -> Prediction:
+    def within(self, allowed: NDArray[np.bool_]) -> SamMask:
         """Return the part of the mask that lies in another, which has any size."""
         shares = cv2.resize(allowed.astype(np.float32), self.logits.shape[::-1], interpolation=cv2.INTER_AREA)
         outside = np.minimum(self.logits, OUTSIDE_LOGIT)
@@ -64,7 +64,7 @@ class Prediction:
 
 
 @dataclass(frozen=True)
-class Memory:
+class SamMemory:
     """What SAM keeps of one object in one image."""
 
     features: NDArray[np.float32]
@@ -81,7 +81,7 @@ class Sam:
 
     def encode(self, color: NDArray[np.uint8]) -> Embedding:
         """Prepare an RGB image of any size for the other methods."""
-        return Embedding(self._run("encoder", resized(color, *SAM_SIZE)), color.shape[1], color.shape[0])
+        return Embedding(self._run("encoder", resize_image(color, *SAM_SIZE)), color.shape[1], color.shape[0])
 
     def segment(
         self,
@@ -89,7 +89,7 @@ class Sam:
         box: ArrayLike | None = None,
         points: ArrayLike | None = None,
         labels: ArrayLike | None = None,
-    ) -> list[Prediction]:
+    ) -> list[SamMask]:
         """Return SAM's single answer to a box, points or both, and then its three alternatives.
 
         Args:
@@ -109,20 +109,20 @@ class Sam:
             "decoder", *embedding.features, coordinates.astype(np.float32), point_labels.astype(np.int64)
         )
         logits, scores, pointers, _ = map(self._fetch, outputs)
-        return [Prediction(*mask) for mask in zip(logits, scores.tolist(), pointers, strict=True)]
+        return [SamMask(*mask) for mask in zip(logits, scores.tolist(), pointers, strict=True)]
 
     def encode_tile(self, color: NDArray[np.uint8]) -> Tile:
         """Prepare an RGB image of any size for tracking, at a quarter of `encode`'s cost."""
-        return self._run("tile_encoder", resized(color, TILE_SIDE, TILE_SIDE))
+        return self._run("tile_encoder", resize_image(color, TILE_SIDE, TILE_SIDE))
 
-    def memorize(self, tile: Tile, mask: NDArray[np.bool_], pointer: NDArray[np.floating]) -> Memory:
+    def memorize(self, tile: Tile, mask: NDArray[np.bool_], pointer: NDArray[np.floating]) -> SamMemory:
         """Encode an object's mask, which covers a tile at any size."""
         (features,) = self._run(
             "memory_encoder", tile[0], cv2.resize(mask.astype(np.float32), (TILE_SIDE, TILE_SIDE))
         )
-        return Memory(self._fetch(features), pointer)
+        return SamMemory(self._fetch(features), pointer)
 
-    def propagate(self, tile: Tile, prompted: Memory, recent: Sequence[Memory]) -> Prediction | None:
+    def propagate(self, tile: Tile, prompted: SamMemory, recent: Sequence[SamMemory]) -> SamMask | None:
         """Find an object in a tile, or return None if it does not show. The latest memory comes first."""
         memories = [prompted, *recent]
         features, pointers = (
@@ -135,7 +135,7 @@ class Sam:
             self._fetch, self._run("propagator", *tile, features, pointers, *ages)
         )
         best = 1 + int(scores[1:].argmax())
-        return Prediction(logits[best], float(scores[best]), new_pointers[best]) if presence[0] > 0 else None
+        return SamMask(logits[best], float(scores[best]), new_pointers[best]) if presence[0] > 0 else None
 
     def _run(self, graph: str, *inputs: Any) -> Sequence[Any]:
         if graph not in self._graphs:
@@ -143,7 +143,7 @@ class Sam:
         return self._graphs[graph](*inputs)
 
 
-def resized(color: NDArray[np.uint8], width: int, height: int) -> NDArray[Any]:
+def resize_image(color: NDArray[np.uint8], width: int, height: int) -> NDArray[Any]:
     """Return an image at another size, without aliasing."""
     shrinks = color.shape[1] > width and color.shape[0] > height
     return cv2.resize(color, (width, height), interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR)

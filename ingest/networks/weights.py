@@ -9,8 +9,8 @@ from pathlib import Path
 
 from affkg import settings
 from affkg.errors import ModelError
-from affkg.files import replacing
-from affkg.progress import Progress, silent
+from affkg.files import atomic_write
+from affkg.progress import Progress, no_progress
 
 _DAY_S = 24 * 3600
 
@@ -57,7 +57,7 @@ class Checkpoint:
             try:
                 return self.download()
             except ModelError as error:
-                with replacing(failure) as draft:
+                with atomic_write(failure) as draft:
                     draft.write_text(first_line(error.__cause__ or error), encoding="utf-8")
         raise ModelError(
             f"{self.repository} could not be downloaded, and is tried again in a day or when "
@@ -105,7 +105,7 @@ POSE = Checkpoint(
 CHECKPOINTS = SAM, DINO, DETR, POSE
 
 
-def download_models(folder: Path | str, progress: Progress = silent) -> list[str]:
+def download_models(folder: Path | str, progress: Progress = no_progress) -> list[str]:
     """Fill a folder for `--models` with every network at its pinned revision.
 
     Returns:
@@ -125,7 +125,7 @@ def download_models(folder: Path | str, progress: Progress = silent) -> list[str
             missing.append(str(error))
         else:
             for name in checkpoint.files:
-                with replacing(Path(folder, checkpoint.name, name)) as draft:
+                with atomic_write(Path(folder, checkpoint.name, name)) as draft:
                     shutil.copyfile(source / name, draft)
         progress("Downloading the networks", done, len(CHECKPOINTS))
     return missing

@@ -8,10 +8,10 @@ from scipy.optimize import linear_sum_assignment
 
 from affkg.activity import Kind
 from affkg.ingest.config import CONFIG
-from affkg.ingest.geometry.arrays import Array, Floats, Mask, distances, thinned
+from affkg.ingest.geometry.arrays import Array, Floats, Mask, nearest_distances, subsample
 from affkg.ingest.geometry.view import View
+from affkg.ingest.masks import EntityInfo
 from affkg.ingest.perception.hands import Actors
-from affkg.ingest.perception.masks import Identity
 
 _FIRST_LABEL = 60000
 """Above the labels of objects and surfaces."""
@@ -27,7 +27,7 @@ class ActorAssociation:
     """Gives each body part the label of the nearest one before it. One that comes back takes a free label."""
 
     def __init__(self) -> None:
-        self.identities: dict[int, Identity] = {}
+        self.identities: dict[int, EntityInfo] = {}
         self._last: dict[int, tuple[Floats, float]] = {}
         """Each label's latest centre in the world, and the time of it in seconds."""
         self._body_votes: dict[int, Counter[int]] = defaultdict(Counter)
@@ -40,7 +40,9 @@ class ActorAssociation:
         parts = self._assign("head", actors.heads, labels, view, actors.depth)
         parts |= self._assign("hand", actors.hands, labels, view, actors.depth)
         for label, points in parts.items():
-            gaps = {body: distances(points.mean(axis=0)[None], cloud)[0] for body, cloud in bodies.items()}
+            gaps = {
+                body: nearest_distances(points.mean(axis=0)[None], cloud)[0] for body, cloud in bodies.items()
+            }
             if min(gaps.values(), default=np.inf) < 2 * CONFIG.trunk_m:
                 self._body_votes[label][min(gaps, key=gaps.__getitem__)] += 1
                 person = self.identities[self._body_votes[label].most_common(1)[0][0]]
@@ -51,12 +53,12 @@ class ActorAssociation:
         self, kind: Kind, masks: list[Mask], labels: Array, view: View, depth: Floats
     ) -> dict[int, Floats]:
         """Paint the masks into `labels`, and return (n, 3) points of each under its label."""
-        clouds = [thinned(view.points(mask, depth), _POINTS) for mask in masks]
+        clouds = [subsample(view.points(mask, depth), _POINTS) for mask in masks]
         centres = [cloud.mean(axis=0) for cloud in clouds]
         known = [label for label, identity in self.identities.items() if identity.kind == kind]
         while len(known) < len(masks):
             known.append(label := _FIRST_LABEL + len(self.identities))
-            self.identities[label] = Identity(f"{kind}-{len(known)}", kind)
+            self.identities[label] = EntityInfo(f"{kind}-{len(known)}", kind)
             self._last[label] = np.full(3, np.inf), -np.inf
         costs_m = np.empty((len(masks), len(known)))
         for column, (last, seconds) in enumerate(self._last[label] for label in known):

@@ -5,14 +5,14 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from affkg.ingest.frames import Frame
+from affkg.ingest.masks import MaskedFrame
 from affkg.ingest.networks import Networks
 from affkg.ingest.perception.lifting import SceneBuilder
-from affkg.ingest.perception.masks import MaskedFrame
 from affkg.ingest.perception.objects import LIMB, ObjectTrack, label_image
 from affkg.ingest.perception.observer import Observer
+from affkg.ingest.perception.prompts import follow_boxes
 from affkg.ingest.perception.search import ObjectSearch
-from affkg.ingest.perception.supplied.prompts import follow_boxes
-from affkg.ingest.perception.supplied.tracks import Track
+from affkg.ingest.perception.supplied.tracks import SuppliedTrack
 from affkg.ingest.recordings import Playback
 from affkg.ingest.scene import Scene
 
@@ -21,7 +21,7 @@ def perceive(
     recording: Playback,
     frames: Iterable[Frame],
     networks: Networks,
-    given: Sequence[Track] = (),
+    given: Sequence[SuppliedTrack] = (),
     search: bool = True,
 ) -> Iterator[Scene]:
     """Yield a scene for each frame of a recording, a window at a time. Frames have the detail size.
@@ -55,6 +55,6 @@ def perceive(
         tracks[:] = [track for track in tracks if track.identity or len(track.pixels[-1])]
 
 
-def prompted_frames(given: Sequence[Track]) -> set[int]:
+def prompted_frames(given: Sequence[SuppliedTrack]) -> set[int]:
     """Return the frames that must be analysed: each sparse track's, and each other track's first."""
     return {int(frame) for track in given for frame in track.frames[: None if track.is_sparse else 1]}

@@ -6,7 +6,16 @@ from scipy.ndimage import distance_transform_edt
 from affkg.ingest.config import CONFIG
 from affkg.ingest.geometry.arrays import Mask
 from affkg.ingest.geometry.planes import normals
-from affkg.ingest.geometry.regions import area_px, cropping, depth_step, grown, joined, opened, pieces, share
+from affkg.ingest.geometry.regions import (
+    area_px,
+    components_touching,
+    covered_share,
+    crop_slices,
+    depth_step,
+    dilate,
+    open_mask,
+    split_by_depth,
+)
 from affkg.ingest.geometry.surfaces import Surface, clearance
 from affkg.ingest.perception.observations import Observation
 from affkg.ingest.perception.stacks import is_convex_solid
@@ -35,51 +44,53 @@ class DepthCues:
         height = clearance(view, self.cloud, surfaces)
         self._low = height < 1.5 * view.tolerance(1)
         self.feet = (
-            (height < CONFIG.hand_m / 4) & grown(observation.ground, CONFIG.fringe_px) & ~observation.ground
+            (height < CONFIG.hand_m / 4) & dilate(observation.ground, CONFIG.fringe_px) & ~observation.ground
         )
         """Where something meets a surface."""
         self.raised = (height > 0) & (height < CONFIG.max_object_height_m)
         """What is over a surface, or gives no depth in the midst of one."""
-        for hole in pieces(opened(view.depth == 0), view.depth, CONFIG.min_object_px):
+        for hole in split_by_depth(open_mask(view.depth == 0), view.depth, CONFIG.min_object_px):
             self.raised |= hole & self._is_amid(hole, observation.ground | self.raised)
         self._standing = np.zeros_like(actors)
         """What is raised, and reaches down to its surface by itself or through other things."""
-        for piece in pieces(self.raised & ~actors, view.depth, CONFIG.min_object_px // 2):
+        for piece in split_by_depth(self.raised & ~actors, view.depth, CONFIG.min_object_px // 2):
             is_low = height[piece].min() < CONFIG.hand_m / 2 or not view.pitch(piece)
             self._standing |= piece & bool(
-                is_low and (grown(piece, CONFIG.fringe_px) & observation.ground).any()
+                is_low and (dilate(piece, CONFIG.fringe_px) & observation.ground).any()
             )
-        self._standing |= joined(observation.things & self.raised & ~observation.held, self._standing)
-        self._standing |= (view.depth == 0) & grown(self._standing, CONFIG.fringe_px)
+        self._standing |= components_touching(
+            observation.things & self.raised & ~observation.held, self._standing
+        )
+        self._standing |= (view.depth == 0) & dilate(self._standing, CONFIG.fringe_px)
 
     def posture(self, mask: Mask) -> tuple[bool, bool]:
         """Say whether a mask lies flat on a surface, and whether it stands on one."""
         ground, unread = self._observation.ground, self._view.depth == 0
         dark = unread & self._is_amid(mask, ground)
         known, is_long = mask & (~unread | dark), length_m(self._view, mask) > 2 * CONFIG.hand_m
-        is_flat = share(self._low if is_long else ground, known) > _CLEAR_SHARE
-        return is_flat, not is_flat and share(self._standing | ground | dark, mask) > 0.5
+        is_flat = covered_share(self._low if is_long else ground, known) > _CLEAR_SHARE
+        return is_flat, not is_flat and covered_share(self._standing | ground | dark, mask) > 0.5
 
     def is_several(self, mask: Mask, is_hollow: bool) -> bool:
         """Say whether a mask has pieces that stand apart: beside each other, or one behind the other."""
         view, min_px = self._view, max(area_px(mask) // 10, CONFIG.min_object_px)
-        parts = pieces(mask, view.depth, min_px)
+        parts = split_by_depth(mask, view.depth, min_px)
         if len(parts) < 2:
             return False
-        if area_px(mask & ~joined(mask | ~self._observation.ground, parts[0])) >= min_px:
+        if area_px(mask & ~components_touching(mask | ~self._observation.ground, parts[0])) >= min_px:
             return True
         is_behind = view.behind(parts[-1], parts[0]) > CONFIG.hand_m / 2
         return is_behind and not is_hollow and is_convex_solid(parts[-1], view, self.cloud)
 
     def closure(self, mask: Mask, is_flat: bool, moves: bool) -> float:
         """Return the share of a mask's outline at which the thing ends, as opposed to going on."""
-        crop = cropping(mask, CONFIG.fringe_px)
+        crop = crop_slices(mask, CONFIG.fringe_px)
         inside, depth = mask[crop].copy(), self._view.depth[crop]
-        ring = grown(inside, CONFIG.fringe_px) & ~grown(inside, CONFIG.fringe_px // 2) & ~self._actors[crop]
+        ring = dilate(inside, CONFIG.fringe_px) & ~dilate(inside, CONFIG.fringe_px // 2) & ~self._actors[crop]
         if not ring.any():
             return 0.0
         core = next(
-            part for part in (grown(inside, -2) & (depth > 0), inside & (depth > 0), inside) if part.any()
+            part for part in (dilate(inside, -2) & (depth > 0), inside & (depth > 0), inside) if part.any()
         )
         rows, columns = distance_transform_edt(~core, return_distances=False, return_indices=True)
         inner, low = (rows[ring], columns[ring]), self._low[crop][ring]
@@ -96,5 +107,5 @@ class DepthCues:
 
     def _is_amid(self, mask: Mask, others: Mask) -> bool:
         """Say whether most readings around a mask, which is away from the picture's edge, are of `others`."""
-        around = grown(mask, 2 * CONFIG.fringe_px) & ~mask & ~self._actors & (self._view.depth > 0)
-        return not (mask & self._observation.border).any() and share(others, around) > _CLEAR_SHARE
+        around = dilate(mask, 2 * CONFIG.fringe_px) & ~mask & ~self._actors & (self._view.depth > 0)
+        return not (mask & self._observation.border).any() and covered_share(others, around) > _CLEAR_SHARE

@@ -4,14 +4,14 @@ import cv2
 import numpy as np
 
 from affkg.ingest.config import CONFIG
-from affkg.ingest.geometry.arrays import Floats, Mask, distances
+from affkg.ingest.geometry.arrays import Floats, Mask, nearest_distances
 from affkg.ingest.geometry.regions import (
     area_px,
-    bounds,
-    grown,
-    opened,
-    pieces,
-    share,
+    bounding_box,
+    covered_share,
+    dilate,
+    open_mask,
+    split_by_depth,
     without_specks,
 )
 from affkg.ingest.geometry.shapes import HOLLOW, hollowness
@@ -55,7 +55,9 @@ class ObjectDetector:
             known,
         )
         self._cues = DepthCues(observation, surfaces, actors)
-        self._held = pieces(observation.held, np.ones_like(self._view.depth), 3 * CONFIG.min_object_px)
+        self._held = split_by_depth(
+            observation.held, np.ones_like(self._view.depth), 3 * CONFIG.min_object_px
+        )
 
     def detect(self, actor_points: Floats, among: Mask | None = None) -> list[Candidate]:
         """Return the objects, searching first near (n, 3) points at which an actor is at some time.
@@ -66,12 +68,12 @@ class ObjectDetector:
         prompts = CONFIG.max_prompts if among is None else int(CONFIG.max_prompts * _BOX_SHARE)
         if among is None:
             among = cues.raised | observation.changed | observation.near_hand | observation.things
-        todo = among & ~grown(self._actors | self._known, 1)
+        todo = among & ~dilate(self._actors | self._known, 1)
         pointed = self._point_masks(todo, actor_points, prompts)
         # A point leaves open how much is meant, so SAM is asked again with the box of each answer.
         boxes: list[tuple[int, ...]] = []
         for region in [*self._regions(todo)[: int(prompts * _BOX_SHARE)], *(mask for mask, _ in pointed)]:
-            if iou(box := bounds(region), boxes).max(initial=0) < _SAME_BOX_IOU:
+            if iou(box := bounding_box(region), boxes).max(initial=0) < _SAME_BOX_IOU:
                 boxes.append(box)
         candidates = [candidate for box in boxes if (candidate := self._candidate(box, pointed))]
         objects = []
@@ -83,16 +85,18 @@ class ObjectDetector:
     def _regions(self, todo: Mask) -> list[Mask]:
         """Return the regions whose boxes are worth a prompt: what is held, what moves, and then the rest."""
         depth = self._view.depth
-        moving = pieces(opened(todo & self._observation.changed), np.ones_like(depth), CONFIG.min_object_px)
+        moving = split_by_depth(
+            open_mask(todo & self._observation.changed), np.ones_like(depth), CONFIG.min_object_px
+        )
         first = [region for region in (*self._held, *moving[:_MOVING_BOXES]) if (region & todo).any()]
-        return first + pieces(opened(todo), depth, CONFIG.min_object_px)
+        return first + split_by_depth(open_mask(todo), depth, CONFIG.min_object_px)
 
     def _point_masks(self, todo: Mask, actor_points: Floats, prompts: int) -> _Scored:
         """Return SAM's masks for up to `prompts` points in the thick of what is still to do."""
         observation, depth, todo, found = self._observation, self._view.depth, todo.copy(), []
         grid = np.s_[::_GRID_PX, ::_GRID_PX]
         coarse = (
-            distances(self._cues.cloud[grid].reshape(-1, 3), actor_points)
+            nearest_distances(self._cues.cloud[grid].reshape(-1, 3), actor_points)
             if len(actor_points)
             else depth[grid]
         )
@@ -113,7 +117,7 @@ class ObjectDetector:
             masks = [(without_specks(answer.mask(todo.shape)), answer.score) for answer in answers]
             found += [(mask, score) for mask, score in masks if mask.any()]
             cv2.circle(todo.view(np.uint8), (x, y), int(inset[y, x]) + CONFIG.fringe_px, 0, -1)
-            todo &= ~grown(min((mask for mask, _ in masks), key=area_px), 2)
+            todo &= ~dilate(min((mask for mask, _ in masks), key=area_px), 2)
         return found
 
     def _candidate(self, box: tuple[int, ...], pointed: _Scored) -> Candidate | None:
@@ -122,10 +126,13 @@ class ObjectDetector:
         answers = observation.networks.sam.segment(observation.embedding, np.subtract(box, 0.5))
         answer = max(answers, key=lambda answer: answer.quality)
         mask = answer.mask(observation.shape)
-        if area_px(mask) < CONFIG.min_object_px or share(self._actors | self._known, mask) > 0.5:
+        if area_px(mask) < CONFIG.min_object_px or covered_share(self._actors | self._known, mask) > 0.5:
             return None
         size_m, (is_flat, stands) = length_m(view, mask), cues.posture(mask)
-        thing_share, moves = share(observation.things, mask), share(observation.changed, mask) > 0.5
+        thing_share, moves = (
+            covered_share(observation.things, mask),
+            covered_share(observation.changed, mask) > 0.5,
+        )
         is_thing, is_held = (
             thing_share > 0.5,
             area_px(observation.near_hand & mask) > CONFIG.min_object_px / 2,
@@ -133,7 +140,7 @@ class ObjectDetector:
         # A sticker is flat too, so what is flat must move, or be larger than the hand that is on it.
         has_cue = (is_held and size_m > 2 * CONFIG.hand_m) if is_flat else (is_held or stands or is_thing)
         # What runs out of the picture may be a sleeve, a wall or the floor.
-        is_cut = share(observation.border, mask) > _MAX_BORDER_SHARE and not (
+        is_cut = covered_share(observation.border, mask) > _MAX_BORDER_SHARE and not (
             is_thing or (is_held and (stands or is_flat))
         )
         if not (moves or has_cue) or is_cut or size_m > CONFIG.max_object_length_m:
@@ -147,7 +154,7 @@ class ObjectDetector:
         if score * (1 if is_evident else agreement**CONFIG.area_exponent) < CONFIG.min_object_score:
             return None
 
-        is_hollow = hollowness(view.points(grown(mask, -1)), view.pose[:3, 3]) > HOLLOW / 2
+        is_hollow = hollowness(view.points(dilate(mask, -1)), view.pose[:3, 3]) > HOLLOW / 2
         if cues.is_several(mask, is_hollow):
             return None
         is_convex = is_convex_solid(mask & (view.depth > 0), view, cues.cloud)
@@ -156,7 +163,7 @@ class ObjectDetector:
         stands = stands and (is_solid or thing_share > CONFIG.min_thing_share)
         if not (moves or is_held or stands or is_thing):
             return None
-        is_ground = share(observation.ground, mask) > CONFIG.ground_share
+        is_ground = covered_share(observation.ground, mask) > CONFIG.ground_share
         return Candidate(
             answer, mask, score, agreement, stands, is_convex, is_hollow, has_foot, is_held, is_ground
         )
@@ -164,5 +171,5 @@ class ObjectDetector:
     def _network_closure(self, mask: Mask) -> float:
         """Return how surely, by the body-part network, a mask is a thing that ends at its outline."""
         things = self._observation.things
-        beyond = grown(mask, 2 * CONFIG.fringe_px) & ~grown(mask, CONFIG.fringe_px) & ~self._actors
-        return share(things, mask) * (1 - share(things, beyond)) * _NETWORK_WEIGHT
+        beyond = dilate(mask, 2 * CONFIG.fringe_px) & ~dilate(mask, CONFIG.fringe_px) & ~self._actors
+        return covered_share(things, mask) * (1 - covered_share(things, beyond)) * _NETWORK_WEIGHT

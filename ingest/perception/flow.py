@@ -8,7 +8,7 @@ import numpy as np
 
 from affkg.ingest.config import CONFIG
 from affkg.ingest.geometry.arrays import Array, Floats, Mask, compiled
-from affkg.ingest.geometry.regions import opened
+from affkg.ingest.geometry.regions import open_mask
 from affkg.ingest.geometry.view import View, tolerance, tone_distance
 
 _TONE_WEIGHTS = np.array([[0.4, 0.7, 0.7]])
@@ -62,12 +62,12 @@ def warps(views: list[View], wanted: Container[int]) -> list[Warp | None]:
 def changed_pixels(view: View, before: View) -> Mask:
     """Return where a view differs from an earlier one in colour, without specks."""
     difference = cv2.transform(cv2.absdiff(view.tone, before.tone), _TONE_WEIGHTS)
-    return opened(difference > CONFIG.color_change)
+    return open_mask(difference > CONFIG.color_change)
 
 
 def _area_m2(view: View, mask: Mask) -> float:
     """Return the square metres of a mask without its specks."""
-    depth = np.minimum(view.depth[opened(mask)], _MAX_AREA_DEPTH_M)
+    depth = np.minimum(view.depth[open_mask(mask)], _MAX_AREA_DEPTH_M)
     return float(np.square(depth).sum() / (view.camera.fx * view.camera.fy))
 
 

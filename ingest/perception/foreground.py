@@ -8,8 +8,8 @@ import numpy as np
 
 from affkg.ingest.config import CONFIG
 from affkg.ingest.geometry.arrays import Array, Floats, Mask, compiled
-from affkg.ingest.geometry.regions import bounds, opened
-from affkg.ingest.geometry.view import View, repainting, tolerance, tone_distance
+from affkg.ingest.geometry.regions import bounding_box, open_mask
+from affkg.ingest.geometry.view import View, shadowless_tone_distance, tolerance, tone_distance
 
 _FAR_M = 1e3
 """Stands for no reading: the sensor saw nothing within its range."""
@@ -44,7 +44,7 @@ def find_foreground(view: View, references: Sequence[ReferenceView]) -> tuple[Ma
         _vote(votes, view.depth, view.tone, view.lens, step, reference, CONFIG.color_change)
     through, beyond_range, recoloured, blackened = votes
     in_free_space = (through > 0) | (beyond_range > 1) | (blackened > len(references) / 2)
-    return opened(in_free_space), opened(recoloured > 1)
+    return open_mask(in_free_space), open_mask(recoloured > 1)
 
 
 def sensor_border(references: Sequence[ReferenceView]) -> Mask:
@@ -53,7 +53,7 @@ def sensor_border(references: Sequence[ReferenceView]) -> Mask:
     height, width = covered.shape
     # A margin that never has depth is the sensor's. A wider gap is only a scene out of range.
     covered[height // 6 : -height // 6, width // 6 : -width // 6] = True
-    (x0, y0, x1, y1), margin = bounds(opened(covered, 2)), 2 * CONFIG.fringe_px
+    (x0, y0, x1, y1), margin = bounding_box(open_mask(covered, 2)), 2 * CONFIG.fringe_px
     border = np.ones_like(covered)
     border[y0 + margin : y1 - margin, x0 + margin : x1 - margin] = False
     return border
@@ -99,6 +99,8 @@ def _vote(
             elif z > 0 and free[row, column] - z > slack * (1 if difference > 1 else 3):
                 votes[0, v, u] += 1
             elif fixed and not actors[row, column] and (z == 0 or there > z - slack):
-                is_repainted = repainting(tone[v, u], other_tone[row, column]) > 1.5 * color_change
+                is_repainted = (
+                    shadowless_tone_distance(tone[v, u], other_tone[row, column]) > 1.5 * color_change
+                )
                 votes[2, v, u] += is_repainted and there > 0
                 votes[3, v, u] += is_repainted and z == 0

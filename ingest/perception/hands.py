@@ -6,17 +6,17 @@ import cv2
 import numpy as np
 
 from affkg.ingest.config import CONFIG
-from affkg.ingest.geometry.arrays import Floats, Mask, distances, thinned
+from affkg.ingest.geometry.arrays import Floats, Mask, nearest_distances, subsample
 from affkg.ingest.geometry.regions import (
     area_px,
+    components_touching,
+    covered_share,
     depth_step,
-    filled,
-    grown,
-    joined,
+    dilate,
+    fill_depth,
     nearest_around,
-    opened,
-    pieces,
-    share,
+    open_mask,
+    split_by_depth,
 )
 from affkg.ingest.geometry.view import View
 from affkg.ingest.networks.body_parts import BODY, HAND, HEAD
@@ -49,16 +49,20 @@ def find_actors(observation: Observation, objects: Mask, tracked: Mask | None = 
     # Sensors fatten things, so the pixels beside an object that have its depth are still part of it.
     beside = nearest_around(view.depth, objects & (view.depth > 0), 5)
     fringe = np.abs(view.depth - beside) < depth_step(view.depth)
-    moving = observation.foreground & ~objects & grown(opened(observation.foreground & ~objects & ~fringe), 1)
+    moving = (
+        observation.foreground & ~objects & dilate(open_mask(observation.foreground & ~objects & ~fringe), 1)
+    )
     moving = (moving | (False if tracked is None else tracked)) & ~observation.held
-    depth = filled(view.depth, learned | moving)
+    depth = fill_depth(view.depth, learned | moving)
     near_hand, outlined = (
-        grown(learned & (observation.body_parts == HAND), CONFIG.fringe_px),
-        grown(learned, CONFIG.fringe_px),
+        dilate(learned & (observation.body_parts == HAND), CONFIG.fringe_px),
+        dilate(learned, CONFIG.fringe_px),
     )
     hands, heads, bodies, limbs = [], [], [], np.zeros_like(learned)
-    for piece in pieces((learned | moving) & (depth > 0), depth, CONFIG.min_object_px // 2):
-        is_known = max(share(outlined, piece), share(learned, piece & observation.border)) > 0.5
+    for piece in split_by_depth((learned | moving) & (depth > 0), depth, CONFIG.min_object_px // 2):
+        is_known = (
+            max(covered_share(outlined, piece), covered_share(learned, piece & observation.border)) > 0.5
+        )
         if not is_known and not (piece & observation.border).any():
             piece &= outlined
         found = _large_pieces(
@@ -84,20 +88,20 @@ def find_actors(observation: Observation, objects: Mask, tracked: Mask | None = 
         hands += found
         limbs |= piece & outlined if is_known else piece & bool(found)
     hands = _merged_hands(hands, bodies, view, depth)
-    loose = opened((moving | (observation.held & observation.foreground & ~objects)) & ~grown(limbs, 1))
+    loose = open_mask((moving | (observation.held & observation.foreground & ~objects)) & ~dilate(limbs, 1))
     return Actors(hands, heads, bodies, limbs, loose, depth)
 
 
 def _large_pieces(mask: Mask, view: View, depth: Floats, min_m2: float) -> list[Mask]:
     """Return a mask's connected parts of some area or more, the largest first."""
-    parts = pieces(mask & (depth > 0), depth, CONFIG.min_object_px // 2) if mask.any() else []
+    parts = split_by_depth(mask & (depth > 0), depth, CONFIG.min_object_px // 2) if mask.any() else []
     return [part for part in parts if area_px(part) * view.pitch(part, depth) ** 2 > min_m2]
 
 
 def _with_fingertips(hand: Mask, among: Mask, view: View, depth: Floats) -> Mask:
     """Add what moves with a hand just beyond it: fingers are thinner than the network's patches."""
     reach = max(int(CONFIG.hand_m / 3 / view.pitch(hand, depth)), 1)
-    return joined(among & grown(hand, reach), hand)
+    return components_touching(among & dilate(hand, reach), hand)
 
 
 def _gripper(arm: Mask, observation: Observation, depth: Floats, inset: Floats, objects: Mask) -> list[Mask]:
@@ -105,15 +109,15 @@ def _gripper(arm: Mask, observation: Observation, depth: Floats, inset: Floats, 
 
     `inset` is each pixel's distance from the arm's edge, in metres.
     """
-    if not (arm & observation.border).any() or share(observation.foreground, arm) < _MIN_MOVING_SHARE:
+    if not (arm & observation.border).any() or covered_share(observation.foreground, arm) < _MIN_MOVING_SHARE:
         return []
     points, end = observation.view.points(arm, depth), arm.copy()
-    root = thinned(observation.view.points(arm & observation.border, depth), _ROOT_POINTS)
-    reach_m = distances(points, root)
+    root = subsample(observation.view.points(arm & observation.border, depth), _ROOT_POINTS)
+    reach_m = nearest_distances(points, root)
     tip = points[np.argsort(reach_m)[-1 - len(reach_m) // 200]]
     end[arm] = np.linalg.norm(points - tip, axis=1) < CONFIG.hand_m
     # The edge of a door is slim too, but has the rest of the door beside it.
-    around = grown(end, CONFIG.fringe_px) & ~grown(arm, 2) & ~objects & ~observation.ground & (depth > 0)
+    around = dilate(end, CONFIG.fringe_px) & ~dilate(arm, 2) & ~objects & ~observation.ground & (depth > 0)
     beside = (
         np.abs(depth - nearest_around(depth, end, 2 * CONFIG.fringe_px + 1))[around] < CONFIG.free_space_m * 2
     )

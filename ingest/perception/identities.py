@@ -7,8 +7,8 @@ from itertools import permutations
 import numpy as np
 
 from affkg.ingest.config import CONFIG
-from affkg.ingest.geometry.view import repainting
-from affkg.ingest.perception.masks import Identity, unused_id
+from affkg.ingest.geometry.view import shadowless_tone_distance
+from affkg.ingest.masks import EntityInfo, unused_id
 from affkg.ingest.perception.objects import LIMB, ObjectTrack
 from affkg.ingest.perception.observations import Observation
 from affkg.ingest.perception.parts import is_part, is_piece
@@ -54,7 +54,7 @@ def assign_identities(
             track.identity, track.label = whole.identity, whole.label
         elif track.label:
             taken = (other.identity for other in named if other.identity)
-            track.identity = Identity(unused_id("object", taken), "object")
+            track.identity = EntityInfo(unused_id("object", taken), "object")
 
 
 def link_parts(
@@ -86,6 +86,6 @@ def _same_object_score(old: ObjectTrack, new: ObjectTrack) -> float:
     one, other = old.state.first, new.state.first
     if not one.length_m / _MAX_LENGTH_RATIO < other.length_m < _MAX_LENGTH_RATIO * one.length_m:
         return 0.0
-    has_same_color = repainting(one.tone, other.tone) < CONFIG.color_change
+    has_same_color = shadowless_tone_distance(one.tone, other.tone) < CONFIG.color_change
     min_cosine = CONFIG.similar_appearance if has_same_color else CONFIG.same_appearance
     return float(one.descriptor @ other.descriptor - min_cosine)

@@ -9,14 +9,14 @@ from affkg.calculi import BODY_PARTS
 from affkg.errors import InputError
 from affkg.ingest.config import CONFIG
 from affkg.ingest.frames import Frame
-from affkg.ingest.geometry.arrays import Array, Floats, Mask, thinned
-from affkg.ingest.geometry.regions import area_px, grown
+from affkg.ingest.geometry.arrays import Array, Floats, Mask, subsample
+from affkg.ingest.geometry.regions import area_px, dilate
 from affkg.ingest.geometry.surfaces import Surface
 from affkg.ingest.geometry.view import View
+from affkg.ingest.masks import EntityInfo, MaskedFrame
 from affkg.ingest.networks import Networks
 from affkg.ingest.perception.association import ActorAssociation
 from affkg.ingest.perception.hands import find_actors
-from affkg.ingest.perception.masks import Identity, MaskedFrame
 from affkg.ingest.perception.observations import Observation
 from affkg.ingest.perception.observer import Observer
 from affkg.ingest.perception.solids import SolidState, updated_solid
@@ -28,7 +28,9 @@ _ON_SURFACE_M, _ON_SURFACE_SHARE = 0.02, 0.4
 _SURFACE_POINTS = 300
 
 
-def lift(recording: Playback, masked: Iterable[MaskedFrame], networks: Networks) -> Iterator[Scene]:
+def scenes_from_masks(
+    recording: Playback, masked: Iterable[MaskedFrame], networks: Networks
+) -> Iterator[Scene]:
     """Yield a scene for each masked frame. Those have the working size."""
     observer, waiting = Observer(recording, networks), deque[MaskedFrame]()
     builder = SceneBuilder(observer)
@@ -101,9 +103,9 @@ class SceneBuilder:
         actors = find_actors(observation, objects, limbs)
         actor_labels = self._actors.labelled(observation.view, actors)
         if area_px(actors.loose) > 2 * CONFIG.min_object_px:
-            loaded = _shown(actor_labels * grown(actors.loose, CONFIG.fringe_px))
+            loaded = _shown(actor_labels * dilate(actors.loose, CONFIG.fringe_px))
         arms = actors.limbs | (actors.loose & observation.actor_region) | (False if limbs is None else limbs)
-        near_actor = _shown(labels * np.rot90(grown(arms, CONFIG.fringe_px), -turns))
+        near_actor = _shown(labels * np.rot90(dilate(arms, CONFIG.fringe_px), -turns))
         actor_labels = np.rot90(actor_labels, -turns)
         np.copyto(labels, actor_labels, where=actor_labels > 0)
         return np.rot90(actors.depth, -turns).copy(), loaded, near_actor
@@ -116,11 +118,11 @@ class SceneBuilder:
 
     def _paint_surfaces(
         self, labels: Array, view: View, given: MaskedFrame
-    ) -> tuple[dict[int, Surface], dict[int, Identity]]:
+    ) -> tuple[dict[int, Surface], dict[int, EntityInfo]]:
         """As `paint_surfaces`, but a surface that the masks have too takes their label."""
         found, identities = paint_surfaces(labels, view, self._observer.room.surfaces)
         for label in set(_labels(given, "surface")) - set(self._surface_labels.values()):
-            points = thinned(view.points(given.labels == label), _SURFACE_POINTS)
+            points = subsample(view.points(given.labels == label), _SURFACE_POINTS)
             for surface in found.values() if len(points) else []:
                 is_on = np.mean(np.abs(surface.plane.height(points)) < _ON_SURFACE_M) > _ON_SURFACE_SHARE
                 if is_on and surface not in self._surface_labels:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from affkg.ingest.geometry.arrays import Array
-from affkg.ingest.perception.masks import Identity
+from affkg.ingest.masks import EntityInfo
 from affkg.ingest.perception.observations import Observation
 from affkg.ingest.perception.track_motion import TrackPixels
 from affkg.ingest.perception.tracker import TrackState, follow
@@ -18,7 +18,7 @@ LIMB = 2**16 - 1
 class ObjectTrack:
     """One thing that SAM follows. Several tracks may have one identity, and a limb has none."""
 
-    identity: Identity | None = None
+    identity: EntityInfo | None = None
     label: int = 0
     """0 until it is verified; `LIMB` for a piece of an arm."""
     state: TrackState | None = None

@@ -9,11 +9,11 @@ import numpy as np
 from affkg.ingest.config import CONFIG
 from affkg.ingest.geometry.arrays import Array, Mask
 from affkg.ingest.geometry.regions import (
-    grown,
-    joined,
+    components_touching,
+    covered_share,
+    dilate,
     nearest_around,
-    opened,
-    share,
+    open_mask,
 )
 from affkg.ingest.geometry.view import View
 from affkg.ingest.networks import Networks
@@ -70,13 +70,15 @@ class Observation:
     @cached_property
     def actor_region(self) -> Mask:
         """The actors, and what moves and is joined to one or to the picture's edge."""
-        return joined(grown(self.foreground | (self.body_parts > 0), 1), self.border | (self.body_parts > 0))
+        return components_touching(
+            dilate(self.foreground | (self.body_parts > 0), 1), self.border | (self.body_parts > 0)
+        )
 
     @cached_property
     def near_hand(self) -> Mask:
         """The pixels beside a hand and about as far away. A thing or a hand may give no depth."""
         hands, depth, close = self.body_parts == HAND, self.view.depth, 2 * CONFIG.fringe_px
-        unmeasured = grown(hands, close) & ((depth == 0) | ~grown(hands & (depth > 0), close))
+        unmeasured = dilate(hands, close) & ((depth == 0) | ~dilate(hands & (depth > 0), close))
         square = np.ones((2 * close + 1,) * 2, np.uint8)
         nearest, farthest = (
             nearest_around(depth, hands & (depth > 0), len(square)),
@@ -84,16 +86,20 @@ class Observation:
         )
         on_hand = (depth > nearest - CONFIG.hand_m / 2) & (depth < farthest + CONFIG.hand_m)
         # An unfamiliar robot arm looks like a thing too. It comes from outside, and no other arm holds it.
-        arms = joined(grown(self.body_parts > 0, CONFIG.fringe_px), self.border | (self.body_parts == HEAD))
-        robots = joined(self.things, self.border) & ~joined(self.things, grown(arms, CONFIG.fringe_px))
+        arms = components_touching(
+            dilate(self.body_parts > 0, CONFIG.fringe_px), self.border | (self.body_parts == HEAD)
+        )
+        robots = components_touching(self.things, self.border) & ~components_touching(
+            self.things, dilate(arms, CONFIG.fringe_px)
+        )
         return np.asarray((on_hand | (self.things & unmeasured)) & ~hands & ~robots)
 
     @cached_property
     def held(self) -> Mask:
         """The things that are at a hand."""
-        return joined(self.things & (self.body_parts == 0), self.near_hand)
+        return components_touching(self.things & (self.body_parts == 0), self.near_hand)
 
     def without_hands(self, mask: Mask) -> Mask:
         """Return an object's mask less the hands that SAM took in. One that passes for a hand stays whole."""
-        rest = mask & ~opened(self.body_parts == HAND, CONFIG.fringe_px)
-        return rest if share(rest, mask) > _MIN_REST_SHARE else mask
+        rest = mask & ~open_mask(self.body_parts == HAND, CONFIG.fringe_px)
+        return rest if covered_share(rest, mask) > _MIN_REST_SHARE else mask

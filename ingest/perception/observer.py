@@ -8,11 +8,11 @@ import numpy as np
 from affkg.ingest.config import CONFIG
 from affkg.ingest.frames import Frame
 from affkg.ingest.geometry.arrays import Array, Floats, Mask
-from affkg.ingest.geometry.planes import find_planes, normals, steadied, upward
+from affkg.ingest.geometry.planes import estimate_up, find_planes, normals, refine_up
 from affkg.ingest.geometry.regions import (
-    grown,
+    dilate,
 )
-from affkg.ingest.geometry.room import Room
+from affkg.ingest.geometry.room import WorldMapper
 from affkg.ingest.geometry.surfaces import clearance
 from affkg.ingest.geometry.view import View
 from affkg.ingest.networks import Networks
@@ -31,7 +31,7 @@ from affkg.ingest.perception.part_segmentation import (
     plausible_parts,
 )
 from affkg.ingest.recordings import Playback
-from affkg.ingest.sampling import mapped, spaced, working_camera
+from affkg.ingest.sampling import evenly_spaced, threaded_map, working_camera
 from affkg.ingest.timeline import FrameClock
 
 _PLANES = 10
@@ -44,7 +44,7 @@ class Observer:
     """Observes one recording at the working size."""
 
     def __init__(self, recording: Playback, networks: Networks) -> None:
-        self.room = Room(working_camera(recording.camera), self._gravity)
+        self.room = WorldMapper(working_camera(recording.camera), self._gravity)
         self.turns = 0
         """The quarter turns, as `np.rot90` counts them, that make the picture upright."""
         self._networks, self._up, self._running_s = (
@@ -79,10 +79,13 @@ class Observer:
             classify_keyframes([view for view in views if flows[view] is None], self._networks)
         )
         references = self._earlier + [
-            ReferenceView.of(view, grown(actor_mask(probabilities[view], view), CONFIG.fringe_px))
-            for view in spaced(list(probabilities), CONFIG.reference_views)
+            ReferenceView.of(view, dilate(actor_mask(probabilities[view], view), CONFIG.fringe_px))
+            for view in evenly_spaced(list(probabilities), CONFIG.reference_views)
         ]
-        self._earlier, border = spaced(references, CONFIG.reference_views // 2), sensor_border(references)
+        self._earlier, border = (
+            evenly_spaced(references, CONFIG.reference_views // 2),
+            sensor_border(references),
+        )
 
         def compared(view: View) -> tuple[Mask, Mask, Mask]:
             ground = clearance(view, view.cloud(), self.room.surfaces) == 0
@@ -91,7 +94,7 @@ class Observer:
 
         observations: list[Observation] = []
         key_images: tuple[Array, ...] = ()
-        for view, (ground, foreground, recoloured) in zip(views, mapped(compared, views), strict=True):
+        for view, (ground, foreground, recoloured) in zip(views, threaded_map(compared, views), strict=True):
             if warp := flows[view]:
                 parts, things = warp(key_images[0]) * ~ground, warp(key_images[1])
             else:
@@ -112,7 +115,9 @@ class Observer:
         """
         if self._up:
             facing, known = normals(views[0])
-            up = steadied(np.array(self._up), find_planes(views[0], views[0].cloud(), facing, known, _PLANES))
+            up = refine_up(
+                np.array(self._up), find_planes(views[0], views[0].cloud(), facing, known, _PLANES)
+            )
             self.turns = _quarter_turns(up)
             return up
         # Asking in all four turns cancels the network's liking for upright pictures.
@@ -123,7 +128,7 @@ class Observer:
         )
         chests = np.vstack([_chest_normals(view, answers[view]) for view in rolled]).sum(axis=0)
         chest = chests / np.linalg.norm(chests) if chests.any() else None
-        ups = np.array([upward(view, self.turns, chest) for view in views])
+        ups = np.array([estimate_up(view, self.turns, chest) for view in views])
         return np.asarray(ups[(ups @ ups.T).sum(axis=1).argmax()])
 
 

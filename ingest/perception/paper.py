@@ -18,11 +18,11 @@ from numpy.typing import NDArray
 from affkg.activity import Kind
 from affkg.ingest.frames import Camera, Frame, Recording, Skeleton
 from affkg.ingest.geometry.arrays import Mask
-from affkg.ingest.geometry.regions import bounds
+from affkg.ingest.geometry.regions import bounding_box
+from affkg.ingest.masks import EntityInfo, MaskedFrame
 from affkg.ingest.networks import mask_rcnn
 from affkg.ingest.networks.mask_rcnn import Instance
-from affkg.ingest.networks.pose import Pose
-from affkg.ingest.perception.masks import Identity, MaskedFrame
+from affkg.ingest.networks.pose import PoseEstimator
 from affkg.ingest.perception.supplied.boxes import Boxes
 from affkg.iou import iou, matches
 
@@ -63,7 +63,7 @@ class _Track:
     csrt: Any
 
 
-class Tracker:
+class CsrtTracker:
     """Gives detections an identity, and follows them with CSRT while they are missed."""
 
     def __init__(self) -> None:
@@ -103,7 +103,7 @@ def paper_frames(
     camera: Camera,
     weights: Path | None,
     device: str,
-    pose: Pose | None = None,
+    pose: PoseEstimator | None = None,
 ) -> Iterator[MaskedFrame]:
     """Yield the frames with the paper's masks. `pose` supplies skeletons where the recording has none."""
     detect = partial(mask_rcnn.detect, mask_rcnn.load(weights).to(device))
@@ -111,11 +111,15 @@ def paper_frames(
 
 
 def detected_frames(
-    recording: Recording, indices: list[int], camera: Camera, detect: Detect, pose: Pose | None = None
+    recording: Recording,
+    indices: list[int],
+    camera: Camera,
+    detect: Detect,
+    pose: PoseEstimator | None = None,
 ) -> Iterator[MaskedFrame]:
     """Yield the frames with the tracked masks of any detector, which sees the full-size colour image."""
-    tracker, size = Tracker(), (camera.width, camera.height)
-    numbers: dict[Identity, int] = {}
+    tracker, size = CsrtTracker(), (camera.width, camera.height)
+    numbers: dict[EntityInfo, int] = {}
     for full, frame in zip(recording.frames(indices), recording.frames(indices, camera), strict=True):
         things = tracker.update(full.color, detect(full.color))
         labels = np.zeros(frame.depth.shape, np.uint16)
@@ -123,7 +127,7 @@ def detected_frames(
         # The last painted keeps a pixel: people, and then the higher score.
         for number, thing in sorted(things.items(), key=lambda item: (item[1].is_person, item[1].score)):
             mask = cv2.resize(thing.mask.view(np.uint8), size, interpolation=cv2.INTER_NEAREST_EXACT) > 0
-            parts = {Identity(f"object-{number}", "object"): mask}
+            parts = {EntityInfo(f"object-{number}", "object"): mask}
             if thing.is_person:
                 parts = _person(f"person-{number}", mask, frame, camera, pose)
             for identity, pixels in parts.items():
@@ -132,20 +136,22 @@ def detected_frames(
         yield MaskedFrame(frame, labels, identities)
 
 
-def _person(name: str, mask: Mask, frame: Frame, camera: Camera, pose: Pose | None) -> dict[Identity, Mask]:
+def _person(
+    name: str, mask: Mask, frame: Frame, camera: Camera, pose: PoseEstimator | None
+) -> dict[EntityInfo, Mask]:
     skeletons: list[Skeleton] = list(frame.skeletons.values())
     if not skeletons and pose and (found := pose.skeleton(frame, camera, _box(mask))):
         skeletons = [found]
     rows, columns = np.indices(mask.shape)
     rays = np.dstack([(columns - camera.cx) / camera.fx, (rows - camera.cy) / camera.fy, np.ones(mask.shape)])
     points = rays * frame.depth[..., None]
-    parts = {Identity(name, "body"): mask}
+    parts = {EntityInfo(name, "body"): mask}
     for joint, (kind, radius) in _PARTS.items():
         near = [mask & (np.linalg.norm(points - s[joint], axis=2) < radius) for s in skeletons if joint in s]
         if near and (pixels := max(near, key=np.count_nonzero)).any():
-            parts[Identity(f"{name}-{joint.replace('_', '-')}", kind, name)] = pixels
+            parts[EntityInfo(f"{name}-{joint.replace('_', '-')}", kind, name)] = pixels
     return parts
 
 
 def _box(mask: Mask) -> Boxes:
-    return np.array(bounds(mask), np.float64)
+    return np.array(bounding_box(mask), np.float64)

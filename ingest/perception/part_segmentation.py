@@ -9,11 +9,11 @@ from affkg.ingest.config import CONFIG
 from affkg.ingest.geometry.arrays import Array, Floats, Mask
 from affkg.ingest.geometry.regions import (
     area_px,
-    bounds,
-    grown,
-    joined,
-    pieces,
-    share,
+    bounding_box,
+    components_touching,
+    covered_share,
+    dilate,
+    split_by_depth,
 )
 from affkg.ingest.geometry.view import View
 from affkg.ingest.networks import Networks
@@ -24,7 +24,7 @@ from affkg.ingest.networks.body_parts import (
     HAND,
     BodyParts,
     classify,
-    in_patches,
+    resize_to_patches,
 )
 from affkg.ingest.networks.weights import DINO_PATCH
 from affkg.ingest.perception.flow import changed_pixels
@@ -35,7 +35,7 @@ _MIN_MOVING_SHARE = 0.2
 
 def classified(view: View, networks: Networks) -> BodyParts:
     """Return the network's answer for a whole view."""
-    return classify(networks.patches(in_patches(view.sharpest)))
+    return classify(networks.patches(resize_to_patches(view.sharpest)))
 
 
 def classify_keyframes(keyframes: list[View], networks: Networks) -> Iterator[tuple[View, Floats]]:
@@ -51,9 +51,9 @@ def classify_keyframes(keyframes: list[View], networks: Networks) -> Iterator[tu
             size, probabilities = probabilities.shape[1::-1], probabilities.copy()
             changed = cv2.resize(changed.astype(np.float32), size, interpolation=cv2.INTER_AREA) > 0
             pixels, cells = _crop_around(changed)
-            fresh = classify(networks.patches(in_patches(view.sharpest)[pixels])).chances
+            fresh = classify(networks.patches(resize_to_patches(view.sharpest)[pixels])).chances
             # The crop's edge lacks context, and there the old answer still holds.
-            np.copyto(probabilities[cells], fresh, where=grown(changed, 2 * CELLS)[cells][..., None])
+            np.copyto(probabilities[cells], fresh, where=dilate(changed, 2 * CELLS)[cells][..., None])
         yield view, probabilities
 
 
@@ -62,7 +62,7 @@ def _crop_around(cells: Mask) -> tuple[tuple[slice, ...], tuple[slice, ...]]:
 
     Its sides are whole fours of patches, since few distinct sizes let the runtime reuse its kernels.
     """
-    (x0, y0, x1, y1), grid = np.divide(bounds(cells), CELLS), np.floor_divide(cells.shape, CELLS)
+    (x0, y0, x1, y1), grid = np.divide(bounding_box(cells), CELLS), np.floor_divide(cells.shape, CELLS)
     size = np.minimum(4 * np.ceil((np.array([y1 - y0, x1 - x0]) + 2 * CONFIG.context_patches) / 4), grid)
     first = np.rint((np.array([y0 + y1, x0 + x1]) - size) / 2).clip(0, grid - size)
     ends = np.c_[first, first + size].astype(int)
@@ -87,20 +87,20 @@ def plausible_parts(
     `probabilities` is (height, width, classes), and the masks are as in `Observation`.
     """
     of_actors, sure = probabilities[..., ACTOR], probabilities[..., HAND] > CONFIG.sure_hand_probability
-    near_hand = grown(joined(probabilities[..., HAND] > 0.5, sure), CONFIG.fringe_px)
+    near_hand = dilate(components_touching(probabilities[..., HAND] > 0.5, sure), CONFIG.fringe_px)
     threshold = np.where(foreground | near_hand, 0.5, CONFIG.static_actor_probability)
     likely, classes = (of_actors.sum(axis=2) > threshold) & ~ground, BODY + of_actors.argmax(axis=2)
     actors, anchors = np.zeros_like(likely), border.copy()
-    for piece in pieces(likely, view.depth, CONFIG.min_object_px // 2):
+    for piece in split_by_depth(likely, view.depth, CONFIG.min_object_px // 2):
         pixel_m2 = view.pitch(piece) ** 2
         is_trunk = area_px(piece) * pixel_m2 > 2 * CONFIG.trunk_m**2
         if is_trunk or area_px(piece & sure) * pixel_m2 > CONFIG.min_hand_m2:
             anchors |= piece
-        grips = (piece & sure).any() and (grown(piece, CONFIG.fringe_px) & things).any()
-        if grips or share(foreground, piece) > _MIN_MOVING_SHARE or (piece & anchors).any():
+        grips = (piece & sure).any() and (dilate(piece, CONFIG.fringe_px) & things).any()
+        if grips or covered_share(foreground, piece) > _MIN_MOVING_SHARE or (piece & anchors).any():
             actors |= piece
     # A hand is on an arm, which comes from a trunk or from outside the picture.
-    actors &= joined(grown(actors | foreground | things, 2), anchors)
+    actors &= components_touching(dilate(actors | foreground | things, 2), anchors)
     hands = actors & (classes == HAND)
-    classes[hands & ~joined(hands, sure)] = BODY
+    classes[hands & ~components_touching(hands, sure)] = BODY
     return np.asarray(classes * actors, np.uint8)

@@ -5,13 +5,13 @@ from functools import cache
 import numpy as np
 
 from affkg.ingest.config import CONFIG
-from affkg.ingest.geometry.arrays import Mask, thinned
-from affkg.ingest.geometry.regions import grown, joined, painted, share
+from affkg.ingest.geometry.arrays import Mask, subsample
+from affkg.ingest.geometry.regions import components_touching, covered_share, dilate, mask_from_indices
 from affkg.ingest.geometry.shapes import area_m2
 from affkg.ingest.networks.body_parts import HAND
 from affkg.ingest.perception.observations import Observation
 from affkg.ingest.perception.track_motion import TrackPixels, largest_mask, sides_px, stationary_share
-from affkg.ingest.sampling import spaced
+from affkg.ingest.sampling import evenly_spaced
 
 _SAMPLED_KEYFRAMES = 8
 """Two tracks are compared in so many keyframes, at the most."""
@@ -62,7 +62,7 @@ def is_part(part: TrackPixels, whole: TrackPixels, keyframes: list[Observation],
         return False
     part_width, whole_width = np.max([[sides_px(mask)[0] for mask in pair] for pair in pairs], axis=0)
     view, mask = largest_mask(part, keyframes)
-    points = thinned(view.points(grown(mask, -2)), _SHEET_POINTS)
+    points = subsample(view.points(dilate(mask, -2)), _SHEET_POINTS)
     spreads = np.sqrt(np.abs(np.linalg.eigvalsh(np.cov(points.T)))) if len(points) > 3 else np.ones(3)
     is_sheet = spreads[0] < spreads[1] / _SHEET_RATIO
     return bool(part_width > whole_width / 2 and (was_one or is_sheet or _lies_within(pairs)))
@@ -70,7 +70,7 @@ def is_part(part: TrackPixels, whole: TrackPixels, keyframes: list[Observation],
 
 def _lies_within(pairs: list[tuple[Mask, Mask]]) -> bool:
     """Say whether the second mask of a pair usually covers most of the first."""
-    return bool(np.median([share(outer, inner) for inner, outer in pairs]) > CONFIG.most)
+    return bool(np.median([covered_share(outer, inner) for inner, outer in pairs]) > CONFIG.most)
 
 
 def _meeting_masks(
@@ -86,17 +86,21 @@ def _meeting_masks(
     if len(both) <= len(shown) / 2:
         return []
     either_stays = cache(lambda: any(stationary_share(track, keyframes) > 0.5 for track in (one, other)))
-    pairs, misses, sampled = [], 0, spaced(both, _SAMPLED_KEYFRAMES)
+    pairs, misses, sampled = [], 0, evenly_spaced(both, _SAMPLED_KEYFRAMES)
     for key in sampled:
         view, max_gap_m = keyframes[key].view, CONFIG.hand_m / 2
-        first, second = painted(one[key], view.depth.shape), painted(other[key], view.depth.shape)
-        near, far = second & grown(first, _MEETING_PX), first & grown(second, _MEETING_PX)
+        first, second = (
+            mask_from_indices(one[key], view.depth.shape),
+            mask_from_indices(other[key], view.depth.shape),
+        )
+        near, far = second & dilate(first, _MEETING_PX), first & dilate(second, _MEETING_PX)
         if across_hands and not near.any():
-            hands = grown(
-                joined(keyframes[key].body_parts == HAND, grown(first, CONFIG.fringe_px)), _MEETING_PX
+            hands = dilate(
+                components_touching(keyframes[key].body_parts == HAND, dilate(first, CONFIG.fringe_px)),
+                _MEETING_PX,
             )
             near, far, max_gap_m = second & hands, first & hands, CONFIG.hand_m
-        has_depth = min(share(view.depth > 0, near), share(view.depth > 0, far)) > 0.5
+        has_depth = min(covered_share(view.depth > 0, near), covered_share(view.depth > 0, far)) > 0.5
         is_apart = has_depth and abs(view.behind(near, far)) > max_gap_m
         misses += not near.any() or (is_apart and either_stays())
         if misses > len(sampled) // _KEYFRAMES_FOR_A_MISS:

@@ -6,7 +6,7 @@ import numpy as np
 
 from affkg.ingest.config import CONFIG
 from affkg.ingest.geometry.arrays import Array, Mask, compiled
-from affkg.ingest.geometry.view import View, repainting, tolerance, tone_distance
+from affkg.ingest.geometry.view import View, shadowless_tone_distance, tolerance, tone_distance
 from affkg.ingest.networks.body_parts import HAND
 from affkg.ingest.perception.observations import Observation
 
@@ -61,7 +61,7 @@ def _states(
         ):
             states[k] = GRIPPED if parts[pixel] == HAND and old - new < hand_m else HIDDEN
         elif (
-            repainting(then[1][k], now[1][pixel]) > color_change
+            shadowless_tone_distance(then[1][k], now[1][pixel]) > color_change
             or difference * min(abs(nearer), _MAX_TOLERANCES) > 1
         ):
             states[k] = CHANGED

@@ -5,12 +5,19 @@ from dataclasses import replace
 import numpy as np
 
 from affkg.ingest.config import CONFIG
-from affkg.ingest.geometry.arrays import Array, Floats, Mask, thinned
-from affkg.ingest.geometry.regions import area_px, grown, joined, opened, painted, share
+from affkg.ingest.geometry.arrays import Array, Floats, Mask, subsample
+from affkg.ingest.geometry.regions import (
+    area_px,
+    components_touching,
+    covered_share,
+    dilate,
+    mask_from_indices,
+    open_mask,
+)
 from affkg.ingest.geometry.shapes import area_m2
 from affkg.ingest.geometry.surfaces import Surface
 from affkg.ingest.networks.body_parts import HAND, HEAD
-from affkg.ingest.networks.sam import Prediction
+from affkg.ingest.networks.sam import SamMask
 from affkg.ingest.perception.detector import ObjectDetector
 from affkg.ingest.perception.hands import find_actors
 from affkg.ingest.perception.identities import assign_identities, link_parts, merge_duplicate
@@ -45,8 +52,8 @@ class ObjectSearch:
         self, tracks: list[ObjectTrack], keyframes: list[Observation], surfaces: list[Surface]
     ) -> None:
         self._tracks, self._keyframes, self._surfaces = tracks, keyframes, surfaces
-        points = [thinned(frame.view.points(frame.actor_region), _POINTS_A_KEYFRAME) for frame in keyframes]
-        self._actor_points = thinned(np.vstack(points), _ACTOR_POINTS)
+        points = [subsample(frame.view.points(frame.actor_region), _POINTS_A_KEYFRAME) for frame in keyframes]
+        self._actor_points = subsample(np.vstack(points), _ACTOR_POINTS)
         self._new: dict[ObjectTrack, Candidate] = {}
         """The new tracks, also those that are nothing by themselves, with their detections."""
         self._split: set[tuple[ObjectTrack, ObjectTrack]] = set()
@@ -79,13 +86,13 @@ class ObjectSearch:
         duration_s = self._keyframes[-1].running_s - self._keyframes[0].running_s
         for _ in range(_MIN_SEARCHES + int(duration_s / CONFIG.search_s)):
             key = int(np.argmax([weight.sum() for weight in weights]))
-            among, count = opened(weights[key] > 0), len(self._tracks)
+            among, count = open_mask(weights[key] > 0), len(self._tracks)
             if area_px(among) < CONFIG.min_object_px:
                 break
             self._search(key, among)
-            untried = ~grown(among & ~grown(self._known(key), CONFIG.fringe_px), CONFIG.fringe_px)
+            untried = ~dilate(among & ~dilate(self._known(key), CONFIG.fringe_px), CONFIG.fringe_px)
             for other, weight in enumerate(weights):
-                weight *= untried & ~grown(self._known(other), 2) if len(self._tracks) > count else untried
+                weight *= untried & ~dilate(self._known(other), 2) if len(self._tracks) > count else untried
 
     def _known(self, key: int) -> Mask:
         """Return the pixels of all tracks."""
@@ -101,10 +108,10 @@ class ObjectSearch:
     def _unexplained(self, key: int) -> Array:
         """Return (height, width) weights for the pixels that change or are at a hand, and are no entity."""
         keyframe = self._keyframes[key]
-        actors, changed = grown(self._actors(key), 2), keyframe.changed
+        actors, changed = dilate(self._actors(key), 2), keyframe.changed
         held = keyframe.held | (keyframe.near_hand & ~keyframe.ground)
-        unexplained = opened((changed | held) & ~actors & ~grown(self._known(key), 2))
-        is_whole = (changed & ~joined(unexplained, grown(actors, 1))) | keyframe.things
+        unexplained = open_mask((changed | held) & ~actors & ~dilate(self._known(key), 2))
+        is_whole = (changed & ~components_touching(unexplained, dilate(actors, 1))) | keyframe.things
         return np.asarray(unexplained * (1 + _CHANGED_WEIGHT * changed + _WHOLE_WEIGHT * is_whole), np.uint8)
 
     def _search(self, key: int, among: Mask | None = None) -> None:
@@ -123,7 +130,7 @@ class ObjectSearch:
 
     def _is_tracked(self, candidate: Candidate, key: int) -> bool:
         """Say whether a detection has been followed here from another keyframe."""
-        masks = (painted(track.pixels[key], candidate.mask.shape) for track in self._new)
+        masks = (mask_from_indices(track.pixels[key], candidate.mask.shape) for track in self._new)
         return any(mask_iou(mask, candidate.mask) > CONFIG.same_mask_share for mask in masks)
 
     def _carved(self, candidate: Candidate, key: int) -> Candidate:
@@ -131,7 +138,7 @@ class ObjectSearch:
         candidate = candidate.without(candidate.mask & ~self._keyframes[key].without_hands(candidate.mask))
         for track in self._tracks:
             if track in self._new and self._new[track].is_distinct:
-                candidate = candidate.without(painted(track.pixels[key], candidate.mask.shape))
+                candidate = candidate.without(mask_from_indices(track.pixels[key], candidate.mask.shape))
         return candidate
 
     def _split_tracks(self, candidate: Candidate, key: int) -> list[ObjectTrack]:
@@ -144,14 +151,14 @@ class ObjectSearch:
         if not is_unchanged(self._keyframes[key].view, candidate.mask & ~moving.mask, self._keyframes):
             return []
         piece = self._tracked(moving.prediction, key)
-        rest = self._tracked(candidate.prediction.within(~grown(moving.mask, 1)), key)
+        rest = self._tracked(candidate.prediction.within(~dilate(moving.mask, 1)), key)
         if not moves_against(piece.pixels, rest.pixels, self._keyframes):
             return []
         if not moving.is_freestanding:
             self._split.add((piece, rest))
         return [rest, piece]
 
-    def _tracked(self, prediction: Prediction, key: int) -> ObjectTrack:
+    def _tracked(self, prediction: SamMask, key: int) -> ObjectTrack:
         """Return the track of a mask through the whole window."""
         state = start_track(self._keyframes[key], prediction)
         track = ObjectTrack(state=state)
@@ -174,8 +181,8 @@ class ObjectSearch:
 
 def _may_be_actor(candidate: Candidate, keyframe: Observation, actors: Mask, is_fingertip: bool) -> bool:
     """Say whether a detection may be clothing or a finger. It must then show alone in another keyframe."""
-    near, parts = grown(candidate.mask, CONFIG.fringe_px), keyframe.body_parts
-    people = joined(keyframe.actor_region, parts == HEAD) | (parts > 0)
+    near, parts = dilate(candidate.mask, CONFIG.fringe_px), keyframe.body_parts
+    people = components_touching(keyframe.actor_region, parts == HEAD) | (parts > 0)
     is_worn = (near & people).any() and not (candidate.stands or (near & (parts == HAND)).any())
     is_finger = is_fingertip and (near & actors).any()
-    return bool(is_worn or is_finger) and share(keyframe.things, candidate.mask) < 0.5
+    return bool(is_worn or is_finger) and covered_share(keyframe.things, candidate.mask) < 0.5

@@ -7,8 +7,8 @@ import numpy as np
 
 from affkg.ingest.config import CONFIG
 from affkg.ingest.geometry.arrays import Mask
-from affkg.ingest.geometry.regions import area_px, grown, share
-from affkg.ingest.networks.sam import Prediction
+from affkg.ingest.geometry.regions import area_px, covered_share, dilate
+from affkg.ingest.networks.sam import SamMask
 
 _INNER_SHARE = 0.8
 """A mask lies within another that covers this share of it."""
@@ -24,7 +24,7 @@ _MORE_FOREGROUND = 0.25
 class Candidate:
     """One of SAM's masks that may be an object."""
 
-    prediction: Prediction
+    prediction: SamMask
     mask: Mask
     score: float
     """SAM's quality times the share of the outline at which the object ends."""
@@ -56,7 +56,7 @@ class Candidate:
         """Whether it is beyond doubt one whole object."""
         return self.has_foot and min(self.score, self.point_agreement) > CONFIG.distinct_score
 
-    def piece(self, prediction: Prediction) -> Candidate:
+    def piece(self, prediction: SamMask) -> Candidate:
         """Return one of the objects that it turns out to be a stack of."""
         mask = prediction.mask(self.mask.shape)
         return replace(self, prediction=prediction, mask=mask, moving_piece=None, is_separate=True)
@@ -81,7 +81,7 @@ def select_objects(candidates: list[Candidate], known: Mask, feet: Mask, foregro
     """
     kept = _with_unions(_non_maximum_suppression(candidates, known), candidates, feet)
     for content in sorted(candidates, key=lambda candidate: -candidate.area):
-        around = [other for other in kept if share(other.mask, content.mask) > _AROUND_SHARE]
+        around = [other for other in kept if covered_share(other.mask, content.mask) > _AROUND_SHARE]
         if len(around) == 1 and _lies_in(content, around[0]):
             kept.append(replace(content, is_separate=True))
     kept.sort(key=lambda candidate: -candidate.area)
@@ -104,8 +104,8 @@ def _non_maximum_suppression(candidates: list[Candidate], known: Mask) -> list[C
     ):
         mask, taken = candidate.mask, np.any([known, *(other.mask for other in kept)], axis=0)
         is_slight = candidate.score < CONFIG.min_neighbour_score or candidate.area < 3 * CONFIG.min_object_px
-        is_scrap = is_slight and (grown(mask, 2) & taken).any()
-        overlap = max([share(taken, mask), *(share(mask, other.mask) for other in kept)])
+        is_scrap = is_slight and (dilate(mask, 2) & taken).any()
+        overlap = max([covered_share(taken, mask), *(covered_share(mask, other.mask) for other in kept)])
         if not is_scrap and overlap < CONFIG.same_mask_share:
             kept.append(candidate)
     return kept
@@ -114,10 +114,10 @@ def _non_maximum_suppression(candidates: list[Candidate], known: Mask) -> list[C
 def _with_unions(kept: list[Candidate], candidates: list[Candidate], feet: Mask) -> list[Candidate]:
     """Replace masks with a good one around them, if all but the largest have no foot, as a lid has none."""
     for union in sorted(candidates, key=lambda candidate: candidate.area):
-        inner = [candidate for candidate in kept if share(union.mask, candidate.mask) > _INNER_SHARE]
+        inner = [candidate for candidate in kept if covered_share(union.mask, candidate.mask) > _INNER_SHARE]
         if union.score > CONFIG.min_neighbour_score and len(inner) > 1 and union not in inner:
             largest = max(inner, key=lambda candidate: candidate.area)
-            rest = union.mask & ~grown(largest.mask, 2)
+            rest = union.mask & ~dilate(largest.mask, 2)
             is_slight = area_px(rest) < largest.area / 2 or union.point_agreement > 0.5
             if is_slight and area_px(rest & feet) <= area_px(largest.mask & feet) * (1 - CONFIG.most):
                 kept = [candidate for candidate in kept if candidate not in inner] + [union]
@@ -131,7 +131,7 @@ def _lies_in(content: Candidate, container: Candidate) -> bool:
     return (
         is_clear
         and container.is_hollow
-        and share(container.mask, grown(content.mask, 3) & ~content.mask) > CONFIG.most
+        and covered_share(container.mask, dilate(content.mask, 3) & ~content.mask) > CONFIG.most
     )
 
 
@@ -141,8 +141,9 @@ def _moving_piece(whole: Candidate, candidates: list[Candidate], foreground: Mas
         piece
         for piece in candidates
         if _PIECE_SHARES[0] * whole.area < piece.area < _PIECE_SHARES[1] * whole.area
-        and share(whole.mask, piece.mask) > CONFIG.same_mask_share
-        and share(foreground, piece.mask) > _MORE_FOREGROUND + share(foreground, whole.mask & ~piece.mask)
+        and covered_share(whole.mask, piece.mask) > CONFIG.same_mask_share
+        and covered_share(foreground, piece.mask)
+        > _MORE_FOREGROUND + covered_share(foreground, whole.mask & ~piece.mask)
     ]
     return max(
         pieces,

@@ -6,9 +6,9 @@ import numpy as np
 from scipy.ndimage import distance_transform_edt
 
 from affkg.ingest.config import CONFIG
-from affkg.ingest.geometry.arrays import Floats, Mask, distances, thinned
-from affkg.ingest.geometry.regions import area_px, grown
-from affkg.ingest.geometry.shapes import hollowness, object_depth, span
+from affkg.ingest.geometry.arrays import Floats, Mask, nearest_distances, subsample
+from affkg.ingest.geometry.regions import area_px, dilate
+from affkg.ingest.geometry.shapes import height_range, hollowness, object_depth
 from affkg.ingest.geometry.view import View
 from affkg.ingest.perception.registration import icp, in_free_space, nearest_indices
 from affkg.ingest.scene import Solid
@@ -47,7 +47,7 @@ def updated_solid(before: SolidState | None, view: View, mask: Mask) -> SolidSta
     count = area_px(mask)
     if count < CONFIG.min_object_px / 2:
         return before and _hidden(before, view)
-    core = view.points(grown(mask, -1))
+    core = view.points(dilate(mask, -1))
     if before and len(core) > count / 3 and _fit(before, view, core) > CONFIG.at_rest_share:
         return before.at_rest()
     depth, measured = object_depth(view, mask)
@@ -69,7 +69,7 @@ def updated_solid(before: SolidState | None, view: View, mask: Mask) -> SolidSta
         hollow = before.solid.hollowness
     else:
         hollow = hollowness(points, view.pose[:3, 3])
-    shape = thinned(points, _MODEL_POINTS)
+    shape = subsample(points, _MODEL_POINTS)
     model = ((shape - shape.mean(axis=0)) @ turn).astype(np.float32)
     return SolidState(Solid(shape, hollow, is_measured, turn, model), area_m2, centre)
 
@@ -86,7 +86,7 @@ def _shifted_in_image(before: SolidState, view: View, mask: Mask) -> SolidState 
     Return None if it has moved, and that distance was a guess too.
     """
     points = before.solid.points
-    shown = thinned(view.points(mask, mask * view.project(points.mean(axis=0)[None])[0, 2]), _SAMPLE_POINTS)
+    shown = subsample(view.points(mask, mask * view.project(points.mean(axis=0)[None])[0, 2]), _SAMPLE_POINTS)
     sight = np.outer(view.pose[:3, 2], view.pose[:3, 2])
     now, then = shown - shown @ sight, points - points @ sight
     shift = np.median(now - then[nearest_indices(now, then)], axis=0)
@@ -106,13 +106,13 @@ def _followed(before: SolidState, view: View, points: Floats, visibility: float)
     if _fit(before, view, points) > CONFIG.at_rest_share:
         return before.at_rest(), 1
     sample, centre, is_glimpse = (
-        thinned(points, _SAMPLE_POINTS),
+        subsample(points, _SAMPLE_POINTS),
         points.mean(axis=0),
         visibility < CONFIG.most,
     )
     if is_glimpse and np.linalg.norm(centre - before.centre) < CONFIG.resting_m / 2:
         return before.at_rest(), 1  # Fitting it again would only make it drift.
-    is_stray = is_glimpse and distances(sample, before.solid.points).min() > CONFIG.hand_m
+    is_stray = is_glimpse and nearest_distances(sample, before.solid.points).min() > CONFIG.hand_m
     if is_stray and not _hidden(before, view).lost:
         return before, 1  # The scrap has the depth of what passes in front.
     # What shows of a half hidden thing can shift while the thing does not.
@@ -131,7 +131,7 @@ def _guessed_points(view: View, mask: Mask, measured: Mask, depth: Floats, point
     rise from it.
     """
     away_px, nearest = distance_transform_edt(~measured, return_indices=True)
-    bottom, top = span(points)
+    bottom, top = height_range(points)
     floor = max(bottom + CONFIG.free_space_m, (2 * bottom + top) / 3)
     is_wall = view.cloud(depth)[nearest[0], nearest[1], 2] < floor
     rise_m = is_wall * np.minimum(away_px * depth / view.camera.fx, CONFIG.hand_m / 2)
@@ -140,13 +140,13 @@ def _guessed_points(view: View, mask: Mask, measured: Mask, depth: Floats, point
 
 def _fit(state: SolidState, view: View, shown: Floats) -> float:
     """Return the share of (n, 3) points that a solid explains, less the share of it that is seen through."""
-    points, sample = state.solid.points, thinned(shown, _SAMPLE_POINTS)
+    points, sample = state.solid.points, subsample(shown, _SAMPLE_POINTS)
     distance = float(view.project(sample.mean(axis=0)[None])[0, 2])
     pitch = distance / np.sqrt(view.camera.fx * view.camera.fy)
     if len(shown) * pitch**2 > state.area_m2 / CONFIG.most:
         return 0.0
     slack = view.tolerance(distance) / 3 + np.sqrt(state.area_m2 / len(points))
-    return float(np.mean(distances(sample, points) < slack) - _seen_through(view, points))
+    return float(np.mean(nearest_distances(sample, points) < slack) - _seen_through(view, points))
 
 
 def _seen_through(view: View, points: Floats) -> float:
@@ -156,7 +156,7 @@ def _seen_through(view: View, points: Floats) -> float:
 
 def _registered(solid: Solid, view: View, sample: Floats, first_shift: Floats, visibility: float) -> Solid:
     """Move a solid onto a sample of what shows, and out of space that is seen to be empty."""
-    coarse, may_turn = thinned(solid.points, _MODEL_POINTS // 2), visibility > 1 - CONFIG.most
+    coarse, may_turn = subsample(solid.points, _MODEL_POINTS // 2), visibility > 1 - CONFIG.most
     turn, shift = icp(
         coarse, sample, first_shift, view.pose, view.lens, view.depth, CONFIG.free_space_m, may_turn
     )

@@ -4,10 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from affkg.ingest.geometry.arrays import Floats, Mask, thinned
-from affkg.ingest.geometry.regions import area_px, bounds, grown, opened, pieces, share
+from affkg.ingest.geometry.arrays import Floats, Mask, subsample
+from affkg.ingest.geometry.regions import (
+    area_px,
+    bounding_box,
+    covered_share,
+    dilate,
+    open_mask,
+    split_by_depth,
+)
 from affkg.ingest.geometry.view import View
-from affkg.ingest.networks.sam import Prediction
+from affkg.ingest.networks.sam import SamMask
 from affkg.ingest.perception.observations import Observation
 from affkg.iou import mask_iou
 
@@ -23,23 +30,24 @@ _CONVEX_SHARE = 0.7
 """Of the chords of a convex solid, at least this share lies behind its surface. The rest is noise."""
 
 
-def unstacked(whole: Prediction, observation: Observation, cloud: Floats, facing: Floats) -> list[Prediction]:
+def unstacked(whole: SamMask, observation: Observation, cloud: Floats, facing: Floats) -> list[SamMask]:
     """Return the objects in a mask: a convex solid that rises from a level top is another object.
 
     `cloud` and `facing` are (height, width, 3): each pixel's point and normal in the world.
     """
     view, heights, mask = observation.view, cloud[..., 2], whole.mask(observation.ground.shape)
-    solid, area = grown(mask, -1) & (view.depth > 0), area_px(mask)
-    tops = pieces(opened(solid & (facing[..., 2] > _LEVEL_COSINE)), view.depth, area // 50 + 5)
+    solid, area = dilate(mask, -1) & (view.depth > 0), area_px(mask)
+    tops = split_by_depth(open_mask(solid & (facing[..., 2] > _LEVEL_COSINE)), view.depth, area // 50 + 5)
     for level in sorted(float(np.median(heights[top])) for top in tops):
         slack = view.tolerance(float(np.median(view.depth[solid])))
-        above = opened(solid & (heights > level + slack))
+        above = open_mask(solid & (heights > level + slack))
         if not (
-            _UPPER_SHARES[0] < share(above, solid) < _UPPER_SHARES[1] and is_convex_solid(above, view, cloud)
+            _UPPER_SHARES[0] < covered_share(above, solid) < _UPPER_SHARES[1]
+            and is_convex_solid(above, view, cloud)
         ):
             continue
         answers = observation.networks.sam.segment(
-            observation.embedding, np.subtract(bounds(grown(above, 1) & mask), 0.5)
+            observation.embedding, np.subtract(bounding_box(dilate(above, 1) & mask), 0.5)
         )
         upper = max(answers, key=lambda answer: mask_iou(answer.mask(mask.shape) & solid, above))
         parts = replace(whole, logits=np.minimum(whole.logits, -upper.logits - _LOGIT_MARGIN)), upper
@@ -50,7 +58,7 @@ def unstacked(whole: Prediction, observation: Observation, cloud: Floats, facing
 
 def is_convex_solid(mask: Mask, view: View, cloud: Floats) -> bool:
     """Say whether a thing is no sheet, and most lines between its points lie behind its surface."""
-    rows, columns = thinned(np.argwhere(grown(mask, -1)), _MAX_POINTS).T
+    rows, columns = subsample(np.argwhere(dilate(mask, -1)), _MAX_POINTS).T
     slack = view.tolerance(view.pitch(mask) * view.camera.fx)
     if len(rows) < _MIN_POINTS or np.linalg.eigvalsh(np.cov(cloud[rows, columns].T))[0] < (slack / 3) ** 2:
         return False

@@ -8,11 +8,11 @@ import numpy as np
 
 from affkg.ingest.config import CONFIG
 from affkg.ingest.geometry.arrays import Array, Floats, Mask
-from affkg.ingest.geometry.regions import bounds, cropping, grown, painted
-from affkg.ingest.geometry.shapes import area_m2, object_pitch
+from affkg.ingest.geometry.regions import bounding_box, crop_slices, dilate, mask_from_indices
+from affkg.ingest.geometry.shapes import area_m2, object_pixel_size
 from affkg.ingest.geometry.view import View
 from affkg.ingest.networks import Networks
-from affkg.ingest.networks.sam import Memory, Tile
+from affkg.ingest.networks.sam import SamMemory, Tile
 from affkg.ingest.perception.observations import Observation
 from affkg.ingest.perception.track_motion import length_m
 
@@ -38,7 +38,7 @@ class Template:
     def of(
         cls, observation: Observation, mask: Mask, pointer: Floats, tile: tuple[Crop, Tile] | None = None
     ) -> Template:
-        around = grown(mask, 3) & ~grown(mask, 1) & (observation.foreground | (observation.body_parts > 0))
+        around = dilate(mask, 3) & ~dilate(mask, 1) & (observation.foreground | (observation.body_parts > 0))
         return cls(
             observation.networks,
             observation.view,
@@ -50,7 +50,7 @@ class Template:
 
     @property
     def mask(self) -> Mask:
-        return painted(self.pixels, self.view.depth.shape)
+        return mask_from_indices(self.pixels, self.view.depth.shape)
 
     @cached_property
     def length_m(self) -> float:
@@ -62,18 +62,18 @@ class Template:
 
     @cached_property
     def tone(self) -> Floats:
-        return self.view.usual_tone(self.mask)
+        return self.view.median_tone(self.mask)
 
     @cached_property
     def descriptor(self) -> Floats:
         """DINOv2's vector of it on a grey ground, of length 1."""
         color = self.view.sharpest
         mask = cv2.resize(self.mask.astype(np.float32), color.shape[1::-1]) > 0.25
-        crop = cropping(mask, CONFIG.fringe_px)
+        crop = crop_slices(mask, CONFIG.fringe_px)
         return self.networks.describe(np.where(mask[crop][..., None], color[crop], np.uint8(128)))
 
     @cached_property
-    def memory(self) -> Memory:
+    def memory(self) -> SamMemory:
         """What SAM's tracker attends to."""
         crop, tile = self.tile or encode_tile(self.networks, self.view, self.mask, self.length_m)
         return self.networks.sam.memorize(tile, self.mask[crop], self.pointer)
@@ -84,8 +84,8 @@ def encode_tile(networks: Networks, view: View, region: Mask, object_m: float) -
 
     Return the square's rows and columns at the working size, and SAM's features of it.
     """
-    x0, y0, x1, y1 = bounds(region)
-    pitch = object_pitch(view, region)
+    x0, y0, x1, y1 = bounding_box(region)
+    pitch = object_pixel_size(view, region)
     side, spans = (object_m + 2 * CONFIG.step_m) / pitch, []
     for middle, size in zip(((y0 + y1) / 2, (x0 + x1) / 2), region.shape, strict=True):
         count = min(round(side), size)

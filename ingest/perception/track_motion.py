@@ -5,11 +5,11 @@ import numpy as np
 
 from affkg.ingest.config import CONFIG
 from affkg.ingest.geometry.arrays import Array, Mask
-from affkg.ingest.geometry.regions import painted
-from affkg.ingest.geometry.shapes import object_pitch
+from affkg.ingest.geometry.regions import mask_from_indices
+from affkg.ingest.geometry.shapes import object_pixel_size
 from affkg.ingest.geometry.view import View
 from affkg.ingest.perception.observations import Observation
-from affkg.ingest.sampling import spaced
+from affkg.ingest.sampling import evenly_spaced
 
 SAMPLED_KEYFRAMES = 24
 """A track is judged in so many of its keyframes, at the most."""
@@ -31,13 +31,13 @@ def sides_px(mask: Mask) -> list[float]:
 
 def length_m(view: View, mask: Mask) -> float:
     """Return the metres along a mask's longer side, as if it faced the camera."""
-    return (sides_px(mask)[1] + 1) * object_pitch(view, mask)
+    return (sides_px(mask)[1] + 1) * object_pixel_size(view, mask)
 
 
 def largest_mask(track: TrackPixels, keyframes: list[Observation]) -> tuple[View, Mask]:
     """Return the view in which most of a track shows, and its mask there."""
     pixels, keyframe = max(zip(track, keyframes, strict=True), key=lambda pair: len(pair[0]))
-    return keyframe.view, painted(pixels, keyframe.shape)
+    return keyframe.view, mask_from_indices(pixels, keyframe.shape)
 
 
 def stationary_share(track: TrackPixels, keyframes: list[Observation]) -> float:
@@ -51,7 +51,7 @@ def stationary_share(track: TrackPixels, keyframes: list[Observation]) -> float:
     if not shown:
         return 1.0
     (home, mask), shares = largest_mask(track, keyframes), []
-    for pixels, view in spaced(shown, SAMPLED_KEYFRAMES):
+    for pixels, view in evenly_spaced(shown, SAMPLED_KEYFRAMES):
         at_home, depth = home.reprojected(view, pixels)
         home_depth = home.depth.take(at_home)
         is_level = (np.abs(depth - home_depth) < CONFIG.hand_m / 2) | (depth * home_depth == 0)
@@ -68,8 +68,8 @@ def travel_m(track: TrackPixels, keyframes: list[Observation]) -> float:
         if len(pixels) > clear_px and len(pixels) >= CONFIG.min_object_px
     ]
     clouds = (
-        keyframe.view.points(painted(pixels, keyframe.shape))
-        for pixels, keyframe in spaced(clear, SAMPLED_KEYFRAMES)
+        keyframe.view.points(mask_from_indices(pixels, keyframe.shape))
+        for pixels, keyframe in evenly_spaced(clear, SAMPLED_KEYFRAMES)
     )
     centres = [np.median(points, axis=0) for points in clouds if len(points) > CONFIG.min_object_px / 2]
     return (

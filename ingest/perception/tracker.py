@@ -11,11 +11,18 @@ import numpy as np
 
 from affkg.ingest.config import CONFIG
 from affkg.ingest.geometry.arrays import Array, Mask
-from affkg.ingest.geometry.regions import area_px, grown, opened, painted, pieces, share
+from affkg.ingest.geometry.regions import (
+    area_px,
+    covered_share,
+    dilate,
+    mask_from_indices,
+    open_mask,
+    split_by_depth,
+)
 from affkg.ingest.geometry.shapes import area_m2
-from affkg.ingest.geometry.view import View, repainting
+from affkg.ingest.geometry.view import View, shadowless_tone_distance
 from affkg.ingest.networks.body_parts import BODY, HAND
-from affkg.ingest.networks.sam import Prediction
+from affkg.ingest.networks.sam import SamMask
 from affkg.ingest.perception.flow import changed_pixels
 from affkg.ingest.perception.observations import Observation
 from affkg.ingest.perception.pixel_changes import CHANGED, HIDDEN, SAME, pixel_states
@@ -58,10 +65,10 @@ class TrackState:
         return self.recent[0] if self.recent else self.first
 
 
-def start_track(observation: Observation, found: Prediction, persistent: bool = False) -> TrackState:
+def start_track(observation: Observation, found: SamMask, persistent: bool = False) -> TrackState:
     """Return the state of an object that has just been outlined in a whole picture."""
     mask = found.mask(observation.shape)
-    is_scenery = not persistent and share(observation.changed, mask) < CONFIG.stale_share / 2
+    is_scenery = not persistent and covered_share(observation.changed, mask) < CONFIG.stale_share / 2
     return TrackState(Template.of(observation, mask, found.pointer), (), persistent, is_scenery)
 
 
@@ -94,7 +101,9 @@ def _unchanged_pixels(state: TrackState, keyframe: Observation) -> Array | None:
     if is_gone or changed > CONFIG.stale_share * max(same, len(states) / 2):
         return None
     shown = pixels[states < HIDDEN]
-    return shown if pixels is last.pixels else np.flatnonzero(_closed(painted(shown, keyframe.shape)))
+    return (
+        shown if pixels is last.pixels else np.flatnonzero(_closed(mask_from_indices(shown, keyframe.shape)))
+    )
 
 
 def _relocated(state: TrackState, keyframe: Observation) -> Template | None:
@@ -108,7 +117,7 @@ def _relocated(state: TrackState, keyframe: Observation) -> Template | None:
                 break
             region, inside = np.zeros_like(region), np.zeros_like(region)
             region[crop], inside[crop] = found.mask(region[crop].shape), True
-            if (region & grown(~inside, 1)).any():
+            if (region & dilate(~inside, 1)).any():
                 continue  # It runs out of the tile, so the next one is around it.
             if (mask := _trimmed(region, state, keyframe)).any():
                 template = Template.of(keyframe, mask, found.pointer, (crop, tile))
@@ -123,8 +132,11 @@ def _search_regions(state: TrackState, keyframe: Observation) -> Iterator[Mask]:
     view, parts = keyframe.view, keyframe.body_parts
 
     def could_be(region: Mask) -> bool:
-        is_hand = share(parts == HAND, region) > 1 - CONFIG.most
-        return is_hand or repainting(view.usual_tone(region), state.first.tone) < _CANDIDATE_COLOR_CHANGE
+        is_hand = covered_share(parts == HAND, region) > 1 - CONFIG.most
+        return (
+            is_hand
+            or shadowless_tone_distance(view.median_tone(region), state.first.tone) < _CANDIDATE_COLOR_CHANGE
+        )
 
     lost_s = 0 if state.lost_at_s is None else abs(keyframe.running_s - state.lost_at_s)
     if lost_s > CONFIG.lost_s and not state.persistent:
@@ -135,9 +147,11 @@ def _search_regions(state: TrackState, keyframe: Observation) -> Iterator[Mask]:
     last = _reprojected(state.last, view)
     if last.any() and lost_s < CONFIG.keyframe_s:
         yield last
-    new = opened(changed_pixels(view, state.last.view) & keyframe.changed & ((parts == 0) | (parts == HAND)))
+    new = open_mask(
+        changed_pixels(view, state.last.view) & keyframe.changed & ((parts == 0) | (parts == HAND))
+    )
     centre = np.argwhere(last if last.any() else state.last.mask).mean(axis=0)
-    regions = [*filter(could_be, pieces(new, view.depth, CONFIG.min_object_px)[:_MAX_NEW_REGIONS])]
+    regions = [*filter(could_be, split_by_depth(new, view.depth, CONFIG.min_object_px)[:_MAX_NEW_REGIONS])]
     regions.sort(key=lambda region: float(np.linalg.norm(np.argwhere(region).mean(axis=0) - centre)))
     yield from regions[: _PERSISTENT_REGIONS if state.persistent else 1]
 
@@ -145,11 +159,11 @@ def _search_regions(state: TrackState, keyframe: Observation) -> Iterator[Mask]:
 def _reprojected(template: Template, view: View) -> Mask:
     """Return a template's mask where a camera that has moved since would see it."""
     pixels, _ = view.reprojected(template.view, template.pixels)
-    return _closed(painted(pixels[pixels >= 0], view.depth.shape))
+    return _closed(mask_from_indices(pixels[pixels >= 0], view.depth.shape))
 
 
 def _closed(mask: Mask) -> Mask:
-    return grown(grown(mask, 1), -1)
+    return dilate(dilate(mask, 1), -1)
 
 
 def _trimmed(mask: Mask, state: TrackState, keyframe: Observation) -> Mask:
@@ -159,9 +173,11 @@ def _trimmed(mask: Mask, state: TrackState, keyframe: Observation) -> Mask:
     is_longer = length_m(keyframe.view, mask) * CONFIG.most > state.first.length_m
     if not is_longer and area_m2(keyframe.view, mask) < _MAX_GROWTH * state.first.area_m2:
         return keyframe.without_hands(mask)
-    changed = grown(keyframe.changed, 2)
-    return opened(
-        mask & ~grown(keyframe.body_parts > 0, 1) & (changed | (share(changed, state.last.mask) < 0.5))
+    changed = dilate(keyframe.changed, 2)
+    return open_mask(
+        mask
+        & ~dilate(keyframe.body_parts > 0, 1)
+        & (changed | (covered_share(changed, state.last.mask) < 0.5))
     )
 
 
@@ -170,15 +186,17 @@ def _is_plausible(found: Template, state: TrackState, keyframe: Observation) -> 
     mask, last = found.mask, _reprojected(state.last, keyframe.view)
     if found.length_m > _MAX_GROWTH * state.first.length_m + CONFIG.hand_m / 2:
         return False
-    if share((keyframe.body_parts == BODY) & ~keyframe.things, mask) > 0.5:
+    if covered_share((keyframe.body_parts == BODY) & ~keyframe.things, mask) > 0.5:
         return False
-    is_leap = state.lost_at_s is not None or not (mask & grown(last, 2 * CONFIG.fringe_px)).any()
+    is_leap = state.lost_at_s is not None or not (mask & dilate(last, 2 * CONFIG.fringe_px)).any()
     is_leap |= abs(keyframe.view.behind(mask, state.last.mask, state.last.view)) > CONFIG.step_m
-    is_new_here = max(share(grown(keyframe.changed, 2), mask), share(last, mask)) > 0.5
+    is_new_here = max(covered_share(dilate(keyframe.changed, 2), mask), covered_share(last, mask)) > 0.5
     if is_leap and not is_new_here:
         return False  # What has been there all along only looks like it.
-    is_in_hand = share(grown(keyframe.body_parts > 0, 2), mask) > 0.5
-    is_repainted = not is_in_hand and repainting(found.tone, state.first.tone) > _TRACKED_COLOR_CHANGE
+    is_in_hand = covered_share(dilate(keyframe.body_parts > 0, 2), mask) > 0.5
+    is_repainted = (
+        not is_in_hand and shadowless_tone_distance(found.tone, state.first.tone) > _TRACKED_COLOR_CHANGE
+    )
     if is_repainted or (is_leap and state.is_scenery and not state.recent):
         return bool(found.descriptor @ state.first.descriptor > CONFIG.same_appearance)
     return not is_leap or bool(found.descriptor @ state.first.descriptor > CONFIG.similar_appearance)

@@ -8,11 +8,11 @@ import numpy as np
 
 from affkg.ingest.config import CONFIG
 from affkg.ingest.geometry.arrays import Mask
-from affkg.ingest.geometry.regions import area_px, grown, painted
-from affkg.ingest.geometry.shapes import object_pitch
+from affkg.ingest.geometry.regions import area_px, dilate, mask_from_indices
+from affkg.ingest.geometry.shapes import object_pixel_size
 from affkg.ingest.perception.observations import Observation
 from affkg.ingest.perception.track_motion import SAMPLED_KEYFRAMES, TrackPixels, stationary_share, travel_m
-from affkg.ingest.sampling import spaced
+from affkg.ingest.sampling import evenly_spaced
 
 _FEW_PX = CONFIG.min_object_px / 2
 """Fewer pixels are the blur at an edge."""
@@ -80,7 +80,7 @@ class _TrackEvidence:
     ) -> None:
         self._track, self._keyframes, self._known = track, keyframes, known
         self._shown = [key for key, pixels in enumerate(track) if len(pixels) >= CONFIG.min_object_px]
-        self._sampled = [self._cues(key) for key in spaced(self._shown, SAMPLED_KEYFRAMES)]
+        self._sampled = [self._cues(key) for key in evenly_spaced(self._shown, SAMPLED_KEYFRAMES)]
         self.usual = _Cues(*np.mean(self._sampled, axis=0))
         areas_m2 = [cues.area_m2 for cues in self._sampled]
         self._is_large = bool(np.percentile(areas_m2, 100 * CONFIG.most) > CONFIG.min_held_m2)
@@ -127,8 +127,8 @@ class _TrackEvidence:
 
     def _cues(self, key: int) -> _Cues:
         pixels, keyframe, before = self._track[key], self._keyframes[key], abs(key - 1) % len(self._track)
-        view, mask = keyframe.view, painted(pixels, keyframe.shape)
-        around, pitch = grown(mask, CONFIG.fringe_px) & ~grown(mask, 1), object_pitch(view, mask)
+        view, mask = keyframe.view, mask_from_indices(pixels, keyframe.shape)
+        around, pitch = dilate(mask, CONFIG.fringe_px) & ~dilate(mask, 1), object_pixel_size(view, mask)
         was_at, _ = view.reprojected(self._keyframes[before].view, self._track[before])
         rests = area_px(mask.take(was_at[was_at >= 0])) > CONFIG.at_rest_share * len(pixels)
         is_alone = area_px(around & keyframe.actor_region) < _FEW_PX

@@ -48,7 +48,7 @@ def same_shape(one: tuple[int, int], other: tuple[int, int]) -> bool:
     return abs(one[0] * other[1] / (one[1] * other[0]) - 1) < _SAME_SHAPE
 
 
-def fitted(lens: Lens, width: int, height: int, stream: str, warn: Warn) -> Lens:
+def fitted_lens(lens: Lens, width: int, height: int, stream: str, warn: Warn) -> Lens:
     """Return the calibration for images of this size, or refuse one that cannot be theirs."""
     camera = lens.camera
     remedy = (

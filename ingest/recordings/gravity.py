@@ -21,7 +21,7 @@ _MAX_DISAGREEMENT_DEG = 20.0
 """More than bias and a roughly measured mount explain, and far less than a swapped axis."""
 
 
-class Up(NamedTuple):
+class UpDirection(NamedTuple):
     """The direction against gravity, and what told it."""
 
     direction: Vector
@@ -29,7 +29,7 @@ class Up(NamedTuple):
     source: str
 
 
-def from_accelerations(readings: ArrayLike, imu_to_color: Floats, source: str) -> Up | None:
+def from_accelerations(readings: ArrayLike, imu_to_color: Floats, source: str) -> UpDirection | None:
     """Return the mean direction of an accelerometer's readings, if it was near rest.
 
     Args:
@@ -43,20 +43,22 @@ def from_accelerations(readings: ArrayLike, imu_to_color: Floats, source: str) -
             return None
         mean, spread = samples.mean(axis=0), np.linalg.norm(samples.std(axis=0))
         at_rest = abs(np.linalg.norm(mean) - _GRAVITY_M_S2) <= _MAX_BIAS_M_S2 and spread <= _MAX_SPREAD_M_S2
-    return Up(unit_vector(imu_to_color[:3, :3] @ mean), source) if at_rest else None
+    return UpDirection(unit_vector(imu_to_color[:3, :3] @ mean), source) if at_rest else None
 
 
-def from_pose(color_to_level: Floats, source: str) -> Up:
+def from_pose(color_to_level: Floats, source: str) -> UpDirection:
     """Return the z axis of a level frame, given the 4x4 pose of the colour camera's optical frame in it."""
-    return Up(unit_vector(color_to_level[2, :3]), source)
+    return UpDirection(unit_vector(color_to_level[2, :3]), source)
 
 
-def within(direction: Vector, other: ArrayLike, degrees: float) -> bool:
+def within_angle(direction: Vector, other: ArrayLike, degrees: float) -> bool:
     """Tell whether two unit vectors are at most so far apart."""
     return bool(np.dot(direction, other) >= math.cos(math.radians(degrees)))
 
 
-def consensus(estimates: list[Up]) -> Up | None:
+def consensus(estimates: list[UpDirection]) -> UpDirection | None:
     """Return the first estimate, unless another contradicts it."""
-    agreed = all(within(estimates[0].direction, up.direction, _MAX_DISAGREEMENT_DEG) for up in estimates)
+    agreed = all(
+        within_angle(estimates[0].direction, up.direction, _MAX_DISAGREEMENT_DEG) for up in estimates
+    )
     return estimates[0] if estimates and agreed else None

@@ -18,7 +18,7 @@ from affkg.ingest.recordings import kinect_imu
 from affkg.ingest.recordings.images import check_size, decode_color
 from affkg.ingest.recordings.lens import Floats, Lens, inverse, rigid
 from affkg.ingest.recordings.pairing import pair_by_time
-from affkg.ingest.recordings.pixels import Pixels
+from affkg.ingest.recordings.pixels import RawImage
 from affkg.ingest.recordings.source import Color, Depth, Fetch, Source
 from affkg.ingest.recordings.timing import date_of
 
@@ -80,9 +80,9 @@ def read(path: Path, container: InputContainer) -> Source:
                     _read_packet(file, depths[pairs.depths[index]]),
                 )
                 image = (
-                    Pixels(encoding, *color_size, data).color() if encoding else decode_color(data, shrink)
+                    RawImage(encoding, *color_size, data).color() if encoding else decode_color(data, shrink)
                 )
-                return image, Depth(Pixels("16uc1", *depth_size, values, 0, big_endian).depth(), 0.001)
+                return image, Depth(RawImage("16uc1", *depth_size, values, 0, big_endian).depth(), 0.001)
 
             yield fetch
 

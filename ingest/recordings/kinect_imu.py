@@ -15,7 +15,7 @@ _SAMPLE = struct.Struct("<8x3f20x")
 """The accelerometer's time, its x, y and z in m/s2, and then the same of the gyroscope."""
 
 
-def up_at(path: Path, calibration: Any, depth_to_color: Floats, time_ns: int) -> gravity.Up | None:
+def up_at(path: Path, calibration: Any, depth_to_color: Floats, time_ns: int) -> gravity.UpDirection | None:
     """Return up in the colour camera's frame at a time in the file, given its `CalibrationInformation`."""
     try:
         sensors = {sensor["SensorType"]: sensor["Rt"] for sensor in calibration["InertialSensors"]}

@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike
 
 from affkg.errors import RecordingError
 from affkg.ingest.read_options import RATES, ReadOptions
-from affkg.ingest.recordings.bags.calibration import info_lens
-from affkg.ingest.recordings.bags.pictures import color_of, depth_of
+from affkg.ingest.recordings.bags.calibration import lens_from_camera_info
+from affkg.ingest.recordings.bags.image_messages import color_of, depth_of
 from affkg.ingest.recordings.images import check_size
 from affkg.ingest.recordings.intrinsics import Calibration, given_calibration
 from affkg.ingest.recordings.playback import Playback
@@ -124,7 +124,7 @@ class Frames:
 
 def _calibration(intrinsics: Any) -> Calibration:
     if hasattr(intrinsics, "distortion_model"):
-        if lens := info_lens(intrinsics):
+        if lens := lens_from_camera_info(intrinsics):
             return Calibration(lens)
         raise RecordingError(
             "This CameraInfo is of a camera that was never calibrated. Give (fx, fy, cx, cy)."

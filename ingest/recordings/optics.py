@@ -23,7 +23,7 @@ def color_lens(source: Source, size: Size, has_depth: bool, options: ReadOptions
         camera = str(source.details.get("camera", "")) or None
         lens = given_calibration(str(options.intrinsics), camera).lens
     if lens is not None:
-        return checks.fitted(lens, width, height, "colour", warn)
+        return checks.fitted_lens(lens, width, height, "colour", warn)
     if has_depth:
         raise RecordingError(
             f"It holds {source.count} pair(s) of {width}x{height} but no intrinsics. "
@@ -38,7 +38,7 @@ def depth_lens(source: Source, size: Size, color_size: Size, warn: checks.Warn) 
     if source.depth_lens:
         if math.prod(size) > _LARGEST_TO_ALIGN_PX:
             raise RecordingError("Its depth is over 4 megapixels, too large to align. Record it aligned.")
-        return checks.fitted(source.depth_lens, *size, "depth", warn)
+        return checks.fitted_lens(source.depth_lens, *size, "depth", warn)
     if size != color_size:
         sizes = "Depth is {}x{} and colour is {}x{}".format(*size, *color_size)
         if not checks.same_shape(size, color_size):

@@ -53,7 +53,7 @@ def pair_by_time(color: Times, depth: Times) -> Pairs:
             f"Its colour and depth images were taken at least {gaps.min() / 1e9:.3f} s apart, so no two show "
             "the same moment. Record both together and on one clock, or choose the streams of one camera."
         )
-    warnings = leftovers(int(kept.sum()), len(color), len(depth))
+    warnings = unpaired_warnings(int(kept.sum()), len(color), len(depth))
     return Pairs(color_indices[kept], depth_indices[partner[kept]], warnings)
 
 
@@ -62,7 +62,7 @@ def _nearest(times: Times, to: Times) -> Indices:
     return np.searchsorted(times[:-1] + np.diff(times) // 2, to)
 
 
-def leftovers(pairs: int, colors: int, depths: int) -> list[str]:
+def unpaired_warnings(pairs: int, colors: int, depths: int) -> list[str]:
     """Return the warning, if any, about images that found no partner."""
     if colors == depths == pairs:
         return []

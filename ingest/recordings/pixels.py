@@ -35,7 +35,7 @@ GREY_ENCODINGS = ("mono8", "8uc1")
 DEPTH_ENCODINGS = {"16uc1": "u2", "mono16": "u2", "z16": "u2", "32fc1": "f4", "64fc1": "f8"}
 
 
-class Pixels(NamedTuple):
+class RawImage(NamedTuple):
     """An uncompressed image."""
 
     encoding: str

@@ -15,10 +15,10 @@ from affkg.errors import RecordingError
 from affkg.ingest.frames import Camera, Frame
 from affkg.ingest.read_options import ReadOptions, Vector
 from affkg.ingest.recordings import checks, digests, edge_check, optics, probing, timing
-from affkg.ingest.recordings.gravity import Up
+from affkg.ingest.recordings.gravity import UpDirection
 from affkg.ingest.recordings.lens import Lens
+from affkg.ingest.recordings.resampling import FrameResampler, metres
 from affkg.ingest.recordings.source import Color, Depth, Fetch, Source, Times
-from affkg.ingest.recordings.view import View, metres
 from affkg.progress import Progress
 
 log = logging.getLogger(__name__)
@@ -69,7 +69,9 @@ class Playback:
         """None if it holds no times and no rate is stated or given."""
         self.selection = timing.cut(self.clock, self.frame_count, options)
         self._view = cache(
-            lambda camera: View(camera, self.lens, self.undistorted, depth_lens, source.depth_to_color)
+            lambda camera: FrameResampler(
+                camera, self.lens, self.undistorted, depth_lens, source.depth_to_color
+            )
         )
         for warning in self.warnings:
             log.warning("%s: %s", name, warning)
@@ -140,9 +142,9 @@ class Playback:
         return self._up.source if self._up else None
 
     @cached_property
-    def _up(self) -> Up | None:
+    def _up(self) -> UpDirection | None:
         if given := self.options.up_direction:
-            return Up(given, "--up")
+            return UpDirection(given, "--up")
         try:
             return self.source.up(self.selection.start)
         except (RecordingError, OSError) as error:

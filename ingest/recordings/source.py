@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from affkg.errors import RecordingError
 from affkg.ingest.frames import Skeleton
 from affkg.ingest.read_options import ReadOptions
-from affkg.ingest.recordings.gravity import Up
+from affkg.ingest.recordings.gravity import UpDirection
 from affkg.ingest.recordings.lens import Floats, Lens
 
 Color = NDArray[np.uint8]
@@ -85,7 +85,7 @@ class Source:
     A reader that heeds `camera`, `color_key`, `depth_key` or `time_key` puts what it chose under that name.
     The option is refused for a recording that has no such detail."""
     warnings: list[str] = field(default_factory=list)
-    up: Callable[[int], Up | None] = lambda index: None
+    up: Callable[[int], UpDirection | None] = lambda index: None
     """Reads which way is up at a pair's index. It may raise `RecordingError` for damaged data."""
     started: datetime | None = None
     """When the first pair was taken, in UTC, if the recording says so. A file's own date does not count."""

@@ -18,7 +18,7 @@ from affkg.ingest.recordings.folders.file_source import DepthReader, short_name
 from affkg.ingest.recordings.folders.files import entries
 from affkg.ingest.recordings.folders.frame_files import FrameFiles
 from affkg.ingest.recordings.folders.time_files import with_stated_times
-from affkg.ingest.recordings.pairing import Indices, leftovers
+from affkg.ingest.recordings.pairing import Indices, unpaired_warnings
 from affkg.ingest.recordings.source import Color, Depth, Fetch, Source
 from affkg.ingest.recordings.stream_keys import choose_streams, given_key, is_derived, names_depth
 from affkg.ingest.recordings.stream_names import camera_words
@@ -60,7 +60,7 @@ def read(folder: Path, options: ReadOptions) -> Source:
     )
     if paired.times_ns is not None:  # a recorder's stamps are truer than its video's nominal rate
         source = replace(source, times_ns=paired.times_ns, started=date_of(int(paired.times_ns[0])))
-    warnings = leftovers(len(pairs), len(track), len(depths.files))
+    warnings = unpaired_warnings(len(pairs), len(track), len(depths.files))
     return replace(source, color_lens=lens, details=streams.details, warnings=warnings)
 
 

@@ -15,7 +15,7 @@ from affkg.ingest.relations.history import ObjectHistory
 from affkg.ingest.relations.hmm import posterior
 from affkg.ingest.relations.measurements import Proximity
 from affkg.ingest.relations.support import Support
-from affkg.ingest.stretches import neighbours, runs
+from affkg.ingest.runs import neighbours, runs
 
 WEIGHTS = Path(__file__).with_name("contact.npz")
 _CONTEXT_S = (0.15, 0.4, 1.0)

@@ -7,7 +7,7 @@ import numpy as np
 from affkg.ingest.geometry.arrays import Floats, Mask
 from affkg.ingest.relations.history import ObjectHistory
 from affkg.ingest.relations.support import Support
-from affkg.ingest.stretches import runs
+from affkg.ingest.runs import runs
 from affkg.ingest.timeline import Timeline
 
 NO_SURFACE = (

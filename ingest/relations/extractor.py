@@ -12,17 +12,17 @@ from affkg.calculi import BODY_PARTS
 from affkg.ingest.config import CONFIG
 from affkg.ingest.episodes import change_points, episodes, with_confidence
 from affkg.ingest.geometry.arrays import Array, Floats
-from affkg.ingest.perception.masks import Identity, unused_id
+from affkg.ingest.masks import EntityInfo, unused_id
 from affkg.ingest.recordings import Playback
 from affkg.ingest.relations import doubts
 from affkg.ingest.relations.contact import contact
 from affkg.ingest.relations.history import MeasurementLog, ObjectHistory
 from affkg.ingest.relations.measurements import SceneMeasurer
 from affkg.ingest.relations.support import LEDGE, Support, infer_support
+from affkg.ingest.runs import runs
 from affkg.ingest.scene import Scene
-from affkg.ingest.stretches import runs
 from affkg.ingest.timeline import FrameClock, Timeline
-from affkg.ingest.tracks import Row, Tracks, union_track
+from affkg.ingest.tracks import BoxCollector, Row, union_track
 
 _DISR = (None, "Adj", "Sup", "Supi", "Cont", "Conti")
 """In ascending precedence. Each inverse follows its relation."""
@@ -35,10 +35,10 @@ class RelationExtractor:
     """Takes scenes in order, keeps a few numbers of each, and decides support, containment and contact."""
 
     def __init__(self, recording: Playback) -> None:
-        self.identities: dict[int, Identity] = {}
+        self.identities: dict[int, EntityInfo] = {}
         """Of every label so far."""
         self._clock, self._indices = FrameClock(recording.times_ns), array("q")
-        self._measurer, self._boxes = SceneMeasurer(), Tracks(recording)
+        self._measurer, self._boxes = SceneMeasurer(), BoxCollector(recording)
         self._logs: dict[int, MeasurementLog] = defaultdict(MeasurementLog)
         self._loaded: dict[int, list[int]] = defaultdict(list)
         """By hand, the samples in which it is among `Scene.loaded_hands`."""
@@ -110,7 +110,7 @@ class RelationExtractor:
         """Make the unseen support of an object a surface, whose box is the object's foot."""
         if resting := set(frames[under == LEDGE].tolist()):
             under[under == LEDGE] = ledge = _FIRST_LEDGE_LABEL + label
-            self.identities[ledge] = Identity(unused_id("surface", self.identities.values()), "surface")
+            self.identities[ledge] = EntityInfo(unused_id("surface", self.identities.values()), "surface")
             rows = (row for row in tracks.get(label, []) if row[0] in resting)
             tracks[ledge] = [
                 (frame, x0, max(y0, y1 - _LEDGE_HEIGHT_PX), x1, y1) for frame, x0, y0, x1, y1 in rows

@@ -9,8 +9,8 @@ import numpy as np
 
 from affkg.calculi import BODY_PARTS
 from affkg.ingest.config import CONFIG
-from affkg.ingest.geometry.arrays import Floats, Mask, thinned
-from affkg.ingest.geometry.regions import cropping, grown
+from affkg.ingest.geometry.arrays import Floats, Mask, subsample
+from affkg.ingest.geometry.regions import crop_slices, dilate
 from affkg.ingest.relations.surroundings import (
     COARSE_POINTS,
     FINE_POINTS,
@@ -129,7 +129,7 @@ def _proximities(
 
 def _interior(mask: Mask) -> Mask:
     """Return a mask without its edge, where sensors blend a thing with its background, unless it is thin."""
-    core = grown(mask, -1)
+    core = dilate(mask, -1)
     return core if np.count_nonzero(core) > np.count_nonzero(mask) / 4 else mask
 
 
@@ -139,18 +139,20 @@ def _proximity(
     """Return how near a body part is to the object with a label, or None if it is over two hands away."""
     if len(part_points) <= OUTLIERS:
         return None
-    if solid.beyond_box(thinned(part_points, COARSE_POINTS)).min() > 2 * CONFIG.hand_m:
+    if solid.beyond_box(subsample(part_points, COARSE_POINTS)).min() > 2 * CONFIG.hand_m:
         return None
     view, beyond, mask = scene.view, solid.beyond_box(part_points), scene.masked.labels == label
     near = part_points[beyond < beyond.min() + CONFIG.hand_m / 2]
     sight = solid.centre - view.pose[:3, 3]
     flatten = np.eye(3) - _SIGHT_DISCOUNT * np.outer(sight, sight) / (sight @ sight)
     # A large object's own points are too far apart to measure to, so those that show at the hand are added.
-    shown = view.points(_interior(mask) & grown(part_mask, 4 * CONFIG.fringe_px))
-    skin = np.vstack([solid.points, thinned(shown[solid.beyond_box(shown) < CONFIG.adjacent_m], FINE_POINTS)])
+    shown = view.points(_interior(mask) & dilate(part_mask, 4 * CONFIG.fringe_px))
+    skin = np.vstack(
+        [solid.points, subsample(shown[solid.beyond_box(shown) < CONFIG.adjacent_m], FINE_POINTS)]
+    )
     grip_gap, image_gap = cloud_gap(near @ flatten, skin @ flatten), np.inf
     if mask.any():
-        crop = cropping(mask | part_mask, 0)
+        crop = crop_slices(mask | part_mask, 0)
         pixels = cv2.distanceTransform((~mask[crop]).view(np.uint8), cv2.DIST_L2, 3)[part_mask[crop]]
         image_gap = (np.partition(pixels, OUTLIERS)[OUTLIERS] - 1) * np.linalg.norm(sight) / view.camera.fx
     gap = cloud_gap(near, skin) if solid.solid.measured else grip_gap

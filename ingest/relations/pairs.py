@@ -15,7 +15,7 @@ from affkg.ingest.timeline import FrameClock, Timeline
 Rows = NDArray[np.float64]
 
 
-class Sightings(NamedTuple):
+class EntitySamples(NamedTuple):
     """What was measured of an entity in the frames that show it."""
 
     id: str
@@ -35,18 +35,18 @@ class Rule(NamedTuple):
     decide: Callable[[Rows, Rows], Codes]
 
 
-def thing_pairs(entities: Sequence[Sightings]) -> Iterator[tuple[Sightings, Sightings]]:
+def thing_pairs(entities: Sequence[EntitySamples]) -> Iterator[tuple[EntitySamples, EntitySamples]]:
     """Yield each pair of objects and surfaces."""
     return combinations([entity for entity in entities if entity.kind in ("object", "surface")], 2)
 
 
-def contact_pairs(entities: Sequence[Sightings]) -> Iterator[tuple[Sightings, Sightings]]:
+def contact_pairs(entities: Sequence[EntitySamples]) -> Iterator[tuple[EntitySamples, EntitySamples]]:
     """Yield each hand and head with each object. A body's outline says nothing about contact."""
     parts = [entity for entity in entities if entity.kind in ("hand", "head")]
     return product(parts, [entity for entity in entities if entity.kind == "object"])
 
 
-def relate(timeline: Timeline, rule: Rule, one: Sightings, other: Sightings) -> list[Episode]:
+def relate(timeline: Timeline, rule: Rule, one: EntitySamples, other: EntitySamples) -> list[Episode]:
     """Return the episodes of a pair. With either hidden, a relation holds if it does before and after."""
     if one.samples[0] > other.samples[-1] or other.samples[0] > one.samples[-1]:
         return []
@@ -63,7 +63,7 @@ def relate(timeline: Timeline, rule: Rule, one: Sightings, other: Sightings) -> 
     )
 
 
-def box_episodes(timeline: Timeline, boxes: Sequence[Sightings], *, with_on: bool) -> list[Episode]:
+def box_episodes(timeline: Timeline, boxes: Sequence[EntitySamples], *, with_on: bool) -> list[Episode]:
     """Relate things by RCC5, and hands and heads to objects by RCC2."""
     topology = Rule("RCC5", RCC5_ON, rcc5_on) if with_on else Rule("RCC5", RCC5, rcc5)
     contact = Rule("RCC2", RCC2, rcc2)
@@ -87,7 +87,9 @@ def from_boxes(activity: Activity) -> Activity:
     clock = FrameClock.of_video(activity.video, int(frames[-1]) + 1)
     timeline = Timeline(np.arange(frames[0], frames[-1] + 1, step), clock)
     boxes = [
-        Sightings(entity.id, entity.kind, np.searchsorted(timeline.indices, rows[:, 0]), rows[:, 1:].copy())
+        EntitySamples(
+            entity.id, entity.kind, np.searchsorted(timeline.indices, rows[:, 0]), rows[:, 1:].copy()
+        )
         for entity, rows in tracks
     ]
     return with_relations(activity, "rcc5", box_episodes(timeline, boxes, with_on=True), {})

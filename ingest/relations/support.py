@@ -9,7 +9,7 @@ from affkg.ingest.config import CONFIG
 from affkg.ingest.geometry.arrays import Array, Floats, Mask
 from affkg.ingest.relations.history import ObjectHistory
 from affkg.ingest.relations.hmm import posterior
-from affkg.ingest.stretches import neighbours, runs
+from affkg.ingest.runs import neighbours, runs
 
 LEDGE = -1
 """The label of a support that is too narrow, or too hidden, to show as a surface."""

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from affkg.ingest.config import CONFIG
-from affkg.ingest.geometry.arrays import Floats, Mask, distances, thinned
-from affkg.ingest.geometry.regions import grown
-from affkg.ingest.geometry.shapes import HOLLOW, span
-from affkg.ingest.geometry.surfaces import Outline
+from affkg.ingest.geometry.arrays import Floats, Mask, nearest_distances, subsample
+from affkg.ingest.geometry.regions import dilate
+from affkg.ingest.geometry.shapes import HOLLOW, height_range
+from affkg.ingest.geometry.surfaces import Footprint
 from affkg.ingest.scene import Scene, Solid
 
 OUTLIERS = 4
@@ -39,8 +39,8 @@ class BoundedSolid:
 
     def __init__(self, solid: Solid) -> None:
         self.solid, self.points = solid, solid.points
-        self.bottom, self.top = span(solid.points)
-        self.outline = Outline(solid.points)
+        self.bottom, self.top = height_range(solid.points)
+        self.outline = Footprint(solid.points)
         self.low, self.high = solid.points.min(axis=0), solid.points.max(axis=0)
         self.centre = (self.low + self.high) / 2
         self.is_open = solid.hollowness > HOLLOW
@@ -52,7 +52,7 @@ class BoundedSolid:
 
 def cloud_gap(points: Floats, others: Floats) -> float:
     """Return the metres between two (n, 3) clouds, without outliers: infinite if the first is too small."""
-    apart = distances(thinned(points, FINE_POINTS), others)
+    apart = nearest_distances(subsample(points, FINE_POINTS), others)
     return float(np.partition(apart, OUTLIERS)[OUTLIERS]) if len(apart) > OUTLIERS else np.inf
 
 
@@ -70,10 +70,10 @@ def surroundings(
             gaps[label] = gap
     under = min(gaps, key=lambda label: abs(gaps[label]))
     enclosed, sunk_m, around = max(holders, key=lambda holder: _holder_rank(*holder[:2]))
-    ring = grown(mask, 2 * CONFIG.fringe_px) & ~grown(mask, 2)
+    ring = dilate(mask, 2 * CONFIG.fringe_px) & ~dilate(mask, 2)
     scenery = scene.view.points(ring & (scene.masked.labels == 0))
     below = scenery[scenery[:, 2] < solid.bottom + CONFIG.adjacent_m]
-    scenery_gap_m = cloud_gap(below, thinned(solid.points, COARSE_POINTS))
+    scenery_gap_m = cloud_gap(below, subsample(solid.points, COARSE_POINTS))
     return ObjectSurroundings(
         under, gaps[under], around if sunk_m > -np.inf else 0, enclosed, sunk_m, scenery_gap_m
     )
@@ -98,7 +98,7 @@ def _holder_rank(enclosed: float, sunk_m: float) -> tuple[bool, bool, float]:
 
 def _enclosure(solid: BoundedSolid, other: BoundedSolid) -> tuple[float, float]:
     """Return `ObjectSurroundings.enclosed` and `.sunk_m`. The latter is minus infinity beside the other."""
-    points, sunk_m = thinned(solid.points, COARSE_POINTS), other.top - solid.bottom
+    points, sunk_m = subsample(solid.points, COARSE_POINTS), other.top - solid.bottom
     # What goes into a thing with no opening in view nearly fills it, or else may only be beside it.
     is_dwarfed = not other.is_open and other.top > solid.top + CONFIG.hand_m / 2
     if is_dwarfed or solid.bottom < other.bottom - 2 * CONFIG.adjacent_m:
@@ -108,7 +108,7 @@ def _enclosure(solid: BoundedSolid, other: BoundedSolid) -> tuple[float, float]:
         (levels > solid.bottom + CONFIG.sunk_m) & (levels < solid.top + 2 * CONFIG.adjacent_m)
     ]
     if len(walls) > OUTLIERS:
-        within, heights = Outline(walls).distance(points) < 0, points[:, 2]
+        within, heights = Footprint(walls).distance(points) < 0, points[:, 2]
         for level in (other.top, (2 * solid.bottom + solid.top) / 3):  # All that is low enough, or its foot.
             low_count = max(int((heights < level).sum()), OUTLIERS)
             enclosed = max(enclosed, within[heights < min(level, other.top)].sum() / low_count)
@@ -125,5 +125,5 @@ def _gap_above(solid: BoundedSolid, other: BoundedSolid) -> float | None:
     if other.bottom > solid.bottom - margin / 4 or not is_over:
         return None
     beneath = other.points[offsets < margin]
-    gap = solid.bottom - span(beneath if len(beneath) > OUTLIERS else other.points)[1]
+    gap = solid.bottom - height_range(beneath if len(beneath) > OUTLIERS else other.points)[1]
     return gap if gap > -max(margin, (solid.top - solid.bottom) / 3) else None

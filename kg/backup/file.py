@@ -10,7 +10,7 @@ import zstandard
 from neo4j import spatial, time
 
 from affkg.errors import InputError
-from affkg.files import replacing
+from affkg.files import atomic_write
 
 FORMAT = 1
 _FAMILY = b"affkg-backup/"
@@ -43,7 +43,7 @@ def writing(path: Path) -> Iterator[Callable[[list[Any]], object]]:
     settings = zstandard.ZstdCompressionParameters.from_level(
         3, window_log=_WINDOW_LOG, enable_ldm=True, write_checksum=True
     )
-    with replacing(path) as draft, draft.open("wb") as file:
+    with atomic_write(path) as draft, draft.open("wb") as file:
         draft.chmod(0o600)  # until now it is empty, and in a folder that only its owner can enter
         file.write(b"%b%d\n" % (_FAMILY, FORMAT))
         with zstandard.ZstdCompressor(compression_params=settings).stream_writer(file) as frame:

@@ -11,23 +11,23 @@ import numpy as np
 from affkg.errors import DatabaseError, InputError
 from affkg.kg.backup import file, foreign
 from affkg.kg.backup.numbers import element_prefix
-from affkg.kg.backup.saving import Contents
+from affkg.kg.backup.saving import BackupContents
 from affkg.kg.database import staging
 from affkg.kg.database.graph import Graph
 from affkg.kg.database.schema import FORMAT
 from affkg.kg.database.transaction import Row, filled, statement
-from affkg.progress import Progress, silent
+from affkg.progress import Progress, no_progress
 
 
 @dataclass(frozen=True)
-class Restored(Contents):
+class Restored(BackupContents):
     """What a restore brought back."""
 
     recreated: int
     """The user's own nodes that the graph links to and that the database lacked."""
 
 
-def restore(graph: Graph, path: Path, *, replace: bool = False, progress: Progress = silent) -> Restored:
+def restore(graph: Graph, path: Path, *, replace: bool = False, progress: Progress = no_progress) -> Restored:
     """Make the graph that of a backup. Raises `InputError` if there is one already, unless `replace` is set.
 
     The file is checked whole first. After an interruption, the next command brings back the earlier graph.
@@ -62,7 +62,7 @@ def restore(graph: Graph, path: Path, *, replace: bool = False, progress: Progre
     return Restored(contents.videos, contents.nodes, contents.links, recreated)
 
 
-def _verify(path: Path) -> tuple[Contents, list[Row]]:
+def _verify(path: Path) -> tuple[BackupContents, list[Row]]:
     videos: int | None = None
     nodes, links, others = 0, 0, []
     for record in file.records(path):
@@ -88,7 +88,7 @@ def _verify(path: Path) -> tuple[Contents, list[Row]]:
                 raise file.damaged(path)
     if videos is None or not nodes:
         raise file.damaged(path)
-    return Contents(videos, nodes, links), others
+    return BackupContents(videos, nodes, links), others
 
 
 class _NumberMap:
@@ -111,7 +111,7 @@ class _NumberMap:
 
 
 def _load_nodes(
-    step: staging.Step, prefix: str, path: Path, contents: Contents, progress: Progress
+    step: staging.Step, prefix: str, path: Path, contents: BackupContents, progress: Progress
 ) -> _NumberMap:
     pairs, done = [], 0
     for _, labels, numbers, packed in (record for record in file.records(path) if record[0] == "nodes"):
@@ -128,7 +128,7 @@ def _load_nodes(
 
 
 def _load_links(
-    step: staging.Step, path: Path, contents: Contents, numbers: _NumberMap, progress: Progress
+    step: staging.Step, path: Path, contents: BackupContents, numbers: _NumberMap, progress: Progress
 ) -> None:
     done = 0
     for _, kind, starts, ends, packed in (record for record in file.records(path) if record[0] == "links"):

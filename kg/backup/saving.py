@@ -12,14 +12,14 @@ from affkg.kg.backup.numbers import element_prefix
 from affkg.kg.database.graph import Graph
 from affkg.kg.database.schema import FORMAT
 from affkg.kg.database.transaction import BATCH, Transaction, statement
-from affkg.progress import Progress, silent
+from affkg.progress import Progress, no_progress
 
 _RECORD_BYTES = 2**22
 _NOTHING = file.pack({})
 
 
 @dataclass(frozen=True)
-class Contents:
+class BackupContents:
     """What a backup holds."""
 
     videos: int
@@ -35,7 +35,9 @@ def check_target(path: Path, replace: bool) -> None:
         raise InputError(f"{path} exists. Give another name, or add --replace to overwrite it.")
 
 
-def backup(graph: Graph, path: Path, *, replace: bool = False, progress: Progress = silent) -> Contents:
+def backup(
+    graph: Graph, path: Path, *, replace: bool = False, progress: Progress = no_progress
+) -> BackupContents:
     """Write the whole graph to a file, whole or not at all. Writers wait meanwhile. Raises `InputError`."""
     check_target(path, replace)
     with graph.writing() as tx:
@@ -52,7 +54,7 @@ def backup(graph: Graph, path: Path, *, replace: bool = False, progress: Progres
                 while (written := _write_batch(records, add))[0]:
                     nodes, links = nodes + written[0], links + written[1]
                 progress("Backing up nodes", nodes, counts["nodes"])
-            return Contents(counts["videos"], nodes, links + _write_foreign(tx, prefix, add))
+            return BackupContents(counts["videos"], nodes, links + _write_foreign(tx, prefix, add))
 
 
 def _write_batch(records: Iterator[Any], add: Callable[[list[Any]], object]) -> tuple[int, int]:

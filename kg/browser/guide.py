@@ -7,9 +7,9 @@ import zipfile
 from pathlib import Path
 from typing import NamedTuple
 
-from affkg.files import replacing
+from affkg.files import atomic_write
 from affkg.kg.server import web
-from affkg.queries.catalogue import Query, built_in_queries, find_query, own_queries, queries
+from affkg.queries.catalogue import Query, built_in_queries, find_query, queries, user_queries
 
 _HERE = Path(__file__).parent
 _VIDEO = "COLLECT {{ MATCH (v:Affkg:Video) RETURN v.name SKIP {} LIMIT 1 }}[0]"
@@ -44,23 +44,23 @@ def write_guide(home: Path) -> None:
     }
     templates = jinja2.Environment(loader=jinja2.FileSystemLoader(_HERE), autoescape=True)
     for template, name in (("browser.js", web.SCRIPT), ("browser.html", web.GUIDE)):
-        with replacing(home / web.FOLDER / name) as draft:
+        with atomic_write(home / web.FOLDER / name) as draft:
             text = templates.get_template(template).render(prepared=prepared, pages=pages)
             draft.write_text(text, encoding="utf-8")
 
 
 def user_favourites(workspace: Path) -> list[str]:
     """Return the favourites for the user's own queries."""
-    return _favourites(_pages(own_queries(workspace).good))
+    return _favourites(_pages(user_queries(workspace).good))
 
 
 def write_import_files(workspace: Path) -> list[Path]:
     """Write the style and the favourites as files that can be dropped on any Neo4j Browser."""
     folder = workspace / "browser"
     style, favourites = folder / "affkg.grass", folder / "affkg-favourites.zip"
-    with replacing(style) as draft:
+    with atomic_write(style) as draft:
         shutil.copyfile(_HERE / "browser.grass", draft)
-    with replacing(favourites) as draft, zipfile.ZipFile(draft, "w") as archive:
+    with atomic_write(favourites) as draft, zipfile.ZipFile(draft, "w") as archive:
         for place, text in enumerate(_favourites(_pages(queries(workspace)))):
             archive.writestr(f"affkg/{place:03}.cypher", text)
     return [style, favourites]

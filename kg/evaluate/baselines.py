@@ -9,7 +9,7 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import pdist
 
 from affkg.kg import allen
-from affkg.kg.learn.hierarchy import flat, hierarchy
+from affkg.kg.learn.hierarchy import flat_clusters, hierarchy
 from affkg.kg.learn.model import train
 from affkg.kg.learn.options import PRESETS
 from affkg.kg.shapes import Shape
@@ -19,10 +19,12 @@ _WEIGHT = 0.5
 """The paper's c_spat and k_spat, and hence its c_temp and k_temp too."""
 
 
-def learned(shapes: Sequence[Shape], counts: Sequence[int], preset: str, seed: int = 0) -> list[int]:
+def cluster_with_preset(
+    shapes: Sequence[Shape], counts: Sequence[int], preset: str, seed: int = 0
+) -> list[int]:
     """Cluster as `affkg learn` would with a preset, storing nothing."""
     tree, _ = hierarchy(train(shapes, preset, seed)[1], counts, PRESETS[preset].cut)
-    return flat(tree)
+    return flat_clusters(tree)
 
 
 def set_edit_distances(shapes: Sequence[Shape]) -> NDArray[np.float64]:

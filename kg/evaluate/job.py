@@ -115,7 +115,7 @@ def _baseline_scores(
     counts, seen = [count_graphlets(row) for row in stored], sorted(set(shape_ids))
     methods = {
         f"preset {name}": dict(
-            zip(shapes, baselines.learned(list(shapes.values()), counts, name), strict=True)
+            zip(shapes, baselines.cluster_with_preset(list(shapes.values()), counts, name), strict=True)
         )
         for name in PRESETS
     }

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from affkg.errors import InputError, suggestion
-from affkg.files import drafting, refuse_overwriting, replacing
+from affkg.files import atomic_path, atomic_write, refuse_overwriting
 from affkg.kg import ids
 from affkg.kg.database.graph import Graph, statement
 from affkg.kg.export import rdf
@@ -17,7 +17,7 @@ from affkg.kg.export.ontology import resources
 from affkg.kg.export.overwriting import check_overwrite
 from affkg.kg.export.selection import Selection, select
 from affkg.kg.export.tables import TABLES, Embeddings, write_csv
-from affkg.progress import Progress, silent
+from affkg.progress import Progress, no_progress
 
 MAX_EPISODES_IN_MEMORY = 50_000
 """For the formats that a library builds in memory, at up to 90 kB for each episode with its relations."""
@@ -103,7 +103,7 @@ def export(
     table: str | None = None,
     base: str | None = None,
     replace: bool = False,
-    progress: Progress = silent,
+    progress: Progress = no_progress,
 ) -> Exported:
     """Write the videos with these names or ids, or all, in the format that the path's suffix names.
 
@@ -120,7 +120,7 @@ def export(
             _write_folder(selection, path.resolve())
         else:
             _check_size(selection, suffix)
-            with replacing(path) as draft:
+            with atomic_write(path) as draft:
                 _write_file(selection, draft, table or "affordances", base or rdf.BASE)
     return Exported(path, _FORMATS[suffix].name, len(selection.videos), _knowrob_notes(path))
 
@@ -163,7 +163,7 @@ def _write_file(selection: Selection, path: Path, table: str, base: str) -> None
 
 
 def _write_folder(selection: Selection, folder: Path) -> None:
-    with drafting(folder) as draft:
+    with atomic_path(folder) as draft:
         for activity in activities(selection):
             name = re.sub(r"[^\w-]+", "_", activity.video.name)[:48]
             activity.save(draft / f"{name}.{ids.video_id(activity)}.json")

@@ -9,7 +9,7 @@ from affkg.kg import ids
 from affkg.kg.export import terms
 from affkg.kg.export.intervals import interval_name, intervals
 from affkg.kg.export.rdf import Facts, Iri, Resource, Term, Typed, iri, is_a
-from affkg.kg.export.selection import Link, Node, Selection
+from affkg.kg.export.selection import Node, Relationship, Selection
 from affkg.kg.export.text import lexical, scalar
 
 _NOT_LITERALS = {"Video": ("times", "started"), "Shape": ("embedding",), "Cluster": ("centre",)}
@@ -179,7 +179,7 @@ def _float(value: float) -> Typed:
     return Typed(lexical(value), "xsd:float")
 
 
-def _claim(node: Node, link: Link) -> Term:
+def _claim(node: Node, link: Relationship) -> Term:
     return Term(f"kb:Claim_{ids.digest(node.id, link.type, link.target, link.properties.get('source'))}")
 
 

@@ -11,7 +11,7 @@ from affkg.errors import InputError, suggestion
 from affkg.kg import ids
 from affkg.kg.annotations.links import in_words
 from affkg.kg.database.graph import Graph, Row, Transaction, statement
-from affkg.progress import Progress, silent
+from affkg.progress import Progress, no_progress
 
 SHARED = ("Shape", "Cluster", "Affordance")
 """The labels of nodes that videos have in common."""
@@ -22,7 +22,7 @@ _FRAMES_PER_PAGE = 100_000
 _SHARED_PER_PAGE = 1000
 
 
-class Link(NamedTuple):
+class Relationship(NamedTuple):
     """A relationship, seen from its start node."""
 
     type: str
@@ -36,7 +36,7 @@ class Node(NamedTuple):
     label: str
     id: str
     properties: Row
-    links: list[Link]
+    links: list[Relationship]
     owner: str = ""
     """The entity that a track, joint, picture, relation or graphlet is of; for a key frame, the video."""
     temporal: Sequence[tuple[str, str]] = ()
@@ -108,8 +108,8 @@ class Selection:
             temporal = []
             for node in nodes:
                 for relation, other in node.temporal:
-                    id_, end = f"temporal:{ids.digest(node.id, other)}", Link("HAS_OBJECT", other, {})
-                    node.links.append(Link("SUBJECT_OF", id_, {}))
+                    id_, end = f"temporal:{ids.digest(node.id, other)}", Relationship("HAS_OBJECT", other, {})
+                    node.links.append(Relationship("SUBJECT_OF", id_, {}))
                     temporal.append(Node("TemporalRelation", id_, {"relation": relation}, [end], node.id))
             yield from nodes
             yield from sorted(temporal, key=lambda node: node.id)
@@ -144,7 +144,7 @@ class Selection:
         id_ = properties.get("id", "")
         return Node(label, id_, properties, self._links(links), owner, sorted(temporal or ()))
 
-    def _links(self, rows: list[tuple[str, str, Row]]) -> list[Link]:
+    def _links(self, rows: list[tuple[str, str, Row]]) -> list[Relationship]:
         """Leave out links to videos that are not chosen, and note the shared nodes that the rest lead to."""
         links = []
         for link_type, target, properties in rows:
@@ -152,12 +152,12 @@ class Selection:
                 self._shared_ids.add(target)
             elif ":" not in (video := target.partition("/")[0]) and video not in self._video_ids:
                 continue
-            links.append(Link(link_type, target, properties and _without_nulls(properties)))
+            links.append(Relationship(link_type, target, properties and _without_nulls(properties)))
         return sorted(links, key=lambda link: (link.type, link.target, str(link.properties.get("source"))))
 
 
 @contextmanager
-def select(graph: Graph, videos: Sequence[str] = (), progress: Progress = silent) -> Iterator[Selection]:
+def select(graph: Graph, videos: Sequence[str] = (), progress: Progress = no_progress) -> Iterator[Selection]:
     """Yield the videos with these names or ids, or all. affkg's writers wait, so that it stays as it is."""
     with graph.writing() as tx:
         yield Selection(tx, videos, progress)

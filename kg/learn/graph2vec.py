@@ -14,7 +14,7 @@ import safetensors.numpy
 from numpy.typing import NDArray
 
 from affkg.kg.learn.inference import DIMENSIONS, NOISE_BITS, NOISE_POWER, Indices, Vectors, infer_vector
-from affkg.progress import Progress, silent
+from affkg.progress import Progress, no_progress
 
 _TRAINING_STEPS = 2_000_000
 _MAX_EPOCHS = 100
@@ -35,7 +35,7 @@ class Graph2Vec:
 
     @classmethod
     def train(
-        cls, documents: Sequence[Indices], epochs: int, seed: int = 0, progress: Progress = silent
+        cls, documents: Sequence[Indices], epochs: int, seed: int = 0, progress: Progress = no_progress
     ) -> Self:
         """Learn from documents of words, in at least so many `epochs`. A small corpus gets more."""
         from affkg.kg.learn.training import word_vectors

@@ -62,7 +62,7 @@ def hierarchy(
     return tree, height
 
 
-def flat(tree: list[Branch]) -> list[int]:
+def flat_clusters(tree: list[Branch]) -> list[int]:
     """Return, for each vector, the index of its branch at the cut."""
     found = {member: index for index, branch in enumerate(tree) for member in branch.members}
     return [found[member] for member in range(len(found))]

@@ -7,13 +7,13 @@ import numpy as np
 from affkg.errors import InputError
 from affkg.kg.database.graph import Graph, Row, Transaction, statement
 from affkg.kg.learn.clusters import cluster_properties, count_graphlets
-from affkg.kg.learn.hierarchy import flat, hierarchy
+from affkg.kg.learn.hierarchy import flat_clusters, hierarchy
 from affkg.kg.learn.inference import Vectors
 from affkg.kg.learn.model import train
 from affkg.kg.learn.options import PRESETS, LearnOptions
 from affkg.kg.learn.placing import store_embeddings, store_model, stored_model
 from affkg.kg.shapes import Shape
-from affkg.progress import Progress, silent
+from affkg.progress import Progress, no_progress
 
 LARGEST_COMMIT = 100_000
 """Neo4j holds a transaction in memory. More graphlets than this follow their shapes after it, in batches."""
@@ -32,7 +32,7 @@ class Learned:
     """The user's labels that no cluster has at this cut. Their shapes keep them for a finer one."""
 
 
-def learn(graph: Graph, options: LearnOptions = _DEFAULTS, progress: Progress = silent) -> Learned:
+def learn(graph: Graph, options: LearnOptions = _DEFAULTS, progress: Progress = no_progress) -> Learned:
     """Train, embed and cluster every stored graphlet. Raises `InputError` if there are none."""
     with graph.writing(isolated=True) as tx:
         shapes = tx.run(statement("read_shapes", __package__), vectors=False)
@@ -76,7 +76,7 @@ def _cluster(
     members = [
         {"shape": shape["id"], "cluster": cluster["id"], "label": shape["label"]}
         | ({} if shape["cluster"] else {"label": cluster["label"]})
-        for shape, cluster in zip(shapes, (clusters[index] for index in flat(tree)), strict=True)
+        for shape, cluster in zip(shapes, (clusters[index] for index in flat_clusters(tree)), strict=True)
     ]
     tx.run(statement("clear_clusters", __package__))
     tx.run_batches(statement("clusters", __package__), clusters)

@@ -10,9 +10,9 @@ from affkg.kg.learn.documents import document, stable_hash
 from affkg.kg.learn.graph2vec import Graph2Vec, hashed_direction, normalise
 from affkg.kg.learn.inference import Indices, Vectors
 from affkg.kg.learn.options import PRESETS
-from affkg.kg.learn.uses import use
+from affkg.kg.learn.uses import dominant_relations
 from affkg.kg.shapes import Shape
-from affkg.progress import Progress, silent
+from affkg.progress import Progress, no_progress
 
 STORED_WORDS = 20_000
 """The most words that a model keeps for later shapes: about 5 MB."""
@@ -37,7 +37,7 @@ class EmbeddingModel:
         matters more than what the object is used for.
         """
         share = PRESETS[self.preset].use_share
-        uses = [use(shape) for shape in shapes]
+        uses = [dominant_relations(shape) for shape in shapes]
         directions = {key: hashed_direction(np.array([stable_hash(key)], np.int64)) for key in set(uses)}
         return normalise(
             (1 - share) ** 0.5 * vectors + share**0.5 * np.array([directions[key] for key in uses])
@@ -45,7 +45,7 @@ class EmbeddingModel:
 
 
 def train(
-    shapes: Sequence[Shape], preset: str = "default", seed: int = 0, progress: Progress = silent
+    shapes: Sequence[Shape], preset: str = "default", seed: int = 0, progress: Progress = no_progress
 ) -> tuple[EmbeddingModel, Vectors]:
     """Return a model and the shapes' unit vectors, (shapes, 128). Raises `InputError` for too many."""
     distinct: dict[Shape, int] = {}

@@ -11,7 +11,7 @@ from affkg.kg.database.graph import Row, Transaction, statement
 from affkg.kg.learn.options import MODEL_FORMAT
 from affkg.kg.shapes import Shape
 from affkg.kg.weights import in_parts
-from affkg.progress import Progress, silent
+from affkg.progress import Progress, no_progress
 
 if TYPE_CHECKING:
     from affkg.kg.learn.inference import Vectors
@@ -47,7 +47,7 @@ def stored_model(tx: Transaction) -> Row | None:
 
 
 def store_embeddings(
-    tx: Transaction, shapes: list[Row], vectors: Vectors, progress: Progress = silent
+    tx: Transaction, shapes: list[Row], vectors: Vectors, progress: Progress = no_progress
 ) -> None:
     """Put a vector on each shape."""
     for start in range(0, len(shapes), _SHAPES_PER_BATCH):
@@ -60,7 +60,7 @@ def store_embeddings(
         tx.run(statement("embeddings", __package__), rows=rows)
 
 
-def place(tx: Transaction, video: str, shapes: list[str]) -> bool:
+def place_graphlets(tx: Transaction, video: str, shapes: list[str]) -> bool:
     """Give a video's graphlets embeddings and clusters, given its shapes' ids. False if there is no model."""
     model = stored_model(tx)
     if not model:
@@ -72,7 +72,7 @@ def place(tx: Transaction, video: str, shapes: list[str]) -> bool:
     return True
 
 
-def unplace(tx: Transaction, video: str) -> list[Row]:
+def unplace_graphlets(tx: Transaction, video: str) -> list[Row]:
     """Take a video's graphlets out of their clusters' sizes. Return a row with each such cluster's `id`."""
     return tx.run(statement("resize_clusters", __package__), video=video, sign=-1)
 

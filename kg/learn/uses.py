@@ -17,7 +17,7 @@ _PRIORITY_WITH_MOTION = {
 """By (relation, the end that moves, its motion). `hand` stands for the object that a hand touches."""
 
 
-def use(shape: Shape) -> tuple[str, ...]:
+def dominant_relations(shape: Shape) -> tuple[str, ...]:
     """Return the relations of highest priority between the object and its partner.
 
     An example is `("C(hand,it) carried",)`: a motion is added where it makes another use of the relation.

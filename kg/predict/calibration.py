@@ -4,7 +4,7 @@ from typing import Self
 
 import numpy as np
 
-from affkg.kg.predict.examples import Answer, Floats, Integers, weights
+from affkg.kg.predict.examples import AffordanceLabel, Floats, Integers, weights
 from affkg.kg.predict.frozen import FrozenModel
 
 _MAX_LOG_ODDS = 7.0
@@ -46,8 +46,8 @@ class PlattScaling(FrozenModel):
         from scipy.optimize import minimize
         from scipy.special import expit
 
-        yes, unseen = scores[answers == Answer.YES], scores[answers == Answer.UNSEEN]
-        negative_weights = weights(answers) * np.isin(answers, (Answer.NO, Answer.UNTRIED))
+        yes, unseen = scores[answers == AffordanceLabel.YES], scores[answers == AffordanceLabel.UNSEEN]
+        negative_weights = weights(answers) * np.isin(answers, (AffordanceLabel.NO, AffordanceLabel.UNTRIED))
         share = np.sqrt((len(yes) + 0.5) / (len(yes) + len(unseen) + 1))
         prior = np.array((0.0, 0.0, np.log(share / (1 - share))))
 
@@ -61,5 +61,5 @@ class PlattScaling(FrozenModel):
             )
 
         best = minimize(loss, prior, method="L-BFGS-B", bounds=[np.log(_SLOPES), _SHIFTS, _SEEN_LOG_ODDS]).x
-        doubt = 1 / (np.count_nonzero(answers != Answer.UNKNOWN) + 2)  # Laplace's rule of succession
+        doubt = 1 / (np.count_nonzero(answers != AffordanceLabel.UNKNOWN) + 2)  # Laplace's rule of succession
         return cls(slope=np.exp(best[0]), shift=best[1], doubt=doubt)

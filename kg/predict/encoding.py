@@ -82,7 +82,7 @@ class NumberEncoder(FrozenModel):
 Encoder = CategoryEncoder | NumberEncoder
 
 
-def fit_attributes(objects: Sequence[Attributes]) -> list[Encoder]:
+def fit_encoders(objects: Sequence[Attributes]) -> list[Encoder]:
     """Return an encoder for each attribute in which the objects differ."""
     attributes: list[Encoder] = []
     for name in sorted({name for row in objects for name in row}):

@@ -11,13 +11,13 @@ PROPERTIES = (*MEASURED, *LEARNED, "convexity", "size", "appearance")
 """What is read of an entity."""
 VECTORS = {"pose": POSE, "reach": REACH}
 """The measures that are classified together, as the paper does."""
-READ = {*PROPERTIES, *VECTORS, "length", "width"}
+PICTURE_ATTRIBUTES = {*PROPERTIES, *VECTORS, "length", "width"}
 """The attributes that a picture can give."""
 _REACH_M = 0.3
 """From a hand to the centre of an object that it may be using."""
 
 
-def bundled(values: Mapping[str, Any]) -> dict[str, Value | None]:
+def bundle_joint_measures(values: Mapping[str, Any]) -> dict[str, Value | None]:
     """Return attributes in which the joints' measures are two vectors, `pose` and `reach`."""
     attributes = dict(values)
     for name, members in VECTORS.items():
@@ -40,4 +40,4 @@ def evidence(properties: Mapping[str, Any]) -> dict[str, Value | None]:
         values = {"length": size[0], "width": size[1], "height": size[2]} | values
     if all(values.get(f"distance_to_{side}_hand", _REACH_M) >= _REACH_M for side in ("left", "right")):
         values = {name: value for name, value in values.items() if name not in (*POSE, *REACH)}
-    return bundled(values)
+    return bundle_joint_measures(values)

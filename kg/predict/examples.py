@@ -14,12 +14,12 @@ Floats = NDArray[np.float64]
 Integers = NDArray[np.intp]
 
 _WEIGHTS = np.array((0.0, 1.0, 1.0, 0.3, 0.05))
-"""The sample weight of each `Answer`."""
+"""The sample weight of each `AffordanceLabel`."""
 _UNTRIED_SHARED_WEIGHT = 5.0
 """Extra weight that the untried examples share. Without it, two sightings would outweigh a small graph."""
 
 
-class Answer(IntEnum):
+class AffordanceLabel(IntEnum):
     """What is known of one object and one affordance."""
 
     UNKNOWN = 0
@@ -36,7 +36,7 @@ class Example:
     """One view of one object."""
 
     attributes: Attributes
-    answers: Mapping[str, Answer]
+    answers: Mapping[str, AffordanceLabel]
     """By affordance. One that is absent is unknown."""
     group: str
     """Examples of one group, such as the views of a physical object, are held out together."""
@@ -44,9 +44,11 @@ class Example:
 
 def weights(answers: Integers) -> Floats:
     """Return each answer's sample weight, in the shape of `answers`, whose rows are examples."""
-    untried = answers == Answer.UNTRIED
+    untried = answers == AffordanceLabel.UNTRIED
     more = _UNTRIED_SHARED_WEIGHT / np.maximum(untried.sum(axis=0), 1)
-    return np.where(untried, np.minimum(_WEIGHTS[answers] + more, _WEIGHTS[Answer.UNSEEN]), _WEIGHTS[answers])
+    return np.where(
+        untried, np.minimum(_WEIGHTS[answers] + more, _WEIGHTS[AffordanceLabel.UNSEEN]), _WEIGHTS[answers]
+    )
 
 
 def folds(groups: Integers, wanted: NDArray[np.bool_], count: int) -> Integers:

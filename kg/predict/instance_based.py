@@ -7,7 +7,7 @@ import numpy as np
 
 from affkg.kg.predict.calibration import logit
 from affkg.kg.predict.encoding import Columns, Encoder, NumberEncoder
-from affkg.kg.predict.examples import Answer, Floats, Integers, weights
+from affkg.kg.predict.examples import AffordanceLabel, Floats, Integers, weights
 from affkg.kg.predict.frozen import Array, FrozenModel
 
 MAX_EXAMPLES = 5000
@@ -40,7 +40,7 @@ class InstanceModel(FrozenModel):
     @classmethod
     def fit_neighbours(cls, examples: Floats, answers: Integers, power: float) -> Self:
         """Keep the examples for k nearest neighbours."""
-        votes = weights(answers) * np.where(answers == Answer.YES, 1, -1)
+        votes = weights(answers) * np.where(answers == AffordanceLabel.YES, 1, -1)
         means = np.ma.masked_invalid(examples).mean(axis=0).filled(0)
         return cls(points=np.where(np.isnan(examples), means, examples), power=power, votes=votes)
 

@@ -7,11 +7,11 @@ from scipy.cluster.hierarchy import DisjointSet
 
 from affkg.attributes import SURROUNDINGS
 from affkg.kg.database.graph import Transaction, statement
-from affkg.kg.predict.examples import Answer, Example
+from affkg.kg.predict.examples import AffordanceLabel, Example
 from affkg.kg.predict.options import TrainOptions
 from affkg.kg.predict.stored import StoredObject, read_objects, save_model, write_predictions
 from affkg.kg.predict.training import TrainedModel, train
-from affkg.progress import Progress, silent
+from affkg.progress import Progress, no_progress
 
 _PREFIXES = "0123456789abcdef"
 """A video's id is hexadecimal, and starts the ids of its entities."""
@@ -25,7 +25,7 @@ def train_graph(
     tx: Transaction,
     options: TrainOptions,
     examples: Sequence[Example] | None = None,
-    progress: Progress = silent,
+    progress: Progress = no_progress,
 ) -> tuple[TrainedModel, int]:
     """Train on `examples`, or else on the graph's objects, and store the model and its predictions.
 
@@ -55,19 +55,19 @@ def examples_of(objects: Sequence[StoredObject], hold_out: str = "object") -> li
             if other in same_object:
                 same_object.merge(sighting.id, other)
     shown: dict[str, set[str]] = defaultdict(set)
-    known: dict[str, dict[str, Answer]] = defaultdict(dict)
+    known: dict[str, dict[str, AffordanceLabel]] = defaultdict(dict)
     for sighting in objects:
         shown[_video(sighting)] |= _uses(sighting)
-        known[same_object[sighting.id]] |= dict.fromkeys(_uses(sighting), Answer.YES)
+        known[same_object[sighting.id]] |= dict.fromkeys(_uses(sighting), AffordanceLabel.YES)
     for sighting in objects:
         known[same_object[sighting.id]] |= _user_answers(sighting)
-    untried = dict.fromkeys(set().union(*known.values()), Answer.UNTRIED)
+    untried = dict.fromkeys(set().union(*known.values()), AffordanceLabel.UNTRIED)
     examples = []
     for sighting in objects:
         passed_over = shown[_video(sighting)] if set(sighting.observed) - {_PASSIVE} else set()
         answers = (
             untried
-            | dict.fromkeys(passed_over, Answer.UNSEEN)
+            | dict.fromkeys(passed_over, AffordanceLabel.UNSEEN)
             | known[same_object[sighting.id]]
             | _user_answers(sighting)
         )
@@ -90,5 +90,7 @@ def _uses(sighting: StoredObject) -> set[str]:
     return {*sighting.observed, *(_IMPLIED[name] for name in sighting.observed if name in _IMPLIED)}
 
 
-def _user_answers(sighting: StoredObject) -> dict[str, Answer]:
-    return dict.fromkeys(sighting.stated, Answer.YES) | dict.fromkeys(sighting.denied, Answer.NO)
+def _user_answers(sighting: StoredObject) -> dict[str, AffordanceLabel]:
+    return dict.fromkeys(sighting.stated, AffordanceLabel.YES) | dict.fromkeys(
+        sighting.denied, AffordanceLabel.NO
+    )

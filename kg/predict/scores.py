@@ -6,14 +6,14 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from affkg.kg.predict.examples import Answer, Floats, Integers
+from affkg.kg.predict.examples import AffordanceLabel, Floats, Integers
 from affkg.kg.predict.options import LIKELY
 
 _BINS = 10
 
 
 @dataclass(frozen=True)
-class Score:
+class PredictionScore:
     """One affordance on held-out examples. An unseen use counts as a no, so precision is a lower bound."""
 
     affordance: str
@@ -31,15 +31,15 @@ class Score:
     @classmethod
     def of(cls, affordance: str, probabilities: Floats, answers: Integers) -> Self:
         """Score one column."""
-        known = answers != Answer.UNKNOWN
-        predicted, yes = probabilities[known], answers[known] == Answer.YES
+        known = answers != AffordanceLabel.UNKNOWN
+        predicted, yes = probabilities[known], answers[known] == AffordanceLabel.YES
         found = predicted >= LIKELY
-        unseen = int(np.isin(answers, (Answer.UNSEEN, Answer.UNTRIED)).sum())
+        unseen = int(np.isin(answers, (AffordanceLabel.UNSEEN, AffordanceLabel.UNTRIED)).sum())
         right = int((found & yes).sum())
         return cls(
             affordance,
             yes=int(yes.sum()),
-            no=int((answers == Answer.NO).sum()),
+            no=int((answers == AffordanceLabel.NO).sum()),
             unseen=unseen,
             precision=right / int(found.sum()) if found.any() else None,
             recall=right / max(int(yes.sum()), 1),

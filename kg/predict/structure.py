@@ -13,7 +13,7 @@ from sklearn.linear_model import LogisticRegression
 from affkg.kg.predict.calibration import sigmoid
 from affkg.kg.predict.discretising import fit_discretiser
 from affkg.kg.predict.encoding import Columns, Encoder
-from affkg.kg.predict.examples import Answer, Floats, Integers, weights
+from affkg.kg.predict.examples import AffordanceLabel, Floats, Integers, weights
 from affkg.kg.predict.network import MISSING, BayesianNetwork, NetworkNode
 
 _MAX_TABLE_CELLS = 8000
@@ -30,8 +30,8 @@ def fit_network(
     attributes: Sequence[Encoder], table: Columns, answers: Integers, groups: Integers, climb: bool
 ) -> BayesianNetwork:
     """Learn one affordance's network, with the structure of equation 3 unless `climb` is set."""
-    used = answers != Answer.UNKNOWN
-    yes, weight = answers[used] == Answer.YES, weights(answers[used])
+    used = answers != AffordanceLabel.UNKNOWN
+    yes, weight = answers[used] == AffordanceLabel.YES, weights(answers[used])
     fitted = [
         fit_discretiser(encoder, table[encoder.name][used], yes, weight, groups[used])
         for encoder in attributes

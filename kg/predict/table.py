@@ -8,7 +8,7 @@ from pathlib import Path
 
 from affkg.attributes import CHOICES, LEARNED, MEASURED
 from affkg.errors import InputError
-from affkg.kg.predict.examples import Answer, Example, Value
+from affkg.kg.predict.examples import AffordanceLabel, Example, Value
 from affkg.kg.predict.options import check_affordances
 from affkg.tables import MARKS, Sheet, ambiguous_commas, at_line, parse_number, read_sheet, term
 
@@ -26,7 +26,7 @@ _NUMBERS = {*MEASURED, "length", "width", *_BOX} - _WORDS
 
 
 @dataclass(frozen=True)
-class Entry:
+class LabelledRow:
     """One row of a labelled table."""
 
     line: int
@@ -37,7 +37,7 @@ class Entry:
     box: tuple[float, ...] | None
 
 
-def read_table(path: Path) -> list[Entry]:
+def read_labelled_table(path: Path) -> list[LabelledRow]:
     """Read a labelled table. Raises `InputError`, naming the line of the first fault."""
     sheet = read_sheet(path, _is_header, "object,affordances,height,material")
     if not 0 < len(sheet.rows) <= MOST_ROWS:
@@ -70,10 +70,13 @@ def read_table(path: Path) -> list[Entry]:
         box = tuple(side for name in _BOX if isinstance(side := values.pop(name, None), float))
         if len(box) not in (0, len(_BOX)):
             raise InputError(f"{path}: line {line} has a part of a box. Give all of {', '.join(_BOX)}.")
-        answers = {name: Answer.YES if name in affords[objects[line]] else Answer.NO for name in every}
+        answers = {
+            name: AffordanceLabel.YES if name in affords[objects[line]] else AffordanceLabel.NO
+            for name in every
+        }
         group = next((f"{name} {row[name]}" for name in _GROUPS if name in row), f"line {line}")
         image, depth = (path.parent / row[name] if name in row else None for name in ("image", "depth"))
-        entries.append(Entry(line, Example(values, answers, group), image, depth, box or None))
+        entries.append(LabelledRow(line, Example(values, answers, group), image, depth, box or None))
     return entries
 
 

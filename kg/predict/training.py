@@ -8,8 +8,8 @@ import numpy as np
 
 from affkg.errors import InputError, suggestion
 from affkg.kg.predict.calibration import PlattScaling
-from affkg.kg.predict.encoding import encode, fit_attributes
-from affkg.kg.predict.examples import Answer, Attributes, Example, Floats, Integers, folds
+from affkg.kg.predict.encoding import encode, fit_encoders
+from affkg.kg.predict.examples import AffordanceLabel, Attributes, Example, Floats, Integers, folds
 from affkg.kg.predict.instance_based import MAX_EXAMPLES, InstanceModel, points
 from affkg.kg.predict.model import AttributeModel, expanded
 from affkg.kg.predict.options import (
@@ -20,9 +20,9 @@ from affkg.kg.predict.options import (
     TrainOptions,
     check_affordances,
 )
-from affkg.kg.predict.scores import Score
+from affkg.kg.predict.scores import PredictionScore
 from affkg.kg.predict.structure import fit_network
-from affkg.progress import Progress, silent
+from affkg.progress import Progress, no_progress
 
 _DEFAULTS = TrainOptions()
 
@@ -36,7 +36,7 @@ class TrainedModel:
     """A model, and what cross-validation says of it."""
 
     model: AttributeModel
-    scores: list[Score]
+    scores: list[PredictionScore]
     examples: int
     groups: int
     rough: list[str]
@@ -48,7 +48,7 @@ class TrainedModel:
 
 
 def train(
-    examples: Sequence[Example], options: TrainOptions = _DEFAULTS, progress: Progress = silent
+    examples: Sequence[Example], options: TrainOptions = _DEFAULTS, progress: Progress = no_progress
 ) -> TrainedModel:
     """Cross-validate, calibrate on the held-out scores, and fit to all the examples.
 
@@ -57,15 +57,16 @@ def train(
     showing: dict[str, set[str]] = defaultdict(set)
     for example in examples:
         for name, answer in example.answers.items():
-            showing[name].update([example.group] if answer == Answer.YES else [])
+            showing[name].update([example.group] if answer == AffordanceLabel.YES else [])
     names = sorted(name for name, shown in showing.items() if len(shown) >= FEWEST_GROUPS)
     objects = _chosen([example.attributes for example in examples], options.only)
     _check(objects, names, options)
     answers = np.array(
-        [[example.answers.get(name, Answer.UNKNOWN) for name in names] for example in examples], np.intp
+        [[example.answers.get(name, AffordanceLabel.UNKNOWN) for name in names] for example in examples],
+        np.intp,
     )
     groups = np.unique([example.group for example in examples], return_inverse=True)[1]
-    fold = folds(groups, answers == Answer.YES, options.folds)
+    fold = folds(groups, answers == AffordanceLabel.YES, options.folds)
 
     def fit(rows: Integers) -> AttributeModel:
         return _fit([objects[row] for row in rows], names, answers[rows], groups[rows], options.method)
@@ -81,7 +82,7 @@ def train(
     held_out = np.column_stack([scaling(column) for scaling, column in zip(scalings, raw.T, strict=True)])
     return TrainedModel(
         model,
-        [Score.of(name, held_out[:, n], answers[:, n]) for n, name in enumerate(names)],
+        [PredictionScore.of(name, held_out[:, n], answers[:, n]) for n, name in enumerate(names)],
         len(examples),
         int(groups.max()) + 1,
         rough=[name for name in names if len(showing[name]) < ENOUGH_GROUPS],
@@ -109,7 +110,7 @@ def _check(objects: list[Attributes], names: list[str], options: TrainOptions) -
             f"Too little to learn from: of {len(objects)} examples, no {FEWEST_GROUPS} different objects "
             "share an affordance. Ingest more videos, or add labels with `affkg label OBJECT --affords NAME`."
         )
-    if not fit_attributes(objects[:: 1 + len(objects) // MAX_EXAMPLES]):
+    if not fit_encoders(objects[:: 1 + len(objects) // MAX_EXAMPLES]):
         raise TooLittleError(
             f"The {len(objects)} examples differ in no attribute. Ingest the recordings again, "
             "so that their objects are measured, or add columns to the table."
@@ -125,7 +126,7 @@ def _check(objects: list[Attributes], names: list[str], options: TrainOptions) -
 def _fit(
     objects: list[Attributes], names: list[str], answers: Integers, groups: Integers, method: str
 ) -> AttributeModel:
-    attributes = fit_attributes(objects)
+    attributes = fit_encoders(objects)
     table, networks, instances = encode(attributes, objects), [], None
     if method in NETWORKS:
         table = expanded(attributes, table)

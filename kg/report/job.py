@@ -10,13 +10,13 @@ from pathlib import Path
 import jinja2
 
 from affkg.errors import InputError
-from affkg.files import replacing
+from affkg.files import atomic_write
 from affkg.kg.database.graph import Graph, statement
 from affkg.kg.export.overwriting import check_overwrite
 from affkg.kg.report.clusters import ClusterCounter
 from affkg.kg.report.selection import ReportSelection
 from affkg.kg.report.videos import VideoSection, video_section
-from affkg.progress import Progress, silent
+from affkg.progress import Progress, no_progress
 
 DEFAULT_FILE = Path("affkg-report.html")
 FULL_SIZE_VIDEOS = 50
@@ -53,7 +53,7 @@ def report(
     videos: Sequence[str] = (),
     *,
     key_frames: bool = True,
-    progress: Progress = silent,
+    progress: Progress = no_progress,
 ) -> Reported:
     """Write the report on the videos with these names or ids, or on all, whole or not at all.
 
@@ -83,7 +83,7 @@ def report(
         page = _template().generate(
             style=style, script=script, csp_hash=_csp_hash, sections=sections(), learned=learned
         )
-        with replacing(result.path) as draft, draft.open("w", encoding="utf-8") as file:
+        with atomic_write(result.path) as draft, draft.open("w", encoding="utf-8") as file:
             file.writelines(page)
     return result
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from affkg.activity import DOUBTFUL, marked
+from affkg.activity import DOUBTFUL, mark_doubtful
 from affkg.attributes import LEARNED, MEASURED, POSE, REACH
 from affkg.calculi import BODY_PARTS, sentence
 from affkg.kg.database.graph import Row
@@ -106,7 +106,7 @@ def _episodes(entities: list[ReportNode], entity_index: Mapping[str, int]) -> di
 def _sentence(episode: EpisodeRow, names: list[str]) -> str:
     target = None if episode.object is None else names[episode.object]
     text = sentence(episode.calculus, episode.relation, names[episode.subject], target)
-    return marked(text, episode.confidence)
+    return mark_doubtful(text, episode.confidence)
 
 
 def _entity(entity: ReportNode, episode_index: Mapping[str, int]) -> Row:

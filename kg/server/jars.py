@@ -11,7 +11,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from affkg.errors import DatabaseError
-from affkg.progress import Progress, silent
+from affkg.progress import Progress, no_progress
 from affkg.settings import cache
 
 _TASK = "Fetching Neo4j"
@@ -46,7 +46,7 @@ def pinned() -> list[Jar]:
     return [Jar(*line.replace(" ", ":").split(":")) for line in lines if not line.startswith("#")]
 
 
-def fetch(jars: list[Jar], progress: Progress = silent) -> list[Path]:
+def fetch(jars: list[Jar], progress: Progress = no_progress) -> list[Path]:
     """Return the jars' places in the cache, after downloading any that is missing or damaged."""
     folder = cache() / "neo4j"
     try:

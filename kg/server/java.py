@@ -7,14 +7,14 @@ import subprocess
 from pathlib import Path
 
 from affkg.errors import DatabaseError
-from affkg.progress import Progress, silent
+from affkg.progress import Progress, no_progress
 from affkg.settings import cache
 
 VERSIONS = range(17, 26)
 _DOWNLOAD = "temurin-jre:25"
 
 
-def find_java(progress: Progress = silent) -> Path:
+def find_java(progress: Progress = no_progress) -> Path:
     """Return the `java` of `JAVA_HOME` or of `PATH` if it fits, else one that is fetched into the cache."""
     home = os.environ.get("JAVA_HOME")
     for java in (home and shutil.which("java", path=Path(home, "bin")), shutil.which("java")):

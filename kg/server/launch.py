@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from affkg.errors import DatabaseError
-from affkg.files import replacing
+from affkg.files import atomic_write
 from affkg.kg.server import jars, web
 from affkg.kg.server.config import ANY_PORTS, USUAL_PORTS, Ports, free_ports, java_options, neo4j_conf
 from affkg.kg.server.java import find_java
@@ -72,7 +72,7 @@ class Launcher:
             data.rename(self._home / f"unfinished-{secrets.token_hex(4)}")
         self._first_start_file.touch()
         if not password_file.exists():
-            with replacing(password_file) as draft:
+            with atomic_write(password_file) as draft:
                 draft.chmod(0o600)
                 draft.write_text(secrets.token_hex(16) + "\n", encoding="utf-8")
         # In a file of arguments, the password stays out of the process list.

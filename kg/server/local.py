@@ -11,9 +11,9 @@ import psutil
 
 from affkg import settings
 from affkg.errors import DatabaseError
-from affkg.files import replacing
+from affkg.files import atomic_write
 from affkg.kg.server.config import HOST, Ports
-from affkg.progress import Progress, silent
+from affkg.progress import Progress, no_progress
 
 USERNAME = "neo4j"
 _STOP_TIMEOUT_S = 60
@@ -21,7 +21,7 @@ _STOP_TIMEOUT_S = 60
 
 
 @dataclass(frozen=True)
-class Running:
+class RunningServer:
     """A server that answers."""
 
     pid: int
@@ -59,15 +59,15 @@ class LocalServer:
                 f"Cannot read {self.password_file}: {error.strerror}. Restore it, or set another AFFKG_HOME."
             ) from error
 
-    def status(self) -> Running | None:
+    def status(self) -> RunningServer | None:
         """Return the server if it is up. Starts nothing."""
         process = self._process()
         # The ports file exists only from the moment that the server answers.
         with suppress(FileNotFoundError, TypeError, ValueError):
-            return process and Running(process.pid, Ports(**json.loads(self._ports_file.read_bytes())))
+            return process and RunningServer(process.pid, Ports(**json.loads(self._ports_file.read_bytes())))
         return None
 
-    def start(self, progress: Progress = silent) -> Running:
+    def start(self, progress: Progress = no_progress) -> RunningServer:
         """Return the server, after fetching and starting it if it is not up. Raises `DatabaseError`."""
         if running := self.status():
             return running
@@ -81,7 +81,7 @@ class LocalServer:
         with self._exclusive():
             return self._stop()
 
-    def kill(self, running: Running) -> None:
+    def kill(self, running: RunningServer) -> None:
         """End a server that can no longer stop in good order, unless another has taken its place."""
         with self._exclusive():
             if self.status() == running:
@@ -124,11 +124,11 @@ class LocalServer:
                 time.sleep(0.05)
         return True
 
-    def _start(self, progress: Progress) -> Running:
+    def _start(self, progress: Progress) -> RunningServer:
         from affkg.kg.server.launch import Launcher
 
         self._stop()  # a server whose starter was killed
         pid, ports = Launcher(self, progress).run()
-        with replacing(self._ports_file) as draft:
+        with atomic_write(self._ports_file) as draft:
             draft.write_text(json.dumps(ports._asdict()), encoding="utf-8")
-        return Running(pid, ports)
+        return RunningServer(pid, ports)

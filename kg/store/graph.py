@@ -6,11 +6,11 @@ from pathlib import Path
 from affkg.kg.database.graph import Graph
 from affkg.kg.server.local import USERNAME, LocalServer
 from affkg.kg.server.web import lacks_guide
-from affkg.progress import Progress, silent
+from affkg.progress import Progress, no_progress
 from affkg.settings import external_uri
 
 
-def connect(workspace: Path | None = None, progress: Progress = silent) -> Graph:
+def connect(workspace: Path | None = None, progress: Progress = no_progress) -> Graph:
     """Connect to the server of `NEO4J_URI`, or else to the workspace's own, starting it if need be.
 
     Given a `workspace`, connect to that one's server, whatever the environment says.

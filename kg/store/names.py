@@ -35,10 +35,10 @@ def label(graph: Graph, target: str, name: str | None, video: str | None = None)
 
     `video`, a name or id, narrows the search. Raises `InputError` unless exactly one thing matches.
     """
-    return state(graph, target, name, video=video, forget=["name"] if name is None else [])
+    return annotate(graph, target, name, video=video, forget=["name"] if name is None else [])
 
 
-def state(
+def annotate(
     graph: Graph,
     target: str,
     name: str | None = None,

@@ -10,7 +10,7 @@ from affkg.kg import ids
 from affkg.kg.annotations import labels
 from affkg.kg.annotations.transfer import UserAnnotations
 from affkg.kg.database.graph import Graph, Row, Transaction
-from affkg.kg.learn.placing import delete_unused_model, place, unplace
+from affkg.kg.learn.placing import delete_unused_model, place_graphlets, unplace_graphlets
 from affkg.kg.matching.links import find_lookalikes, link_sightings, unlink_sightings
 from affkg.kg.predict.attributes import describe_video
 from affkg.kg.predict.stored import predict_video, retract_predictions
@@ -68,7 +68,7 @@ def store(graph: Graph, activity: Activity) -> Stored:
             writing.write_layers(tx, video, rows)
             describe_video(tx, video)
             find_built_in_affordances(tx, video, {row["properties"]["relation"] for row in rows.spatial})
-            placed = place(tx, video, [shape["id"] for shape in rows.shapes])
+            placed = place_graphlets(tx, video, [shape["id"] for shape in rows.shapes])
 
             if earlier:
                 lost = annotations.transfer(partial(identity.renamed_nodes, activity, earlier["id"], video))
@@ -98,7 +98,7 @@ def _clear(tx: Transaction, video: str, keep: list[str]) -> list[Row]:
     """Delete a video's analysis, but the entities in `keep`. Return the clusters and shapes that it used."""
     unlink_sightings(tx, video)
     retract_predictions(tx, video)
-    clusters = unplace(tx, video)
+    clusters = unplace_graphlets(tx, video)
     return clusters + writing.delete_layers(tx, video, keep)
 
 

@@ -27,7 +27,7 @@ from pydantic import (
 from affkg.attributes import CHOICES, MEASURED
 from affkg.calculi import BODY_PARTS, CALCULI
 from affkg.errors import InputError, NotAnActivityError, suggestion
-from affkg.files import replacing
+from affkg.files import atomic_write
 from affkg.pictures import Picture
 
 FORMAT_FAMILY = "affkg-activity/"
@@ -202,7 +202,7 @@ class Episode(_Record):
         return self
 
 
-def marked(sentence: str, confidence: float) -> str:
+def mark_doubtful(sentence: str, confidence: float) -> str:
     """Return an episode's sentence, with "(doubtful)" after it if its confidence is below `DOUBTFUL`."""
     return f"{sentence} (doubtful)" if confidence < DOUBTFUL else sentence
 
@@ -284,7 +284,7 @@ class Activity(_Record):
 
     def save(self, path: Path) -> None:
         """Write the activity file, whole or not at all."""
-        with replacing(path) as draft:
+        with atomic_write(path) as draft:
             draft.write_text(self.model_dump_json(), encoding="utf-8")
 
 

@@ -10,9 +10,9 @@ from affkg.errors import InputError
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
+def atomic_write(path: Path) -> Iterator[Path]:
     """Yield an empty draft with the suffix of `path`, which takes its place only if the block succeeds."""
-    with drafting(path) as draft:
+    with atomic_path(path) as draft:
         draft.touch()
         yield draft
         with draft.open("r+b") as written:
@@ -20,7 +20,7 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def drafting(path: Path) -> Iterator[Path]:
+def atomic_path(path: Path) -> Iterator[Path]:
     """Yield a hidden path. The file or folder that the block makes there becomes `path` if it succeeds."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -6,5 +6,5 @@ Progress = Callable[[str, int, int], None]
 """Called with a task's name, the units done so far, and the units in all."""
 
 
-def silent(task: str, done: int, total: int) -> None:
+def no_progress(task: str, done: int, total: int) -> None:
     """Report nothing."""

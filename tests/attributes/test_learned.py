@@ -11,7 +11,7 @@ from affkg.ingest.attributes.examples import read_examples
 from affkg.kg.predict import attributes
 from affkg.kg.predict.attributes import load
 from affkg.kg.predict.attributes.features import Specimen
-from affkg.kg.predict.attributes.parts import Parts
+from affkg.kg.predict.attributes.parts import PartDetectors
 from affkg.kg.predict.attributes.training import fit
 from affkg.kg.store.videos import remove, store
 from affkg.pictures import Picture
@@ -119,11 +119,11 @@ def test_a_shared_handle_is_found_as_a_part_and_nothing_is_where_objects_are_ali
         [specimen(drawn(seed + 20 * has_handle, has_handle)) for seed in range(14)]
         for has_handle in (True, False)
     )
-    parts, held_out, _ = Parts.fit({"pourable": (mugs[:10], blocks[:10])}, [])
+    parts, held_out, _ = PartDetectors.fit({"pourable": (mugs[:10], blocks[:10])}, [])
     assert all(parts(mug)[0][0].startswith("pourable/") for mug in mugs[10:])
     assert all(parts(block)[0][0] == "none" for block in blocks[10:])
     assert min(held_out[mug]["pourable"] for mug in mugs[:10]) > 0.5
-    assert Parts.fit({"lucky": (mugs[:5] + blocks[:5], mugs[5:10] + blocks[5:10])}, []) is None
+    assert PartDetectors.fit({"lucky": (mugs[:5] + blocks[:5], mugs[5:10] + blocks[5:10])}, []) is None
 
 
 def test_a_folder_of_examples_teaches_and_is_remembered(graph, known, tmp_path):

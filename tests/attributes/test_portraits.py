@@ -8,15 +8,15 @@ from PIL import Image
 
 from affkg.activity import Activity, Entity, Episode
 from affkg.attributes import GEOMETRY, POSE, REACH
-from affkg.ingest.attributes import Portraits
+from affkg.ingest.attributes import AttributeExtractor
 from affkg.ingest.attributes.pictures import key_moments
 from affkg.ingest.attributes.surroundings import context_attributes
 from affkg.ingest.frames import Camera
 from affkg.ingest.geometry.view import View
+from affkg.ingest.masks import EntityInfo, MaskedFrame
 from affkg.ingest.metadata import video_of
-from affkg.ingest.networks import loaded
+from affkg.ingest.networks import shared_networks
 from affkg.ingest.options import ExtractOptions
-from affkg.ingest.perception.masks import Identity, MaskedFrame
 from affkg.ingest.pipeline import extract
 from affkg.ingest.recordings import Playback, ReadOptions
 from affkg.ingest.recordings.lens import Lens
@@ -25,7 +25,7 @@ from affkg.ingest.scene import Scene
 from affkg.ingest.timeline import FrameClock
 
 SKIN, BLUE = (230, 40, 40), (30, 60, 220)
-WHO = {1: Identity("cup", "object"), 2: Identity("hand", "hand")}
+WHO = {1: EntityInfo("cup", "object"), 2: EntityInfo("hand", "hand")}
 
 
 def labels_with(fingers):
@@ -44,7 +44,7 @@ def watch(fingers, each=lambda index: None, **options):
     lens = Lens(Camera(160, 120, 150, 150, 80, 60))
     source = Source("test", len(fingers), lambda: nullcontext(fetch), None, 10, lens)
     recording = Playback("cup", source, ReadOptions())
-    portraits = Portraits(recording, ExtractOptions(**options), loaded())
+    portraits = AttributeExtractor(recording, ExtractOptions(**options), shared_networks())
     for frame in recording.frames():
         masked = MaskedFrame(frame, labels_with(fingers[frame.index]), WHO)
         portraits.add(Scene(View(frame, recording.camera), masked, {}, {}, frame.depth))
@@ -108,7 +108,7 @@ def in_use(holds, times=None, posed=21):
     joints = {"head": [(0, 0, 0, 1), (posed, 0, 0, 2)], "left_hand": [(0, 1, 0, 1), (posed, 0.3, 0, 2)]}
     entities = [
         Entity(id="cup", kind="object", track=track),
-        Entity(id="onlooker", kind="body", track=track, skeleton={"head": [(20, 0.3, 0.1, 2)]}),
+        Entity(id="on_scene", kind="body", track=track, skeleton={"head": [(20, 0.3, 0.1, 2)]}),
         Entity(id="user", kind="body", track=track, skeleton=joints),
         Entity(id="hand", kind="hand", track=track, person="user"),
     ]

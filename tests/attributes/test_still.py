@@ -7,14 +7,14 @@ from affkg.errors import InputError, ModelError
 from affkg.ingest.attributes import photo
 from affkg.ingest.attributes.photo import read_photo
 from affkg.ingest.attributes.still import read_still
-from affkg.ingest.geometry.regions import bounds
+from affkg.ingest.geometry.regions import bounding_box
 from affkg.iou import iou
 
 UNDO = {3: Image.Transpose.ROTATE_180, 6: Image.Transpose.ROTATE_90, 8: Image.Transpose.ROTATE_270}
 
 
 def boxes_of(table):
-    return [bounds(table.labels == label) for label in range(1, 6)]
+    return [bounding_box(table.labels == label) for label in range(1, 6)]
 
 
 def save_turned(image, path, orientation):

@@ -4,11 +4,11 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
-from affkg.files import replacing
+from affkg.files import atomic_write
 
 WRITER = """
 import sys, pathlib, affkg.files
-with affkg.files.replacing(pathlib.Path(sys.argv[1])) as draft:
+with affkg.files.atomic_write(pathlib.Path(sys.argv[1])) as draft:
     draft.write_text("theirs")
     print(flush=True)
     input()
@@ -23,7 +23,7 @@ def writer(path):
 
 
 def write(path, text="ours"):
-    with replacing(path) as draft:
+    with atomic_write(path) as draft:
         draft.write_text(text)
 
 

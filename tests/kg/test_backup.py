@@ -9,7 +9,7 @@ from affkg.kg.backup.restoring import restore
 from affkg.kg.backup.saving import backup
 from affkg.kg.database import staging
 from affkg.kg.learn.job import learn
-from affkg.kg.store.names import state
+from affkg.kg.store.names import annotate
 from affkg.kg.store.videos import store
 from tests.kg.activities import PUT_IN, STACK, activity, chores, everything
 
@@ -32,7 +32,9 @@ def saved(graph, tmp_path):
     """A backup of a graph with labels, and with links to and from a robot's nodes."""
     store(graph, activity(PUT_IN))
     graph.cypher("CREATE (:Cup {serial: 7, x: 1}), (:Cup {serial: 8, x: 1})", write=True)
-    state(graph, "toy", "duck", iri="urn:duck", node="Cup:serial=7", affords=["floats"], not_affords=["cuts"])
+    annotate(
+        graph, "toy", "duck", iri="urn:duck", node="Cup:serial=7", affords=["floats"], not_affords=["cuts"]
+    )
     graph.cypher(
         "MATCH (e:Entity {name: 'bin'}) CREATE (:Entity {id: e.id})-[:IS {sure: true}]->(e)<-[:NEAR]-()",
         write=True,
@@ -54,7 +56,7 @@ def test_everything_comes_back_in_an_empty_database_and_over_another_graph(graph
         {"nodes": contents.nodes, "links": contents.links}
     ]
     store(graph, chores(0))
-    state(graph, "duck", "goose", node="Cup:serial=8")
+    annotate(graph, "duck", "goose", node="Cup:serial=8")
     assert restore(graph, saved, replace=True).recreated == 0
     assert everything(graph) == expected
 

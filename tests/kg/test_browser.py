@@ -12,7 +12,7 @@ from urllib.request import Request, urlopen
 import psutil
 import pytest
 
-from affkg.kg.server.browser_visit import LoginServer
+from affkg.kg.browser.visit import LoginServer
 from affkg.kg.store.videos import store
 from affkg.queries.catalogue import built_in_queries, queries
 from tests.kg.activities import PUT_IN, activity

@@ -5,7 +5,7 @@ import pytest
 from affkg.activity import Activity, Origin
 from affkg.kg import ids
 from affkg.kg.learn.job import learn
-from affkg.kg.store.names import label, state
+from affkg.kg.store.names import annotate, label
 from affkg.kg.store.videos import remove, store
 from affkg.queries.catalogue import find_query
 from benchmarks.archive import generated
@@ -34,7 +34,7 @@ def test_a_recording_stored_under_its_sample_digest_is_replaced_and_keeps_what_t
         "CREATE (robot:Robot {id: 7})-[:RECORDED]->(video), (robot)-[:SAW]->(inside), (robot)-[:OWNS]->(bin)",
         write=True,
     )
-    state(graph, "toy", "duck", node="Robot:id=7", affords=["floats"])
+    annotate(graph, "toy", "duck", node="Robot:id=7", affords=["floats"])
     label(graph, find_query("interactions").run(graph, cluster="containable")[0]["id"], "tidying")
     links = graph.cypher(LINKS)
 

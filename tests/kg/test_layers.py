@@ -9,7 +9,7 @@ from affkg.activity import Activity
 from affkg.calculi import CALCULI, MOTIONS
 from affkg.kg import allen, ids, spatial
 from affkg.kg.graphlets import LONGEST_BOUT, PAUSE_S, graphlets
-from affkg.kg.learn.uses import use
+from affkg.kg.learn.uses import dominant_relations
 from affkg.kg.shapes import Shape
 from affkg.kg.store.rows import layers
 from tests.kg.activities import PUT_IN, activity, chores, document
@@ -178,7 +178,7 @@ def test_the_paper_sees_the_same_shapes_with_motion_and_without():
 
 def test_a_hold_is_one_use_however_often_the_hand_regrips_and_a_touch_another():
     def use_of(grips, *events):
-        return use(
+        return dominant_relations(
             shapes(with_motion([("hand", "C", "toy", *grip) for grip in grips], *events))["toy", "hand"]
         )
 

@@ -7,7 +7,7 @@ import pytest
 from affkg.errors import InputError
 from affkg.kg.learn import hierarchy as module
 from affkg.kg.learn.graph2vec import Graph2Vec
-from affkg.kg.learn.hierarchy import flat, hierarchy
+from affkg.kg.learn.hierarchy import flat_clusters, hierarchy
 from affkg.kg.learn.job import Learned, learn, recut
 from affkg.kg.learn.model import train
 from affkg.kg.learn.options import PRESETS, LearnOptions
@@ -121,7 +121,7 @@ def test_regrips_and_flickers_do_not_change_the_cluster(seed):
     shapes = sorted(found, key=lambda shape: shape.structure)
     tree, _ = hierarchy(train(shapes, seed=seed)[1], [1] * len(shapes), PRESETS["default"].cut)
     assert len(shapes) > 50
-    assert len(set(flat(tree))) == 3  # containing, being contained, being held
+    assert len(set(flat_clusters(tree))) == 3  # containing, being contained, being held
 
 
 def test_every_word_of_a_long_document_is_trained():

@@ -10,8 +10,8 @@ import pytest
 from affkg import connect
 from affkg.errors import InputError
 from affkg.kg.store.videos import remove, store
-from affkg.queries.catalogue import find_query, own_queries, queries
-from affkg.queries.derive import behind, derive
+from affkg.queries.catalogue import find_query, queries, user_queries
+from affkg.queries.derive import count_outdated_videos, derive
 from tests.kg.activities import PUT_IN, STACK, activity, affordances, snapshot
 
 MANUAL = (Path(__file__).resolve().parents[2] / "docs/asking.md").read_text()
@@ -63,7 +63,7 @@ def test_a_query_as_editors_save_it(graph, save, name, content):
     query = find_query("long")
     assert (query.title, query.usage) == ("Episodes that last long", "--video VIDEO [--least SECONDS]")
     assert [row["relation"] for row in query.run(graph, video="bin")] == ["Sup", "C", "Sup"]
-    assert own_queries().bad == {}
+    assert user_queries().bad == {}
 
 
 def test_defaults_may_be_quoted_and_quoted_text_is_no_code(graph, save):
@@ -104,7 +104,7 @@ def test_a_bad_query_file_is_named_and_spoils_no_other(graph, save, content, mes
 def test_a_users_file_cannot_replace_one_of_affkgs(graph, save):
     save("videos.cypher", "RETURN 1")
     assert find_query("videos").run(graph) == []
-    assert "Rename the file" in own_queries().bad["videos"]
+    assert "Rename the file" in user_queries().bad["videos"]
 
 
 def test_the_api_reads_the_files_of_the_workspace_that_it_opens(
@@ -135,7 +135,12 @@ def test_an_affordance_reaches_stored_videos_and_follows_its_file(graph, save, a
         {"affordance": "stackable", "videos_searched": 1, "entities_found": 1}
     ]
     (row,) = find_query("objects").run(graph, affordance="stackable")
-    assert (row["object"], row["start_s"], row["source"], behind(graph)) == ("cup", 2.5, "observed", 0)
+    assert (row["object"], row["start_s"], row["source"], count_outdated_videos(graph)) == (
+        "cup",
+        2.5,
+        "observed",
+        0,
+    )
     derived = snapshot(graph)
 
     path.write_text("// Only the comment is new.\n" + STACKABLE)
@@ -190,6 +195,6 @@ def test_a_video_of_an_earlier_release_gains_the_affordances_that_its_episodes_a
         "MATCH (g:Graphlet) SET g.affordances = [name IN g.affordances WHERE name <> 'holdable']",
     ):
         graph.cypher(statement, write=True)
-    assert behind(graph) == 1
+    assert count_outdated_videos(graph) == 1
     assert derive(graph).found["holdable"] == 1
-    assert (snapshot(graph), behind(graph)) == (whole, 0)
+    assert (snapshot(graph), count_outdated_videos(graph)) == (whole, 0)

@@ -13,7 +13,7 @@ from affkg.errors import InputError
 from affkg.kg.learn.job import learn
 from affkg.kg.report import job
 from affkg.kg.report.moments import MAX_MOMENTS, EpisodeRow, box_at, key_moments
-from affkg.kg.store.names import label, state
+from affkg.kg.store.names import annotate, label
 from affkg.kg.store.videos import store
 from affkg.queries.catalogue import find_query
 from tests.kg.activities import PUT_IN, STACK, activity, chores, document
@@ -97,7 +97,7 @@ def test_from_an_object_to_its_evidence_and_its_cluster(graph, chromium, tmp_pat
     for video in (put_in(), activity(STACK, "stack"), chores(0)):
         store(graph, video)
     learn(graph)
-    state(graph, "bin", affords=["stackable"], not_affords=["supportable"], material="metal")
+    annotate(graph, "bin", affords=["stackable"], not_affords=["supportable"], material="metal")
     graph.cypher(
         "MATCH (e:Entity {name: 'bin'}), (a:Affordance {name: 'holdable'}) "
         "CREATE (e)-[:AFFORDS {source: 'predicted', confidence: 0.75}]->(a)",

@@ -17,7 +17,7 @@ from affkg.kg.database import graph as graph_module
 from affkg.kg.database.graph import Graph, Transaction, statement
 from affkg.kg.database.transaction import CYPHER_VERSION
 from affkg.kg.learn.job import learn
-from affkg.kg.store.names import state
+from affkg.kg.store.names import annotate
 from affkg.kg.store.videos import remove, store
 from affkg.kg.story import story
 from affkg.queries.catalogue import built_in_queries, find_query
@@ -151,7 +151,7 @@ def test_every_statement_names_its_version_of_cypher(graph, monkeypatch, tmp_pat
         monkeypatch.setattr(runner, "run", recording)
     story(graph, store(graph, activity(PUT_IN, digest="d")).video)
     learn(graph)
-    state(graph, "toy", "duck")
+    annotate(graph, "toy", "duck")
     store(graph, activity(STACK, digest="d"))
     backup(graph, tmp_path / "graph.backup")
     remove(graph, "clip")

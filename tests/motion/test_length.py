@@ -8,10 +8,10 @@ import numpy as np
 from affkg.activity import Activity, Video
 from affkg.ingest.frames import Camera, Frame
 from affkg.ingest.geometry.planes import Plane
-from affkg.ingest.geometry.surfaces import Outline, Surface
+from affkg.ingest.geometry.surfaces import Footprint, Surface
 from affkg.ingest.geometry.view import View
-from affkg.ingest.motion import Motions
-from affkg.ingest.perception.masks import Identity, MaskedFrame
+from affkg.ingest.masks import EntityInfo, MaskedFrame
+from affkg.ingest.motion import MotionExtractor
 from affkg.ingest.relations.extractor import RelationExtractor
 from affkg.ingest.scene import Scene, Solid
 from simulator.puppets import BLOCK, box
@@ -26,13 +26,13 @@ def conveyor(count):
     recording = SimpleNamespace(
         fps=FPS, times_ns=np.arange(count * STAY) * 10**9 // FPS, camera=camera, recorded_box=lambda box: box
     )
-    witnesses, block = (RelationExtractor(recording), Motions(recording)), box(BLOCK, 60)
-    table = Surface(Plane(np.array([0.0, 0, 1]), 0.0), Outline(box((2, 2, 0))))
+    witnesses, block = (RelationExtractor(recording), MotionExtractor(recording)), box(BLOCK, 60)
+    table = Surface(Plane(np.array([0.0, 0, 1]), 0.0), Footprint(box((2, 2, 0))))
     for index in range(count * STAY):
         label, labels = index // STAY + 1, np.full((8, 8), TABLE, np.uint16)
         labels[:4] = label
         frame = Frame(index, index * 10**9 // FPS, np.zeros((8, 8, 3), np.uint8), np.ones((8, 8), np.float32))
-        who = {label: Identity(f"block-{label}", "object"), TABLE: Identity("table", "surface")}
+        who = {label: EntityInfo(f"block-{label}", "object"), TABLE: EntityInfo("table", "surface")}
         points = block + np.array([0.03 * (index % STAY), 0, BLOCK[2] / 2])
         solids = {label: Solid(points, 0, turn=np.eye(3), model=block)}
         scene = Scene(

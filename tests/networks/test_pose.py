@@ -9,8 +9,8 @@ import pytest
 
 from affkg import settings
 from affkg.attributes import JOINTS
-from affkg.files import replacing
-from affkg.ingest.networks.pose import Pose
+from affkg.files import atomic_write
+from affkg.ingest.networks.pose import PoseEstimator
 from affkg.ingest.networks.weights import POSE
 from affkg.ingest.recordings import ReadOptions, open_recording
 from affkg.ingest.sampling import working_camera
@@ -27,9 +27,9 @@ def pose(tmp_path_factory):
         subprocess.run(
             [sys.executable, "-m", "pip", "download", "--no-deps", "-d", wheels, *pin.split()], check=True
         )
-        with zipfile.ZipFile(next(wheels.iterdir())) as wheel, replacing(file) as draft:
+        with zipfile.ZipFile(next(wheels.iterdir())) as wheel, atomic_write(file) as draft:
             draft.write_bytes(wheel.read(f"mediapipe/modules/pose_landmark/{file.name}"))
-    return Pose.load(models)
+    return PoseEstimator.load(models)
 
 
 def people(networks, path, step):
@@ -72,10 +72,10 @@ def test_two_threads_can_share_the_network(pose, networks, clips):
 
 
 def test_a_missing_or_damaged_file_is_one_warning(tmp_path, caplog):
-    assert Pose.load(tmp_path) is None
+    assert PoseEstimator.load(tmp_path) is None
     (tmp_path / POSE.name).mkdir()
     (tmp_path / POSE.name / POSE.files[0]).write_text("not a network")
-    assert Pose.load(tmp_path) is None
+    assert PoseEstimator.load(tmp_path) is None
     missing, damaged = caplog.messages
     assert "hf download" in missing
     assert "is not MediaPipe's" in damaged

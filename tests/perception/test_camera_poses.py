@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import RigidTransform, Rotation
 
-from affkg.ingest.networks import loaded
+from affkg.ingest.networks import shared_networks
 from affkg.ingest.perception.observer import Observer
 from affkg.ingest.recordings import Playback, ReadOptions
-from affkg.ingest.recordings.gravity import Up
+from affkg.ingest.recordings.gravity import UpDirection
 from affkg.ingest.recordings.lens import Lens
 from affkg.ingest.recordings.source import Depth, Source
 from affkg.renderer.sensor import film
@@ -42,10 +42,13 @@ def observed(camera, images, poses, turns=0):
         "test", len(images), lambda: nullcontext(fetch), fps=1, color_lens=Lens(camera.turned(turns))
     )
     source = replace(
-        source, pose=lambda k: ANY_WORLD @ poses[k], up=lambda k: Up(tuple(poses[k, 2, :3]), "test")
+        source, pose=lambda k: ANY_WORLD @ poses[k], up=lambda k: UpDirection(tuple(poses[k, 2, :3]), "test")
     )
     recording = Playback("phone", source, ReadOptions())
-    return [observation for _, observation in next(Observer(recording, loaded()).windows(recording.frames()))]
+    return [
+        observation
+        for _, observation in next(Observer(recording, shared_networks()).windows(recording.frames()))
+    ]
 
 
 @pytest.mark.parametrize("turns", range(4))

@@ -11,10 +11,10 @@ from scipy.spatial.transform import Rotation
 
 from affkg.ingest.episodes import FLICKER_S, episodes
 from affkg.ingest.frames import Camera, Frame
-from affkg.ingest.geometry.planes import upward
-from affkg.ingest.geometry.room import Room
+from affkg.ingest.geometry.planes import estimate_up
+from affkg.ingest.geometry.room import WorldMapper
 from affkg.ingest.geometry.shapes import HOLLOW, hollowness
-from affkg.ingest.geometry.surfaces import Outline
+from affkg.ingest.geometry.surfaces import Footprint
 from affkg.ingest.geometry.view import rays
 from affkg.ingest.sampling import prefetched
 from affkg.ingest.timeline import FrameClock, Timeline
@@ -54,7 +54,7 @@ def test_an_outline_agrees_with_the_convex_hull(seed):
     sides = ConvexHull(points[:, :2]).equations
     exact = (probes[:, :2] @ sides[:, :2].T + sides[:, 2]).max(axis=1)
     clear = np.abs(exact) > 0.1
-    assert ((Outline(points).distance(probes) > 0) == (exact > 0))[clear].all()
+    assert ((Footprint(points).distance(probes) > 0) == (exact > 0))[clear].all()
 
 
 @pytest.mark.parametrize(("pitch", "roll"), [(15, 0), (35, 12), (60, -20), (89, 0)])
@@ -63,7 +63,7 @@ def test_gravity_comes_from_the_floor_and_not_from_the_larger_wall(pitch, roll):
     up, ahead = turn.apply([0, -1, 0]), turn.apply([0, 0, 1])
     floor, wall = -0.5 / np.minimum(rays(CAMERA) @ up, -1e-3), 1.1 / np.maximum(rays(CAMERA) @ ahead, 1e-3)
     frame = Frame(0, 0, np.zeros((240, 320, 3), np.uint8), np.minimum(floor, wall).astype(np.float32))
-    room = Room(CAMERA, lambda views: upward(views[0]))
+    room = WorldMapper(CAMERA, lambda views: estimate_up(views[0]))
     (view,) = next(room.windows([frame]))
     assert view.pose[2, :3] @ up > np.cos(np.radians(1))
     assert [round(surface.plane.offset, 2) for surface in room.surfaces] == [-0.5]

@@ -166,7 +166,7 @@ def test_hands_are_found_until_the_window_in_which_the_users_first_show(tmp_path
     for index in range(6):
         cv2.imwrite(str(masks / f"{index}.png"), np.full((48, 64), index == 5, np.uint8))
     scenes = []
-    extract(clip, ExtractOptions(AT_TEN, masks=masks), onlooker=scenes.append)
+    extract(clip, ExtractOptions(AT_TEN, masks=masks), on_scene=scenes.append)
     shown = [{one.masked.identities[n].id for n in np.unique(one.masked.labels) if n} for one in scenes[4:]]
     assert shown == [{"hand-1", "surface-1"}, {"gripper"}]
 

@@ -10,7 +10,7 @@ from affkg.ingest.episodes import episodes
 from affkg.ingest.options import ExtractOptions
 from affkg.ingest.perception.supplied.tracks import read_tracks
 from affkg.ingest.pipeline import extract
-from affkg.ingest.sampling import analysed
+from affkg.ingest.sampling import analysed_frames
 from affkg.ingest.timeline import FrameClock, Timeline
 from tests.perception.clips import timed_clip
 from tests.supplied.stage import record_at, save
@@ -48,14 +48,14 @@ def test_a_relation_changes_at_the_pause_between_two_analysed_frames():
 
 @pytest.mark.parametrize(("fps", "stride"), [(5, 1), (10, 1), (15, 1), (25, 2), (30, 3), (60, 6)])
 def test_even_frames_are_analysed_at_one_stride(tmp_path, fps, stride):
-    assert analysed(record_at(tmp_path, np.arange(20) / fps)) == sorted({*range(0, 20, stride), 19})
+    assert analysed_frames(record_at(tmp_path, np.arange(20) / fps)) == sorted({*range(0, 20, stride), 19})
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_analysed_frames_are_even_in_time_through_drops_a_pause_and_a_cut(tmp_path, seed):
     seconds = paused(150, 30, before=80)[np.random.default_rng(seed).random(150) > 0.3]
     recording = record_at(tmp_path, seconds, start=0.5)
-    chosen, after = analysed(recording), int(np.diff(seconds).argmax()) + 1
+    chosen, after = analysed_frames(recording), int(np.diff(seconds).argmax()) + 1
     assert {recording.selection[0], after - 1, after, len(seconds) - 1} <= set(chosen)
     for one, other in pairwise(chosen):
         assert seconds[other - 1] - seconds[one] < 0.09

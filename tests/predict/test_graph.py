@@ -9,7 +9,7 @@ from affkg.errors import InputError, ModelError
 from affkg.kg.predict.job import examples_of
 from affkg.kg.predict.options import TrainOptions
 from affkg.kg.predict.stored import StoredObject, load_model
-from affkg.kg.store.names import state
+from affkg.kg.store.names import annotate
 from affkg.kg.store.videos import remove, store
 from tests.kg.activities import everything
 from tests.predict.things import lessons, video
@@ -59,13 +59,13 @@ def test_predictions_follow_training_ingest_replacement_and_removal(taught):
 
 def test_the_users_word_outranks_observation_and_teaches_new_affordances(taught):
     for number in range(5):
-        state(taught, f"bowl-{number}", affords=["washable"])
-    state(taught, "bowl-7", not_affords=["can-contain"])
+        annotate(taught, f"bowl-{number}", affords=["washable"])
+    annotate(taught, "bowl-7", not_affords=["can-contain"])
     scores = {score.affordance: score for score in prediction.train(taught).scores}
     assert (scores["can-contain"].yes, scores["can-contain"].no) == (7, 1)
     assert affording(taught, "predicted", "washable") == ["bowl-5", "bowl-6", "bowl-7", "bowl-idle"]
     assert "bowl-7" not in affording(taught, "predicted")
-    state(taught, "bowl-5", not_affords=["washable"])
+    annotate(taught, "bowl-5", not_affords=["washable"])
     assert "bowl-5" not in affording(taught, "predicted", "washable")
 
 
@@ -96,8 +96,8 @@ def test_an_interrupted_training_stores_neither_classifiers_nor_a_model(taught):
             raise KeyboardInterrupt
 
     for number in range(4):
-        state(taught, f"bowl-{number}", material="metal")
-        state(taught, f"box-{number}", material="paper")
+        annotate(taught, f"bowl-{number}", material="metal")
+        annotate(taught, f"box-{number}", material="paper")
     before = everything(taught)
     with pytest.raises(KeyboardInterrupt):
         prediction.train(taught, progress=interrupt)
@@ -109,7 +109,7 @@ def test_stated_materials_are_learned_where_no_affordance_can_be(graph):
     store(graph, video("still", [f"thing-{number}" for number in range(7)]))
     graph.cypher("MATCH ()-[link:AFFORDS]->() DELETE link", write=True)
     for number in range(6):
-        state(graph, f"thing-{number}", material=("metal", "paper")[number % 2])
+        annotate(graph, f"thing-{number}", material=("metal", "paper")[number % 2])
     assert "Only the attribute classifiers" in prediction.train(graph).notes[0]
     assert graph.cypher("MATCH (e {material_source: 'predicted'}) RETURN e.name") == [{"e.name": "thing-6"}]
 

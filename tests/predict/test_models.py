@@ -11,7 +11,7 @@ import pytest
 
 from affkg.errors import InputError, ModelError
 from affkg.kg.predict.evidence import evidence
-from affkg.kg.predict.examples import Answer, Example, folds
+from affkg.kg.predict.examples import AffordanceLabel, Example, folds
 from affkg.kg.predict.model import AttributeModel
 from affkg.kg.predict.network import MISSING, BayesianNetwork, Discretiser, NetworkNode
 from affkg.kg.predict.options import METHODS, TrainOptions
@@ -90,7 +90,11 @@ def test_an_unseen_use_is_weak_evidence_and_a_no_is_strong():
     assert accuracy(train(watched).model.probabilities(OBJECTS)).min() > 0.88
     denied = [
         replace(
-            example, answers={k: Answer.NO if v == Answer.UNSEEN else v for k, v in example.answers.items()}
+            example,
+            answers={
+                k: AffordanceLabel.NO if v == AffordanceLabel.UNSEEN else v
+                for k, v in example.answers.items()
+            },
         )
         for example in watched
     ]
@@ -100,7 +104,9 @@ def test_an_unseen_use_is_weak_evidence_and_a_no_is_strong():
 def test_copies_of_one_object_do_not_flatter_the_scores():
     random = np.random.default_rng(0)
     objects = [
-        Example({"appearance": random.normal(size=20).tolist()}, {"lucky": Answer(1 + n % 2)}, str(n))
+        Example(
+            {"appearance": random.normal(size=20).tolist()}, {"lucky": AffordanceLabel(1 + n % 2)}, str(n)
+        )
         for n in range(40)
     ]
     assert train(objects * 6, TrainOptions("svm")).scores[0].accuracy < 0.7
@@ -121,7 +127,12 @@ def test_folds_keep_groups_whole_and_spread_the_rarest_affordance(seed):
 def test_a_few_objects_give_a_model_that_is_called_rough(method, count):
     few = [
         replace(
-            example, answers={"all": Answer.YES, "two": Answer(1 + 2 * (n > 1)), "one": Answer(1 + (n > 0))}
+            example,
+            answers={
+                "all": AffordanceLabel.YES,
+                "two": AffordanceLabel(1 + 2 * (n > 1)),
+                "one": AffordanceLabel(1 + (n > 0)),
+            },
         )
         for n, example in enumerate(NEW[:count])
     ]

@@ -3,8 +3,8 @@
 import pytest
 
 from affkg.errors import InputError
-from affkg.kg.predict.examples import Answer
-from affkg.kg.predict.table import read_table
+from affkg.kg.predict.examples import AffordanceLabel
+from affkg.kg.predict.table import read_labelled_table
 
 CLEAN = """object,affordances,height,colour,material
 mug,"can-contain, holdable",0.1,grey,glass
@@ -15,15 +15,15 @@ wall,none,2.5,,cloth
 
 def read(tmp_path, text):
     (tmp_path / "table.csv").write_bytes(text.encode())
-    return [entry.example for entry in read_table(tmp_path / "table.csv")]
+    return [entry.example for entry in read_labelled_table(tmp_path / "table.csv")]
 
 
 def test_a_row_is_an_example_and_what_it_does_not_list_is_a_no(tmp_path):
     mug, brick, wall = read(tmp_path, CLEAN)
     assert mug.attributes == {"height": 0.1, "colour": "grey", "material": "glass"}
     assert brick.attributes == {"height": 0.065, "colour": "red"}
-    assert brick.answers == {"can-contain": Answer.NO, "holdable": Answer.YES}
-    assert set(wall.answers.values()) == {Answer.NO}
+    assert brick.answers == {"can-contain": AffordanceLabel.NO, "holdable": AffordanceLabel.YES}
+    assert set(wall.answers.values()) == {AffordanceLabel.NO}
 
 
 def test_a_spreadsheets_export_reads_as_the_clean_file(tmp_path):
@@ -37,7 +37,9 @@ def test_a_spreadsheets_export_reads_as_the_clean_file(tmp_path):
 
 def test_the_rows_of_one_object_share_their_affordances_and_their_group(tmp_path):
     first, second, _ = read(tmp_path, "object,affordance,height\na,holdable,1\na,rollable,2\nb,none,3\n")
-    assert first.answers == second.answers == {"holdable": Answer.YES, "rollable": Answer.YES}
+    assert (
+        first.answers == second.answers == {"holdable": AffordanceLabel.YES, "rollable": AffordanceLabel.YES}
+    )
     assert first.group == second.group
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from affkg.activity import APPEARANCE_LENGTH, PALETTE_LENGTH, Activity
-from affkg.kg.predict.examples import Answer, Example
+from affkg.kg.predict.examples import AffordanceLabel, Example
 from tests.kg.activities import document
 
 
@@ -20,9 +20,9 @@ def examples(count, seed, seen=None):
             "aspect_ratio": random.uniform(0.5, 2) if random.random() < 0.7 else None,
         }
         truth.append({"can-contain": hollow, "holdable": width < 0.15})
-        otherwise = Answer.NO if seen is None else Answer.UNSEEN
+        otherwise = AffordanceLabel.NO if seen is None else AffordanceLabel.UNSEEN
         answers = {
-            name: Answer.YES if yes and random.random() < (seen or 1) else otherwise
+            name: AffordanceLabel.YES if yes and random.random() < (seen or 1) else otherwise
             for name, yes in truth[-1].items()
         }
         made.append(Example(attributes, answers, str(number)))

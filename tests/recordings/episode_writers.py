@@ -15,9 +15,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import zarr
 
-from tests.recordings.bag_writers import encoded
-from tests.recordings.scene import matrix
-from tests.recordings.writers import save
+from simulator.recordings.bag_writers import encoded
+from simulator.recordings.scene import matrix
+from simulator.recordings.writers import save
 
 STORES = ["a.h5", "a.zarr", "a2.zarr", "a.zarr.zip", "a.npz", "packed.npz"]
 

@@ -23,11 +23,11 @@ with atheris.instrument_imports(
     from affkg.ingest.recordings.folders import cad120_annotations
     from affkg.ingest.recordings.intrinsics import parse_calibration
 
-from tests.recordings.bag_writers import only_part, ros, rvl, video_packets, write_ros1
-from tests.recordings.scene import CAMERA, clip
+from simulator.recordings.bag_writers import only_part, ros, rvl, video_packets, write_ros1
+from simulator.recordings.scene import CAMERA, clip
+from simulator.recordings.writers import WRITERS, save
 from tests.recordings.test_intrinsics import FILES
 from tests.recordings.test_ros import links
-from tests.recordings.writers import WRITERS, save
 
 TINY = clip(3, CAMERA.resized(16, 12))
 SUFFIXES = (".txt", ".json", ".yaml")

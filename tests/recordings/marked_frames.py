@@ -3,7 +3,7 @@
 import numpy as np
 
 from affkg.ingest.recordings import ReadOptions, open_recording
-from tests.recordings.writers import save
+from simulator.recordings.writers import save
 
 INTRINSICS = "15 15 8 6"
 NEAREST_MM = 1000

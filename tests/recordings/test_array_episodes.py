@@ -17,10 +17,10 @@ import pytest
 from affkg.errors import RecordingError
 from affkg.ingest.recordings import ReadOptions, files_of, find_recordings, name_of, open_recording
 from affkg.ingest.recordings.stamp_repair import ascending_times
-from tests.recordings.bag_writers import encoded
+from simulator.recordings.bag_writers import encoded
+from simulator.recordings.scene import CAMERA, assert_same, clip, matrix
+from simulator.recordings.writers import cam_k, save
 from tests.recordings.episode_writers import STORES, arrays_of, write_store
-from tests.recordings.scene import CAMERA, assert_same, clip, matrix
-from tests.recordings.writers import cam_k, save
 
 K = {"intrinsics": matrix(CAMERA)}
 SECONDS = np.array([0, 0.1, 0.2, 0.3, 1.5, 1.6])

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from affkg.ingest.recordings import ReadOptions, find_recordings, open_recording
-from tests.recordings.scene import CAMERA, assert_same, clip
-from tests.recordings.writers import WRITERS
+from simulator.recordings.scene import CAMERA, assert_same, clip
+from simulator.recordings.writers import WRITERS
 
 WITHOUT_TIMES = {"bop", "folder-png", "folder-jpeg", "folder-npy"}
 

@@ -13,9 +13,9 @@ import zstandard
 
 from affkg.errors import RecordingError
 from affkg.ingest.recordings import ReadOptions, find_recordings, open_recording
-from tests.recordings.bag_writers import encoded, only_part, ros, write_ros1, write_ros2
-from tests.recordings.scene import CAMERA, assert_same, clip, real
-from tests.recordings.writers import WRITERS, save, write_folder, write_killed_db3, write_video
+from simulator.recordings.bag_writers import encoded, only_part, ros, write_ros1, write_ros2
+from simulator.recordings.scene import CAMERA, assert_same, clip, real
+from simulator.recordings.writers import WRITERS, save, write_folder, write_killed_db3, write_video
 
 
 def first(pairs, count):

@@ -10,8 +10,8 @@ from affkg.attributes import JOINTS
 from affkg.errors import RecordingError
 from affkg.ingest.frames import Camera
 from affkg.ingest.recordings import ReadOptions, Segment, find_recordings, open_recording
-from tests.recordings.scene import assert_same, clip, real
-from tests.recordings.writers import save, write_cad120_text
+from simulator.recordings.scene import assert_same, clip, real
+from simulator.recordings.writers import save, write_cad120_text
 
 CAD_CAMERA = Camera(640, 480, 574.1, 575.8, 320.0, 240.0)
 VIDEO = "0510175829"

@@ -17,8 +17,8 @@ from affkg.ingest.recordings import Playback, ReadOptions, describe, open_record
 from affkg.ingest.recordings.edge_check import misalignment
 from affkg.ingest.unit_check import MeasuredFrame, PartSize, check_depth_unit, measure, refute
 from benchmarks.depth_checks import DISPLACEMENTS, RememberingNetworks, altered, named_scales, scaled
-from tests.recordings.scene import CAMERA, Clip, clip, millimetres, real
-from tests.recordings.writers import WRITERS, write_folder
+from simulator.recordings.scene import CAMERA, Clip, clip, millimetres, real
+from simulator.recordings.writers import WRITERS, write_folder
 
 LEVELS = np.arange(500, 900, dtype=np.float32).reshape(20, 20) / 1000
 

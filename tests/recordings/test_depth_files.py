@@ -12,8 +12,8 @@ from scipy.io import savemat
 from affkg.errors import RecordingError
 from affkg.ingest.recordings import ReadOptions, open_recording
 from affkg.ingest.recordings.packed_depth import find_packing
-from tests.recordings.scene import CAMERA, assert_same, clip, matrix, real
-from tests.recordings.writers import cam_k, save, write_folder
+from simulator.recordings.scene import CAMERA, assert_same, clip, matrix, real
+from simulator.recordings.writers import cam_k, save, write_folder
 
 
 def write_exr(path, **channels):

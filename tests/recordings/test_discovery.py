@@ -10,9 +10,9 @@ import pytest
 from affkg.errors import RecordingError
 from affkg.ingest.recordings import find_recordings, open_recording
 from affkg.ingest.recordings.video import OVERLAY_COMMENT
+from simulator.recordings.scene import clip
+from simulator.recordings.writers import WRITERS, save, write_folder
 from tests.recordings.episode_writers import arrays_of, write_frames, write_store
-from tests.recordings.scene import clip
-from tests.recordings.writers import WRITERS, save, write_folder
 
 MASK = (clip().depths[0] < 1100).astype(np.uint8)
 

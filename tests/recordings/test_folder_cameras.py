@@ -7,8 +7,8 @@ import pytest
 from affkg.errors import RecordingError
 from affkg.ingest.recordings import ReadOptions, find_recordings, open_recording
 from affkg.ingest.recordings.folders.plain import files_above
+from simulator.recordings.writers import save
 from tests.recordings.marked_frames import INTRINSICS, moments_of, write_pairs, write_stream
-from tests.recordings.writers import save
 
 LEFT_RIGHT, NUMBERED = ("left", "right"), ("cam0", "cam1")
 LAYOUTS = [

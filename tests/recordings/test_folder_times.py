@@ -10,8 +10,8 @@ import pytest
 from affkg.errors import RecordingError
 from affkg.ingest.recordings import open_recording
 from affkg.ingest.recordings.folders.counters import pair_by_counter
+from simulator.recordings.writers import save
 from tests.recordings.marked_frames import INTRINSICS, play, write_pairs, write_stream
-from tests.recordings.writers import save
 
 MS = [0, 50, 100, 150, 200, 250, 300, 900, 950, 1000]
 """Twenty a second, with a pause."""

@@ -8,8 +8,8 @@ import pytest
 
 from affkg.errors import RecordingError
 from affkg.ingest.recordings import ReadOptions, find_recordings, open_recording
-from tests.recordings.scene import CAMERA, assert_same, clip, real
-from tests.recordings.writers import WRITERS, cam_k, save, write_bop, write_folder, write_tum
+from simulator.recordings.scene import CAMERA, assert_same, clip, real
+from simulator.recordings.writers import WRITERS, cam_k, save, write_bop, write_folder, write_tum
 
 NAMES = [
     ("Color/{}.PNG", "Depth/{}.PNG"),

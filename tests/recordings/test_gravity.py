@@ -11,10 +11,10 @@ from affkg.errors import InputError
 from affkg.ingest.metadata import video_of
 from affkg.ingest.options import ExtractOptions
 from affkg.ingest.recordings import ReadOptions, open_recording
-from tests.recordings.bag_writers import ros, write_ros1
-from tests.recordings.scene import CAMERA, ROTATION, SHIFT, clip, real
+from simulator.recordings.bag_writers import ros, write_ros1
+from simulator.recordings.scene import CAMERA, ROTATION, SHIFT, clip, real
+from simulator.recordings.writers import WRITERS, save, write_kinect, write_tum
 from tests.recordings.test_inspect import inspect
-from tests.recordings.writers import WRITERS, save, write_kinect, write_tum
 
 CLIP = clip(30, CAMERA.resized(32, 24))
 UP, LATER_UP = np.array([0, -0.8, -0.6]), np.array([0.6, -0.8, 0])

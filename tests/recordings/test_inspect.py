@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
-from tests.recordings.scene import clip
-from tests.recordings.writers import WRITERS, save, write_folder
+from simulator.recordings.scene import clip
+from simulator.recordings.writers import WRITERS, save, write_folder
 
 
 def inspect(*arguments):

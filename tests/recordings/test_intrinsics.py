@@ -5,7 +5,7 @@ import pytest
 
 from affkg.errors import RecordingError
 from affkg.ingest.recordings.intrinsics import given_calibration
-from tests.recordings.writers import save
+from simulator.recordings.writers import save
 
 K = "[525.5, 0, 319.5, 0, 526, 239.25, 0, 0, 1]"
 FILES = {

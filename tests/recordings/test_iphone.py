@@ -11,9 +11,9 @@ from scipy.spatial.transform import Rotation
 
 from affkg.errors import RecordingError
 from affkg.ingest.recordings import ReadOptions, find_recordings, open_recording
+from simulator.recordings.scene import CAMERA, assert_same, ball_overlap, clip
+from simulator.recordings.writers import cam_k, save
 from tests.recordings.episode_writers import write_frames, write_record3d, write_stray
-from tests.recordings.scene import CAMERA, assert_same, ball_overlap, clip
-from tests.recordings.writers import cam_k, save
 
 SECONDS = np.array([0, 0.1, 0.2, 0.3, 1.5, 1.6])
 COLOR_ERROR = 3.5

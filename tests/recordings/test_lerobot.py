@@ -9,9 +9,9 @@ import pytest
 
 from affkg.errors import RecordingError
 from affkg.ingest.recordings import ReadOptions, files_of, find_recordings, name_of, open_recording
+from simulator.recordings.scene import CAMERA, assert_same, ball_overlap, clip
+from simulator.recordings.writers import cam_k, save
 from tests.recordings.episode_writers import write_frames, write_lerobot
-from tests.recordings.scene import CAMERA, assert_same, ball_overlap, clip
-from tests.recordings.writers import cam_k, save
 
 GIVEN = ReadOptions(intrinsics="150,151,81.25,58.5")
 COLOR_ERROR, HALF_A_CODE_M = 3.5, 0.001

@@ -21,9 +21,9 @@ from affkg.ingest.pipeline import extract
 from affkg.ingest.recordings import Playback, ReadOptions, describe, open_recording
 from affkg.ingest.recordings.lens import Lens
 from affkg.ingest.recordings.source import Depth, Source
-from affkg.progress import silent
-from tests.recordings.scene import CAMERA, clip
-from tests.recordings.writers import WRITERS, write_folder
+from affkg.progress import no_progress
+from simulator.recordings.scene import CAMERA, clip
+from simulator.recordings.writers import WRITERS, write_folder
 
 quick = settings(derandomize=True, deadline=None, max_examples=40)
 COLOR, DEPTH = np.zeros((6, 8, 3), np.uint8), np.full((6, 8), 900, np.uint16)
@@ -141,13 +141,13 @@ def test_inspect_reads_a_few_pairs_and_a_failure_does_not_wait_for_the_digest():
     recording = Playback("a", source(100_000, fetch), ReadOptions())
     describe(recording)
     assert len(set(asked)) == 5
-    with pytest.raises(KeyboardInterrupt), recording.digesting(silent):
+    with pytest.raises(KeyboardInterrupt), recording.digesting(no_progress):
         raise KeyboardInterrupt
     assert len(asked) < 5000
 
 
 def test_the_digest_is_the_same_on_another_thread():
     recording = timed([0, 1, 3])
-    with recording.digesting(silent):
+    with recording.digesting(no_progress):
         assert len(list(recording.frames())) == 3
     assert recording.digest == timed([0, 1, 3]).digest

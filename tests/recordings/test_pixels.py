@@ -12,10 +12,10 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from affkg.errors import RecordingError
 from affkg.ingest.recordings import ReadOptions, open_recording
 from affkg.ingest.recordings.bags.containers import open_bag
-from affkg.ingest.recordings.bags.pictures import color_of, depth_of
+from affkg.ingest.recordings.bags.image_messages import color_of, depth_of
 from affkg.ingest.recordings.bags.rvl import decode_rvl
-from tests.recordings.bag_writers import encoded, ros, rvl, write_ros1
-from tests.recordings.scene import assert_same, clip, real
+from simulator.recordings.bag_writers import encoded, ros, rvl, write_ros1
+from simulator.recordings.scene import assert_same, clip, real
 
 ORANGE = np.full((8, 12, 3), (230, 120, 30), np.uint8)
 

@@ -15,8 +15,8 @@ from affkg.ingest.recordings import Playback, ReadOptions, open_recording
 from affkg.ingest.recordings.align import Aligner
 from affkg.ingest.recordings.lens import Lens, rigid
 from affkg.ingest.recordings.pairing import pair_by_time
-from tests.recordings.scene import CAMERA, DEPTH_CAMERA, assert_same, clip, matrix, real
-from tests.recordings.writers import WRITERS
+from simulator.recordings.scene import CAMERA, DEPTH_CAMERA, assert_same, clip, matrix, real
+from simulator.recordings.writers import WRITERS
 
 quick = settings(derandomize=True, deadline=None, max_examples=40)
 

@@ -4,8 +4,8 @@ import pytest
 
 from affkg.ingest.pipeline import extract
 from affkg.ingest.recordings import open_recording
-from tests.recordings.scene import Clip, millimetres, real
-from tests.recordings.writers import WRITERS
+from simulator.recordings.scene import Clip, millimetres, real
+from simulator.recordings.writers import WRITERS
 
 
 @pytest.mark.slow

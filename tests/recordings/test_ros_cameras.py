@@ -6,8 +6,8 @@ import pytest
 
 from affkg.errors import RecordingError
 from affkg.ingest.recordings import ReadOptions, open_recording
-from tests.recordings.bag_writers import ros, write_ros1
-from tests.recordings.scene import CAMERA, assert_same, clip
+from simulator.recordings.bag_writers import ros, write_ros1
+from simulator.recordings.scene import CAMERA, assert_same, clip
 
 FIRST = clip(3, CAMERA.resized(32, 24))
 SECOND = replace(

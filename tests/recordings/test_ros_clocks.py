@@ -14,8 +14,8 @@ from affkg.ingest.recordings.bags.clock_steps import LATEST_NS, MessageTimes
 from affkg.ingest.recordings.bags.clocks import capture_times
 from affkg.ingest.recordings.bags.message_order import capture_order
 from affkg.ingest.recordings.pairing import pair_by_time
-from tests.recordings.bag_writers import only_part, ros, write_mcap, write_ros1, write_ros2
-from tests.recordings.scene import CAMERA, real
+from simulator.recordings.bag_writers import only_part, ros, write_mcap, write_ros1, write_ros2
+from simulator.recordings.scene import CAMERA, real
 
 START_S = 1_700_000_000
 STARTED = datetime.fromtimestamp(START_S, UTC)

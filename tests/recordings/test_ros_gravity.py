@@ -5,8 +5,8 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from affkg.ingest.recordings import ReadOptions, open_recording
-from tests.recordings.bag_writers import ros, write_ros1, write_ros2
-from tests.recordings.scene import CAMERA, clip
+from simulator.recordings.bag_writers import ros, write_ros1, write_ros2
+from simulator.recordings.scene import CAMERA, clip
 
 CLIP = clip(30, CAMERA.resized(32, 24))
 LENS, ZERO, HIGH = "camera_color_optical_frame", (0, 0, 0), (0.2, 0, 1.0)

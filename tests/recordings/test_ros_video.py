@@ -8,8 +8,8 @@ import pytest
 
 from affkg.errors import RecordingError
 from affkg.ingest.recordings import open_recording
-from tests.recordings.bag_writers import ros, video_packets, write_mcap
-from tests.recordings.scene import CAMERA
+from simulator.recordings.bag_writers import ros, video_packets, write_mcap
+from simulator.recordings.scene import CAMERA
 
 COUNT, START, PERIOD = 36, 1_700_000_000 * 10**9, 10**8
 TEXTURE = np.random.default_rng(0).integers(40, 215, (6, 8 + COUNT, 1), "u1").repeat(8, 0).repeat(8, 1)

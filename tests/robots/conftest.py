@@ -6,7 +6,7 @@ from PIL import Image
 
 from affkg.activity import APPEARANCE_LENGTH, PALETTE_LENGTH, Activity
 from affkg.kg.learn.job import learn
-from affkg.kg.store.names import state
+from affkg.kg.store.names import annotate
 from affkg.kg.store.videos import store
 from affkg.renderer.bag import write_bag
 from affkg.renderer.motion import STORED, Motion
@@ -63,7 +63,7 @@ def known(graph):
     """Three learned videos, with every kind of label, a prediction and a link between two videos."""
     for one in (full_activity(), activity(STACK, "stack", digest="abc"), chores(1)):
         store(graph, one)
-    state(
+    annotate(
         graph, "bin", "crate", iri=IRI, affords=["can-store"], not_affords=["supportable"], material="metal"
     )
     learn(graph)

@@ -3,7 +3,7 @@
 import numpy as np
 from rosbags.typesys import Stores, get_typestore
 
-from tests.recordings.scene import matrix
+from simulator.recordings.scene import matrix
 
 TYPES = get_typestore(Stores.ROS2_HUMBLE).types
 

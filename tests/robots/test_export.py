@@ -17,7 +17,7 @@ from affkg.kg.export.job import export
 from affkg.kg.export.networks import to_networkx
 from affkg.kg.export.tables import TABLES
 from affkg.kg.learn.job import learn
-from affkg.kg.store.names import state
+from affkg.kg.store.names import annotate
 from affkg.kg.store.videos import store
 from tests.kg.activities import PUT_IN, STACK, activity, chores, snapshot
 from tests.robots.conftest import IRI, ODD, full_activity
@@ -64,7 +64,7 @@ def test_activity_files_ingest_back_to_the_same_graph(graph, tmp_path):
             update={"source": "/data/a.bag"}
         )  # or the export would become its source
         store(graph, one.model_copy(update={"video": video}))
-    state(
+    annotate(
         graph,
         "bin",
         "crate",
@@ -86,7 +86,7 @@ def test_activity_files_ingest_back_to_the_same_graph(graph, tmp_path):
 
 def test_an_edited_export_is_new_and_its_labels_yield_to_the_users(graph, tmp_path):
     first = store(graph, full_activity())
-    state(graph, "bin", "crate")
+    annotate(graph, "bin", "crate")
     exported = Activity.load(export(graph, tmp_path / "one.json").path)
     store(graph, exported.model_copy(update={"labels": {"bin": Labels(name="tub", iri=IRI)}}))
     assert graph.cypher("MATCH (e {iri: $iri}) RETURN e.name AS name", {"iri": IRI}) == [{"name": "crate"}]

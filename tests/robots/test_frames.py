@@ -9,8 +9,8 @@ import affkg
 from affkg.errors import RecordingError
 from affkg.ingest.metadata import video_of
 from affkg.ingest.recordings import open_recording
-from tests.recordings.scene import CAMERA, assert_same, clip, matrix
-from tests.recordings.writers import write_folder
+from simulator.recordings.scene import CAMERA, assert_same, clip, matrix
+from simulator.recordings.writers import write_folder
 from tests.robots.messages import camera_info, image
 
 NUMBERS = (CAMERA.fx, CAMERA.fy, CAMERA.cx, CAMERA.cy)

@@ -3,7 +3,7 @@ import pytest
 from affkg.activity import Activity
 from affkg.errors import InputError
 from affkg.kg.learn.job import learn
-from affkg.kg.store.names import state
+from affkg.kg.store.names import annotate
 from affkg.kg.store.videos import remove, store
 from tests.kg.activities import PUT_IN, activity, document, snapshot
 
@@ -37,7 +37,7 @@ def labelled(graph):
         write=True,
     )
     facts = {"affords": ["Can Store"], "not_affords": ["supportable"], "material": "Metal", "shape": "boxy"}
-    state(graph, "object-1", "crate", iri=IRI, node="Crate:uid=7", **facts)
+    annotate(graph, "object-1", "crate", iri=IRI, node="Crate:uid=7", **facts)
     return graph
 
 
@@ -95,7 +95,7 @@ def test_the_command_states_changes_and_forgets(graph, affkg):
     done = affkg("label", "bin", "--iri", f"<{IRI}>", "--affords", "holdabel", "--not-affords", "can-support")
     assert f"not can-support, holdabel, iri {IRI}." in done.stdout
     assert "did you mean 'holdable'" in done.stderr
-    assert "can-support" in state(graph, "bin", affords=["can-support"]).labels
+    assert "can-support" in annotate(graph, "bin", affords=["can-support"]).labels
     assert graph.cypher("MATCH ()-[l:DOES_NOT_AFFORD]->() RETURN l") == []
     affkg("label", "bin", "--forget", "iri", "--forget", "holdabel", "--forget", "can-support")
     assert snapshot(graph) == before
@@ -119,11 +119,11 @@ def test_the_command_states_changes_and_forgets(graph, affkg):
 def test_a_refused_label_changes_nothing(labelled, facts, message):
     before = snapshot(labelled)
     with pytest.raises(InputError, match=message):
-        state(labelled, "crate", "other", **facts)
+        annotate(labelled, "crate", "other", **facts)
     assert snapshot(labelled) == before
 
 
 def test_a_graphlet_takes_only_a_name(labelled):
     (row,) = labelled.cypher("MATCH (g:Graphlet) RETURN g.id AS id LIMIT 1")
     with pytest.raises(InputError, match="only a name"):
-        state(labelled, row["id"], iri=IRI)
+        annotate(labelled, row["id"], iri=IRI)

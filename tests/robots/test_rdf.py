@@ -12,7 +12,7 @@ from affkg.kg.export import terms
 from affkg.kg.export.job import export
 from affkg.kg.export.ontology import individual
 from affkg.kg.export.rdf import BASE, PREFIXES, prefixes, write_json_ld, write_rdf_xml, write_turtle
-from affkg.kg.store.names import state
+from affkg.kg.store.names import annotate
 from affkg.kg.store.videos import remove, store
 from tests.conftest import SHARED_DATA
 from tests.kg.activities import PUT_IN, activity, chores
@@ -79,7 +79,7 @@ def linked(known):
                   (cup)-[:AFFORDS {source: 'predicted', confidence: 0.625}]->(a)""",
         write=True,
     )
-    state(known, "crate", node="Crate:uid=7")
+    annotate(known, "crate", node="Crate:uid=7")
     return known
 
 
@@ -181,7 +181,7 @@ def test_iris_do_not_depend_on_names_or_other_videos(graph, tmp_path):
     for one in (chores(2), activity(PUT_IN)):
         store(graph, one)
     assert isomorphic(first, exported(graph, tmp_path / "b.ttl", "clip"))
-    state(graph, "bin", "crate\x01")
+    annotate(graph, "bin", "crate\x01")
     assert set(exported(graph, tmp_path / "c.owl", "clip").subjects()) == set(first.subjects())
     moved = exported(graph, tmp_path / "d.jsonld", "clip", base="http://lab.example/kb/")
     assert all(

@@ -8,9 +8,9 @@ from affkg import batch
 from affkg.ingest.options import ExtractOptions
 from affkg.ingest.read_options import ReadOptions
 from affkg.kg.store.videos import remove
+from simulator.recordings.scene import clip
+from simulator.recordings.writers import save, write_folder
 from tests.kg.activities import PUT_IN, STACK, activity, snapshot
-from tests.recordings.scene import clip
-from tests.recordings.writers import save, write_folder
 
 
 def run(graph, *paths, **options):

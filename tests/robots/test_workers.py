@@ -17,7 +17,7 @@ from affkg.ingest.options import ExtractOptions
 from affkg.kg.store.graph import connect
 from affkg.workers import cluster
 from affkg.workers.local import LocalWorker
-from affkg.workers.pool import Crew, WorkerLostError
+from affkg.workers.pool import WorkerLostError, WorkerPool
 from tests.kg.activities import PUT_IN, activity, snapshot
 
 
@@ -113,7 +113,7 @@ def test_a_recording_that_kills_every_worker_costs_only_itself(tmp_path):
     paths = [tmp_path / f"{name}.json" for name in ("a", "poison", "b", "gone")]
     for path in paths[:3]:
         activity(PUT_IN, path.stem).save(path)
-    a, poison, b, gone = Crew([Poisoned(1), Poisoned(1)], ExtractOptions()).read(paths)
+    a, poison, b, gone = WorkerPool([Poisoned(1), Poisoned(1)], ExtractOptions()).read(paths)
     assert (a.activity.video.name, b.activity.video.name) == ("a", "b")
     assert "3 workers died on it: its process ended with status 7" in poison.error
     assert "same path on every machine" in gone.error
@@ -122,7 +122,7 @@ def test_a_recording_that_kills_every_worker_costs_only_itself(tmp_path):
 def test_workers_that_cannot_start_end_the_batch(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "executable", str(tmp_path / "no-python"))
     with pytest.raises(WorkerLostError, match=r"No worker is running.*no-python"):
-        list(Crew([LocalWorker(1)], ExtractOptions()).read([tmp_path]))
+        list(WorkerPool([LocalWorker(1)], ExtractOptions()).read([tmp_path]))
 
 
 def test_places_follow_cores_memory_and_gpus():

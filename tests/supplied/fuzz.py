@@ -18,9 +18,9 @@ from PIL import Image
 
 with atheris.instrument_imports(include=["affkg"]):
     from affkg.errors import InputError
-    from affkg.ingest.perception.supplied.flat import relate_boxes
     from affkg.ingest.perception.supplied.label_images import LabelImages
     from affkg.ingest.perception.supplied.tracks import read_tracks
+    from affkg.ingest.relations.image_boxes import relate_boxes
 
 from tests.supplied.stage import record
 from tests.supplied.test_tracks import MOT, coco

@@ -3,9 +3,9 @@ import pytest
 from PIL import Image
 
 from affkg.errors import InputError
-from affkg.ingest.networks import loaded
-from affkg.ingest.perception.lifting import lift
-from affkg.ingest.perception.masks import Identity
+from affkg.ingest.masks import EntityInfo
+from affkg.ingest.networks import shared_networks
+from affkg.ingest.perception.lifting import scenes_from_masks
 from affkg.ingest.perception.supplied.label_images import LabelImages
 from tests.supplied.stage import HEIGHT, WIDTH, pixels, record, save
 
@@ -77,10 +77,10 @@ def test_masks_named_by_time_pair_with_the_nearest_frame(folder, tmp_path):
 @pytest.mark.parametrize(
     ("legend", "expected"),
     [
-        ({"1": "Table", "7": "left hand"}, {Identity("Table", "surface"), Identity("left hand", "hand")}),
-        ({"background": 1, "cup": 7}, {Identity("cup", "object")}),
-        ({"1": "cup", "7": "cup"}, {Identity("cup-1", "object"), Identity("cup-7", "object")}),
-        ({"1": "void", "#070707": {"name": "claw", "kind": "Hand"}}, {Identity("claw", "hand")}),
+        ({"1": "Table", "7": "left hand"}, {EntityInfo("Table", "surface"), EntityInfo("left hand", "hand")}),
+        ({"background": 1, "cup": 7}, {EntityInfo("cup", "object")}),
+        ({"1": "cup", "7": "cup"}, {EntityInfo("cup-1", "object"), EntityInfo("cup-7", "object")}),
+        ({"1": "void", "#070707": {"name": "claw", "kind": "Hand"}}, {EntityInfo("claw", "hand")}),
     ],
 )
 def test_a_legend_names_the_labels(folder, recording, legend, expected):
@@ -96,7 +96,11 @@ def test_a_name_that_affkg_gives_to_another_entity_is_refused(folder, recording,
     plain(folder / "0100.png", labels(0))
     save(folder / "labels.json", {"7": {"name": name, "kind": "object"}})
     with pytest.raises(InputError, match=f"Two entities are named '{name}'"):
-        list(lift(recording, LabelImages(folder, recording).frames([0], recording.camera), loaded()))
+        list(
+            scenes_from_masks(
+                recording, LabelImages(folder, recording).frames([0], recording.camera), shared_networks()
+            )
+        )
 
 
 def test_a_legend_that_names_the_value_0_needs_the_flag(folder, recording):

@@ -3,7 +3,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from affkg.ingest.networks import loaded
+from affkg.ingest.networks import shared_networks
 from affkg.ingest.perception.default import perceive
 from affkg.ingest.perception.supplied.label_images import LabelImages
 from affkg.ingest.perception.supplied.tracks import read_tracks
@@ -25,7 +25,7 @@ def test_masks_and_boxes_are_undistorted_with_the_picture(tmp_path):
         LabelImages(tmp_path / "masks", recording).frames([0], recording.camera),
         (
             scene.masked
-            for scene in perceive(recording, recording.frames([0]), loaded(), tracks, search=False)
+            for scene in perceive(recording, recording.frames([0]), shared_networks(), tracks, search=False)
         ),
     ):
         red, mask = masked.frame.color[..., 0] > 160, masked.labels == 1

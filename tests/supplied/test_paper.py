@@ -10,7 +10,7 @@ from safetensors.torch import save_file
 from affkg.errors import ModelError
 from affkg.ingest.networks import mask_rcnn
 from affkg.ingest.networks.mask_rcnn import Instance
-from affkg.ingest.perception.paper import Tracker, detected_frames, paper_frames
+from affkg.ingest.perception.paper import CsrtTracker, detected_frames, paper_frames
 from tests.supplied.stage import HEIGHT, WIDTH, pixels, record
 
 
@@ -28,7 +28,7 @@ def picture(left):
 
 
 def test_csrt_carries_a_mask_through_missed_frames():
-    tracker = Tracker()
+    tracker = CsrtTracker()
     for frame in range(10):
         truth = square(20 + 4 * frame)
         things = tracker.update(picture(20 + 4 * frame), [Instance(truth, 0.9, False)] * (frame in (0, 9)))
@@ -38,7 +38,7 @@ def test_csrt_carries_a_mask_through_missed_frames():
 
 @pytest.mark.parametrize(("shift", "numbers"), [(7, {1}), (13, {1, 2})])
 def test_a_detection_continues_a_track_from_half_overlap(shift, numbers):
-    tracker = Tracker()
+    tracker = CsrtTracker()
     tracker.update(picture(40), [Instance(square(40), 0.9, False)])
     assert set(tracker.update(picture(40), [Instance(square(40 + shift), 0.9, False)])) == numbers
 

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from affkg.activity import Activity, Entity, Video
-from affkg.ingest.networks import loaded
+from affkg.ingest.networks import shared_networks
 from affkg.ingest.networks.mask_rcnn import Instance
 from affkg.ingest.options import ExtractOptions
-from affkg.ingest.perception.lifting import lift
+from affkg.ingest.perception.lifting import scenes_from_masks
 from affkg.ingest.perception.paper import detected_frames
 from affkg.ingest.pipeline import extract
 from affkg.ingest.recordings import ReadOptions, open_recording
@@ -79,8 +79,8 @@ def test_the_papers_perception_feeds_the_papers_relations(egg):
         return [Instance(labels == label, 0.9, False) for label in (1, 2)]
 
     extractor, paper = RelationExtractor(recording), PaperRelations(recording, "paper")
-    for scene in lift(
-        recording, detected_frames(recording, list(range(12)), recording.camera, detect), loaded()
+    for scene in scenes_from_masks(
+        recording, detected_frames(recording, list(range(12)), recording.camera, detect), shared_networks()
     ):
         extractor.add(scene)
         paper.add(scene)

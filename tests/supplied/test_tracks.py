@@ -5,13 +5,13 @@ import pytest
 
 from affkg.activity import Activity, Video
 from affkg.errors import InputError
-from affkg.ingest.networks import loaded
+from affkg.ingest.networks import shared_networks
 from affkg.ingest.options import ExtractOptions
 from affkg.ingest.perception.default import perceive
-from affkg.ingest.perception.supplied.flat import relate_boxes
 from affkg.ingest.perception.supplied.kinds import kind_of
 from affkg.ingest.perception.supplied.tracks import MAX_FILE_BYTES, annotated_tracks, read_tracks
 from affkg.ingest.recordings.source import Annotations
+from affkg.ingest.relations.image_boxes import relate_boxes
 from affkg.iou import mask_iou
 from tests.supplied.stage import HEIGHT, WIDTH, pixels, record, save
 
@@ -221,7 +221,8 @@ def test_boxes_are_cut_to_their_things_in_every_frame(tmp_path):
     boxes = "".join(f"{frame + 1},1,{10 + 8 * frame},40,41,41,1,ball\n" for frame in range(4))
     tracks = read_tracks(save(tmp_path / "boxes", boxes), recording)
     frames = (
-        scene.masked for scene in perceive(recording, recording.frames(), loaded(), tracks, search=False)
+        scene.masked
+        for scene in perceive(recording, recording.frames(), shared_networks(), tracks, search=False)
     )
     for masked, disc in zip(frames, discs, strict=True):
         mask = pixels(masked)["ball-1"]

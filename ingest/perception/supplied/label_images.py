@@ -11,14 +11,14 @@ from PIL import Image
 
 from affkg.errors import InputError
 from affkg.ingest.frames import Camera
-from affkg.ingest.perception.masks import Identity, MaskedFrame
+from affkg.ingest.masks import EntityInfo, MaskedFrame
 from affkg.ingest.perception.supplied import numbering
 from affkg.ingest.perception.supplied.legend import read_legend
 from affkg.ingest.recordings import Playback
 from affkg.ingest.recordings.checks import same_shape
 from affkg.ingest.recordings.folders.names import image_files, main_sequence
 from affkg.ingest.recordings.images import check_size
-from affkg.ingest.recordings.view import View
+from affkg.ingest.recordings.resampling import FrameResampler
 
 MAX_LABELS_IN_A_FRAME = 200
 MAX_LABELS = 1000
@@ -60,15 +60,15 @@ class LabelImages:
     def frames(self, indices: list[int], camera: Camera) -> Iterator[MaskedFrame]:
         """Yield the frames `self.nearest(indices)` with their labels."""
         recording = self._recording
-        view = View(camera, recording.lens, recording.undistorted, None, np.eye(4))
+        view = FrameResampler(camera, recording.lens, recording.undistorted, None, np.eye(4))
         assigned: dict[int, int] = {}
-        identities: dict[int, Identity] = {}
+        identities: dict[int, EntityInfo] = {}
         for frame in recording.frames(self.nearest(indices), camera):
             path = self._files[frame.index]
             size = camera.width, camera.height
             values, inverse = np.unique(_resized(self._read(path), size), return_inverse=True)
             for value in values.tolist():
-                identity = self._legend.get(value, Identity(f"object-{value}", "object"))
+                identity = self._legend.get(value, EntityInfo(f"object-{value}", "object"))
                 if identity and value not in assigned:
                     assigned[value] = len(assigned) + 1
                     identities = identities | {assigned[value]: identity}

@@ -6,7 +6,7 @@ from typing import get_args
 
 from affkg.activity import Kind
 from affkg.errors import InputError
-from affkg.ingest.perception.masks import Identity
+from affkg.ingest.masks import EntityInfo
 from affkg.ingest.perception.supplied.kinds import is_background, kind_of
 from affkg.ingest.recordings.folders.files import child
 
@@ -14,7 +14,7 @@ _EXAMPLE = '{"1": "table", "2": "left hand", "3": {"name": "tray", "kind": "surf
 _MAX_FILE_BYTES = 2**20
 
 
-def read_legend(folder: Path, first_class: int | None = None) -> dict[int, Identity | None]:
+def read_legend(folder: Path, first_class: int | None = None) -> dict[int, EntityInfo | None]:
     """Return what the folder's labels.json says of each value: None for one that is no entity.
 
     A legend that names an entity 0 may be a detector's list of classes, whose masks keep 0 for the
@@ -42,7 +42,7 @@ def read_legend(folder: Path, first_class: int | None = None) -> dict[int, Ident
     return {
         value: None
         if is_background(name)
-        else Identity(name if names.count(name) == 1 else f"{name}-{value}", kind)
+        else EntityInfo(name if names.count(name) == 1 else f"{name}-{value}", kind)
         for value, (name, kind) in entries.items()
     }
 

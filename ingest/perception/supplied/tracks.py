@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from affkg.errors import InputError
-from affkg.ingest.perception.masks import Identity
+from affkg.ingest.masks import EntityInfo
 from affkg.ingest.perception.supplied import numbering
 from affkg.ingest.perception.supplied.boxes import Boxes, Detection
 from affkg.ingest.perception.supplied.classes import with_class_names
@@ -37,10 +37,10 @@ _MAX_OUTSIDE_SHARE = 0.4
 
 
 @dataclass(frozen=True)
-class Track:
+class SuppliedTrack:
     """One entity's boxes, in pixels of the recorded colour image."""
 
-    identity: Identity
+    identity: EntityInfo
     frames: NDArray[np.int64]
     """(n,) ascending frame indices."""
     boxes: Boxes
@@ -65,7 +65,7 @@ class Track:
         return np.asarray(boxes)
 
 
-def read_tracks(path: Path, recording: Playback, first_class: int | None = None) -> list[Track]:
+def read_tracks(path: Path, recording: Playback, first_class: int | None = None) -> list[SuppliedTrack]:
     """Read a MOT-style table or a COCO-style JSON file.
 
     `first_class` is the number that the file gives the first name in the labels.txt beside it.
@@ -94,7 +94,7 @@ def read_tracks(path: Path, recording: Playback, first_class: int | None = None)
         raise InputError(f"Cannot use the tracks {path}: {error}") from error
 
 
-def annotated_tracks(recording: Playback) -> list[Track]:
+def annotated_tracks(recording: Playback) -> list[SuppliedTrack]:
     """Return the boxes that come with a data set such as CAD-120, if any."""
     notes = recording.annotations
     found = [
@@ -105,7 +105,7 @@ def annotated_tracks(recording: Playback) -> list[Track]:
     return _tracks(found, recording) if found else []
 
 
-def seeded_tracks(seeds: Sequence[str], recording: Playback) -> list[Track]:
+def seeded_tracks(seeds: Sequence[str], recording: Playback) -> list[SuppliedTrack]:
     """Return a track for each `--seed`. Those with one name are one object.
 
     Raises:
@@ -131,11 +131,13 @@ def seeded_tracks(seeds: Sequence[str], recording: Playback) -> list[Track]:
     for name, by_frame in boxes.items():
         frames = sorted(by_frame)
         rows = np.array([by_frame[frame] for frame in frames])
-        tracks.append(Track(Identity(name, "object"), np.array(frames), rows, clock, 0, is_sparse=True))
+        tracks.append(
+            SuppliedTrack(EntityInfo(name, "object"), np.array(frames), rows, clock, 0, is_sparse=True)
+        )
     return tracks
 
 
-def _tracks(detections: list[Detection], recording: Playback) -> list[Track]:
+def _tracks(detections: list[Detection], recording: Playback) -> list[SuppliedTrack]:
     """Group a file's boxes into tracks, sorted by name."""
     # MOT's ground truth marks rows to ignore with a score of 0.
     detections = [row for row in detections if row.score] or detections
@@ -159,7 +161,7 @@ def _tracks(detections: list[Detection], recording: Playback) -> list[Track]:
         raise InputError(f"it has {len(groups)} tracks, over the limit of {MAX_TRACKS}. Drop the short ones.")
     dense_step_s = MAX_GAP_S + clock.interval_s + TIME_TOLERANCE_S
     max_step_s = max(dense_step_s, _MAX_GAP_STEPS * usual_step_s + TIME_TOLERANCE_S)
-    tracks: dict[str, Track] = {}
+    tracks: dict[str, SuppliedTrack] = {}
     for key, rows in groups:
         name = Counter(row.name for row in rows).most_common(1)[0][0]
         label = key if not name and not key.isdecimal() else f"{name or 'object'}-{key}"
@@ -169,8 +171,8 @@ def _tracks(detections: list[Detection], recording: Playback) -> list[Track]:
         is_sparse = len(frames) == 1 or bool(np.median(np.diff(clock.running_s[frames])) > dense_step_s)
         # A detector's lone box among many is a slip, and no request to follow anything.
         is_sparse &= usual_step_s > dense_step_s or not has_usual_step or len(frames) > 1
-        tracks[label] = Track(
-            Identity(label, kind_of(name or key)), frames, boxes, clock, max_step_s, is_sparse
+        tracks[label] = SuppliedTrack(
+            EntityInfo(label, kind_of(name or key)), frames, boxes, clock, max_step_s, is_sparse
         )
     return [tracks[label] for label in sorted(tracks)]
 

@@ -83,7 +83,7 @@ class Bag:
         for number, part in enumerate(parts):
             with part.open() as read_payload:
                 for record in part.scan():
-                    if record.channel.type in messages.TYPES:
+                    if record.channel.type in messages.MESSAGE_TYPES:
                         with suppress(DamageError):
                             self._add(record, number, read_payload)
                     else:

@@ -20,7 +20,7 @@ _TF_MESSAGES = 2000
 """The most that are decoded of a `/tf` topic: its links repeat many times within so many."""
 
 
-def info_lens(info: Any, rectified: bool = False) -> Lens | None:
+def lens_from_camera_info(info: Any, rectified: bool = False) -> Lens | None:
     """Return the lens of a `CameraInfo`, or None for a camera that was never calibrated.
 
     It comes from P for a `rectified` image, else from K and D. Either matrix stands in if the other is unset.

@@ -10,8 +10,8 @@ from typing import Any, Literal
 from affkg.errors import RecordingError
 from affkg.ingest.recordings.bags import topic_names
 from affkg.ingest.recordings.bags.bag import IMAGE_TYPES, Bag, ReadMessage, Topic, intact_messages
-from affkg.ingest.recordings.bags.calibration import frame_of, info_lens
-from affkg.ingest.recordings.bags.pictures import color_of, depth_of, encoding_of, is_video
+from affkg.ingest.recordings.bags.calibration import frame_of, lens_from_camera_info
+from affkg.ingest.recordings.bags.image_messages import color_of, depth_of, encoding_of, is_video
 from affkg.ingest.recordings.lens import Lens
 from affkg.ingest.recordings.pixels import DEPTH_ENCODINGS, GREY_ENCODINGS
 
@@ -107,7 +107,9 @@ class StreamFinder:
     def _calibrated(self, stream: ImageStream, message: Any, role: Role) -> ImageStream:
         bundled = getattr(message, "depth_camera_info" if role == "depth" else "rgb_camera_info", None)
         infos = [bundled] if bundled else list(self._infos_of(stream))
-        lens = next(filter(None, (info_lens(info, "rect" in stream.words) for info in infos)), None)
+        lens = next(
+            filter(None, (lens_from_camera_info(info, "rect" in stream.words) for info in infos)), None
+        )
         return replace(stream, lens=lens, uncalibrated=bool(infos) and lens is None)
 
     def _infos_of(self, stream: ImageStream) -> Iterator[Any]:

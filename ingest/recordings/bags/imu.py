@@ -7,7 +7,7 @@ from affkg.ingest.recordings.lens import Floats
 
 def imu_up(
     read_message: ReadMessage, topic: Topic, arrival_ns: int, imu_to_color: Floats
-) -> gravity.Up | None:
+) -> gravity.UpDirection | None:
     """Return up in the colour camera's optical frame, from the readings that arrived around `arrival_ns`."""
     readings = intact_messages(read_message, topic, topic.around(arrival_ns, gravity.WINDOW_NS))
     vectors = (reading.linear_acceleration for reading in readings)

@@ -11,7 +11,7 @@ from rosbags.typesys.store import Typestore
 
 from affkg.ingest.recordings.bags.storage import STAMP_BYTES, ZSTD_MAGIC, Channel, DamageError, decompress
 
-TYPES = {
+MESSAGE_TYPES = {
     "Image": "sensor_msgs/msg/Image",
     "CompressedImage": "sensor_msgs/msg/CompressedImage",
     "CameraInfo": "sensor_msgs/msg/CameraInfo",
@@ -54,12 +54,12 @@ _DEFINITIONS = {
 def _versions(message_type: str) -> list[str]:
     """Return the names under which the type store holds each version of a type."""
     older = range(1, len(_DEFINITIONS.get(message_type, [])))
-    return [TYPES[message_type], *(f"{TYPES[message_type]}Older{number}" for number in older)]
+    return [MESSAGE_TYPES[message_type], *(f"{MESSAGE_TYPES[message_type]}Older{number}" for number in older)]
 
 
 @cache
 def typestore(ros1: bool) -> Typestore:
-    """Return the definitions of all `TYPES`, for ROS 1 or ROS 2."""
+    """Return the definitions of all `MESSAGE_TYPES`, for ROS 1 or ROS 2."""
     store = get_typestore(Stores.ROS1_NOETIC if ros1 else Stores.ROS2_HUMBLE)
     for message_type, definitions in _DEFINITIONS.items():
         header = "std_msgs/Header header\n" if ros1 and message_type == "Extrinsics" else ""
@@ -99,17 +99,17 @@ def deserialize(payload: bytes | memoryview, channel: Channel) -> Any:
                 return image
             message = (store.deserialize_ros1 if channel.ros1 else store.deserialize_cdr)(payload, name)
             return _as_standard_type(message, channel)
-    raise DamageError(f"A message on {channel.topic} is not a valid {TYPES[channel.type]}.")
+    raise DamageError(f"A message on {channel.topic} is not a valid {MESSAGE_TYPES[channel.type]}.")
 
 
 def _as_standard_type(message: Any, channel: Channel) -> Any:
     """Return a video packet as a `CompressedImage`, and any other message as it is."""
     types: dict[str, Any] = typestore(channel.ros1).types
     if channel.type == "FFMPEGPacket":
-        return types[TYPES["CompressedImage"]](message.header, message.encoding, message.data)
+        return types[MESSAGE_TYPES["CompressedImage"]](message.header, message.encoding, message.data)
     if channel.type == "CompressedVideo":
         header = types["std_msgs/msg/Header"](*[0] * channel.ros1, message.timestamp, message.frame_id)
-        return types[TYPES["CompressedImage"]](header, message.format, message.data)
+        return types[MESSAGE_TYPES["CompressedImage"]](header, message.format, message.data)
     return message
 
 

@@ -12,10 +12,10 @@ from affkg.errors import RecordingError
 from affkg.ingest.recordings.bags.bag import Bag, ReadMessage, Topic, intact_messages
 from affkg.ingest.recordings.bags.clock_steps import MessageTimes
 from affkg.ingest.recordings.bags.clocks import capture_times
+from affkg.ingest.recordings.bags.image_messages import color_of, depth_of, is_video
 from affkg.ingest.recordings.bags.message_order import capture_order
-from affkg.ingest.recordings.bags.pictures import color_of, depth_of, is_video
 from affkg.ingest.recordings.bags.storage import DamageError
-from affkg.ingest.recordings.gravity import Up
+from affkg.ingest.recordings.gravity import UpDirection
 from affkg.ingest.recordings.pairing import Indices, Pairs, pair_by_time
 from affkg.ingest.recordings.source import Color, Depth, Fetch, Source, Times
 from affkg.ingest.recordings.timing import date_of
@@ -27,7 +27,7 @@ class StreamTopics:
 
     color: Topic
     depth: Topic | None
-    up_at: Callable[[int], Up | None]
+    up_at: Callable[[int], UpDirection | None]
     """Tells which way is up at a time of arrival, the one clock that all topics share."""
     times_of: Callable[[Topic], MessageTimes] = lambda topic: topic.times
     depth_unit: Callable[[int], float | None] = lambda index: None

@@ -16,7 +16,7 @@ from affkg.ingest.recordings.bags.realsense_stream import RealSenseStream
 from affkg.ingest.recordings.bags.storage import DamageError
 from affkg.ingest.recordings.bags.topic_names import listing, topic_named
 from affkg.ingest.recordings.cameras import choose_camera
-from affkg.ingest.recordings.gravity import Up
+from affkg.ingest.recordings.gravity import UpDirection
 from affkg.ingest.recordings.lens import inverse
 from affkg.ingest.recordings.source import Source, require_depth
 
@@ -98,7 +98,7 @@ def _source(bag: Bag, color: RealSenseStream, depth: RealSenseStream | None, opt
     return replace(source, depth_lens=lens, depth_to_color=depth_to_color)
 
 
-def _up_at(bag: Bag, color: Topic, arrival_ns: int) -> Up | None:
+def _up_at(bag: Bag, color: Topic, arrival_ns: int) -> UpDirection | None:
     """Return what the accelerometer says, if it is calibrated against the colour camera."""
     pattern = rf"/{_device_of(color)}/\w+/Accel_\d+/imu/data"
     imu = next((topic for topic in bag.of_type("Imu") if re.fullmatch(pattern, topic.name)), None)

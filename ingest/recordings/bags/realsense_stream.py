@@ -10,9 +10,9 @@ import numpy as np
 from affkg.errors import RecordingError
 from affkg.ingest.frames import Camera
 from affkg.ingest.recordings.bags.bag import Bag, ReadMessage, Topic, intact_messages
-from affkg.ingest.recordings.bags.calibration import info_lens, transform_matrix
+from affkg.ingest.recordings.bags.calibration import lens_from_camera_info, transform_matrix
 from affkg.ingest.recordings.bags.clock_steps import MessageTimes
-from affkg.ingest.recordings.bags.pictures import depth_of
+from affkg.ingest.recordings.bags.image_messages import depth_of
 from affkg.ingest.recordings.bags.storage import DamageError
 from affkg.ingest.recordings.lens import Floats, Lens, lens_with_model, rigid
 
@@ -53,7 +53,7 @@ class RealSenseStream:
         """Return the intrinsics and distortion, if they were recorded."""
         _, info = self._first_message(rf"{self._prefix}(/info)?/camera_info")
         if not hasattr(info, "data"):
-            return info and info_lens(info)
+            return info and lens_from_camera_info(info)
         fields = _fields(info)
         intrinsics = (float(fields[key]) for key in ("fx", "fy", "ppx", "ppy"))
         camera = Camera(int(fields["width"]), int(fields["height"]), *intrinsics)

@@ -9,7 +9,7 @@ from affkg.ingest.recordings import gravity
 from affkg.ingest.recordings.bags.bag import Bag, ReadMessage, intact_messages
 from affkg.ingest.recordings.bags.calibration import TransformTree, frame_of
 from affkg.ingest.recordings.bags.imu import imu_up
-from affkg.ingest.recordings.gravity import Up
+from affkg.ingest.recordings.gravity import UpDirection
 
 _WORLD_FRAMES = ("map", "odom", "world")
 _BASE_FRAMES = ("base_footprint", "base_link")
@@ -23,7 +23,7 @@ _OAK_PREFIX = "oak"
 """The OAK driver's models give several devices an IMU frame that is a quarter turn off."""
 
 
-def up_at(bag: Bag, frame: str, arrival_ns: int) -> Up | None:
+def up_at(bag: Bag, frame: str, arrival_ns: int) -> UpDirection | None:
     """Return up in the colour image's `frame` at a time of arrival, if all that tell it agree."""
     with bag.open() as read_message:
         tree = TransformTree(bag, read_message, arrival_ns)
@@ -45,9 +45,9 @@ def _bare_name(frame: str) -> str:
     return frame.rpartition("/")[2]
 
 
-def _level_up(tree: TransformTree, frame: str) -> Up | None:
+def _level_up(tree: TransformTree, frame: str) -> UpDirection | None:
     """Return the z axis of the best level frame that is tied to the camera by a real measurement."""
-    trusted: dict[str, Up] = {}
+    trusted: dict[str, UpDirection] = {}
     for level, path in tree.paths(frame).items():  # nearest first, so a base comes before its world
         if _bare_name(level) not in _LEVEL_FRAMES:
             continue
@@ -67,19 +67,19 @@ def _level_up(tree: TransformTree, frame: str) -> Up | None:
     return trusted[best] if best else None
 
 
-def _is_placeholder(up: Up, distance_m: float, bare_world: bool) -> bool:
+def _is_placeholder(up: UpDirection, distance_m: float, bare_world: bool) -> bool:
     """Tell whether a pose is what a transform typed in without measuring would give."""
     axes = [(0, 0, 1)]  # no rotation to the optical frame
     if bare_world:
         axes.append((0, -1, 0))  # none to the camera's link, which on a robot is a real, level mount
     if distance_m < _CAMERA_BODY_M:
         axes += [(1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0), (0, 0, -1)]
-    return any(gravity.within(up.direction, axis, _CAMERA_BODY_SKEW_DEG) for axis in axes)
+    return any(gravity.within_angle(up.direction, axis, _CAMERA_BODY_SKEW_DEG) for axis in axes)
 
 
 def _imu_ups(
     bag: Bag, read_message: ReadMessage, tree: TransformTree, frame: str, arrival_ns: int, mounted: bool
-) -> Iterator[Up]:
+) -> Iterator[UpDirection]:
     """Yield what each IMU says. One beyond a level frame counts only if the camera is `mounted` in one."""
     paths = tree.paths(frame)
     for topic in bag.of_type("Imu"):

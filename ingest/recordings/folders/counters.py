@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from affkg.errors import RecordingError
 from affkg.ingest.recordings.folders.names import numbers_in
 from affkg.ingest.recordings.folders.time_units import LARGEST, typical_step
-from affkg.ingest.recordings.pairing import Indices, Pairs, leftovers, pair_by_time
+from affkg.ingest.recordings.pairing import Indices, Pairs, pair_by_time, unpaired_warnings
 
 Counters = NDArray[np.int64]
 
@@ -64,7 +64,7 @@ def pair_by_counter(color: Counters, depth: Counters, depth_offset: int | None) 
             raise RecordingError(_mismatch(color, depth))
     if not len(colors):
         raise RecordingError(f"--depth-offset {depth_offset} pairs no file. {_mismatch(color, depth)}")
-    return Pairs(colors, depths, leftovers(len(colors), len(color), len(depth)))
+    return Pairs(colors, depths, unpaired_warnings(len(colors), len(color), len(depth)))
 
 
 def pair_in_order(count: int) -> Pairs:

@@ -11,7 +11,7 @@ from affkg.errors import RecordingError
 from affkg.ingest.recordings.folders.counters import frame_slots
 from affkg.ingest.recordings.folders.names import frame_number
 from affkg.ingest.recordings.images import decode_color
-from affkg.ingest.recordings.pairing import leftovers
+from affkg.ingest.recordings.pairing import unpaired_warnings
 from affkg.ingest.recordings.source import Color, Depth, Source
 
 DepthReader = Callable[[Path], Depth]
@@ -54,7 +54,7 @@ def numbered_source(
         layout, [color_of[n] for n in numbers], [depth_of[n] for n in numbers if depths], read
     )
     slot_of = dict(zip(sorted(color_of), frame_slots(np.array(sorted(color_of))), strict=True))
-    warnings = leftovers(len(numbers), len(colors), len(depths or colors))
+    warnings = unpaired_warnings(len(numbers), len(colors), len(depths or colors))
     return replace(source, frame_slots=np.array([slot_of[number] for number in numbers]), warnings=warnings)
 
 

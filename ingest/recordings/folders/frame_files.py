@@ -16,7 +16,7 @@ from affkg.ingest.recordings.folders.counters import (
 from affkg.ingest.recordings.folders.names import numbers
 from affkg.ingest.recordings.folders.stamps import find_stamps
 from affkg.ingest.recordings.folders.time_units import typical_step
-from affkg.ingest.recordings.pairing import Indices, Pairs, leftovers, pair_by_time
+from affkg.ingest.recordings.pairing import Indices, Pairs, pair_by_time, unpaired_warnings
 from affkg.ingest.recordings.source import Times
 
 _JITTER = 0.4
@@ -99,7 +99,9 @@ def _pair_without_counters(color: FrameFiles, depth: FrameFiles) -> Pairs:
     depth_places = {numbers(path) or path.stem.lower(): place for place, path in enumerate(depth.files)}
     partners = np.array([depth_places.get(numbers(path) or path.stem.lower(), -1) for path in color.files])
     if len(colors := np.flatnonzero(partners >= 0)):
-        return Pairs(colors, partners[colors], leftovers(len(colors), len(color.files), len(depth.files)))
+        return Pairs(
+            colors, partners[colors], unpaired_warnings(len(colors), len(color.files), len(depth.files))
+        )
     slots = [stream.slots() for stream in (color, depth)]
     if len(color.files) == len(depth.files) and all(s is None or s[-1] == len(s) - 1 for s in slots):
         return pair_in_order(len(color.files))

@@ -74,7 +74,7 @@ def read(folder: Path, options: ReadOptions) -> Source:
     return replace(source, format="TUM")
 
 
-def _up(folder: Path, times_ns: Times | None, index: int) -> gravity.Up | None:
+def _up(folder: Path, times_ns: Times | None, index: int) -> gravity.UpDirection | None:
     """Return the z axis of the benchmark's motion capture. Other data sets in its layout have other axes."""
     path = child(folder, "groundtruth.txt")
     if path is None or times_ns is None:
@@ -87,12 +87,12 @@ def _up(folder: Path, times_ns: Times | None, index: int) -> gravity.Up | None:
         ]
         gap_s, nearest = min((abs(s - times_ns[index] / 1e9), pose) for s, pose in rows)
         first, now = (_pose_up(pose, path.name) for pose in (rows[0][1], nearest))
-        if gap_s <= _POSE_GAP_S and not gravity.within(first.direction, (0, 0, 1), _IDENTITY_DEG):
+        if gap_s <= _POSE_GAP_S and not gravity.within_angle(first.direction, (0, 0, 1), _IDENTITY_DEG):
             return now
     return None
 
 
-def _pose_up(pose: list[str], source: str) -> gravity.Up:
+def _pose_up(pose: list[str], source: str) -> gravity.UpDirection:
     tx, ty, tz, qx, qy, qz, qw = map(float, pose)
     return gravity.from_pose(rigid([qx, qy, qz, qw], [tx, ty, tz]), source)
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from affkg.errors import RecordingError
 from affkg.ingest.read_options import unit_vector
-from affkg.ingest.recordings.gravity import Up
+from affkg.ingest.recordings.gravity import UpDirection
 from affkg.ingest.recordings.lens import Floats, rigid
 from affkg.ingest.recordings.source import Source
 
@@ -30,8 +30,8 @@ def with_poses(source: Source, rows: Floats, optical_to_camera: Floats, origin: 
         except RecordingError:
             return None
 
-    def up(index: int) -> Up | None:
+    def up(index: int) -> UpDirection | None:
         matrix = pose(index)
-        return None if matrix is None else Up(unit_vector(matrix[1, :3]), origin)
+        return None if matrix is None else UpDirection(unit_vector(matrix[1, :3]), origin)
 
     return replace(source, pose=pose, up=up)

@@ -20,7 +20,7 @@ from affkg.ingest.recordings.intrinsics import calibration_from
 from affkg.ingest.recordings.iphone.confidence import confident_depth
 from affkg.ingest.recordings.iphone.poses import OPTICAL_TO_OPENGL, with_poses
 from affkg.ingest.recordings.lens import Floats, Lens
-from affkg.ingest.recordings.pairing import leftovers
+from affkg.ingest.recordings.pairing import unpaired_warnings
 from affkg.ingest.recordings.source import Color, Depth, Fetch, Source
 from affkg.ingest.recordings.stamp_repair import ascending_times
 from affkg.ingest.recordings.zip_files import ZIP_ERRORS, open_zip, zip_names
@@ -102,7 +102,7 @@ def read(path: Path, options: ReadOptions) -> Source:
         fps,
         None if options.intrinsics else _lens(metadata),
         aligned=True,
-        warnings=leftovers(len(numbers), len(colors), len(depths)) + warnings,
+        warnings=unpaired_warnings(len(numbers), len(colors), len(depths)) + warnings,
         stored_bytes=stored_bytes,
     )
     poses = _rows(metadata, "poses", numbers, len(_NO_POSE))

@@ -21,7 +21,7 @@ from affkg.ingest.recordings.images import decode_color
 from affkg.ingest.recordings.iphone.confidence import confident_depth
 from affkg.ingest.recordings.iphone.poses import with_poses
 from affkg.ingest.recordings.lens import Floats, Lens
-from affkg.ingest.recordings.pairing import leftovers
+from affkg.ingest.recordings.pairing import unpaired_warnings
 from affkg.ingest.recordings.source import Color, Depth, Fetch, Source
 from affkg.ingest.recordings.stamp_repair import ascending_times
 from affkg.ingest.recordings.video import read as read_video
@@ -63,7 +63,7 @@ def read(folder: Path, options: ReadOptions) -> Source:
         times_ns=source.times_ns if times_ns is None else times_ns,
         aligned=True,
         color_lens=_lens(folder, rows, options),
-        warnings=leftovers(len(pairs), len(track), len(files)) + warnings,
+        warnings=unpaired_warnings(len(pairs), len(track), len(files)) + warnings,
     )
     return with_poses(source, rows[:, _POSE], np.eye(4), "odometry.csv")  # the app stores the optical frame
 

@@ -6,12 +6,12 @@ from collections import defaultdict
 import numpy as np
 
 from affkg.activity import Activity, Convexity, Episode
-from affkg.ingest.geometry.regions import grown
+from affkg.ingest.geometry.regions import dilate
 from affkg.ingest.options import Relations
 from affkg.ingest.recordings import Playback
 from affkg.ingest.relations.pairs import (
+    EntitySamples,
     Rule,
-    Sightings,
     contact_pairs,
     from_boxes,
     relate,
@@ -48,7 +48,7 @@ class PaperRelations:
             if identity.kind in ("object", "surface"):
                 self._rows[identity.id].extend(measure(scene.view.depth, mask))
             elif identity.kind != "body":
-                for other in np.unique(labels[grown(mask, _SEAM_PX) & (labels > 0)]).tolist():
+                for other in np.unique(labels[dilate(mask, _SEAM_PX) & (labels > 0)]).tolist():
                     self._contacts[identity.id, identities[other].id].append(sample)
 
     def finish(self, activity: Activity) -> Activity:
@@ -56,7 +56,7 @@ class PaperRelations:
             return from_boxes(activity)
         timeline = Timeline(np.array(self._indices), self._clock)
         measured = [
-            Sightings(
+            EntitySamples(
                 entity.id,
                 entity.kind,
                 np.array(self._samples[entity.id]),
@@ -71,7 +71,7 @@ class PaperRelations:
         types = {entity.id: usual for entity in measured if (usual := _usual_type(DepthBox.of(entity.rows)))}
         return with_relations(activity, "paper", found, types)
 
-    def _touches(self, timeline: Timeline, part: Sightings, thing: Sightings) -> list[Episode]:
+    def _touches(self, timeline: Timeline, part: EntitySamples, thing: EntitySamples) -> list[Episode]:
         """Return the episodes in which two masks are connected: the paper's Table 2."""
         if (part.id, thing.id) not in self._contacts:
             return []

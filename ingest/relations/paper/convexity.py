@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from affkg.activity import Convexity
-from affkg.ingest.geometry.arrays import Floats, Mask, thinned
+from affkg.ingest.geometry.arrays import Floats, Mask, subsample
 
 THRESH_CONVEX_M = 0.04
 """The most that a convex object's depths range over."""
@@ -62,7 +62,7 @@ def _relief(depth: Floats, mask: Mask) -> Floats:
 
     Seen from the side, a bowl is deepest at its far rim, so plain depth has no contour within its outline.
     """
-    rows, columns = thinned(np.argwhere(mask), 500).T
+    rows, columns = subsample(np.argwhere(mask), 500).T
     terms = np.c_[rows, columns, np.ones(len(rows))]
     down, across, offset = np.linalg.lstsq(terms, 1 / depth[rows, columns])[0]
     nearness = down * np.arange(mask.shape[0])[:, None] + across * np.arange(mask.shape[1]) + offset

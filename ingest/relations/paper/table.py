@@ -6,7 +6,7 @@ import numpy as np
 
 from affkg.activity import Convexity
 from affkg.ingest.geometry.arrays import Floats, Mask
-from affkg.ingest.geometry.regions import bounds
+from affkg.ingest.geometry.regions import bounding_box
 from affkg.ingest.relations.pairs import Rows
 from affkg.ingest.relations.paper.convexity import convexity_depth, depth_range, object_convexity
 from affkg.ingest.relations.rcc import Booleans, Codes, on, overlaps, part
@@ -39,7 +39,7 @@ class DepthBox(NamedTuple):
 
 def measure(depth: Floats, mask: Mask) -> tuple[float, ...]:
     """Return an object's row for one frame, in the order of `DepthBox`."""
-    x0, y0, x1, y1 = box = bounds(mask)
+    x0, y0, x1, y1 = box = bounding_box(mask)
     depth, mask = depth[y0:y1, x0:x1], mask[y0:y1, x0:x1]
     if not (limits := depth_range(depth, mask)):
         return *box, *[np.nan] * (ROW_LENGTH - len(box))

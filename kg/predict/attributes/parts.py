@@ -46,7 +46,7 @@ _MIN_Z = 2.0
 
 
 @dataclass(frozen=True)
-class Parts:
+class PartDetectors:
     """Detectors in families: one for each affordance, and one for each named part."""
 
     arrays: Arrays

@@ -15,7 +15,7 @@ from affkg.kg.database.graph import Graph, Reader, Row, Transaction, statement
 from affkg.kg.ids import entity_id
 from affkg.kg.predict.attributes.classifier import Classifier
 from affkg.kg.predict.attributes.features import Specimen
-from affkg.kg.predict.attributes.parts import Parts
+from affkg.kg.predict.attributes.parts import PartDetectors
 from affkg.pictures import Picture
 
 FORMAT = 1
@@ -29,7 +29,7 @@ class Classifiers:
 
     by_attribute: Mapping[str, list[Classifier]] = field(default_factory=dict)
     """An object gets the answer of the first whose features it has."""
-    parts: Parts | None = None
+    parts: PartDetectors | None = None
 
     def describe(self, entity: Entity) -> dict[str, Attribute]:
         """Return those of an object's material, shape and surest part that can be told."""
@@ -127,7 +127,7 @@ def _classifiers(rows: list[Row]) -> Classifiers:
                 f"The classifier of {row['attribute']} is damaged. Run `affkg train` again."
             ) from error
         if row["attribute"] == "part":
-            parts = Parts(arrays)
+            parts = PartDetectors(arrays)
         else:
             by_attribute.setdefault(row["attribute"], []).append(Classifier(arrays))
     return Classifiers(by_attribute, parts)

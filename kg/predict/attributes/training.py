@@ -8,7 +8,7 @@ from affkg.errors import InputError
 from affkg.kg.database.graph import Graph, Row, Transaction, statement
 from affkg.kg.predict.attributes.classifier import LEAST_EXAMPLES, Classifier, HeldOut
 from affkg.kg.predict.attributes.features import Specimen, sample
-from affkg.kg.predict.attributes.parts import LEAST_OBJECTS, MOST_OBJECTS, Parts
+from affkg.kg.predict.attributes.parts import LEAST_OBJECTS, MOST_OBJECTS, PartDetectors
 from affkg.kg.predict.attributes.stored import (
     CLASSIFIED,
     Classifiers,
@@ -25,7 +25,7 @@ _EXAMPLES_PER_BATCH = 200
 
 
 @dataclass(frozen=True)
-class Trained:
+class ClassifierReport:
     """How one attribute's training went. With no `classes`, it is unknown, and `note` says why."""
 
     attribute: str
@@ -43,7 +43,7 @@ class TrainedClassifiers:
     """Classifiers that are trained, and not yet stored."""
 
     classifiers: Classifiers
-    reports: list[Trained]
+    reports: list[ClassifierReport]
     examples: list[Row]
     """Those that were newly given. They take the place of their attributes' earlier ones."""
     held_out: dict[str, dict[str, float]]
@@ -101,7 +101,7 @@ def train(
 
 def fit(
     attribute: str, examples: Sequence[tuple[str, Specimen]], features: str = "default"
-) -> tuple[list[Classifier], Trained]:
+) -> tuple[list[Classifier], ClassifierReport]:
     """Return the classifiers of a material or a shape, in the order in which they are tried."""
     choices = _DEFAULTS[attribute] if features == "default" else [features]
     fitted = [found for kinds in choices if (found := Classifier.fit(examples, kinds.split("+")))]
@@ -113,7 +113,7 @@ def fit(
             f"Name {LEAST_EXAMPLES} {objects} of each of two {attribute}s, "
             f"with `affkg label OBJECT --{attribute} NAME` or `affkg train --examples FOLDER`."
         )
-        return [], Trained(attribute, examples=len(examples), note=note)
+        return [], ClassifierReport(attribute, examples=len(examples), note=note)
     # One that has seen only the examples with depth must not stand in for one that knows far more.
     most = max(len(held_out.right) for _, held_out in fitted)
     classes = max((classifier.classes for classifier, _ in fitted), key=len)
@@ -141,23 +141,23 @@ def _positives_and_negatives(objects: list[Row]) -> dict[str, list[list[str]]]:
 
 def _parts(
     uses: dict[str, tuple[list[Specimen], list[Specimen]]], examples: list[tuple[str, Specimen]]
-) -> tuple[Parts | None, dict[Specimen, dict[str, float]], Trained]:
-    fitted = Parts.fit(uses, examples)
+) -> tuple[PartDetectors | None, dict[Specimen, dict[str, float]], ClassifierReport]:
+    fitted = PartDetectors.fit(uses, examples)
     if fitted is None:
         note = (
             f"No part tells objects apart yet. That takes at least {LEAST_OBJECTS} objects with an "
             "affordance and as many without, or pictures of parts with `affkg train --examples FOLDER`."
         )
-        return None, {}, Trained("part", examples=len(examples), note=note)
+        return None, {}, ClassifierReport("part", examples=len(examples), note=note)
     parts, unseen, held_out = fitted
     return parts, unseen, _report("part", "paper", parts.names, held_out, len(unseen) + len(examples), "")
 
 
 def _report(
     attribute: str, features: str, classes: tuple[str, ...], held_out: HeldOut, count: int, note: str
-) -> Trained:
+) -> ClassifierReport:
     error = calibration_error(held_out.confidence, held_out.right)
-    return Trained(attribute, features, classes, count, float(held_out.right.mean()), error, note)
+    return ClassifierReport(attribute, features, classes, count, float(held_out.right.mean()), error, note)
 
 
 def _attributes(examples: list[Row]) -> list[str]:

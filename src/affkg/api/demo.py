@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from affkg.api.knowledge_base import KnowledgeBase
 from affkg.ingest.options import ExtractOptions
-from affkg.progress import Progress, silent
+from affkg.progress import Progress, no_progress
 
 if TYPE_CHECKING:
     from affkg.batch import Outcome
@@ -18,7 +18,7 @@ _EXTRACT = ExtractOptions()
 
 def run_demo(
     options: ExtractOptions = _EXTRACT,
-    progress: Progress = silent,
+    progress: Progress = no_progress,
     *,
     each: Callable[[KnowledgeBase, Outcome], object] = lambda kb, outcome: None,
 ) -> list[DemoAnswer]:

@@ -16,7 +16,7 @@ from affkg.errors import InputError
 from affkg.ingest.options import Device, ExtractOptions
 from affkg.kg.learn.options import LearnOptions
 from affkg.kg.predict.options import TrainOptions
-from affkg.progress import Progress, silent
+from affkg.progress import Progress, no_progress
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -28,13 +28,13 @@ if TYPE_CHECKING:
     from affkg.batch import Outcome
     from affkg.ingest.recordings import Frames, Playback
     from affkg.kg.backup.restoring import Restored
-    from affkg.kg.backup.saving import Contents
+    from affkg.kg.backup.saving import BackupContents
+    from affkg.kg.browser.visit import Visit
     from affkg.kg.database.graph import Graph, Row
     from affkg.kg.evaluate.job import Evaluation
     from affkg.kg.export.job import Exported
     from affkg.kg.learn.job import Learned
     from affkg.kg.report.job import Reported
-    from affkg.kg.server.browser_visit import Visit
     from affkg.kg.store.names import Named
     from affkg.queries.catalogue import Query
     from affkg.queries.derive import Derived
@@ -44,7 +44,7 @@ _DEFAULTS = ExtractOptions()
 _USUAL_QUERIES = ("objects", "affordances", "entities", "timeline")
 
 
-def connect(workspace: File | None = None, progress: Progress = silent) -> KnowledgeBase:
+def connect(workspace: File | None = None, progress: Progress = no_progress) -> KnowledgeBase:
     """Open the graph of `NEO4J_URI`, or else the workspace's own, starting its Neo4j if need be.
 
     Given a `workspace`, open that one's, whatever the environment says. `progress` hears of all long work.
@@ -66,7 +66,7 @@ class KnowledgeBase:
     Every method raises `AffkgError` for what a user can put right.
     """
 
-    def __init__(self, workspace: Path | None = None, progress: Progress = silent) -> None:
+    def __init__(self, workspace: Path | None = None, progress: Progress = no_progress) -> None:
         self._workspace, self._progress = workspace, progress
         self._graph: Graph | None = None
         self._connecting = threading.Lock()
@@ -91,7 +91,7 @@ class KnowledgeBase:
         """Connect now. With `warm_up`, have the usual queries planned, so that first answers are quick."""
         graph = self.graph
         for name in _USUAL_QUERIES if warm_up else ():
-            self.find_query(name).rehearse(graph)
+            self.find_query(name).warm_plan_cache(graph)
         return self
 
     def close(self) -> None:
@@ -201,9 +201,9 @@ class KnowledgeBase:
 
         `forget=["name"]` takes a name back.
         """
-        from affkg.kg.store.names import state
+        from affkg.kg.store.names import annotate
 
-        return state(
+        return annotate(
             self.graph, target, name, video=video, iri=iri, node=node, affords=affords,
             not_affords=not_affords, material=material, shape=shape, forget=forget
         )  # fmt: skip
@@ -216,15 +216,15 @@ class KnowledgeBase:
 
     def query_problems(self) -> list[str]:
         """Return what is wrong with each of the workspace's query files that cannot be read."""
-        from affkg.queries.catalogue import own_queries
+        from affkg.queries.catalogue import user_queries
 
-        return list(own_queries(self._workspace).bad.values())
+        return list(user_queries(self._workspace).bad.values())
 
     def query_folder(self) -> Path:
         """Return the folder of the workspace's query files."""
-        from affkg.queries.files import own_folder
+        from affkg.queries.files import user_folder
 
-        return own_folder(self._workspace)
+        return user_folder(self._workspace)
 
     def find_query(self, name: str) -> Query:
         """Return the named query: its title, its parameters and its Cypher."""
@@ -244,13 +244,13 @@ class KnowledgeBase:
 
     def answer(self, name: str, /, **parameters: Any) -> QueryResult:
         """Return a named query's rows, with notes on why there are none or why they may be out of date."""
-        from affkg.queries.derive import behind
+        from affkg.queries.derive import count_outdated_videos
 
         query = self.find_query(name)
         query.bind(**parameters)
         rows, unknown_name = query.answer(self.graph, **parameters)
         notes = []
-        if "AFFORDS" in query.cypher and (videos := behind(self.graph)):
+        if "AFFORDS" in query.cypher and (videos := count_outdated_videos(self.graph)):
             notes.append(
                 f"Stored videos not yet searched for a new or changed affordance: {videos}. Run: affkg derive"
             )
@@ -379,7 +379,7 @@ class KnowledgeBase:
         check(Path(path))
         return report(self.graph, Path(path), videos, key_frames=key_frames, progress=self._progress)
 
-    def backup(self, path: File, *, replace: bool = False) -> Contents:
+    def backup(self, path: File, *, replace: bool = False) -> BackupContents:
         """Write the whole graph to one file, over an existing one only with `replace`."""
         from affkg.kg.backup.saving import backup, check_target
 
@@ -396,7 +396,7 @@ class KnowledgeBase:
 
     def browser(self, *, launch: bool = True) -> Visit:
         """Open Neo4j Browser, or without `launch` only return its address."""
-        from affkg.kg.server.browser_visit import visit
+        from affkg.kg.browser.visit import visit
 
         return visit(self.graph, launch=launch)
 

@@ -9,18 +9,18 @@ from numpy.typing import NDArray
 
 from affkg.activity import Entity
 from affkg.errors import InputError
-from affkg.files import refuse_overwriting, replacing
+from affkg.files import atomic_write, refuse_overwriting
 from affkg.ingest.options import Device
 from affkg.kg.database.graph import Graph
 from affkg.kg.predict import attributes as classifiers
 from affkg.kg.predict.answers import Prediction, entity_evidence, predictions
-from affkg.kg.predict.evidence import READ, bundled
+from affkg.kg.predict.evidence import PICTURE_ATTRIBUTES, bundle_joint_measures
 from affkg.kg.predict.examples import Example
 from affkg.kg.predict.options import ENOUGH_GROUPS, FEWEST_GROUPS, TrainOptions
-from affkg.kg.predict.scores import Score
+from affkg.kg.predict.scores import PredictionScore
 from affkg.kg.predict.stored import load_model
-from affkg.kg.predict.table import Entry, read_table
-from affkg.progress import Progress, silent
+from affkg.kg.predict.table import LabelledRow, read_labelled_table
+from affkg.progress import Progress, no_progress
 
 _DEFAULTS = TrainOptions()
 _SUFFIXES = (".png", ".jpg", ".jpeg", ".webp")
@@ -30,14 +30,14 @@ _SUFFIXES = (".png", ".jpg", ".jpeg", ".webp")
 class Training:
     """What training did."""
 
-    scores: list[Score]
+    scores: list[PredictionScore]
     """Of each affordance, on held-out examples."""
     examples: int
     groups: int
     """The physical objects, videos or groups of a table that were held out whole."""
     predicted: int
     """How many predicted affordances the graph's objects now have."""
-    classifiers: list[classifiers.Trained]
+    classifiers: list[classifiers.ClassifierReport]
     """Of material, shape and parts."""
     notes: list[str]
 
@@ -59,7 +59,7 @@ def train(
     features: str = "default",
     models: Path | None = None,
     device: Device = "auto",
-    progress: Progress = silent,
+    progress: Progress = no_progress,
 ) -> Training:
     """Train the attribute classifiers and then the affordance model, and store both or neither.
 
@@ -72,7 +72,7 @@ def train(
     from affkg.kg.predict.job import train_graph
     from affkg.kg.predict.training import TooLittleError
 
-    entries, pictures = read_table(table) if table else [], []
+    entries, pictures = read_labelled_table(table) if table else [], []
     if examples:
         from affkg.ingest.attributes.examples import read_examples
 
@@ -93,7 +93,9 @@ def train(
         f"Not learned, as fewer than {FEWEST_GROUPS} different objects show each": trained.skipped,
         f"Rough, as fewer than {ENOUGH_GROUPS} different objects show each": trained.rough,
         "Never measured in a picture, and so of no use to `affkg predict`": [
-            attribute.name for attribute in trained.model.attributes if attribute.name not in READ
+            attribute.name
+            for attribute in trained.model.attributes
+            if attribute.name not in PICTURE_ATTRIBUTES
         ],
     }
     told = [f"{text}: {', '.join(names)}." for text, names in notes.items() if names]
@@ -144,7 +146,7 @@ def predict(
     if output:
         from affkg.kg.predict.drawing import annotate
 
-        with replacing(output) as draft:
+        with atomic_write(output) as draft:
             annotate(still.color, found).save(draft)
     notes = list(still.warnings)
     if blank := [
@@ -178,16 +180,17 @@ def _described(learned: classifiers.Classifiers, entities: Sequence[Entity]) -> 
 def _examples(
     learned: classifiers.Classifiers,
     table: Path,
-    entries: list[Entry],
+    entries: list[LabelledRow],
     models: Path | None,
     device: Device,
     progress: Progress,
 ) -> list[Example]:
     """Return a table's examples, measuring the pictures that it names."""
     examples = {
-        entry.line: replace(entry.example, attributes=bundled(entry.example.attributes)) for entry in entries
+        entry.line: replace(entry.example, attributes=bundle_joint_measures(entry.example.attributes))
+        for entry in entries
     }
-    pictures: dict[tuple[Path, Path | None, bool], list[Entry]] = {}
+    pictures: dict[tuple[Path, Path | None, bool], list[LabelledRow]] = {}
     for entry in entries:
         if entry.image:
             pictures.setdefault((entry.image, entry.depth, entry.box is None), []).append(entry)

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from affkg.errors import InputError
-from affkg.files import replacing
+from affkg.files import atomic_write
 from affkg.ingest.options import ExtractOptions
 from affkg.ingest.read_options import ReadOptions
-from affkg.progress import Progress, silent
+from affkg.progress import Progress, no_progress
 
 if TYPE_CHECKING:
     from affkg.activity import Activity
@@ -32,7 +32,7 @@ def extract(
     *,
     output: Path | str | None = None,
     overlay: Path | str | None = None,
-    progress: Progress = silent,
+    progress: Progress = no_progress,
 ) -> Activity:
     """Return what happens in a recording.
 
@@ -48,14 +48,14 @@ def extract(
     protect_inputs([output, overlay], [Path(recording)] if isinstance(recording, str | Path) else [], options)
     source = recording.recording(options.read) if isinstance(recording, Frames) else recording
     # The draft is opened first, so that a place that cannot be written is refused before the work.
-    with replacing(output) if output else nullcontext() as draft:
+    with atomic_write(output) if output else nullcontext() as draft:
         activity = pipeline.extract(source, options, progress, overlay)
         if draft:
             activity.save(draft)
     return activity
 
 
-def download(folder: Path | str, progress: Progress = silent) -> list[str]:
+def download(folder: Path | str, progress: Progress = no_progress) -> list[str]:
     """Fill a folder for `models` with the networks. Return a note on each optional one that is missing."""
     from affkg.ingest.networks.weights import download_models
 

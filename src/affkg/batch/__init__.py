@@ -13,10 +13,10 @@ from affkg.ingest.options import ExtractOptions
 from affkg.kg import ids
 from affkg.kg.database.graph import Graph
 from affkg.kg.store.videos import Stored, store
-from affkg.progress import Progress, silent
+from affkg.progress import Progress, no_progress
 from affkg.queries.derive import derive
 from affkg.workers import reading
-from affkg.workers.task import Read, blame, read
+from affkg.workers.task import ReadResult, failure_message, read
 
 _DEFAULTS = ExtractOptions()
 
@@ -54,7 +54,7 @@ def ingest(
     graph: Graph,
     paths: Sequence[Path],
     options: ExtractOptions = _DEFAULTS,
-    progress: Progress = silent,
+    progress: Progress = no_progress,
     *,
     each: Callable[[Outcome], object] = lambda outcome: None,
     jobs: int | None = None,
@@ -84,7 +84,7 @@ def ingest(
                 if not inputs.get(found)
             }
         except (InputError, OSError) as error:
-            outcomes.append(Outcome(path, error=blame(path, error)))
+            outcomes.append(Outcome(path, error=failure_message(path, error)))
             each(outcomes[-1])
     overlays = overlay_paths(overlay, inputs, options) if overlay and inputs else {}
     log = IngestLog(graph, inputs, options)
@@ -110,7 +110,7 @@ def ingest(
 
 
 def _stored(
-    graph: Graph, path: Path, result: Read, named: bool, log: IngestLog, overlay: Path | None
+    graph: Graph, path: Path, result: ReadResult, named: bool, log: IngestLog, overlay: Path | None
 ) -> Outcome:
     if not result.activity:
         return Outcome(path, error=None if result.stray and not named else result.error)
@@ -119,6 +119,6 @@ def _stored(
     except DatabaseError:
         raise
     except Exception as error:  # one activity's fault must not end a night's batch
-        return Outcome(path, error=blame(path, error))
+        return Outcome(path, error=failure_message(path, error))
     log.add(path, stored.video, ids.fingerprint(result.activity))
     return Outcome(path, stored, overlay=overlay)

@@ -10,7 +10,7 @@ from affkg.ingest.options import ExtractOptions
 from affkg.kg.database.graph import Graph, Row
 from affkg.kg.learn.job import learn
 from affkg.kg.store import videos
-from affkg.progress import Progress, silent
+from affkg.progress import Progress, no_progress
 from affkg.queries.catalogue import find_query
 
 _DEFAULTS = ExtractOptions()
@@ -31,7 +31,7 @@ def workspace() -> Path:
     return settings.workspace() / "demo"
 
 
-def record(folder: Path, progress: Progress = silent) -> list[Path]:
+def record(folder: Path, progress: Progress = no_progress) -> list[Path]:
     """Render the simulated recordings into a folder, as RealSense bags of about 100 MB each."""
     from affkg.renderer.bag import write_bag
     from affkg.renderer.motion import STORED, Motion
@@ -46,7 +46,7 @@ def build(
     graph: Graph,
     bags: list[Path],
     options: ExtractOptions = _DEFAULTS,
-    progress: Progress = silent,
+    progress: Progress = no_progress,
     *,
     each: Callable[[batch.Outcome], object] = lambda outcome: None,
 ) -> None:

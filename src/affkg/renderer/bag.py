@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from rosbags.interfaces import Connection
 from rosbags.rosbag1 import Writer
 
-from affkg.files import replacing
+from affkg.files import atomic_write
 from affkg.ingest.frames import Camera
-from affkg.ingest.recordings.bags.messages import TYPES, typestore
-from affkg.progress import Progress, silent
+from affkg.ingest.recordings.bags.messages import MESSAGE_TYPES, typestore
+from affkg.progress import Progress, no_progress
 from affkg.renderer.motion import Motion
 from affkg.renderer.sensor import film
 
@@ -26,11 +26,11 @@ _STATIC_NS, _FIRST_FRAME_NS = 1, 1_000_000
 
 
 def write_bag(
-    motion: Motion, path: Path, size: tuple[int, int] = (640, 480), progress: Progress = silent
+    motion: Motion, path: Path, size: tuple[int, int] = (640, 480), progress: Progress = no_progress
 ) -> None:
     """Write the recording of a motion, whole or not at all."""
     camera = motion.camera(*size)
-    with replacing(path) as draft:
+    with atomic_write(path) as draft:
         draft.unlink()  # The writer refuses a file that exists.
         # Uncompressed: noise hardly shrinks, and the SDK cannot read the LZ4 frames that rosbags writes.
         with Writer(draft) as writer:
@@ -79,7 +79,7 @@ class _Recorder:
             self._new("geometry_msgs/msg/Quaternion", 0, 0, 0, 1),
         )
         for stream, encoding in _ENCODINGS.items():
-            self._put(f"{stream}/info", self._new(TYPES["StreamInfo"], round(fps), encoding, True))
+            self._put(f"{stream}/info", self._new(MESSAGE_TYPES["StreamInfo"], round(fps), encoding, True))
             self._put(f"{stream}/info/camera_info", calibration)
             self._put(f"{stream}/tf/0", self._new("geometry_msgs/msg/Transform", shift, turn))
 

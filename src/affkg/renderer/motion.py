@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from affkg.files import replacing
+from affkg.files import atomic_write
 from affkg.ingest.frames import Camera
 
 
@@ -92,5 +92,5 @@ class Motion:
 
     def save(self, path: Path) -> None:
         """Write an `.npz` file."""
-        with replacing(path) as draft:
+        with atomic_write(path) as draft:
             np.savez_compressed(draft, **{field.name: getattr(self, field.name) for field in fields(self)})

@@ -14,7 +14,7 @@ from typing import Any, Protocol
 
 from affkg.errors import AffkgError
 from affkg.ingest.options import ExtractOptions
-from affkg.workers.task import Read, read_in_worker
+from affkg.workers.task import ReadResult, read_in_worker
 
 log = logging.getLogger(__name__)
 
@@ -49,13 +49,13 @@ class _Job:
     path: Path = field(compare=False)
     overlay: Path | None = field(default=None, compare=False)
     deaths: int = field(default=0, compare=False)
-    result: Future[Read] = field(default_factory=Future, compare=False)
+    result: Future[ReadResult] = field(default_factory=Future, compare=False)
 
 
 _STOP = _Job(-1, Path())
 
 
-class Crew:
+class WorkerPool:
     """A thread for each worker hands it the earliest recording that is waiting."""
 
     def __init__(self, workers: Sequence[Worker], options: ExtractOptions) -> None:
@@ -68,7 +68,9 @@ class Crew:
             threading.Thread(target=self._serve, args=[worker], daemon=True) for worker in workers
         ]
 
-    def read(self, paths: Sequence[Path], overlays: Mapping[Path, Path] | None = None) -> Generator[Read]:
+    def read(
+        self, paths: Sequence[Path], overlays: Mapping[Path, Path] | None = None
+    ) -> Generator[ReadResult]:
         """Yield what becomes of each recording, in order. Raises `WorkerLostError` if no worker is left."""
         pending: deque[_Job] = deque()
         try:
@@ -91,7 +93,7 @@ class Crew:
             for thread in filter(threading.Thread.is_alive, self._threads):
                 thread.join(deadline - time.monotonic())
 
-    def _result(self, job: _Job) -> Read:
+    def _result(self, job: _Job) -> ReadResult:
         last_ready = time.monotonic()
         while not wait([job.result], timeout=0.5).done:
             last_ready = time.monotonic() if self._ready else last_ready
@@ -137,7 +139,7 @@ class Crew:
             text = (
                 f"{job.path}: {ATTEMPTS} workers died on it: {error}. Give fewer --jobs, or ingest it alone."
             )
-            job.result.set_result(Read(error=text))
+            job.result.set_result(ReadResult(error=text))
         elif not self._closed:
             log.warning("%s: its worker died, and another takes it: %s.", job.path, error)
             self._waiting.put(job)

@@ -10,8 +10,8 @@ from affkg.ingest.options import ExtractOptions
 from affkg.progress import Progress
 from affkg.workers import cluster
 from affkg.workers.local import LocalWorker, cores
-from affkg.workers.pool import Crew, Worker
-from affkg.workers.task import Read, read
+from affkg.workers.pool import Worker, WorkerPool
+from affkg.workers.task import ReadResult, read
 
 MOST_JOBS = 4096
 
@@ -31,7 +31,7 @@ def reads(
     jobs: int | None,
     ray: str | None,
     overlays: Mapping[Path, Path],
-) -> Generator[Read]:
+) -> Generator[ReadResult]:
     """Yield what becomes of each input. Activity files are quick, and always read here."""
     recordings = [path for path in paths if not is_activity_file(path)]
     with ExitStack() as stack:
@@ -43,6 +43,6 @@ def reads(
             count = min(jobs or 1, len(recordings), cores())  # more would only take memory
             workers = [LocalWorker(cores() // count) for _ in range(count)]
         shared = set(recordings if workers else [])
-        extracted = stack.enter_context(closing(Crew(workers, options).read(recordings, overlays)))
+        extracted = stack.enter_context(closing(WorkerPool(workers, options).read(recordings, overlays)))
         for path in paths:
             yield next(extracted) if path in shared else read(path, options, progress, overlays.get(path))

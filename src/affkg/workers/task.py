@@ -13,13 +13,13 @@ from affkg.errors import NotAnActivityError, explain
 from affkg.files import source_text
 from affkg.ingest.inputs import exists, is_activity_file
 from affkg.ingest.options import ExtractOptions
-from affkg.progress import Progress, silent
+from affkg.progress import Progress, no_progress
 
 _MOST_WARNINGS = 1000
 
 
 @dataclass(frozen=True)
-class Read:
+class ReadResult:
     """An activity, or why there is none."""
 
     activity: Activity | None = None
@@ -31,17 +31,17 @@ class Read:
 
 
 def read(
-    path: Path, options: ExtractOptions, progress: Progress = silent, overlay: Path | None = None
-) -> Read:
+    path: Path, options: ExtractOptions, progress: Progress = no_progress, overlay: Path | None = None
+) -> ReadResult:
     """Load an activity file, or extract a recording and draw it into `overlay` if that is given."""
     try:
         if is_activity_file(path):
-            return Read(_with_source(Activity.load(path), path))
+            return ReadResult(_with_source(Activity.load(path), path))
         from affkg.ingest.pipeline import extract
 
-        return Read(extract(path, options, progress, overlay))
+        return ReadResult(extract(path, options, progress, overlay))
     except Exception as error:  # a decoder's own fault must not end a night's batch
-        return Read(error=blame(path, error), stray=isinstance(error, NotAnActivityError))
+        return ReadResult(error=failure_message(path, error), stray=isinstance(error, NotAnActivityError))
 
 
 def _with_source(activity: Activity, path: Path) -> Activity:
@@ -50,12 +50,14 @@ def _with_source(activity: Activity, path: Path) -> Activity:
     return activity.model_copy(update={"video": video})
 
 
-def read_in_worker(path: Path, options: ExtractOptions, folder: Path, overlay: Path | None = None) -> Read:
+def read_in_worker(
+    path: Path, options: ExtractOptions, folder: Path, overlay: Path | None = None
+) -> ReadResult:
     """Read as the process whose working folder is `folder` would, and bring back what that logs."""
     with suppress(OSError):
         os.chdir(folder)
     if not exists(folder / path):
-        return Read(
+        return ReadResult(
             error=f"{path}: The machine {socket.gethostname()} has no {folder / path}. "
             "Mount the recordings at the same path on every machine."
         )
@@ -69,7 +71,7 @@ def read_in_worker(path: Path, options: ExtractOptions, folder: Path, overlay: P
     return replace(result, warnings=tuple(record.getMessage() for record in captured.buffer))
 
 
-def blame(path: Path, error: Exception) -> str:
+def failure_message(path: Path, error: Exception) -> str:
     """Return an error's message, with the input that it is about."""
     text = explain(error)
     return text if str(path) in text else f"{path}: {text}"

@@ -8,16 +8,16 @@ import numpy as np
 from affkg.activity import Entity, Episode
 from affkg.errors import InputError
 from affkg.ingest.options import Relations
-from affkg.ingest.perception.supplied.tracks import Track
+from affkg.ingest.perception.supplied.tracks import SuppliedTrack
 from affkg.ingest.recordings import Playback
-from affkg.ingest.relations.pairs import Sightings, box_episodes
+from affkg.ingest.relations.pairs import EntitySamples, box_episodes
 from affkg.ingest.timeline import FrameClock, Timeline
 
 log = logging.getLogger(__name__)
 
 
 def relate_boxes(
-    recording: Playback, tracks: Sequence[Track], relations: Relations = "default"
+    recording: Playback, tracks: Sequence[SuppliedTrack], relations: Relations = "default"
 ) -> tuple[list[Entity], list[Episode]]:
     """Relate the boxes in each frame of the selection by RCC5 and RCC2. With `rcc5`, also by `On`."""
     if relations == "paper":
@@ -33,7 +33,7 @@ def relate_boxes(
         if len(samples):
             rows = np.c_[timeline.indices[samples], boxes[samples].round(1)].tolist()
             entities.append(Entity(id=identity.id, kind=identity.kind, track=rows))
-            tracked.append(Sightings(identity.id, identity.kind, samples, boxes[samples]))
+            tracked.append(EntitySamples(identity.id, identity.kind, samples, boxes[samples]))
     if not entities:
         raise InputError(
             "The tracks have no box in the part of the recording chosen. Widen --start and --end."

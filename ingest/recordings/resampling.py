@@ -25,7 +25,7 @@ def metres(values: NDArray[Any], unit: float) -> NDArray[np.float32]:
     return scaled
 
 
-class View:
+class FrameResampler:
     """Resizes, undistorts and aligns stored images. Its tables are made once, for one size of frame.
 
     Args:

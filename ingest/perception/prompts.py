@@ -3,12 +3,12 @@
 import numpy as np
 
 from affkg.ingest.frames import Camera
-from affkg.ingest.geometry.regions import bounds
+from affkg.ingest.geometry.regions import bounding_box
 from affkg.ingest.perception.objects import ObjectTrack
 from affkg.ingest.perception.observations import Observation
 from affkg.ingest.perception.observer import Observer
 from affkg.ingest.perception.supplied.boxes import Boxes
-from affkg.ingest.perception.supplied.tracks import Track
+from affkg.ingest.perception.supplied.tracks import SuppliedTrack
 from affkg.ingest.perception.tracker import NO_PIXELS, TrackState, start_track
 from affkg.ingest.recordings import Playback
 from affkg.ingest.recordings.lens import Lens
@@ -16,7 +16,11 @@ from affkg.ingest.sampling import detail_camera
 
 
 def follow_boxes(
-    track: ObjectTrack, given: Track, keyframes: list[Observation], observer: Observer, recording: Playback
+    track: ObjectTrack,
+    given: SuppliedTrack,
+    keyframes: list[Observation],
+    observer: Observer,
+    recording: Playback,
 ) -> None:
     """Fill in a track's pixels for one window."""
     boxes = given.at([observation.view.frame.index for observation in keyframes])
@@ -45,19 +49,19 @@ def _prompted_state(
 ) -> TrackState | None:
     """Start a track from SAM's mask within a box of the recorded image. None if it finds nothing."""
     camera = observer.room.camera
-    x0, y0, x1, y1 = placed_box(box, recording, camera).round().astype(int)
+    x0, y0, x1, y1 = box_in_frame(box, recording, camera).round().astype(int)
     inside = np.zeros((camera.height, camera.width), np.bool_)
     inside[y0:y1, x0:x1] = True
     inside = np.rot90(inside, observer.turns).copy()
     if not inside.any():
         return None
-    found = observation.networks.sam.segment(observation.embedding, np.subtract(bounds(inside), 0.5))[
+    found = observation.networks.sam.segment(observation.embedding, np.subtract(bounding_box(inside), 0.5))[
         0
     ].within(inside)
     return start_track(observation, found, persistent=True) if found.mask(inside.shape).any() else None
 
 
-def placed_box(box: Boxes, recording: Playback, camera: Camera) -> Boxes:
+def box_in_frame(box: Boxes, recording: Playback, camera: Camera) -> Boxes:
     """Return a box of the recorded image in the pixels of a frame of `camera`, undistorted as that is."""
     x0, y0, x1, y1 = box
     if recording.undistorted:

@@ -9,7 +9,7 @@ import numpy as np
 from affkg.errors import RecordingError
 from affkg.ingest.recordings.bags.storage import DamageError, decompress
 from affkg.ingest.recordings.images import decode_color, decode_depth
-from affkg.ingest.recordings.pixels import COLOR_ENCODINGS, Pixels
+from affkg.ingest.recordings.pixels import COLOR_ENCODINGS, RawImage
 from affkg.ingest.recordings.source import Color, Depth
 
 _SDK_ZSTD = re.compile(r"(\w+); zstd; (\d{1,9})x(\d{1,9}) step=(\d{1,9})")
@@ -47,7 +47,7 @@ def color_of(message: Any, shrink: int) -> Color:
         return pixels.color()
     if encoding.startswith("bayer") and encoding in COLOR_ENCODINGS:
         mosaic = decode_color(memoryview(image.data))[..., 0]
-        return Pixels(encoding, mosaic.shape[1], mosaic.shape[0], mosaic.tobytes()).color()
+        return RawImage(encoding, mosaic.shape[1], mosaic.shape[0], mosaic.tobytes()).color()
     color = decode_color(memoryview(image.data), shrink)
     # The transport hands its buffer to an encoder that expects BGR, and names the order that it was in.
     return color[..., ::-1] if re.search(r"compressed rgba?8", image.format) else color
@@ -81,10 +81,10 @@ def depth_of(message: Any) -> Depth:
         return Depth(np.where(values > 0, np.float32(a) / (values.astype(np.float32) - np.float32(b)), 0))
 
 
-def _pixels(image: Any) -> Pixels | None:
+def _pixels(image: Any) -> RawImage | None:
     """Return the uncompressed buffer of a raw image, or of one that the RealSense SDK put under zstd."""
     if hasattr(image, "encoding"):
-        return Pixels(
+        return RawImage(
             encoding_of(image),
             image.width,
             image.height,
@@ -94,7 +94,7 @@ def _pixels(image: Any) -> Pixels | None:
         )
     if match := _SDK_ZSTD.match(image.format):
         width, height, step = map(int, match.groups()[1:])
-        return Pixels(encoding_of(image), width, height, decompress(memoryview(image.data), "zstd"), step)
+        return RawImage(encoding_of(image), width, height, decompress(memoryview(image.data), "zstd"), step)
     if image.format.strip() == "zstd":
         raise RecordingError("The zstd image transport is not read. Record the raw or the compressed topic.")
     return None

@@ -12,7 +12,7 @@ from scipy.ndimage import binary_fill_holes
 from affkg.ingest.attributes.pictures import Box
 from affkg.ingest.attributes.proposals import MASK_SHAPE, Proposal, colour_edges, salience
 from affkg.ingest.geometry.arrays import Array, Floats, Mask
-from affkg.ingest.geometry.regions import bounds, grown, opened, pieces, share
+from affkg.ingest.geometry.regions import bounding_box, covered_share, dilate, open_mask, split_by_depth
 from affkg.ingest.networks import Networks
 from affkg.ingest.networks.sam import Embedding
 from affkg.iou import iou
@@ -58,7 +58,7 @@ TEXTURE_RGB_DISTANCE, TEXTURE_BOX_AREA = 25, 0.8
 """In a texture SAM hands back the box: a mask this like the rest in mean colour, with a box this large."""
 
 
-class Finder:
+class PhotoSegmenter:
     """Segments one RGB picture into masks of its size. Each network sees it only when needed."""
 
     def __init__(self, color: Array, networks: Networks) -> None:
@@ -79,7 +79,7 @@ class Finder:
             x0, y0, x1, y1 = np.r_[np.floor(box[:2]), np.ceil(box[2:])].astype(int)
             window = np.zeros_like(found)
             window[y0:y1, x0:x1] = True
-            masks.append(found & window if share(found, window) > MIN_FILL else window)
+            masks.append(found & window if covered_share(found, window) > MIN_FILL else window)
         return masks
 
     def objects(self) -> list[Mask]:
@@ -101,9 +101,9 @@ class Finder:
             is_table = (
                 found not in named
                 and found.area > TABLE_AREA
-                and share(taken & ~people, found.hull) > TABLE_LOAD
+                and covered_share(taken & ~people, found.hull) > TABLE_LOAD
             )
-            if share(taken, found.mask) < MAX_TAKEN_SHARE and not is_table:
+            if covered_share(taken, found.mask) < MAX_TAKEN_SHARE and not is_table:
                 kept[found] = salience(found, edges, background)
                 taken |= found.filled
         best = sorted(kept, key=lambda found: -kept[found])[:MAX_OBJECTS]
@@ -117,7 +117,7 @@ class Finder:
         ]
         if whole := [found for found in proposals if found.is_subject()]:
             mask = self._full_size(max(whole, key=lambda proposal: proposal.area))
-            x0, y0, x1, y1 = bounds(mask)
+            x0, y0, x1, y1 = bounding_box(mask)
             contrast = np.linalg.norm(self._color[mask].mean(axis=0) - self._color[~mask].mean(axis=0))
             if not (contrast < TEXTURE_RGB_DISTANCE and (x1 - x0) * (y1 - y0) > TEXTURE_BOX_AREA * mask.size):
                 return mask
@@ -141,20 +141,22 @@ class Finder:
         boxes: list[Box] = []
         guesses.sort(key=lambda found: -found.quality - GUESS_AREA_WEIGHT * np.log(found.area))
         for found in guesses:
-            box = bounds(opened(found.mask))
+            box = bounding_box(open_mask(found.mask))
             is_duplicate = bool(boxes) and iou(box, boxes).max() > DUPLICATE_IOU
             if box[2] and found.stands_out(background) and not is_duplicate:
                 boxes.append(box)
         # A thing that falls between the points still leaves a hole in the background.
-        holes = pieces(
+        holes = split_by_depth(
             binary_fill_holes(background) & ~background & ~people,
             np.ones(MASK_SHAPE, np.float32),
             MIN_HOLE_CELLS,
         )
         missed = [
-            hole for hole in holes if all(share(found.mask, hole) < HOLE_EXPLAINED_SHARE for found in guesses)
+            hole
+            for hole in holes
+            if all(covered_share(found.mask, hole) < HOLE_EXPLAINED_SHARE for found in guesses)
         ]
-        return [bounds(grown(hole, 1)) for hole in missed[:MAX_OBJECTS]] + boxes, background
+        return [bounding_box(dilate(hole, 1)) for hole in missed[:MAX_OBJECTS]] + boxes, background
 
     @cached_property
     def _embedding(self) -> Embedding:
@@ -179,6 +181,9 @@ class Finder:
     def _segment_close_up(self, box: Floats) -> Mask:
         margin = CLOSEUP_MARGIN * np.max(box[2:] - box[:2]) + CLOSEUP_MARGIN_PX
         x0, y0, x1, y1 = np.clip(box + margin * np.array([-1, -1, 1, 1]), 0, self._size * 2).astype(int)
-        closer, mask = Finder(self._color[y0:y1, x0:x1], self._networks), np.zeros(self._size[::-1], np.bool_)
+        closer, mask = (
+            PhotoSegmenter(self._color[y0:y1, x0:x1], self._networks),
+            np.zeros(self._size[::-1], np.bool_),
+        )
         mask[y0:y1, x0:x1] = closer._full_size(closer._segment(box - [x0, y0, x0, y0])[0])
         return mask

@@ -12,7 +12,7 @@ from affkg.ingest.frames import Frame
 
 
 @dataclass(frozen=True)
-class Identity:
+class EntityInfo:
     """The id and the kind of the entity that a label stands for."""
 
     id: str
@@ -30,11 +30,11 @@ class MaskedFrame:
     frame: Frame
     labels: NDArray[np.uint16]
     """(height, width) as the frame; 0 is no entity."""
-    identities: Mapping[int, Identity]
+    identities: Mapping[int, EntityInfo]
     """For every label in `labels`. An identity lasts through the recording."""
 
 
-def unused_id(kind: Kind, taken: Iterable[Identity]) -> str:
+def unused_id(kind: Kind, taken: Iterable[EntityInfo]) -> str:
     """Return the first id like `object-1` that nobody has."""
     ids = {entity.id for entity in taken}
     return next(name for number in count(1) if (name := f"{kind}-{number}") not in ids)

@@ -10,8 +10,8 @@ import av
 import numpy as np
 import zstandard
 
-from tests.recordings.bag_writers import encoded, only_part, ros, write_mcap, write_ros1, write_ros2
-from tests.recordings.scene import matrix
+from simulator.recordings.bag_writers import encoded, only_part, ros, write_mcap, write_ros1, write_ros2
+from simulator.recordings.scene import matrix
 
 
 def save(path, content):

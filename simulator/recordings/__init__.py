@@ -1,0 +1,1 @@
+"""Writing frames in each format that affkg reads, for the tests and the benchmarks."""
