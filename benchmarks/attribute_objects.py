@@ -16,7 +16,7 @@ from affkg.renderer.motion import SHAPE, Form, Motion
 from affkg.renderer.sensor import film
 from simulator import things
 from simulator.looks import any_look, furniture
-from simulator.view import View
+from simulator.view import CameraSetup
 
 
 def _card(random: Generator) -> things.Thing:
@@ -85,7 +85,7 @@ def tabletop(seed: int) -> Tabletop:
         for part in thing.parts:
             position = turn.apply(part.offset) + np.array([*place, thing.half[2]])
             rows.append((part, label, [*position, *turn.as_quat()]))
-    view = View.draw(random, False, "hands")
+    view = CameraSetup.draw(random, False, "hands")
     drawn = [(p.form, p.size, p.look.pattern, p.look.period, p.look.colors, n, True) for p, n, _ in rows]
     motion = Motion(
         np.array(drawn, SHAPE),

@@ -16,7 +16,7 @@ from pathlib import Path
 from affkg.cli.output import print_rows
 from affkg.errors import AffkgError
 from benchmarks.archive import scratch_graph
-from benchmarks.fault_injection.bench import JOBS, Bench
+from benchmarks.fault_injection.bench import JOBS, FaultBench
 
 _EACH_JOB = [(name,) for name in JOBS]
 MIX = {
@@ -35,7 +35,7 @@ MIX = {
 """How often each fault strikes, and the jobs that it strikes in turn."""
 
 
-def inflict(bench: Bench, faults: list[str], seed: int) -> dict[str, Counter[str]]:
+def inflict(bench: FaultBench, faults: list[str], seed: int) -> dict[str, Counter[str]]:
     outcomes: dict[str, Counter[str]] = defaultdict(Counter)
     for fault in faults:
         times, jobs = MIX[fault]
@@ -56,7 +56,7 @@ def main() -> None:
     parser.add_argument("--home", type=Path)
     options = parser.parse_args()
     with scratch_graph(options.home) as (graph, server), tempfile.TemporaryDirectory() as scratch:
-        outcomes = inflict(Bench(graph, server, Path(scratch)), options.only, options.seed)
+        outcomes = inflict(FaultBench(graph, server, Path(scratch)), options.only, options.seed)
     outcomes["all"] = sum(outcomes.values(), Counter())
     print_rows(
         [

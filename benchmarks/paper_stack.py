@@ -18,14 +18,14 @@ from affkg.ingest.recordings import ReadOptions, open_recording
 
 
 @dataclass(frozen=True)
-class Cost:
+class PaperStackCost:
     """Seconds for each frame, as medians over the sample."""
 
     wall_s: float
     cpu_s: float
 
 
-def time_paper_stack(recording: Recording, sample: int = 3, objects: int = 4) -> Cost:
+def time_paper_stack(recording: Recording, sample: int = 3, objects: int = 4) -> PaperStackCost:
     """Time Mask R-CNN, and CSRT on `objects` things, on `sample` frames spread through the recording."""
     torch.manual_seed(0)
     model = mask_rcnn.architecture(box_score_thresh=0.0, box_detections_per_img=objects)
@@ -42,7 +42,7 @@ def time_paper_stack(recording: Recording, sample: int = 3, objects: int = 4) ->
         mask_rcnn.detect(model, frame.color)
         tracker.update(frame.color, [])
         costs.append((time.perf_counter() - start[0], time.process_time() - start[1]))
-    return Cost(*np.median(costs[1:], axis=0).tolist())  # The first frame warms up.
+    return PaperStackCost(*np.median(costs[1:], axis=0).tolist())  # The first frame warms up.
 
 
 def _square(recording: Recording, place: int, count: int) -> mask_rcnn.Instance:

@@ -35,7 +35,7 @@ _MEANINGS: dict[str, tuple[Relation, bool]] = {
 """For an episode's relation: the fact, and whether subject and object change places."""
 
 
-class Label(BaseModel):
+class LabelledObject(BaseModel):
     """An object's box in one frame and, in a simulated clip, in all that show it."""
 
     frame: int
@@ -62,7 +62,7 @@ class Truth(BaseModel):
 
     frames: int
     fps: float
-    objects: dict[str, Label]
+    objects: dict[str, LabelledObject]
     facts: list[Fact]
     complete: bool = False
     """Every object that supports another is labelled, so an unlabelled one cannot pass for the surface."""
@@ -154,7 +154,7 @@ def match(activity: Activity, truth: Truth) -> dict[str, str]:
     return names
 
 
-def _agreement(entity: Entity, label: Label) -> float:
+def _agreement(entity: Entity, label: LabelledObject) -> float:
     """Sum the overlap over the frames in which an entity's box is the label's."""
     seen, true = _boxes(entity.track), _boxes(label.track or [(label.frame, *label.box)])
     _, here, there = np.intersect1d(seen[:, 0], true[:, 0], return_indices=True)

@@ -15,21 +15,23 @@ from affkg.kg.learn.options import PRESETS
 from benchmarks import takes
 from benchmarks.clusters import Sample, table
 from benchmarks.scoring import match
-from benchmarks.takes import Seen, Truth, Use
+from benchmarks.takes import LabelledUse, Seen, UseTruth
 from simulator.script import run
 from simulator.uses import SPECIAL
 
 _TOUCHED = "touched"
 
 
-def classes(truth: Truth) -> Iterator[Use]:
+def classes(truth: UseTruth) -> Iterator[LabelledUse]:
     """Yield the class of each ordered pair: the most particular affordance that it shows, or being touched.
 
     It has the frames of all that the pair does. A pair whose use may go either way has no class.
     """
     pairs = defaultdict(list)
     touches = [
-        Use(affordance=_TOUCHED, object=fact.object, partner=fact.subject, frames=fact.holds, sure=True)
+        LabelledUse(
+            affordance=_TOUCHED, object=fact.object, partner=fact.subject, frames=fact.holds, sure=True
+        )
         for fact in truth.facts
         if fact.relation == "touches"
     ]
@@ -41,7 +43,7 @@ def classes(truth: Truth) -> Iterator[Use]:
             yield best.model_copy(update={"frames": [frames for use in uses for frames in use.frames]})
 
 
-def labels(seen: Seen) -> Iterator[tuple[Use, list[Label]]]:
+def labels(seen: Seen) -> Iterator[tuple[LabelledUse, list[Label]]]:
     """Yield each true class, with its labels for the entities that perception found, if any."""
     names = match(seen.activity, seen.truth)
     for use in classes(seen.truth):
@@ -50,7 +52,7 @@ def labels(seen: Seen) -> Iterator[tuple[Use, list[Label]]]:
         yield use, [Label(seen.name, one, use.affordance, other, *frames) for (one, other), frames in found]
 
 
-def by_class(sample: Sample, uses: list[tuple[Use, list[Label]]]) -> Iterator[dict[str, object]]:
+def by_class(sample: Sample, uses: list[tuple[LabelledUse, list[Label]]]) -> Iterator[dict[str, object]]:
     """Yield, for each class, how many true pairs have a graphlet, and how the default clusters those."""
     true = classify(sample.interactions, [label for _, own in uses for label in own], complete=True)
     clusters = sample.learned("default", 0)(PRESETS["default"].cut)
@@ -94,7 +96,7 @@ def main() -> None:
     print_rows(list(by_class(Sample.of(activities), [(use, found) for _, use, found in uses])))
 
 
-def _rests(use: Use) -> bool:
+def _rests(use: LabelledUse) -> bool:
     return "surface" in (use.object, use.partner) and use.affordance not in SPECIAL
 
 

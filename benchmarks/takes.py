@@ -30,7 +30,7 @@ _GROUPS = {
 }
 
 
-class Use(BaseModel):
+class LabelledUse(BaseModel):
     """An affordance that an object shows. If it is not `sure`, neither answer is wrong."""
 
     affordance: str
@@ -40,16 +40,16 @@ class Use(BaseModel):
     sure: bool
 
 
-class Measured(scoring.Label):
+class Measured(scoring.LabelledObject):
     size: tuple[float, float, float]
     opening: tuple[float, float] | None = None
 
 
-class Truth(scoring.Truth):
+class UseTruth(scoring.Truth):
     """What only a simulated clip's truth has."""
 
     objects: dict[str, Measured]  # type: ignore[assignment]
-    uses: list[Use]
+    uses: list[LabelledUse]
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class Seen:
 
     scene: str
     seed: int
-    truth: Truth
+    truth: UseTruth
     activity: Activity
     by_paper: Activity
     """The same entities under `--relations paper`."""
@@ -117,7 +117,7 @@ def _see(args: argparse.Namespace, take: tuple[int, str]) -> Seen:
         clip = Path(folder) / f"{scene}-{seed}"
         if not clip.exists():
             write_clip(shoot(scene, seed), clip, args.fps)
-        truth = Truth.load(clip)
+        truth = UseTruth.load(clip)
         stem = f"{clip}{'.masks' * args.masks}"
         paths = Path(f"{stem}.json"), Path(f"{stem}.paper.json")
         if args.again or not all(path.exists() for path in paths):

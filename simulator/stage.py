@@ -13,7 +13,7 @@ from simulator.arm import Arm, heading
 from simulator.limbs import Build, pose
 from simulator.person import Person
 from simulator.things import UP, Array, Part, Thing
-from simulator.view import Framing, View
+from simulator.view import CameraSetup, Framing
 
 SURFACE, HAND, HEAD, BODY = "surface", "hand", "head", "body"
 Fact = tuple[str, str, str]
@@ -41,7 +41,7 @@ class Stage:
 
     def __init__(self, random: Generator, variant: Variant, framing: Framing = "hands") -> None:
         self.random, self.variant, self._framing = random, variant, framing
-        self.view = View.draw(random, variant.moving_camera, framing)
+        self.view = CameraSetup.draw(random, variant.moving_camera, framing)
         lamp = random.uniform((-0.7, -0.8, 0.8), (0.7, 0.3, 1.2))
         self.light = lamp / np.linalg.norm(lamp)
         self.furniture = _furnish(

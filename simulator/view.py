@@ -23,7 +23,7 @@ _FRAMINGS = {
 
 
 @dataclass(frozen=True)
-class View:
+class CameraSetup:
     """A 4:3 camera, on a tripod or in a hand."""
 
     focal: float
@@ -37,7 +37,7 @@ class View:
     target: Array
 
     @classmethod
-    def draw(cls, random: Generator, moving: bool, framing: Framing) -> View:
+    def draw(cls, random: Generator, moving: bool, framing: Framing) -> CameraSetup:
         focal = random.uniform(0.75, 0.98)
         height, aside, (low, high), (near, far) = _FRAMINGS[framing]
         orbit = random.uniform((-aside, low, -0.05, near * focal), (aside, high, 0.05, far * focal))

@@ -96,7 +96,7 @@ class Command:
         return status, said
 
 
-class Bench:
+class FaultBench:
     """A learned graph with labels and a robot's nodes, and what each job makes of it when left in peace."""
 
     def __init__(self, graph, server, folder):

@@ -29,7 +29,7 @@ _RESULTS_FOLDER = re.compile(
 _PREVIEW_ENDING = re.compile(r"[\W_](video|preview)$", re.IGNORECASE)
 
 
-class Candidate(NamedTuple):
+class RecordingCandidate(NamedTuple):
     """Something that looks like a recording."""
 
     path: Path
@@ -51,12 +51,12 @@ def find_recordings(path: Path, camera: str | None = None) -> list[Path]:
     return [each for one in found for each in _episodes(one)]
 
 
-def find_candidates(folder: Path, camera: str | None = None) -> list[Candidate]:
+def find_candidates(folder: Path, camera: str | None = None) -> list[RecordingCandidate]:
     """Return what looks like a recording, or a set of episodes, in and under a folder."""
     found = _search(folder, camera, set())
     absolute = {candidate.path.absolute() for candidate in found}
     return [
-        Candidate(path, evidence)
+        RecordingCandidate(path, evidence)
         for path, evidence in found
         if not (CAD120_TEXT.fullmatch(path.name) and cad120.image_folder(path.absolute()) in absolute)
     ]
@@ -67,19 +67,19 @@ def _episodes(path: Path) -> list[Path]:
     return episodes.expanded() if episodes else [path]
 
 
-def _search(folder: Path, camera: str | None, visited: set[Path]) -> list[Candidate]:
+def _search(folder: Path, camera: str | None, visited: set[Path]) -> list[RecordingCandidate]:
     real = folder.resolve()
     if real in visited:
         return []
     visited.add(real)
     try:
         if dataset.matches(folder):
-            return [Candidate(folder, Evidence.WHOLE)]
+            return [RecordingCandidate(folder, Evidence.WHOLE)]
         if array_files.is_zarr_folder(folder):
             return list(_file_candidate(folder))
         laid_out = folder_reader(real) is not None
         is_bag = not laid_out and bool(containers.ros2_parts(real) or containers.folder_bag(real))
-        inner: list[Candidate] = []
+        inner: list[RecordingCandidate] = []
         for path in entries(folder):
             if not path.is_dir():
                 inner += () if is_bag and containers.SUFFIX.search(path.name) else _file_candidate(path)
@@ -90,10 +90,12 @@ def _search(folder: Path, camera: str | None, visited: set[Path]) -> list[Candid
             return _with_recording(folder, inner, camera)
         return _with_incomplete(folder, _without_copies(inner))
     except OSError:  # opening it reports the fault
-        return [Candidate(folder, Evidence.PARTIAL)]
+        return [RecordingCandidate(folder, Evidence.PARTIAL)]
 
 
-def _with_recording(folder: Path, inner: list[Candidate], camera: str | None) -> list[Candidate]:
+def _with_recording(
+    folder: Path, inner: list[RecordingCandidate], camera: str | None
+) -> list[RecordingCandidate]:
     """Return a folder that is a recording with the others in it; or only those, if they are its cameras."""
     others = _without_loose(inner)
     streams = find_streams(folder) if others else []
@@ -101,10 +103,13 @@ def _with_recording(folder: Path, inner: list[Candidate], camera: str | None) ->
     whole = [one for one in cameras if one.evidence is Evidence.WHOLE and camera is None]
     if whole and not _outside(streams, cameras):
         return _without_copies(inner)
-    return [Candidate(folder, Evidence.WHOLE), *(one for one in others if one in whole or one not in cameras)]
+    return [
+        RecordingCandidate(folder, Evidence.WHOLE),
+        *(one for one in others if one in whole or one not in cameras),
+    ]
 
 
-def _with_incomplete(folder: Path, inner: list[Candidate]) -> list[Candidate]:
+def _with_incomplete(folder: Path, inner: list[RecordingCandidate]) -> list[RecordingCandidate]:
     """Return what a folder holds, after the folder itself if it has frames that belong to none of that."""
     streams = list(filter(_is_footage, _outside(find_streams(folder), _without_loose(inner))))
     if not streams:
@@ -112,10 +117,10 @@ def _with_incomplete(folder: Path, inner: list[Candidate]) -> list[Candidate]:
     parts = {place for stream in streams for place in (stream.files[0].parent, *stream.files)}
     inner = [one for one in inner if one.path not in parts]
     if all(stream.files[0].parent == folder for stream in streams):
-        return [Candidate(folder, Evidence.LOOSE), *inner]
+        return [RecordingCandidate(folder, Evidence.LOOSE), *inner]
     if any(stream.role == "depth" for stream in streams):  # then the other pictures are its misnamed colour
         inner = [one for one in inner if one.evidence is not Evidence.LOOSE or not one.path.is_dir()]
-    return [Candidate(folder, Evidence.PARTIAL), *inner]
+    return [RecordingCandidate(folder, Evidence.PARTIAL), *inner]
 
 
 def _is_footage(stream: FileStream) -> bool:
@@ -133,16 +138,16 @@ def _is_footage(stream: FileStream) -> bool:
         return True
 
 
-def _outside(streams: list[FileStream], candidates: list[Candidate]) -> list[FileStream]:
+def _outside(streams: list[FileStream], candidates: list[RecordingCandidate]) -> list[FileStream]:
     paths = {candidate.path for candidate in candidates}
     return [stream for stream in streams if paths.isdisjoint([stream.files[0], *stream.files[0].parents])]
 
 
-def _without_loose(candidates: list[Candidate]) -> list[Candidate]:
+def _without_loose(candidates: list[RecordingCandidate]) -> list[RecordingCandidate]:
     return [candidate for candidate in candidates if candidate.evidence is not Evidence.LOOSE]
 
 
-def _without_copies(candidates: list[Candidate]) -> list[Candidate]:
+def _without_copies(candidates: list[RecordingCandidate]) -> list[RecordingCandidate]:
     """Leave out the video or the archive that is named after a recording beside it."""
     whole = {path if path.is_dir() else path.with_suffix("") for path, e in candidates if e is Evidence.WHOLE}
     unpacked = whole.union(*(path.parents for path in whole))
@@ -155,6 +160,6 @@ def _without_copies(candidates: list[Candidate]) -> list[Candidate]:
     return [one for one in candidates if not (one.evidence is Evidence.LOOSE and is_copy(one.path))]
 
 
-def _file_candidate(path: Path) -> Iterator[Candidate]:
+def _file_candidate(path: Path) -> Iterator[RecordingCandidate]:
     if evidence := file_evidence(path):
-        yield Candidate(path, evidence)
+        yield RecordingCandidate(path, evidence)

@@ -38,6 +38,8 @@ def files_of(path: Path) -> list[Path]:
     path = path.resolve()
     if path.name.endswith(cad120.TEXT_ENDING) or (path.is_dir() and cad120.matches(path)):
         return [path, *cad120.files_of(path)]
+    if path.is_dir():
+        return [path, *plain.files_above(path)]
     return [path.parent if path.name == "metadata.yaml" else path]
 
 

@@ -6,11 +6,11 @@ from pathlib import Path
 from affkg.errors import RecordingError
 from affkg.ingest.read_options import ReadOptions
 from affkg.ingest.recordings.folders.calibration_files import FolderCalibration, find_calibration
-from affkg.ingest.recordings.stream_keys import CameraStreams
+from affkg.ingest.recordings.stream_keys import CameraKeys
 
 
 def with_sidecar(
-    stated: FolderCalibration, folders: Sequence[Path], streams: CameraStreams, options: ReadOptions
+    stated: FolderCalibration, folders: Sequence[Path], streams: CameraKeys, options: ReadOptions
 ) -> FolderCalibration:
     """Fill the gaps in what a recording states. A bad file matters only if the intrinsics are a gap."""
     try:

@@ -31,7 +31,7 @@ _DERIVED = re.compile(
 _MOST_LISTED = 8
 
 
-class CameraStreams(NamedTuple):
+class CameraKeys(NamedTuple):
     """One camera's name, and the keys of its images."""
 
     camera: str
@@ -70,7 +70,7 @@ def key_camera(key: str, ignored: re.Pattern[str] = _FILLER) -> Words:
     )
 
 
-def choose_streams(colors: Sequence[str], depths: Sequence[str], options: ReadOptions) -> CameraStreams:
+def choose_streams(colors: Sequence[str], depths: Sequence[str], options: ReadOptions) -> CameraKeys:
     """Return the colour and the depth of one camera, of these keys or those that the options give.
 
     Keys that name different cameras are paired only if the user gives both.
@@ -94,7 +94,7 @@ def choose_streams(colors: Sequence[str], depths: Sequence[str], options: ReadOp
         require_depth(options, f"Its camera {camera!r} has no depth")
     depth_keys = [key for key in depth_keys if {"aligned", "registered"} & {*words(key)}] or depth_keys
     depth = _only(depth_keys, "--depth-key") if depth_keys else None
-    return CameraStreams(camera, _only(color_keys, "--color-key"), depth, [*map(_camera_name, colors)])
+    return CameraKeys(camera, _only(color_keys, "--color-key"), depth, [*map(_camera_name, colors)])
 
 
 def given_key(wanted: str | None, keys: Iterable[str], flag: str) -> str | None:

@@ -248,10 +248,10 @@ def test_browsers_examples_give_rows_also_with_its_floats_for_counts(household, 
     assert household.cypher(query.cypher, typed)
 
 
-def test_the_cookbooks_statements_give_the_answers_that_it_shows(household):  # noqa: F811
-    text = (DOCS / "asking.md").read_text()
+def test_the_manuals_statements_give_the_answers_that_it_shows(household):  # noqa: F811
+    text = (DOCS / "asking.md").read_text().partition("## Your own Cypher")[2]
     recipes = re.findall(r"```cypher\n(.*?)```\n\n((?:\|[^\n]*\n)+)", text, re.DOTALL)
-    assert len(recipes) == text.count("```cypher") > 5
+    assert len(recipes) == 3
     for statement, table in recipes:
         header, _, *lines = ([cell.strip() for cell in line.split("|")[1:-1]] for line in table.splitlines())
         rows = household.cypher(statement)

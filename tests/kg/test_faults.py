@@ -10,7 +10,7 @@ from contextlib import ExitStack
 import pytest
 
 from affkg.kg.store.graph import connect
-from benchmarks.fault_injection.bench import JOBS, Bench
+from benchmarks.fault_injection.bench import JOBS, FaultBench
 
 pytestmark = pytest.mark.skipif(
     sys.platform != "linux", reason="limits another process's files, as Linux can"
@@ -20,7 +20,7 @@ pytestmark = pytest.mark.skipif(
 @pytest.fixture(scope="module")
 def bench(server, workspace, tmp_path_factory):
     with connect(workspace) as graph:
-        yield Bench(graph, server, tmp_path_factory.mktemp("faults"))
+        yield FaultBench(graph, server, tmp_path_factory.mktemp("faults"))
 
 
 @pytest.mark.parametrize(

@@ -10,10 +10,10 @@ import pytest
 from affkg.errors import RecordingError
 from affkg.ingest.frames import Camera
 from affkg.ingest.recordings import open_recording
+from simulator.recordings import scene
 from simulator.recordings.bag_writers import ros, write_ros1
 from simulator.recordings.scene import Clip, assert_same, ball_overlap, clip, real
 from simulator.recordings.writers import write_sdk_db3
-from tests.recordings import scene
 
 SDK_FILES = {"sdk2.56_lz4.bag": 20, "sdk2.56_killed.bag": 39, "sdk2.58_zstd.db3": 20, "sdk2.59_png.db3": 20}
 

@@ -8,6 +8,7 @@ import pytest
 
 from affkg.errors import RecordingError
 from affkg.ingest.recordings import ReadOptions, find_recordings, open_recording
+from simulator.recordings import scene
 from simulator.recordings.bag_writers import encoded, only_part, ros, write_mcap, write_ros1, write_ros2
 from simulator.recordings.scene import (
     CAMERA,
@@ -19,7 +20,6 @@ from simulator.recordings.scene import (
     clip,
     real,
 )
-from tests.recordings import scene
 
 START = 1_700_000_000 * 10**9
 JPEG = "bgr8; jpeg compressed bgr8"

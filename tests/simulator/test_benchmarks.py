@@ -6,7 +6,7 @@ import pytest
 
 from affkg.activity import Activity
 from benchmarks import affordances, simulated_clusters
-from benchmarks.takes import Seen, Truth
+from benchmarks.takes import Seen, UseTruth
 from simulator.clip import write_clip
 from simulator.take import shoot
 
@@ -16,7 +16,7 @@ def seen(tmp_path_factory):
     """A lid is laid on a cup. Perception sees the true boxes and sizes, and the true supports alone."""
     clip = tmp_path_factory.mktemp("lid")
     write_clip(shoot("lid", 0), clip, 5, (160, 120))
-    truth = Truth.load(clip)
+    truth = UseTruth.load(clip)
     entities = [
         {"id": name, "kind": "object", "track": own.track, "size": own.size, "opening": own.opening}
         for name, own in truth.objects.items()

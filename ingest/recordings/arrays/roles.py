@@ -11,7 +11,7 @@ from affkg.ingest.recordings.arrays.image_rows import check_images, image_shape,
 from affkg.ingest.recordings.arrays.store import StoredArray
 from affkg.ingest.recordings.checks import same_shape
 from affkg.ingest.recordings.stream_keys import (
-    CameraStreams,
+    CameraKeys,
     choose_streams,
     given_key,
     is_derived,
@@ -39,7 +39,7 @@ def image_keys(arrays: Mapping[str, StoredArray]) -> tuple[list[str], list[str]]
 
 def choose_arrays(
     arrays: Mapping[str, StoredArray], unusable: Sequence[str], options: ReadOptions
-) -> CameraStreams:
+) -> CameraKeys:
     """Return one camera's keys.
 
     `unusable` says why other arrays cannot be read. It is added to a refusal, as the likely cause.

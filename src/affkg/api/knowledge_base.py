@@ -53,7 +53,7 @@ def connect(workspace: File | None = None, progress: Progress = no_progress) -> 
 
 
 @dataclass(frozen=True)
-class QueryResult:
+class QueryAnswer:
     """A named query's rows, and what a person should know about them."""
 
     rows: list[Row]
@@ -242,7 +242,7 @@ class KnowledgeBase:
         """Return a named query's rows."""
         return self.find_query(name).run(self.graph, **parameters)
 
-    def answer(self, name: str, /, **parameters: Any) -> QueryResult:
+    def answer(self, name: str, /, **parameters: Any) -> QueryAnswer:
         """Return a named query's rows, with notes on why there are none or why they may be out of date."""
         from affkg.queries.derive import count_outdated_videos
 
@@ -256,7 +256,7 @@ class KnowledgeBase:
             )
         if not rows and (advice := unknown_name or query.if_empty):
             notes.append(advice)
-        return QueryResult(rows, notes)
+        return QueryAnswer(rows, notes)
 
     def cypher(
         self, text: str, values: Mapping[str, Any] | None = None, /, *, write: bool = False, **parameters: Any

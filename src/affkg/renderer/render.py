@@ -17,7 +17,7 @@ _NEAR = 0.02
 
 
 @dataclass(frozen=True)
-class Picture:
+class RenderedFrame:
     """What a perfect camera sees."""
 
     color: NDArray[np.uint8]
@@ -27,8 +27,8 @@ class Picture:
     seen: NDArray[np.int16]
     """(height, width), the number of the shape; -1 where there is nothing."""
 
-    def copy(self) -> Picture:
-        return Picture(self.color.copy(), self.depth.copy(), self.seen.copy())
+    def copy(self) -> RenderedFrame:
+        return RenderedFrame(self.color.copy(), self.depth.copy(), self.seen.copy())
 
     def paint(self, values: NDArray[np.generic]) -> NDArray[np.generic]:
         """Return an image of one value per shape, with zero where there is none."""
@@ -48,18 +48,18 @@ class Renderer:
         still &= (motion.viewpoints == motion.viewpoints[0]).all()
         self._moving = np.flatnonzero(~still)
         size = camera.height, camera.width
-        self._background = Picture(
+        self._background = RenderedFrame(
             np.zeros((*size, 3), np.uint8), np.full(size, rays.FAR, np.float32), np.full(size, -1, np.int16)
         )
         self._draw(0, np.flatnonzero(still), self._background)
 
-    def picture(self, index: int) -> Picture:
+    def picture(self, index: int) -> RenderedFrame:
         """Draw one frame."""
         picture = self._background.copy()
         self._draw(index, self._moving, picture)
         return picture
 
-    def _draw(self, index: int, which: NDArray[np.intp], picture: Picture) -> None:
+    def _draw(self, index: int, which: NDArray[np.intp], picture: RenderedFrame) -> None:
         motion = self._motion
         poses, viewpoint = motion.poses[index].astype(float), motion.viewpoints[index].astype(float)
         axes, camera_axes = (

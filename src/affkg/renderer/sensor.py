@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from affkg.ingest.frames import Camera
 from affkg.renderer.motion import Motion
-from affkg.renderer.render import Picture, Renderer
+from affkg.renderer.render import RenderedFrame, Renderer
 
 _DISPARITY_AT_1_M = 30.0
 _DISPARITY_NOISE = 0.06
@@ -35,7 +35,7 @@ class Shot:
     """(height, width, 3), RGB."""
     depth: NDArray[np.uint16]
     """(height, width), millimetres; 0 where there is no reading."""
-    exact: Picture
+    exact: RenderedFrame
 
 
 def film(motion: Motion, camera: Camera) -> Iterator[Shot]:
