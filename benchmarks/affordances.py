@@ -45,28 +45,28 @@ def compare(seen: Sequence[Seen], answers: Sequence[dict[str, list[str]]]) -> tu
     """Return what is true and what is claimed, less what may go either way. Surfaces are left out."""
     true: Claims = defaultdict(set)
     claimed: Claims = defaultdict(set)
-    for own, answer in zip(seen, answers, strict=True):
-        uses = [use for use in own.truth.uses if use.object in own.truth.objects]
+    for video, answer in zip(seen, answers, strict=True):
+        uses = [use for use in video.truth.uses if use.object in video.truth.objects]
         sure = {(use.affordance, use.object) for use in uses if use.sure}
         either = {(use.affordance, use.object) for use in uses} - sure
-        if any(fact.object == "other" for fact in own.truth.facts):
+        if any(fact.object == "other" for fact in video.truth.facts):
             either.add(("containable", "other"))  # The poured beads.
         for affordance, name in sure:
-            true[affordance].add(f"{own.name} {name}")
-        for id_, name in match(own.activity, own.truth).items():
-            for affordance in answer[id_] if name in (*own.truth.objects, "other") else ():
+            true[affordance].add(f"{video.name} {name}")
+        for id_, name in match(video.activity, video.truth).items():
+            for affordance in answer[id_] if name in (*video.truth.objects, "other") else ():
                 if (affordance, name) not in either:
-                    claimed[affordance].add(f"{own.name} {id_ if name == 'other' else name}")
+                    claimed[affordance].add(f"{video.name} {id_ if name == 'other' else name}")
     return true, claimed
 
 
 def measures(seen: Sequence[Seen]) -> Iterator[dict[str, object]]:
     """Yield the errors of each length, over the objects that were found and have it."""
     errors = defaultdict(list)
-    for own in seen:
-        names = match(own.activity, own.truth)
-        for entity in own.activity.entities:
-            if label := own.truth.objects.get(names[entity.id]):
+    for video in seen:
+        names = match(video.activity, video.truth)
+        for entity in video.activity.entities:
+            if label := video.truth.objects.get(names[entity.id]):
                 for side, name in enumerate(("length", "width", "height")):
                     errors[name].append(entity.size[side] - label.size[side] if entity.size else np.nan)
                 for side, true in enumerate(label.opening or ()):
@@ -87,7 +87,7 @@ def main() -> int:
     args = parser.parse_args()
     seen = takes.watch_all(args)
     with scratch_graph(None) as (graph, _):
-        true, claimed = compare(seen, observed(graph, [own.activity for own in seen]))
+        true, claimed = compare(seen, observed(graph, [video.activity for video in seen]))
     names = (*PLAIN, *SPECIAL)
     for name in names:
         for fault, objects in (

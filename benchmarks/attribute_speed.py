@@ -25,10 +25,9 @@ def share_of_extraction(clip: Path) -> None:
     """Time one extraction in this fresh process, so that loading the networks counts."""
     with metering(AttributeExtractor, time.process_time) as spent:
         extract(clip)
-    whole, own = time.process_time(), sum(spent)
-    say(
-        f"{clip.name}: attributes are {own:.2f} of {whole:.2f} CPU seconds, and add {own / (whole - own):.1%}"
-    )
+    whole, attributes_s = time.process_time(), sum(spent)
+    added = attributes_s / (whole - attributes_s)
+    say(f"{clip.name}: attributes are {attributes_s:.2f} of {whole:.2f} CPU seconds, and add {added:.1%}")
 
 
 def stills() -> None:
@@ -42,8 +41,8 @@ def stills() -> None:
             cpu, wall = time.process_time(), time.perf_counter()
             read_still(table.color, **given)
             costs.setdefault(name, []).append((time.process_time() - cpu, time.perf_counter() - wall))
-    for name, own in costs.items():
-        cpu, wall = map(median, zip(*own[1:], strict=True))
+    for name, timings in costs.items():
+        cpu, wall = map(median, zip(*timings[1:], strict=True))
         say(f"Five objects from {name}: {cpu:.2f} CPU seconds, {wall:.2f} s")
 
 

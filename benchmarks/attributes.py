@@ -77,7 +77,9 @@ def report(made: list[Known], found: list[Known]) -> None:
     say(f"Parts of simulated containers: {judge_parts(taught, asked)}")
     measures = [(one.entity.attributes or {}, one.thing) for one in made if one.thing]
     errors = [
-        abs(float(own["height"].value) - 2 * thing.half[2]) for own, thing in measures if "height" in own
+        abs(float(measured["height"].value) - 2 * thing.half[2])
+        for measured, thing in measures
+        if "height" in measured
     ]
     say(f"Simulated height: median error {1000 * np.median(errors):.0f} mm, of {len(errors)} in {len(made)}")
 

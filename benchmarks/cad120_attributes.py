@@ -60,14 +60,14 @@ def read(archive: Path) -> dict[str, list[Case]]:
         frames = [_frame(segment, n) for n, pose in enumerate(segment["human_pose"]) if np.any(pose)]
         for frame, (pose, objects) in enumerate(frames):
             place = (subjects[segment["video_id"]], str(number), frame)
-            for n, (own, layout) in objects.items():
+            for n, (measures, layout) in objects.items():
                 seen = [others[n][1] for _, others in frames if n in others]
                 course = [*(seen[-1] - seen[0]), *(np.abs(seen[-1]) - np.abs(seen[0]))]
                 case = Case(
-                    *place, bundle_joint_measures(pose | own), segment["label_O"][n], [*layout], course
+                    *place, bundle_joint_measures(pose | measures), segment["label_O"][n], [*layout], course
                 )
                 tasks["affordance"].append(case)
-            nearest = min((own for own, _ in objects.values()), key=_from_hands, default={})
+            nearest = min((measures for measures, _ in objects.values()), key=_from_hands, default={})
             tasks["activity"].append(
                 Case(*place, bundle_joint_measures(pose | nearest), segment["label_H"], [], [])
             )
@@ -86,7 +86,7 @@ def _frame(segment: dict[str, Any], frame: int) -> tuple[dict[str, Any], dict[in
         name: (scale * (CAMERA.cx + CAMERA.fx * x / z), scale * (CAMERA.cy - CAMERA.fy * y / z))
         for name, (x, y, z) in joints.items()
     }
-    stored = (own[frame] for own in segment["gt_bboxes"][1:])  # rows come before columns in the file
+    stored = (track[frame] for track in segment["gt_bboxes"][1:])  # rows come before columns in the file
     boxes = {n: (x0, y0, x1, y1) for n, (y0, x0, y1, x1) in enumerate(stored) if x0 < x1 and y0 < y1}
     objects = {}
     for n, box in boxes.items():
@@ -96,7 +96,7 @@ def _frame(segment: dict[str, Any], frame: int) -> tuple[dict[str, Any], dict[in
             | context.reach(centre.tolist(), pixels)
             | context.surroundings(box, [other for m, other in boxes.items() if m != n])
             | {"class": str(np.argmax(segment["object_one_hot_vectors"][n]))},
-            np.concatenate([scale * np.array(box), *(centre - own for own in pixels.values())]),
+            np.concatenate([scale * np.array(box), *(centre - pixel for pixel in pixels.values())]),
         )
     return context.pose({name: point.tolist() for name, point in joints.items()}), objects
 
@@ -115,8 +115,8 @@ def guesses(cases: list[Case], method: str, inputs: str) -> Iterator[tuple[int, 
             Example(
                 case.attributes,
                 {
-                    str(own): AffordanceLabel.YES if own == case.label else AffordanceLabel.NO
-                    for own in set(truth)
+                    str(label): AffordanceLabel.YES if label == case.label else AffordanceLabel.NO
+                    for label in set(truth)
                 },
                 case.segment,
             )
@@ -126,7 +126,9 @@ def guesses(cases: list[Case], method: str, inputs: str) -> Iterator[tuple[int, 
         labels = np.array(trained.model.affordances, int)
         shares = (truth[:, None] == labels).mean(axis=0)
         # Macro F1 wants rare labels to be guessed more often than their probability says.
-        temper = max(_TEMPERS, key=lambda own: _f1(truth, labels[(trained.held_out / shares**own).argmax(1)]))
+        temper = max(
+            _TEMPERS, key=lambda power: _f1(truth, labels[(trained.held_out / shares**power).argmax(1)])
+        )
         held = [case for case in cases if case.subject == subject]
         chances = trained.model.probabilities([case.attributes for case in held])
         yield from zip(
@@ -150,10 +152,10 @@ def ceiling(cases: list[Case]) -> Iterator[dict[str, object]]:
     columns, found = np.zeros((len(cases), 0)), np.zeros_like(truth)
     for name, more in steps.items():
         columns = np.hstack([columns, np.nan_to_num(more)])
-        for held in (subjects == own for own in np.unique(subjects)):
+        for held in (subjects == subject for subject in np.unique(subjects)):
             forest = ExtraTreesClassifier(200, min_samples_leaf=3, class_weight="balanced", random_state=0)
             found[held] = forest.fit(columns[taught & ~held], truth[taught & ~held]).predict(columns[held])
-        by_label = " ".join(f"{own:.2f}" for own in f1_score(truth, found, average=None))
+        by_label = " ".join(f"{f1:.2f}" for f1 in f1_score(truth, found, average=None))
         yield {
             "forest on": name,
             "accuracy": (truth == found).mean(),

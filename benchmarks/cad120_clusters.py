@@ -36,13 +36,15 @@ def activity(video: str, locations: list[dict[str, Any]]) -> Activity:
     """Return what follows from the boxes alone."""
     entities = [
         {
-            "id": own["obj_id"],
-            "kind": _class(own["obj_id"]) if _class(own["obj_id"]) in ("hand", "head") else "object",
+            "id": location["obj_id"],
+            "kind": _class(location["obj_id"])
+            if _class(location["obj_id"]) in ("hand", "head")
+            else "object",
             "track": [
-                (at, x, y, x + w, y + h) for at, (x, y, w, h) in enumerate(own["loc_list"]) if w > 0 < h
+                (at, x, y, x + w, y + h) for at, (x, y, w, h) in enumerate(location["loc_list"]) if w > 0 < h
             ],
         }
-        for own in locations
+        for location in locations
     ]
     size = {"frames": len(locations[0]["loc_list"]), "fps": 30, "width": 640, "height": 480}
     content = {"video": {"name": video, **size}, "entities": entities, "episodes": []}
@@ -51,9 +53,9 @@ def activity(video: str, locations: list[dict[str, Any]]) -> Activity:
 
 def labels(video: str, relations: list[dict[str, Any]]) -> Iterator[Label]:
     """Yield a label for each run of holding, containing or head contact."""
-    for own in relations:
-        pair, start = own["obj_ids"], 0
-        for name, frames in groupby(own["rel_list"]):
+    for relation in relations:
+        pair, start = relation["obj_ids"], 0
+        for name, frames in groupby(relation["rel_list"]):
             stop = start + len(list(frames))
             for side, affordance in enumerate(_MEANINGS.get((_class(pair[0]), name), ())):
                 if affordance:
@@ -67,11 +69,11 @@ def main() -> None:
     parser.add_argument("--subjects", nargs="+", choices=list("1345"), default=list("1345"))
     args = parser.parse_args()
     annotations = (json.load(file) for _, file in members(args.archive, CAD120_VIDEOS))
-    videos = [own for own in annotations if own["person_id"][-1] in args.subjects]
-    videos.sort(key=lambda own: own["video_id"])
-    truth = [label for own in videos for label in labels(own["video_id"], own["relations"])]
+    videos = [video for video in annotations if video["person_id"][-1] in args.subjects]
+    videos.sort(key=lambda video: video["video_id"])
+    truth = [label for video in videos for label in labels(video["video_id"], video["relations"])]
     say(f"{len(videos)} videos")
-    print_rows(table([activity(own["video_id"], own["locations"]) for own in videos], truth))
+    print_rows(table([activity(video["video_id"], video["locations"]) for video in videos], truth))
 
 
 if __name__ == "__main__":

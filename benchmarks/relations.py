@@ -48,7 +48,7 @@ def speed(count: int, frames: int, jitter: float) -> dict[str, object]:
     """Return the least CPU seconds of five runs from boxes to graphlets, with the activity's checks."""
     seen, times = wandering(count, frames, jitter), []
     video = Video(name="wandering", frames=frames, fps=_FPS, width=640, height=480)
-    entities = [Entity(id=own.id, kind=own.kind, track=[]) for own in seen]
+    entities = [Entity(id=samples.id, kind=samples.kind, track=[]) for samples in seen]
     for _ in range(5):
         start = time.process_time()
         found = box_episodes(
@@ -83,8 +83,8 @@ def scores(clips: list[Path]) -> dict[str, Score]:
         truth = Truth.load(clip)
         for name, activity in each_relations(clip, ExtractOptions(ReadOptions(fps=truth.fps))).items():
             claims = [
-                own.model_copy(update={"relation": _AS_DISR.get(own.relation, own.relation)})
-                for own in activity.episodes
+                episode.model_copy(update={"relation": _AS_DISR.get(episode.relation, episode.relation)})
+                for episode in activity.episodes
             ]
             totals[name] += score(activity.model_copy(update={"episodes": claims}), truth)
     return totals

@@ -54,21 +54,21 @@ def labels(seen: Seen) -> Iterator[tuple[LabelledUse, list[Label]]]:
 
 def by_class(sample: Sample, uses: list[tuple[LabelledUse, list[Label]]]) -> Iterator[dict[str, object]]:
     """Yield, for each class, how many true pairs have a graphlet, and how the default clusters those."""
-    true = classify(sample.interactions, [label for _, own in uses for label in own], complete=True)
+    true = classify(sample.interactions, [label for _, found in uses for label in found], complete=True)
     clusters = sample.learned("default", 0)(PRESETS["default"].cut)
     pairs = {
-        (own.video, own.object, own.partner)
-        for own, name in zip(sample.interactions, true, strict=True)
+        (interaction.video, interaction.object, interaction.partner)
+        for interaction, name in zip(sample.interactions, true, strict=True)
         if name != NONE
     }
     for name in sorted({use.affordance for use, _ in uses} | {NONE}):
-        own = [labels for use, labels in uses if use.affordance == name]
+        shown = [labels for use, labels in uses if use.affordance == name]
         spread = Counter(cluster for cluster, other in zip(clusters, true, strict=True) if other == name)
         yield {
             "class": name,
-            "true_pairs": len(own),
+            "true_pairs": len(shown),
             "with_a_graphlet": sum(
-                any((one.video, one.object, one.partner) in pairs for one in found) for found in own
+                any((one.video, one.object, one.partner) in pairs for one in found) for found in shown
             ),
             "graphlets": spread.total(),
             "by_cluster": " ".join(
@@ -83,15 +83,17 @@ def main() -> None:
     parser.add_argument("--brief", action="store_true", help="only the default and the paper's configuration")
     args = parser.parse_args()
     seen = takes.watch_all(args)
-    uses = [(own.seed, use, found) for own in seen for use, found in labels(own)]
-    activities = [own.activity for own in seen]
+    uses = [(video.seed, use, found) for video in seen for use, found in labels(video)]
+    activities = [video.activity for video in seen]
     parts = {
-        "v_by_seed": [[one for own, _, found in uses if own == seed for one in found] for seed in args.seeds],
+        "v_by_seed": [
+            [one for use_seed, _, found in uses if use_seed == seed for one in found] for seed in args.seeds
+        ],
         "v_not_resting": [[one for _, use, found in uses for one in found if not _rests(use)]],
     }
     every = [label for _, _, found in uses for label in found]
     say(f"Simulated, {len(seen)} videos, {'with exact masks' if args.masks else 'from pixels'}")
-    print_rows(table(activities, every, [own.by_paper for own in seen], parts, brief=args.brief))
+    print_rows(table(activities, every, [video.by_paper for video in seen], parts, brief=args.brief))
     say("")
     print_rows(list(by_class(Sample.of(activities), [(use, found) for _, use, found in uses])))
 

@@ -81,11 +81,11 @@ def main() -> int:
             write_clip(shoot("busy", 300), inputs["simulated"], FPS)
         first = next(iter(inputs.values()))
         objects = (
-            own for own in extract(first, scratch).activity.entities if own.kind == "object"
+            entity for entity in extract(first, scratch).activity.entities if entity.kind == "object"
         )  # Fills caches.
         runs = {name: extract(path, scratch) for name, path in inputs.items()}
         recording = open_recording(first, ReadOptions(fps=FPS))
-        boxes = [own.track[0][1:] for own in objects if own.track[0][0] == 0]
+        boxes = [entity.track[0][1:] for entity in objects if entity.track[0][0] == 0]
         paper_s, sam_s = time_paper_stack(recording, 2, len(boxes)).wall_s, time_stock_sam(recording, boxes)
         rows = []
         for name, path in inputs.items():

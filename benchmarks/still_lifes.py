@@ -144,7 +144,7 @@ def tabletops(folder: Path, depth: bool = True) -> Iterator[Sighting]:
 
 def matched(boxes: Sequence[Sequence[float]], entities: list[Entity]) -> list[Entity | None]:
     """Return the entity that was found in each box, without its picture."""
-    pairs = matches(iou([own.track[0][1:] for own in entities], boxes), 0.5) if entities else {}
+    pairs = matches(iou([entity.track[0][1:] for entity in entities], boxes), 0.5) if entities else {}
     return [
         entities[pairs[n]].model_copy(update={"picture": None}) if n in pairs else None
         for n in range(len(boxes))
@@ -152,7 +152,7 @@ def matched(boxes: Sequence[Sequence[float]], entities: list[Entity]) -> list[En
 
 
 def _boxes(labels: Any) -> dict[int, tuple[int, ...]]:
-    windows = {number: own for number, own in enumerate(find_objects(labels), start=1) if own}
+    windows = {number: window for number, window in enumerate(find_objects(labels), start=1) if window}
     return {number: (x.start, y.start, x.stop, y.stop) for number, (y, x) in windows.items()}
 
 
@@ -167,7 +167,7 @@ def photograph(stage: Stage) -> tuple[Shot, str, list[tuple[int, ...]]]:
     (shot,) = film(motion, camera)
     boxes = _boxes(shot.exact.paint(motion.shapes["label"].astype(np.uint8)))
     intrinsics = f"{camera.fx},{camera.fy},{camera.cx},{camera.cy}"
-    return shot, intrinsics, [boxes.get(take.labels[own.name], (0, 0, 1, 1)) for own in stage.things]
+    return shot, intrinsics, [boxes.get(take.labels[thing.name], (0, 0, 1, 1)) for thing in stage.things]
 
 
 def _photographed(stage: Stage) -> list[Entity | None]:
@@ -178,10 +178,10 @@ def _photographed(stage: Stage) -> list[Entity | None]:
 def _repainted(thing: Thing, random: Generator) -> Thing:
     """Return the same model of thing, with the same pattern, in another hue."""
     look, turn = thing.parts[0].look, random.uniform(0.25, 0.75)
-    tones = [colorsys.rgb_to_hsv(*own) for own in look.colors]
+    tones = [colorsys.rgb_to_hsv(*color) for color in look.colors]
     first, second = (colorsys.hsv_to_rgb((hue + turn) % 1, *rest) for hue, *rest in tones)
     return replace(
-        thing, parts=[replace(own, look=replace(look, colors=(first, second))) for own in thing.parts]
+        thing, parts=[replace(part, look=replace(look, colors=(first, second))) for part in thing.parts]
     )
 
 
@@ -189,5 +189,5 @@ def _scaled(thing: Thing, factor: float) -> Thing:
     def times(lengths: things.Triple) -> things.Triple:
         return factor * lengths[0], factor * lengths[1], factor * lengths[2]
 
-    parts = [replace(own, size=times(own.size), offset=times(own.offset)) for own in thing.parts]
+    parts = [replace(part, size=times(part.size), offset=times(part.offset)) for part in thing.parts]
     return replace(thing, parts=parts, half=times(thing.half))

@@ -18,9 +18,9 @@ from affkg.cli.output import print_rows
 from affkg.ingest.networks.convert import compile_module
 from affkg.ingest.networks.cpu import CpuRuntime, openvino_core, thread_settings
 from affkg.ingest.networks.graphs import Normalise
-from affkg.ingest.networks.sam import MASK_AGES, POINTER_AGES, resize_image
+from affkg.ingest.networks.sam import resize_image
 from affkg.ingest.networks.sam_encoder import no_memory_offset
-from affkg.ingest.networks.weights import SAM, SAM_SIZE, TILE_SIDE
+from affkg.ingest.networks.weights import MASK_AGES, POINTER_AGES, SAM, SAM_SIZE, TILE_SIDE
 from affkg.ingest.recordings import ReadOptions, open_recording
 from benchmarks.timing import cpu_ms
 

@@ -100,8 +100,8 @@ def watch_all(args: argparse.Namespace) -> Sequence[Seen]:
     """Return the chosen takes, and show how many are done meanwhile."""
     seen = []
     with show_progress() as progress:
-        for own in watch(args):
-            seen.append(own)
+        for video in watch(args):
+            seen.append(video)
             progress("Watching simulated takes", len(seen), len(_chosen(args)))
     return seen
 

@@ -61,7 +61,9 @@ def main() -> None:
                     figures |= {key: value - before[key] for key, value in kb.cypher(SIZE)[0].items()}
                     figures["rerun_cpu_s"] = ingest(folder, home, jobs)["cpu_s"]
                     stored = kb.activities([path.name for path in folder.iterdir()])
-                    figures["activity_kb"] = sum(len(own.model_dump_json()) for own in stored) // 1000
+                    figures["activity_kb"] = (
+                        sum(len(activity.model_dump_json()) for activity in stored) // 1000
+                    )
                     print(json.dumps(figures), flush=True)
                     for path in folder.iterdir():
                         kb.remove(path.name)

@@ -14,4 +14,7 @@ with affkg.connect() as kb:
         print(score)
     found = kb.predict(frame.color, frame.depth, intrinsics=(camera.fx, camera.fy, camera.cx, camera.cy))
     for thing in found.objects:
-        print(thing.object, {own.affordance: round(own.probability, 2) for own in thing.affordances})
+        print(
+            thing.object,
+            {estimate.affordance: round(estimate.probability, 2) for estimate in thing.affordances},
+        )

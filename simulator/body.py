@@ -105,7 +105,9 @@ def arm(frame: Trunk, side: int, position: Array, turn: Rotation, gap: Array, bu
         bone(middle, elbow, 0.036, build.forearm),
         bone(elbow, shoulder, 0.046, build.upper_arm),
     ]
-    return build.hand_links(position, turn, gap) + [replace(own, member="body", solid=False) for own in links]
+    return build.hand_links(position, turn, gap) + [
+        replace(link, member="body", solid=False) for link in links
+    ]
 
 
 def _joint(start: Array, end: Array, first: float, second: float, towards: Array) -> Array:

@@ -58,7 +58,7 @@ def play(stage: Stage, seconds: float) -> Trace:
     places, speeds = _drive(links, len(times) - 1)
     model, welds = _model(stage, arms)
     data = mujoco.MjData(model)
-    entity = np.array([count, *range(count), *(count + 1 + (own.member != "hand") for own in links)])[
+    entity = np.array([count, *range(count), *(count + 1 + (link.member != "hand") for link in links)])[
         model.geom_bodyid
     ]
     poses = np.empty((samples, count, 7))
@@ -111,12 +111,14 @@ def _model(stage: Stage, arms: list[list[Link]]) -> tuple[Any, list[tuple[int, f
             _add_geoms(body, part, density=900 if thing.hollow else 450, condim=6 if thing.rolls else 3)
     welds = []
     for number, (arm, links) in enumerate(zip(stage.arms, arms, strict=True)):
-        own = _FIRST_ARM << number
+        arm_bit = _FIRST_ARM << number
         for n, link in enumerate(link for link in links if link.solid):
             body = spec.worldbody.add_body(name=f"arm {number} {n}", gravcomp=1)
             body.add_freejoint()
             # Only a hand's blows are noted: feet tread on the floor, and legs brush past each other.
-            bits, meets = (_THINGS | own, own - 1 - _THINGS) if link.member == "hand" else (_THINGS, 0)
+            bits, meets = (
+                (_THINGS | arm_bit, arm_bit - 1 - _THINGS) if link.member == "hand" else (_THINGS, 0)
+            )
             _add_geoms(body, link.part, contype=bits, conaffinity=meets, density=1e7)
         for grip in arm.grips:
             spec.add_equality(

@@ -97,7 +97,7 @@ class _Life:
             yield Use("kickable", self.name, BODY, self._struck)
             yield Use("pushable", self.name, BODY, self._struck, sure=False)
         for links in trace.arms:
-            if self.thing.hollow and (skull := next((own for own in links if own.member == HEAD), None)):
+            if self.thing.hollow and (skull := next((link for link in links if link.member == HEAD), None)):
                 gap = np.linalg.norm(self._rim() - skull.poses[:, :3], axis=2).min(axis=0) - SKULL
                 yield Use("drinkable", self.name, HEAD, self._held & (gap < 0.03) & self._tilted(25))
 

@@ -10,10 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from affkg.ingest.networks.cpu import CpuRuntime
 from affkg.ingest.networks.cuda import TorchRuntime
-from affkg.ingest.networks.weights import SAM, SAM_SIZE, TILE_SIDE
+from affkg.ingest.networks.weights import MASK_AGES, SAM, SAM_SIZE, TILE_SIDE
 
-MASK_AGES, POINTER_AGES = 7, 16
-"""How many time codes SAM has for the masks that it remembers, and for the pointers."""
 STABILITY_LOGIT = 1
 """A mask is stable if it keeps its area when its threshold moves this far either way, as in SAM's paper."""
 MIN_ALLOWED_SHARE, OUTSIDE_LOGIT = 0.25, -5

@@ -10,9 +10,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from affkg.ingest.networks.sam import POINTER_AGES
 from affkg.ingest.networks.sam_decoder import SamDecoder
 from affkg.ingest.networks.sam_encoder import linear, no_memory_offset
+from affkg.ingest.networks.weights import POINTER_AGES
 
 _POINTER_ROWS = 4
 """A pointer is cut into so many rows of the memory."""

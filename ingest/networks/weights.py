@@ -91,6 +91,8 @@ SAM_SIZE = (512, 512)
 """The width and height to which SAM's input is stretched."""
 TILE_SIDE = 256
 """The same for the tiles in which it tracks."""
+MASK_AGES, POINTER_AGES = 7, 16
+"""How many time codes SAM has for the masks that it remembers, and for the pointers."""
 DINO = Checkpoint("facebook/dinov2-small", "ed25f3a31f01632728cabb09d1542f84ab7b0056")
 DINO_PATCH = 14
 """The side of one of DINOv2's patches, in pixels."""
