@@ -13,6 +13,7 @@ from typer.testing import CliRunner
 
 import affkg
 from affkg.cli.main import app
+from affkg.ingest import pipeline
 from affkg.ingest.recordings import open_recording
 from affkg.renderer.bag import write_bag
 from simulator.clip import write_clip
@@ -87,6 +88,24 @@ def seen(desk):
         )
 
     return [put_in, renamed(pour, "kitchen"), renamed(put_in, "stack")]
+
+
+@pytest.fixture(scope="module", autouse=True)
+def extracting_once():
+    """Have each file analysed once with each choice of options, as several pages ingest the same bag."""
+    real, known = pipeline.extract, {}
+
+    def extract(source, options, progress, overlay=None):
+        if overlay or not isinstance(source, str | Path):
+            return real(source, options, progress, overlay)
+        key = Path(source).name, Path(source).stat().st_ino, options
+        if key not in known:
+            known[key] = real(source, options, progress)
+        return known[key]
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(pipeline, "extract", extract)
+        yield
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if any(steps(page))], ids=lambda page: page.stem)

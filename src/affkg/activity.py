@@ -28,10 +28,13 @@ from affkg.attributes import CHOICES, MEASURED
 from affkg.calculi import BODY_PARTS, CALCULI
 from affkg.errors import InputError, NotAnActivityError, suggestion
 from affkg.files import atomic_write
+from affkg.memory import free_bytes
 from affkg.pictures import Picture
 
 FORMAT_FAMILY = "affkg-activity/"
 LARGEST_FILE = 256 * 2**20
+_MEMORY_PER_BYTE = 20
+"""Bytes of memory that loading and storing take for each byte of a file of tracks."""
 MOST_KEY_FRAMES = 24
 APPEARANCE_LENGTH = 384
 PALETTE_LENGTH = 75
@@ -290,10 +293,17 @@ class Activity(_Record):
 
 def _read_json(path: Path) -> object:
     try:
-        if path.stat().st_size > LARGEST_FILE:
+        size = path.stat().st_size
+        if size > LARGEST_FILE:
             raise InputError(
                 f"{path} is larger than the limit of {LARGEST_FILE >> 20} MiB for an activity file. "
                 "Split the recording into parts."
+            )
+        # Checked beforehand, since a failed allocation in pydantic's compiled core aborts the process.
+        if (needed := size * _MEMORY_PER_BYTE) > (free := free_bytes()):
+            raise InputError(
+                f"{path} needs about {needed >> 20} MiB of memory, and {free >> 20} MiB are free. "
+                "Free some or raise the limit, or split the recording into parts."
             )
         return json.loads(path.read_bytes())
     except OSError as error:

@@ -1,6 +1,8 @@
 import base64
 import io
 import json
+import subprocess
+import sys
 
 import pytest
 from PIL import Image
@@ -149,3 +151,17 @@ def test_pictures_and_attributes_are_saved_whole_and_in_no_order(load, tmp_path)
 def test_bad_pictures_and_attributes_are_refused(load, keys, message):
     with pytest.raises(InputError, match=message):
         load(with_toy(**keys))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a limit on address space")
+def test_a_file_that_would_not_fit_under_a_memory_limit_is_refused_before_it_is_parsed(tmp_path):
+    (tmp_path / "huge.json").write_text(" " * 60 * 2**20)
+    code = (
+        "import resource, sys, pathlib; from affkg.activity import Activity; "
+        "resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30)); Activity.load(pathlib.Path(sys.argv[1]))"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", code, tmp_path / "huge.json"], capture_output=True, text=True
+    )
+    assert "InputError" in done.stderr
+    assert "needs about 1200 MiB of memory" in done.stderr

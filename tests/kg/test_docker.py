@@ -17,8 +17,15 @@ COMPOSE = ROOT / "docker/compose.yaml"
 
 def test_the_image_copies_all_that_the_package_is_built_from():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())
-    folders = {Path(folder).parts[0] for folder in project["tool"]["setuptools"]["package-dir"].values()}
-    needed = {*folders, "scripts", "pyproject.toml", "LICENSE", project["project"]["readme"]}
+    folders = {"src", *(link.name for link in (ROOT / "src/affkg").iterdir() if link.is_symlink())}
+    needed = {
+        *folders,
+        "scripts",
+        "pyproject.toml",
+        "constraints.txt",
+        "LICENSE",
+        project["project"]["readme"],
+    }
     copies = re.findall(r"^COPY (?!--)(.+) \S+$", (ROOT / "docker/Dockerfile").read_text(), re.MULTILINE)
     let_in = re.findall(r"^!(.+)", (ROOT / "docker/Dockerfile.dockerignore").read_text(), re.MULTILINE)
     assert set(" ".join(copies).split()) == set(let_in) == needed

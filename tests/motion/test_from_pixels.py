@@ -44,6 +44,7 @@ def test_the_cup_in_the_kitchen_is_drinkable(graph, clips, extracted):
     assert shown - {("orange_bottle", "pourable"), ("cup", "can-receive-pour")} == {("cup", "drinkable")}
 
 
+@pytest.mark.slow
 def test_a_simulated_throw_is_found_and_its_things_are_measured(graph, tmp_path):
     write_clip(shoot("throw", 0), tmp_path / "throw")
     entities, shown = watched(graph, tmp_path / "throw")

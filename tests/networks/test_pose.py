@@ -82,7 +82,7 @@ def test_a_missing_or_damaged_file_is_one_warning(tmp_path, caplog):
 
 
 def test_a_refusing_hub_is_not_asked_on_every_run(closed_hub, tmp_path):
-    code = "from affkg.ingest.networks.pose import Pose; print(Pose.load(None))"
+    code = "from affkg.ingest.networks.pose import PoseEstimator; print(PoseEstimator.load(None))"
     for asked in (True, False):
         closed_hub.requests.clear()
         done = closed_hub(code, AFFKG_CACHE=tmp_path / "cache")

@@ -13,7 +13,15 @@ from benchmarks.scoring import Truth, match, score
 
 
 @pytest.mark.parametrize(
-    "clip", ["bin", "pour", "roll", "pencil-boxes", "laptop-close", "mug-turn", "wipe", "zipper"]
+    "clip",
+    [
+        "bin",
+        "pour",
+        "roll",
+        "laptop-close",
+        "wipe",
+        *(pytest.param(clip, marks=pytest.mark.slow) for clip in ("pencil-boxes", "mug-turn", "zipper")),
+    ],
 )
 def test_a_clip_gives_its_labelled_facts_and_no_others(clips, extracted, clip):
     assert score(Activity.load(extracted(clip)), Truth.load(clips / clip)).faults == []

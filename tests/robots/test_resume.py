@@ -23,7 +23,7 @@ def tracked(tmp_path):
     folder = write_folder(tmp_path / "clip", clip())
     shutil.rmtree(folder / "depth")
     (tmp_path / "boxes.txt").write_text("".join(f"{frame},1,10,10,40,40,1\n" for frame in range(1, 7)))
-    return folder, ExtractOptions(tracks=tmp_path / "boxes.txt")
+    return folder, ExtractOptions(ReadOptions(fps=10), tracks=tmp_path / "boxes.txt")
 
 
 def test_a_finished_recording_is_skipped_until_something_changes(graph, tracked):

@@ -14,19 +14,24 @@ import pytest
 from affkg import batch
 from affkg.errors import InputError
 from affkg.ingest.options import ExtractOptions
+from affkg.ingest.read_options import ReadOptions
 from affkg.kg.store.graph import connect
 from affkg.workers import cluster
 from affkg.workers.local import LocalWorker
 from affkg.workers.pool import WorkerLostError, WorkerPool
 from tests.kg.activities import PUT_IN, activity, snapshot
 
+CUT = "--start", 1.6, "--end", 3.6
+"""The part of each recording in which a hand picks something up."""
+
 
 @pytest.fixture(scope="module")
 def serial(server, workspace, recordings):
     """The graph of a serial run."""
+    options = ExtractOptions(ReadOptions(start=1.6, end=3.6))
     with connect(workspace) as graph:
         graph.cypher("MATCH (n) DETACH DELETE n", write=True)
-        assert [own.verdict for own in batch.ingest(graph, [recordings])] == ["added"] * 3
+        assert [own.verdict for own in batch.ingest(graph, [recordings], options)] == ["added"] * 3
         assert graph.cypher("MATCH (:Entity)-[:AFFORDS]->({name: 'holdable'}) RETURN 1")
         return snapshot(graph)
 
@@ -81,7 +86,7 @@ def killing_one(mark):
 
 def test_processes_with_one_killed_give_the_serial_graph(serial, graph, recordings, affkg):
     with killing_one("affkg.workers.local") as seen:
-        done = affkg("ingest", recordings, "--jobs", 2, "--device", "cpu")
+        done = affkg("ingest", recordings, *CUT, "--jobs", 2, "--device", "cpu")
     assert "its worker died, and another takes it" in done.stderr
     assert "3 added" in done.stdout
     assert snapshot(graph) == serial
@@ -93,7 +98,7 @@ def test_two_ray_nodes_with_a_worker_killed_give_the_serial_graph(
     serial, graph, recordings, ray_address, affkg
 ):
     with killing_one("ray::Extractor") as seen:
-        done = affkg("ingest", recordings, "--ray", ray_address)
+        done = affkg("ingest", recordings, *CUT, "--ray", ray_address)
     assert "its worker died, and another takes it" in done.stderr
     assert "3 added" in done.stdout
     assert snapshot(graph) == serial
