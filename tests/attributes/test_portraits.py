@@ -148,6 +148,7 @@ def test_neighbouring_frames_are_two_key_moments_across_a_pause():
         assert key_moments(activity, range(30), clock) == expected
 
 
+@pytest.mark.slow
 def test_the_real_bin_and_toy_get_their_pictures_and_key_frames(clips):
     activity = extract(clips / "bin.bag", ExtractOptions(key_frames=True))
     toy, bin_ = sorted((one for one in activity.entities if one.picture), key=lambda e: e.convexity)[::-1]

@@ -30,7 +30,7 @@ def watched(graph, clip, file=None):
     [
         ("pour", {("mug", "pourable"), ("bowl", "can-receive-pour")}),
         ("bin", set()),
-        ("pencil-boxes", set()),
+        pytest.param("pencil-boxes", set(), marks=pytest.mark.slow),
     ],
 )
 def test_a_real_clip_shows_its_affordances_and_no_others(graph, clips, extracted, clip, expected):

@@ -31,6 +31,7 @@ def close(color, depth, camera):
 
 
 @pytest.mark.parametrize("worsened", [black, close])
+@pytest.mark.slow
 def test_a_mug_that_is_never_put_down_is_found_in_the_hand(clips, tmp_path, worsened):
     recording = open_recording(clips / "pour", AT_TEN)
     for name in ("rgb", "depth"):

@@ -18,9 +18,10 @@ from benchmarks.scoring import Truth, match, score
         "bin",
         "pour",
         "roll",
-        "laptop-close",
-        "wipe",
-        *(pytest.param(clip, marks=pytest.mark.slow) for clip in ("pencil-boxes", "mug-turn", "zipper")),
+        *(
+            pytest.param(clip, marks=pytest.mark.slow)
+            for clip in ("pencil-boxes", "mug-turn", "zipper", "laptop-close", "wipe")
+        ),
     ],
 )
 def test_a_clip_gives_its_labelled_facts_and_no_others(clips, extracted, clip):
@@ -57,6 +58,7 @@ def test_the_spatula_can_stir(affkg, graph, clips, tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_a_laptops_lid_is_part_of_it(clips, extracted):
     activity = Activity.load(extracted("laptop-close"))
     (lid,) = [entity for entity in activity.entities if entity.part_of]
@@ -64,6 +66,7 @@ def test_a_laptops_lid_is_part_of_it(clips, extracted):
     assert sum(entity.kind == "hand" for entity in activity.entities) == 2
 
 
+@pytest.mark.slow
 def test_a_wall_is_no_surface_and_what_is_inferred_is_less_sure(extracted):
     activity = Activity.load(extracted("wipe"))
     (ledge,) = [entity for entity in activity.entities if entity.kind == "surface"]

@@ -49,6 +49,7 @@ def simulated(tmp_path_factory):
         ),
     ],
 )
+@pytest.mark.slow
 def test_a_scene_gives_its_facts_and_no_others(simulated, scene):
     result = scored(simulated(scene))
     assert result.faults == []
@@ -90,6 +91,7 @@ def test_an_arm_too_near_for_the_sensor_is_no_object(simulated):
     assert scored(simulated("unstack", 501)).faults == []
 
 
+@pytest.mark.slow
 def test_identities_last_from_one_window_to_the_next(simulated, monkeypatch):
     monkeypatch.setattr(room, "WINDOW", 25)
     result = scored(simulated("stack"))
@@ -103,6 +105,7 @@ def test_the_same_recording_gives_the_same_activity(simulated):
     assert extract(clip, ExtractOptions(AT_TEN)) == extract(clip, ExtractOptions(AT_TEN))
 
 
+@pytest.mark.slow
 def test_a_card_that_moves_is_an_object_and_a_sticker_is_not(tmp_path):
     def paint(index, color, depth):
         left = 120 + 15 * np.clip(index - 10, 0, 12)
@@ -120,6 +123,7 @@ def test_a_card_that_moves_is_an_object_and_a_sticker_is_not(tmp_path):
     ]
 
 
+@pytest.mark.slow
 def test_an_empty_table_is_one_surface(tmp_path):
     activity = extract(bare_table(tmp_path, 5), ExtractOptions(AT_TEN))
     assert ([entity.kind for entity in activity.entities], activity.episodes) == (["surface"], [])
@@ -136,6 +140,7 @@ def test_frames_with_no_readings_invent_nothing(simulated, tmp_path, blank):
     assert {entity.kind for entity in activity.entities} == {"object", "surface"}
 
 
+@pytest.mark.slow
 def test_a_scene_with_no_surface_is_no_error(tmp_path):
     def wall(index, color, depth):
         depth[:] = np.random.default_rng(index).integers(500, 3000, depth.shape)
@@ -155,6 +160,7 @@ def test_the_users_own_masks_give_the_facts(simulated, tmp_path, with_hands):
     assert min(result.f1.values()) > 0.8
 
 
+@pytest.mark.slow
 def test_hands_are_found_until_the_window_in_which_the_users_first_show(tmp_path, monkeypatch):
     def arm(index, color, depth):
         depth[200:260, : 80 * index], color[200:260, : 80 * index] = 600, (120, 150, 210)

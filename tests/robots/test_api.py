@@ -129,6 +129,8 @@ def test_the_examples_on_frames_and_what_perception_found_in_an_export(example, 
         kb.export("live.json")
         kb.remove("live")
         kb.ingest("live.json")
+        assert kb.query("videos")[0]["source"] == str(Path("live.json").absolute())
+        kb.cypher("MATCH (video:Video) REMOVE video.source", write=True)  # frames in memory had none
     assert snapshot(graph) == before
     assert "{'can-contain': 0.9" in example("predict.py", recordings / "a.bag")
 

@@ -94,6 +94,7 @@ def test_processes_with_one_killed_give_the_serial_graph(serial, graph, recordin
     assert not any(map(psutil.pid_exists, seen))
 
 
+@pytest.mark.slow
 def test_two_ray_nodes_with_a_worker_killed_give_the_serial_graph(
     serial, graph, recordings, ray_address, affkg
 ):

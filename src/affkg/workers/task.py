@@ -45,9 +45,7 @@ def read(
 
 
 def _with_source(activity: Activity, path: Path) -> Activity:
-    """Return the activity, with its file as its source if it names no recording and is no export."""
-    if activity.origin:
-        return activity
+    """Return the activity, with its file as its source if it names no recording."""
     video = activity.video.model_copy(update={"source": activity.video.source or source_text(path)})
     return activity.model_copy(update={"video": video})
 
