@@ -5,7 +5,7 @@ from dataclasses import asdict
 import numpy as np
 from pydantic import JsonValue
 
-from affkg.activity import Video
+from affkg.activity import LONGEST_NAME, LONGEST_TEXT, Video
 from affkg.files import source_text
 from affkg.ingest.options import ExtractOptions
 from affkg.ingest.recordings import Playback
@@ -13,8 +13,6 @@ from affkg.ingest.recordings import Playback
 _DEFAULTS = ExtractOptions()
 _EVEN_S = 0.002
 """Frames are evenly spaced if `frame / fps` gives every one's time to within this."""
-_LONGEST_NAME, _LONGEST_TEXT = 255, 4096
-"""The characters that `Video` allows for a name, and for a task."""
 
 
 def video_of(recording: Playback, options: ExtractOptions = _DEFAULTS) -> Video:
@@ -22,7 +20,7 @@ def video_of(recording: Playback, options: ExtractOptions = _DEFAULTS) -> Video:
     seconds = recording.times_ns / 1e9
     is_even = np.abs(seconds - np.arange(len(seconds)) / recording.fps).max() <= _EVEN_S
     return Video(
-        name=_valid_text(recording.name)[:_LONGEST_NAME],
+        name=_valid_text(recording.name)[:LONGEST_NAME],
         frames=recording.frame_count,
         fps=recording.fps,
         width=recording.camera.width,
@@ -58,4 +56,4 @@ def _flattened(options: ExtractOptions) -> dict[str, JsonValue]:
 
 def _valid_text(text: str) -> str:
     """Return text that JSON can hold: a file's name may have bytes that are not UTF-8."""
-    return text.encode(errors="replace").decode()[:_LONGEST_TEXT]
+    return text.encode(errors="replace").decode()[:LONGEST_TEXT]

@@ -38,6 +38,9 @@ _MEMORY_PER_BYTE = 20
 MOST_KEY_FRAMES = 24
 APPEARANCE_LENGTH = 384
 PALETTE_LENGTH = 75
+LONGEST_NAME = 255
+LONGEST_TEXT = 4096
+"""The characters that a video's source or task may have."""
 MOST_DOUBTS = 100
 LONGEST_DOUBT = 500
 DOUBTFUL = 0.7
@@ -46,7 +49,8 @@ _IRI = r'^[A-Za-z][A-Za-z0-9+.-]*:[^\x00-\x20\x7f<>"{}|\\^`]+$'
 
 Kind = Literal["object", "surface", "hand", "head", "body"]
 Convexity = Literal["concave", "convex", "surface"]
-Name = Annotated[str, Field(min_length=1, max_length=255)]
+Name = Annotated[str, Field(min_length=1, max_length=LONGEST_NAME)]
+Text = Annotated[str, Field(min_length=1, max_length=LONGEST_TEXT)]
 Count = Annotated[int, Field(gt=0, lt=2**31)]
 Metres = Annotated[float, Field(ge=0, le=1000)]
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -77,9 +81,9 @@ class Video(_Record):
     """Seconds since the first frame, for each frame, where the frames are not evenly spaced."""
     started: Extra[AwareDatetime] = None
     """When the first frame was taken, if the recording says so."""
-    source: Extra[Annotated[str, Field(min_length=1, max_length=4096)]] = None
+    source: Extra[Text] = None
     """The absolute path that the recording was read from."""
-    task: Extra[Annotated[str, Field(min_length=1, max_length=4096)]] = None
+    task: Extra[Text] = None
     """What the demonstrator was asked to do, in the data set's own words."""
     sample_digest: Extra[Name] = None
     """The digest of five frames, under which version 0.3.0 stored this recording."""
