@@ -9,6 +9,7 @@ import typer
 from affkg.cli import (
     backup,
     browser,
+    correct,
     database,
     demo,
     download,
@@ -17,10 +18,13 @@ from affkg.cli import (
     extract,
     graph,
     learning,
+    mcp,
     predict,
     questions,
     recordings,
     report,
+    search,
+    serve,
 )
 from affkg.cli.completion import Commands
 from affkg.cli.output import note
@@ -46,10 +50,14 @@ app.command()(learning.learn)
 app.command()(learning.label)
 app.command()(evaluate.evaluate)
 app.add_typer(questions.app)
+app.add_typer(search.app)
+app.add_typer(correct.app)
 app.command()(graph.remove)
 app.add_typer(predict.app)
 app.add_typer(report.app)
 app.add_typer(export.app)
+app.add_typer(serve.app)
+app.add_typer(mcp.app)
 app.command()(download.download)
 database.app.add_typer(browser.app)
 database.app.add_typer(backup.app)

@@ -108,6 +108,9 @@ def _entity(entity: Entity, video: str) -> Row:
             "opening": entity.opening and list(entity.opening),
             "appearance": entity.appearance,
             "palette": entity.palette,
+            "category": entity.category,
+            "category_confidence": entity.category_confidence,
+            "image_embedding": entity.image_embedding,
         }
         | _attributes(entity),
         "person": entity.person and ids.entity_id(video, entity.person),

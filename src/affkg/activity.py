@@ -20,6 +20,7 @@ from pydantic import (
     Field,
     JsonValue,
     ValidationError,
+    ValidationInfo,
     field_validator,
     model_validator,
 )
@@ -37,6 +38,7 @@ _MEMORY_PER_BYTE = 20
 """Bytes of memory that loading and storing take for each byte of a file of tracks."""
 MOST_KEY_FRAMES = 24
 APPEARANCE_LENGTH = 384
+IMAGE_EMBEDDING_LENGTH = 768
 PALETTE_LENGTH = 75
 LONGEST_NAME = 255
 LONGEST_TEXT = 4096
@@ -87,6 +89,8 @@ class Video(_Record):
     """What the demonstrator was asked to do, in the data set's own words."""
     sample_digest: Extra[Name] = None
     """The digest of five frames, under which version 0.3.0 stored this recording."""
+    world_frame: Extra[Name] = None
+    """The name of the coordinate frame that the paths are in. Its z points up."""
 
     def seconds(self, frame: int) -> float:
         """Return the time of a frame, in seconds since the first."""
@@ -147,6 +151,13 @@ class Entity(_Record):
     """The picture's colour histogram."""
     part_of: Extra[str] = None
     """Of a lid, door or drawer: the id of the object that it belongs to."""
+    category: Extra[Name] = None
+    """What it is, such as `mug`. None where the model is unsure."""
+    category_confidence: Extra[Share] = None
+    image_embedding: Extra[list[Annotated[float, Field(ge=-1, le=1)]]] = None
+    """SigLIP 2's vector for its best views, of length 1."""
+    path: Extra[list[tuple[int, float, float, float]]] = None
+    """`[frame, x, y, z]` of its centre in metres, in the video's `world_frame`; linear between rows."""
 
     @field_validator("attributes")
     @classmethod
@@ -160,11 +171,12 @@ class Entity(_Record):
                 raise ValueError(f"{name} is a number from 0 up, not {attribute.value!r:.60}")
         return attributes and dict(sorted(attributes.items()))
 
-    @field_validator("appearance")
+    @field_validator("appearance", "image_embedding")
     @classmethod
-    def _check_appearance(cls, vector: list[float] | None) -> list[float] | None:
-        if vector is not None and (len(vector) != APPEARANCE_LENGTH or abs(math.hypot(*vector) - 1) > 0.02):
-            raise ValueError(f"it must be {APPEARANCE_LENGTH} numbers whose squares add up to 1")
+    def _check_unit_vector(cls, vector: list[float] | None, info: ValidationInfo) -> list[float] | None:
+        length = APPEARANCE_LENGTH if info.field_name == "appearance" else IMAGE_EMBEDDING_LENGTH
+        if vector is not None and (len(vector) != length or abs(math.hypot(*vector) - 1) > 0.02):
+            raise ValueError(f"it must be {length} numbers whose squares add up to 1")
         return vector
 
     @model_validator(mode="after")
@@ -348,6 +360,7 @@ def _check_entity(entity: Entity, kinds: dict[str, Kind], video: Video) -> None:
         raise ValueError(f"the person of {entity.id!r} is {entity.person!r}, which is not the id of a body")
     series = {"the track": [row[0] for row in entity.track]}
     series |= {f"joint {name!r}": [row[0] for row in rows] for name, rows in (entity.skeleton or {}).items()}
+    series |= {"the path": [row[0] for row in entity.path or []]}
     series |= {"the picture": [entity.picture.frame]} if entity.picture else {}
     for what, frames in series.items():
         _check_series(f"{what} of {entity.id!r}", frames, video)

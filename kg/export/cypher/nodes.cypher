@@ -14,7 +14,8 @@ CALL (id) {
     RETURN collect([
       label,
       CASE WHEN label = 'Graphlet' THEN node {.*, embedding: null}
-           WHEN label = 'Entity' AND NOT 'Picture' IN $labels THEN node {.*, appearance: null, palette: null}
+           WHEN label = 'Entity' AND NOT 'Picture' IN $labels
+           THEN node {.*, appearance: null, palette: null, image_embedding: null}
            WHEN label = 'SpatialRelation' THEN node {.*, confidence: coalesce(node.confidence, 1.0)}
            ELSE properties(node) END,
       [(node)-[link]->(other)

@@ -1,0 +1,5 @@
+"""`affkg correct`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""`affkg mcp`."""
+
+import typer
+
+app = typer.Typer()

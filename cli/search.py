@@ -1,0 +1,5 @@
+"""`affkg search`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""`affkg serve`."""
+
+import typer
+
+app = typer.Typer()
