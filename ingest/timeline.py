@@ -32,7 +32,7 @@ class FrameClock:
         self.segments: Indices = np.r_[0, np.cumsum(is_pause)]
         """The number of pauses before the frame. Nothing is interpolated between two segments."""
         steps[is_pause] = self.interval_s
-        self._running_s: Seconds = np.cumsum(np.r_[0, steps, self.interval_s])
+        self._running_s: Seconds = np.cumsum(np.r_[self.seconds[:1], steps, self.interval_s])
 
     @classmethod
     def of_video(cls, video: Video, frames: int) -> FrameClock:

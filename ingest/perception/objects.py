@@ -8,7 +8,7 @@ from affkg.ingest.geometry.arrays import Array
 from affkg.ingest.masks import EntityInfo
 from affkg.ingest.perception.observations import Observation
 from affkg.ingest.perception.track_motion import TrackPixels
-from affkg.ingest.perception.tracker import TrackState, follow
+from affkg.ingest.perception.tracker import NO_PIXELS, TrackState, follow
 
 LIMB = 2**16 - 1
 """The label of the pieces of arms that the body-part network missed."""
@@ -27,8 +27,11 @@ class ObjectTrack:
     """Its flat indices in each keyframe of the window."""
 
     def follow_forward(self, keyframes: list[Observation]) -> None:
-        """Add its pixels in some further keyframes."""
-        for state, pixels in follow(self.state, keyframes) if self.state else ():
+        """Add its pixels in some further keyframes. With no state it has none."""
+        if self.state is None:
+            self.pixels += [NO_PIXELS] * len(keyframes)
+            return
+        for state, pixels in follow(self.state, keyframes):
             self.state = state
             self.pixels.append(pixels)
 

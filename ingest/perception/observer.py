@@ -47,11 +47,7 @@ class Observer:
         self.room = WorldMapper(working_camera(recording.camera), self._gravity)
         self.turns = 0
         """The quarter turns, as `np.rot90` counts them, that make the picture upright."""
-        self._networks, self._up, self._running_s = (
-            networks,
-            recording.up,
-            FrameClock(recording.times_ns).running_s,
-        )
+        self._recording, self._networks, self._up = recording, networks, recording.up
         self._earlier: list[ReferenceView] = []
 
     def windows(
@@ -70,8 +66,12 @@ class Observer:
     def observe_alone(self, frame: Frame) -> Observation:
         """Return a frame of another window, with empty masks: nothing is known of it but its picture."""
         view = self.room.view(frame).turned(self.turns)
-        empty, running_s = np.zeros(view.depth.shape, np.bool_), self._running_s[frame.index]
+        empty, running_s = np.zeros(view.depth.shape, np.bool_), self._running_s()[frame.index]
         return Observation(view, running_s, None, empty, empty, empty, empty, empty, empty, self._networks)
+
+    def _running_s(self) -> Floats:
+        """Return each frame's time without the pauses. A live recording gains frames between windows."""
+        return FrameClock(self._recording.times_ns).running_s
 
     def _observe(self, views: list[View], wanted: Container[int]) -> list[Observation]:
         flows = dict(zip(views, warps(views, wanted), strict=True))
@@ -94,6 +94,7 @@ class Observer:
 
         observations: list[Observation] = []
         key_images: tuple[Array, ...] = ()
+        running_s = self._running_s()
         for view, (ground, foreground, recoloured) in zip(views, threaded_map(compared, views), strict=True):
             if warp := flows[view]:
                 parts, things = warp(key_images[0]) * ~ground, warp(key_images[1])
@@ -103,9 +104,7 @@ class Observer:
                 parts = plausible_parts(by_pixel, view, things, ground, foreground, border)
                 key_images = parts, things
             images = ground, foreground, recoloured, parts, things, border
-            observations.append(
-                Observation(view, self._running_s[view.frame.index], warp, *images, self._networks)
-            )
+            observations.append(Observation(view, running_s[view.frame.index], warp, *images, self._networks))
         return observations
 
     def _gravity(self, views: list[View]) -> Floats:

@@ -36,8 +36,8 @@ _HAND_CROWDING = 4
 """A hand's pixel counts this many times more against a keyframe than a body's: hands hide objects."""
 _CROWDING_SLACK = 0.01
 """A keyframe is quiet up to twice the least crowding plus this share of the picture."""
-_MIN_SEARCHES = 2
-"""For what is unexplained, in even the shortest window."""
+_FIRST_SEARCHES = 2
+"""So many more searches for what is unexplained follow those of whole keyframes."""
 _CHANGED_WEIGHT, _WHOLE_WEIGHT = 4, 16
 """How much more an unexplained pixel counts if it changes, and if it is of a thing or apart from actors."""
 
@@ -59,32 +59,39 @@ class ObjectSearch:
         self._split: set[tuple[ObjectTrack, ObjectTrack]] = set()
         """Each moving piece and the rest that it was one mask with."""
 
-    def run(self) -> None:
-        """Search all of a quiet keyframe from each viewpoint, and then what is left unexplained."""
-        for key in self._quiet_keys():
+    def run(self, searched: list[Floats]) -> None:
+        """Search all of a quiet keyframe from each new viewpoint, and then what is left unexplained.
+
+        `searched` holds the camera poses from which all has lately been searched, and gains the new ones.
+        """
+        quiet_keys = self._quiet_keys(searched)
+        for key in quiet_keys:
             self._search(key)
-        self._search_unexplained()
+        duration_s = self._keyframes[-1].running_s - self._keyframes[0].running_s
+        self._search_unexplained(
+            max(1, _FIRST_SEARCHES * bool(quiet_keys) + int(duration_s / CONFIG.search_s))
+        )
         assign_identities(self._tracks, self._new, self._keyframes)
         link_parts(self._tracks, self._new, self._split, self._keyframes)
 
-    def _quiet_keys(self) -> list[int]:
-        """Return a keyframe for each viewpoint: the first with few actors and sound depth, if any."""
+    def _quiet_keys(self, searched: list[Floats]) -> list[int]:
+        """Return a keyframe for each new viewpoint: the first with few actors and sound depth, if any."""
         parts = [keyframe.body_parts for keyframe in self._keyframes]
         crowding = np.array([np.mean(image > 0) + _HAND_CROWDING * np.mean(image == HAND) for image in parts])
         readings = np.array([np.count_nonzero(keyframe.view.depth) for keyframe in self._keyframes])
         crowding[readings < readings.max() / 2] = np.inf
-        poses: dict[int, Floats] = {}
+        keys = []
         for key in np.argsort(crowding > 2 * crowding.min() + _CROWDING_SLACK, kind="stable").tolist():
             pose = self._keyframes[key].view.pose
-            if all(np.abs(pose - other).max() > CONFIG.new_viewpoint for other in poses.values()):
-                poses[key] = pose
-        return list(poses)
+            if all(np.abs(pose - other).max() > CONFIG.new_viewpoint for other in searched):
+                keys.append(key)
+                searched.append(pose)
+        return keys
 
-    def _search_unexplained(self) -> None:
-        """Search the keyframe in which most is unexplained, as often as the window's length allows."""
+    def _search_unexplained(self, times: int) -> None:
+        """Search the keyframe in which most is unexplained, up to so many times."""
         weights = [self._unexplained(key) for key in range(len(self._keyframes))]
-        duration_s = self._keyframes[-1].running_s - self._keyframes[0].running_s
-        for _ in range(_MIN_SEARCHES + int(duration_s / CONFIG.search_s)):
+        for _ in range(times):
             key = int(np.argmax([weight.sum() for weight in weights]))
             among, count = open_mask(weights[key] > 0), len(self._tracks)
             if area_px(among) < CONFIG.min_object_px:

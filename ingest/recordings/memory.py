@@ -1,31 +1,17 @@
-"""A recording that is handed over a pair at a time, as a camera's or a ROS node's callback gets it."""
+"""A recording that is gathered in memory, a pair at a time."""
 
-import math
-import threading
 from collections import deque
-from contextlib import nullcontext
-from pathlib import Path
 from typing import Any
 
-import numpy as np
-from numpy.typing import ArrayLike
-
 from affkg.errors import RecordingError
-from affkg.ingest.read_options import RATES, ReadOptions
-from affkg.ingest.recordings.bags.calibration import lens_from_camera_info
-from affkg.ingest.recordings.bags.image_messages import color_of, depth_of
-from affkg.ingest.recordings.images import check_size
-from affkg.ingest.recordings.intrinsics import Calibration, given_calibration
+from affkg.ingest.read_options import ReadOptions
 from affkg.ingest.recordings.playback import Playback
-from affkg.ingest.recordings.source import Color, Depth, Source
-from affkg.ingest.recordings.timing import date_of
+from affkg.ingest.recordings.receiver import PairReceiver, TimedPair
 
 _DEFAULTS = ReadOptions()
-_LATEST_S = 9e9
-"""A larger time does not fit 64 bits as nanoseconds, and is surely not in seconds."""
 
 
-class Frames:
+class Frames(PairReceiver):
     """Colour-depth pairs in memory. One thread may add pairs while another ingests those that are there.
 
     Args:
@@ -39,99 +25,30 @@ class Frames:
     def __init__(
         self, intrinsics: Any, name: str = "frames", *, fps: float | None = None, last_s: float | None = None
     ) -> None:
-        if fps is not None and not RATES[0] <= fps <= RATES[1]:
-            raise RecordingError(f"fps cannot be {fps}. Give a number from {RATES[0]:g} to {RATES[1]:g}.")
-        if not name:
-            raise RecordingError("name cannot be empty. Give the video one.")
+        super().__init__(intrinsics, name, fps)
         if last_s is not None and not last_s > 0:
             raise RecordingError(f"last_s cannot be {last_s}. Give a number of seconds above 0.")
-        self.name = name
-        self._calibration = _calibration(intrinsics)
-        self._fps, self._last_s = fps or self._calibration.fps, last_s
-        self._pairs: deque[tuple[int, Color, Depth]] = deque()
-        self._lock = threading.Lock()
+        self._last_s = last_s
+        self._pairs = deque[TimedPair]()
 
     def __len__(self) -> int:
         return len(self._pairs)
 
-    def add(self, color: ArrayLike, depth: ArrayLike, time_s: float | None = None) -> None:
-        """Copy in a pair. Raises `RecordingError`, and keeps the earlier pairs, if it cannot be used.
-
-        Args:
-            color: (height, width, 3), 8-bit RGB. Of OpenCV's BGR, give `image[..., ::-1]`.
-            depth: (height, width), aligned to the colour: integers in millimetres, or floats in metres.
-            time_s: When it was taken, in seconds from any origin. A Unix time also dates the video.
-        """
-        if time_s is not None and not (math.isfinite(time_s) and abs(time_s) < _LATEST_S):
-            raise RecordingError(f"A pair's time cannot be {time_s}. Give it in seconds.")
-        time_ns = None if time_s is None else round(time_s * 1e9)
-        self._add(color, Depth(np.asarray(depth), self._calibration.depth_unit), time_ns)
-
-    def add_messages(self, color: Any, depth: Any) -> None:
-        """Copy in two ROS 1 or ROS 2 `Image` or `CompressedImage` messages, with aligned depth."""
-        stamp = color.header.stamp
-        seconds, rest = (stamp.secs, stamp.nsecs) if hasattr(stamp, "secs") else (stamp.sec, stamp.nanosec)
-        self._add(color_of(color, 1), depth_of(depth), seconds * 10**9 + rest or None)
-
     def clear(self) -> None:
         """Drop every pair, to begin the next recording."""
-        with self._lock:
+        with self._adding:
             self._pairs.clear()
+            self._last = None
 
     def recording(self, options: ReadOptions = _DEFAULTS) -> Playback:
         """Return the pairs that are here now as a recording, which later changes leave alone."""
-        with self._lock:
+        with self._adding:
             pairs = list(self._pairs)
         if not pairs:
             raise RecordingError(f"{self.name} has no frames yet. Add some first.")
-        source = Source(
-            "memory",
-            len(pairs),
-            lambda: nullcontext(lambda index, shrink: pairs[index][1:]),
-            np.array([time_ns for time_ns, *_ in pairs], np.int64),
-            self._fps,
-            self._calibration.lens,
-            started=date_of(pairs[0][0]),
-        )
-        return Playback(self.name, source, options)
+        return Playback(self.name, self.source(pairs), options)
 
-    def _add(self, image: ArrayLike, depth: Depth, time_ns: int | None) -> None:
-        color, values = np.array(image, order="C"), np.array(depth.values, order="C")
-        values = values[..., 0] if values.shape[2:] == (1,) else values
-        if color.dtype != np.uint8 or color.shape[2:] != (3,):
-            raise RecordingError(f"Colour must be (height, width, 3) uint8, not {color.shape} {color.dtype}.")
-        if values.ndim != 2 or values.dtype.kind not in "uif" or values.itemsize < 2:
-            raise RecordingError(
-                f"Depth must be (height, width), of 16 bits or more, not {values.shape} {values.dtype}."
-            )
-        check_size(color.shape[1], color.shape[0])
-        with self._lock:
-            last = self._pairs[-1] if self._pairs else None
-            if last and (color.shape, values.shape) != (last[1].shape, last[2].values.shape):
-                raise RecordingError(
-                    "This pair's images are not the size of the last one's. Call clear() first."
-                )
-            if time_ns is None:
-                if not self._fps:
-                    raise RecordingError("This pair has no time. Give each one's, or give Frames an fps.")
-                time_ns = last[0] + round(1e9 / self._fps) if last else 0
-            if last and time_ns <= last[0]:
-                raise RecordingError("This pair is no later than the last one. Add pairs in order of time.")
-            self._pairs.append((time_ns, color, Depth(values, depth.unit)))
-            while self._last_s and time_ns - self._pairs[0][0] > self._last_s * 1e9:
-                self._pairs.popleft()
-
-
-def _calibration(intrinsics: Any) -> Calibration:
-    if hasattr(intrinsics, "distortion_model"):
-        if lens := lens_from_camera_info(intrinsics):
-            return Calibration(lens)
-        raise RecordingError(
-            "This CameraInfo is of a camera that was never calibrated. Give (fx, fy, cx, cy)."
-        )
-    if isinstance(intrinsics, str | Path):
-        return given_calibration(str(intrinsics))
-    try:
-        return given_calibration(",".join(map(str, np.asarray(intrinsics, float).ravel())))
-    except (TypeError, ValueError) as error:
-        raise RecordingError(f"{intrinsics!r:.60} is not a camera. Give (fx, fy, cx, cy).") from error
+    def _keep(self, pair: TimedPair) -> None:
+        self._pairs.append(pair)
+        while self._last_s and pair.time_ns - self._pairs[0].time_ns > self._last_s * 1e9:
+            self._pairs.popleft()

@@ -37,7 +37,7 @@ class RelationExtractor:
     def __init__(self, recording: Playback) -> None:
         self.identities: dict[int, EntityInfo] = {}
         """Of every label so far."""
-        self._clock, self._indices = FrameClock(recording.times_ns), array("q")
+        self._recording, self._indices = recording, array("q")
         self._measurer, self._boxes = SceneMeasurer(), BoxCollector(recording)
         self._logs: dict[int, MeasurementLog] = defaultdict(MeasurementLog)
         self._loaded: dict[int, list[int]] = defaultdict(list)
@@ -56,7 +56,7 @@ class RelationExtractor:
 
     def timeline(self) -> Timeline:
         """Return the frames of the scenes so far."""
-        return Timeline(np.array(self._indices), self._clock)
+        return Timeline(np.array(self._indices), FrameClock(self._recording.times_ns))
 
     def histories(self, timeline: Timeline) -> dict[int, ObjectHistory]:
         """Return each object's measurements so far, by its label, at the times of a timeline."""
@@ -64,6 +64,8 @@ class RelationExtractor:
 
     def finish(self, activity: Activity) -> Activity:
         """Return the activity with its entities, episodes and doubts, decided from all scenes together."""
+        # The ledges of an earlier call may be no more, and a surface found since may have taken their ids.
+        self.identities = {label: one for label, one in self.identities.items() if label < _FIRST_LEDGE_LABEL}
         timeline = self.timeline()
         histories, tracks = self.histories(timeline), self._boxes.finish(timeline)
         supports = {label: infer_support(history, histories) for label, history in histories.items()}
@@ -89,7 +91,8 @@ class RelationExtractor:
         for hand, is_loaded in loaded.items():
             unclear += doubts.of_hand(self.identities[hand].id, is_loaded, timeline)
         found += self._disr_episodes(histories, supports, timeline)
-        entities = self._entities(tracks, {label for label in histories if histories[label].is_open}, found)
+        open_tops = {label for label in histories if histories[label].is_open}
+        entities = self._entities(tracks, open_tops, found, timeline.clock)
         ids = {entity.id for entity in entities}
         found = [episode for episode in found if {episode.subject, episode.object} <= ids]
         return activity.model_copy(
@@ -160,14 +163,14 @@ class RelationExtractor:
     def _ids(self, first: int, second: int) -> tuple[str, str]:
         return self.identities[first].id, self.identities[second].id
 
-    def _is_glimpse(self, track: list[Row]) -> bool:
+    def _is_glimpse(self, track: list[Row], clock: FrameClock) -> bool:
         """Say whether a track is brief, both in seconds and for the length of the recording."""
-        durations_s = accumulate(self._clock.duration_s(row[0], row[0]) for row in track)
-        enough_s = CONFIG.glimpse_s - self._clock.interval_s / 100
+        durations_s = accumulate(clock.duration_s(row[0], row[0]) for row in track)
+        enough_s = CONFIG.glimpse_s - clock.interval_s / 100
         return len(track) < len(self._indices) / 2 and all(total < enough_s for total in durations_s)
 
     def _entities(
-        self, tracks: dict[int, list[Row]], open_tops: set[int], found: list[Episode]
+        self, tracks: dict[int, list[Row]], open_tops: set[int], found: list[Episode], clock: FrameClock
     ) -> list[Entity]:
         """Return the entities, without the body parts that are only glimpsed. It empties `tracks`."""
         containers = {episode.subject for episode in found if episode.relation == "Cont"}
@@ -179,7 +182,7 @@ class RelationExtractor:
             and (
                 identity.kind not in BODY_PARTS
                 or identity.id in subjects
-                or not self._is_glimpse(tracks[label])
+                or not self._is_glimpse(tracks[label], clock)
             )
         }
         for label, identity in kept.values():
