@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from affkg.activity import Activity
+from affkg.activity import Activity, Video
 from affkg.ingest.attributes import AttributeExtractor
 from affkg.ingest.metadata import video_of
 from affkg.ingest.motion import MotionExtractor
@@ -115,15 +115,8 @@ def _from_scenes(
     """Return the activity of a recording with depth: perceive each scene, then gather what they showed."""
     networks = shared_networks(options.models, options.device)
     check_depth_unit(recording, networks)
-    skeletons = SkeletonCollector(recording.has_skeletons, networks)
-    consumers: list[SceneConsumer] = [
-        RelationExtractor(recording),
-        skeletons,
-        MotionExtractor(recording)
-        if options.relations == "default"
-        else PaperRelations(recording, options.relations),
-        AttributeExtractor(recording, options, networks),
-    ]
+    consumers = scene_consumers(recording, options, networks)
+    skeletons = next(consumer for consumer in consumers if isinstance(consumer, SkeletonCollector))
     prompted = (index for index in prompted_frames(given.tracks) if index in recording.selection)
     indices = sorted({*analysed_frames(recording), *prompted})
     meter = _FrameMeter(progress, f"Watching {recording.name}", indices)
@@ -133,13 +126,26 @@ def _from_scenes(
                 add(scene)
             meter.tick()
         meter.finish()
-    activity = Activity(video=video_of(recording, options), entities=[], episodes=[])
+    return gather(video_of(recording, options), consumers)
+
+
+def scene_consumers(recording: Playback, options: ExtractOptions, networks: Networks) -> list[SceneConsumer]:
+    """Return all that is measured of a recording, in the order in which each needs the others' results."""
+    return [
+        RelationExtractor(recording),
+        SkeletonCollector(recording.has_skeletons, networks),
+        MotionExtractor(recording)
+        if options.relations == "default"
+        else PaperRelations(recording, options.relations),
+        AttributeExtractor(recording, options, networks),
+    ]
+
+
+def gather(video: Video, consumers: Sequence[SceneConsumer]) -> Activity:
+    """Return the checked activity of the scenes that the consumers have seen so far."""
+    activity = Activity(video=video, entities=[], episodes=[])
     for consumer in consumers:
         activity = consumer.finish(activity)
-    return _with_sorted_episodes(activity)
-
-
-def _with_sorted_episodes(activity: Activity) -> Activity:
     episodes = sorted(
         activity.episodes, key=lambda one: (one.start_frame, one.end_frame, one.subject, one.object or "")
     )

@@ -3,10 +3,11 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import batched
 
 from pydantic import BaseModel, ValidationError
 
-from affkg.activity import Activity, Entity, Origin, Video
+from affkg.activity import Activity, Entity, Grip, Origin, Video
 from affkg.attributes import MEASURED
 from affkg.calculi import CALCULI
 from affkg.errors import InputError
@@ -16,7 +17,7 @@ from affkg.kg.database.graph import Row
 from affkg.kg.export.selection import Node, Selection
 from affkg.pictures import Picture
 
-_LABELS = ("Entity", "Track", "Joint", "Picture", "SpatialRelation", "Affordance")
+_LABELS = ("Entity", "Track", "Joint", "Picture", "Path", "Grip", "SpatialRelation", "Affordance")
 
 
 def activities(selection: Selection) -> Iterator[Activity]:
@@ -41,12 +42,20 @@ def _activity(video: Node, nodes: list[Node]) -> Activity:
     for node in nodes:
         owned[node.owner, node.label].append(node.properties)
     entities = [node for node in nodes if node.label == "Entity"]
-    episodes = [_episode(node) for node in nodes if node.label == "SpatialRelation" and not _is_gap(node)]
+    grips = {
+        (node.target("BY"), node.owner, node.properties["start_frame"]): _fields(Grip, node.properties)
+        for node in nodes
+        if node.label == "Grip"
+    }
+    episodes = [
+        _episode(node, grips) for node in nodes if node.label == "SpatialRelation" and not _is_gap(node)
+    ]
     key_frames = [_fields(Picture, picture) for picture in owned[video.id, "Picture"]]
     return Activity.model_validate(
         {
             "video": _fields(Video, video.properties)
-            | {"settings": json.loads(video.properties["settings"])},
+            | {"settings": json.loads(video.properties["settings"])}
+            | {f"camera_{key}": rows for key, rows in _poses(owned[video.id, "Path"]).items()},
             "entities": [_entity(node, owned) for node in entities],
             "episodes": sorted(episodes, key=lambda episode: (episode["start_frame"], episode["end_frame"])),
             "key_frames": sorted(key_frames, key=lambda picture: picture["frame"]) or None,
@@ -66,6 +75,8 @@ def _entity(node: Node, owned: dict[tuple[str, str], list[Row]]) -> Row:
         if name in properties
     }
     return _fields(Entity, properties) | {
+        **_poses(owned[node.id, "Path"]),
+        "outline": list(batched(properties.get("outline", []), 3, strict=False)) or None,
         "id": ids.entity_name(node.id),
         "person": person and ids.entity_name(person),
         "part_of": whole and ids.entity_name(whole),
@@ -78,10 +89,22 @@ def _entity(node: Node, owned: dict[tuple[str, str], list[Row]]) -> Row:
     }
 
 
-def _episode(node: Node) -> Row:
+def _poses(paths: list[Row]) -> Row:
+    """Return the `path` and the `rotations` of an owner's `Path` node, if it has one."""
+    if not paths:
+        return {}
+    path = paths[0]
+    rotations = _rows(path.get("rotation_frames", []), path.get("quaternions", []), 4)
+    return {"path": _rows(path["frames"], path["points"], 3), "rotations": rotations or None}
+
+
+def _episode(node: Node, grips: dict[tuple[str | None, str, int], Row]) -> Row:
+    """Return a relation as an episode. `grips` are by the ids of hand and object, and the first frame."""
     target = node.target("HAS_OBJECT")
     keys = ("calculus", "relation", "start_frame", "end_frame", "confidence")
     episode = {key: node.properties[key] for key in keys}
+    if target and episode["relation"] == "C":
+        episode["grip"] = grips.get((node.owner, target, episode["start_frame"]))
     return episode | {"subject": ids.entity_name(node.owner), "object": target and ids.entity_name(target)}
 
 

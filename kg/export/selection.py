@@ -38,7 +38,7 @@ class Node(NamedTuple):
     properties: Row
     links: list[Relationship]
     owner: str = ""
-    """The entity that a track, joint, picture, relation or graphlet is of; for a key frame, the video."""
+    """The entity that it is of; for a key frame or the camera's path, the video."""
     temporal: Sequence[tuple[str, str]] = ()
     """Of a spatial relation: the Allen relations that it is the subject of, as (name, the object's id)."""
 

@@ -1,7 +1,7 @@
 """An activity's graph as the rows that the statements in `cypher/` store. Needs no database."""
 
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC
 from itertools import combinations
@@ -13,10 +13,9 @@ from affkg.kg.database.graph import Row
 from affkg.kg.graphlets import Graphlet, graphlets
 from affkg.kg.shapes import Shape
 from affkg.kg.spatial import Relation
+from affkg.kg.store.metric_rows import grip_rows, path_rows, place_properties
+from affkg.kg.store.series import FrameTime, flattened, time_span
 from affkg.pictures import Picture
-
-_FrameTime = Callable[[int], float]
-"""Gives a frame's time in seconds."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +24,8 @@ class Layers:
 
     entities: list[Row]
     pictures: list[Row]
+    paths: list[Row]
+    grips: list[Row]
     spatial: list[Row]
     temporal: list[tuple[int, str, int]]
     """An Allen relation between two of `spatial`."""
@@ -48,6 +49,8 @@ def layers(activity: Activity, video: str) -> Layers:
     return Layers(
         entities=[_entity(entity, video) for entity in entities],
         pictures=_pictures(activity, video),
+        paths=path_rows(activity, video),
+        grips=grip_rows(activity, video, confidences),
         spatial=[
             _spatial(relation, confidences.get(relation, 1.0), video, seconds, entity_at)
             for relation in every
@@ -76,11 +79,12 @@ def video_properties(activity: Activity) -> Row:
         "settings": json.dumps(video.settings, sort_keys=True),
         # At a fixed width, the order of the texts is that of the times.
         "started": video.started and video.started.astimezone(UTC).isoformat(timespec="microseconds"),
+        "intrinsics": video.intrinsics and list(video.intrinsics),
         "doubts": activity.doubts,
         "start_s": start_s,
         "end_s": end_s,
     }
-    del properties["source"]
+    del properties["source"], properties["camera_path"], properties["camera_rotations"]
     return properties | source_property(video)
 
 
@@ -112,12 +116,13 @@ def _entity(entity: Entity, video: str) -> Row:
             "category_confidence": entity.category_confidence,
             "image_embedding": entity.image_embedding,
         }
+        | place_properties(entity)
         | _attributes(entity),
         "person": entity.person and ids.entity_id(video, entity.person),
         "part_of": entity.part_of and ids.entity_id(video, entity.part_of),
-        "track": _series(entity.track, "boxes"),
+        "track": flattened(entity.track, "boxes"),
         "joints": [
-            {"name": name} | _series(rows, "points") for name, rows in (entity.skeleton or {}).items()
+            {"name": name} | flattened(rows, "points") for name, rows in (entity.skeleton or {}).items()
         ],
     }
 
@@ -147,23 +152,8 @@ def _pictures(activity: Activity, video: str) -> list[Row]:
     ]
 
 
-def _series(rows: Sequence[Sequence[float]], name: str) -> Row:
-    """Flatten `[frame, ...]` rows, since a property cannot be a list of lists."""
-    rows = sorted(rows, key=lambda row: row[0])
-    return {"frames": [row[0] for row in rows], name: [value for row in rows for value in row[1:]]}
-
-
-def _times(start: int, stop: int, seconds: _FrameTime) -> Row:
-    return {
-        "start_frame": start,
-        "end_frame": stop - 1,
-        "start_s": seconds(start),
-        "end_s": seconds(stop - 1),
-    }
-
-
 def _spatial(
-    relation: Relation, confidence: float, video: str, seconds: _FrameTime, entity_at: dict[str, int]
+    relation: Relation, confidence: float, video: str, seconds: FrameTime, entity_at: dict[str, int]
 ) -> Row:
     id_ = f"spatial:{ids.digest(video, relation)}"
     return {
@@ -171,11 +161,11 @@ def _spatial(
         "object": entity_at[relation.object] if relation.object else None,
         "properties": {"id": id_, "calculus": relation.calculus, "relation": relation.relation}
         | {"confidence": confidence}
-        | _times(relation.start, relation.stop, seconds),
+        | time_span(relation.start, relation.stop, seconds),
     }
 
 
-def _graphlet(graphlet: Graphlet, video: str, seconds: _FrameTime, entity_at: dict[str, int]) -> Row:
+def _graphlet(graphlet: Graphlet, video: str, seconds: FrameTime, entity_at: dict[str, int]) -> Row:
     episodes = [relation for relation in graphlet.relations if not relation.is_gap]
     content = ids.digest(video, graphlet.about, graphlet.partner, graphlet.relations)
     return {
@@ -183,5 +173,5 @@ def _graphlet(graphlet: Graphlet, video: str, seconds: _FrameTime, entity_at: di
         "partner": entity_at[graphlet.partner],
         "third": entity_at[graphlet.third] if graphlet.third else None,
         "properties": {"id": f"graphlet:{content}", "affordances": []}
-        | _times(episodes[0].start, max(relation.stop for relation in episodes), seconds),
+        | time_span(episodes[0].start, max(relation.stop for relation in episodes), seconds),
     }

@@ -13,9 +13,11 @@ def write_video(tx: Transaction, video: str, properties: Row) -> None:
 
 
 def write_layers(tx: Transaction, video: str, rows: Layers) -> None:
-    """Write a video's entities with their tracks and pictures, its relations and its graphlets."""
+    """Write a video's entities with their tracks, pictures, paths and grips, its relations and graphlets."""
     tx.run_batches(statement("entities", __package__), rows.entities, _ENTITIES_A_BATCH, video=video)
     tx.run_batches(statement("pictures", __package__), rows.pictures, _PICTURES_A_BATCH)
+    tx.run_batches(statement("paths", __package__), rows.paths, _ENTITIES_A_BATCH)
+    tx.run_batches(statement("grips", __package__), rows.grips)
     people = [{"id": row["id"], "person": row["person"]} for row in rows.entities if row["person"]]
     tx.run_batches(statement("people", __package__), people)
     parts = [{"id": row["id"], "whole": row["part_of"]} for row in rows.entities if row["part_of"]]
