@@ -5,6 +5,7 @@ import logging
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 from urllib.parse import urlsplit
@@ -165,9 +166,15 @@ class Connection:
         parameters: Mapping[str, Any] | None = None,
         mode: str = neo4j.READ_ACCESS,
         timeout_s: float | None = None,
+        most_rows: int | None = None,
     ) -> list[Row]:
         # Asked for all rows at once, the server makes the next while these are read.
-        with self._session(mode, fetch_size=-1) as session:
+        with self._session(mode, fetch_size=most_rows or -1) as session:
             result = session.run(neo4j.Query(text, timeout=timeout_s), dict(parameters or {}))
             keys = result.keys()
-            return [dict(zip(keys, map(plain, record), strict=True)) for record in result]
+            return [dict(zip(keys, map(plain, record), strict=True)) for record in islice(result, most_rows)]
+
+    def plan(self, text: str, parameters: Mapping[str, Any] | None = None) -> neo4j.ResultSummary:
+        """Return how the server would run a statement, without running it."""
+        with self._session(neo4j.READ_ACCESS) as session:
+            return session.run(f"EXPLAIN {text}", dict(parameters or {})).consume()

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from neo4j import exceptions
 
-from affkg.errors import DatabaseError, InputError, ServerLostError
+from affkg.errors import DatabaseError, InputError, ServerLostError, StatementError
 
 HALTED = "needs to be restarted"
 """What a database says from the moment that a write to its disk has failed."""
@@ -15,6 +15,10 @@ _MAY_NOT_WRITE = ("Security.Forbidden", "WriteOnReadOnlyAccessDatabase", *_NO_WR
 
 class WriteRefusedError(DatabaseError):
     """The login or the database is read-only."""
+
+
+class TimedOutError(DatabaseError):
+    """The server stopped a statement at its time limit."""
 
 
 def is_routed(uri: str) -> bool:
@@ -53,7 +57,7 @@ def translate(
     if code.endswith("AccessMode"):
         return InputError("This statement would change the graph. Add --write to allow that.")
     if "TransactionTimedOut" in code:
-        return DatabaseError("The statement took longer than its time limit, and was stopped.")
+        return TimedOutError("The statement took longer than its time limit, and was stopped.")
     if code.endswith("DatabaseNotFound"):
         return DatabaseError(f"Neo4j at {uri} has no database {database!r}. Correct NEO4J_DATABASE.")
     if code.endswith("OutOfMemoryError"):
@@ -61,4 +65,9 @@ def translate(
             "Neo4j has too little memory for this, and changed nothing. Give it a larger heap: for the "
             "workspace's own server, run `affkg db stop` and set AFFKG_NEO4J_HEAP=8g."
         )
-    return DatabaseError(f"Neo4j refused the statement: {text}")
+    kind = (
+        StatementError
+        if isinstance(error, exceptions.ClientError) or ".Statement." in code
+        else DatabaseError
+    )
+    return kind(f"Neo4j refused the statement: {text}")

@@ -18,6 +18,7 @@ from affkg.errors import DatabaseError, InputError, ServerLostError
 from affkg.kg.database import schema, staging
 from affkg.kg.database.connection import POLL_S, Connection
 from affkg.kg.database.errors import WriteRefusedError, is_routed
+from affkg.kg.database.limits import ACTIVE_LIMITS
 from affkg.kg.database.transaction import BATCH, Row, Transaction, statement
 from affkg.kg.server.local import LocalServer
 
@@ -58,12 +59,14 @@ class Graph(Connection):
         """Run one statement and return its rows. The server refuses changes unless `write` is set.
 
         A node becomes a dict of its properties, a relationship the same with `type`, and a path a list.
-        A read sees all of a run of learning or a restore, or none of it.
+        A read sees all of a run of learning or a restore, or none of it. Under `ACTIVE_LIMITS` it only reads.
         """
         if not text.strip():
             raise InputError(
                 'The Cypher is empty. Give a statement, such as "MATCH (v:Video) RETURN v.name".'
             )
+        if limits := ACTIVE_LIMITS.get():
+            return self._consistent(lambda: limits.enforce(partial(self._run, text, parameters)))
         if not write:
             return self.reading(lambda run: run(text, parameters))
         self.retrying(self._finished_marker)
@@ -75,12 +78,14 @@ class Graph(Connection):
         `read` is called again if a run or a restore overtakes it, or if the server goes away. It needs no
         right to write. The server ends any statement that takes longer than `timeout_s`.
         """
+        return self._consistent(lambda: read(partial(self._run, timeout_s=timeout_s)))
 
+    def _consistent[Result](self, read: Callable[[], Result]) -> Result:
         def consistent_read() -> Result:
             while True:
                 marker = self._finished_marker()
                 try:
-                    result = read(partial(self._run, timeout_s=timeout_s))
+                    result = read()
                 except DatabaseError:  # a node may have been deleted under it
                     if self._marker() == marker:
                         raise

@@ -20,12 +20,24 @@ class NotAnActivityError(InputError):
     """A JSON file is some other kind of document than an activity."""
 
 
+class LimitError(InputError):
+    """A request is past a stated limit on its size, its rows or its time."""
+
+
+class NotAllowedError(InputError):
+    """A server's client asked for a file or a statement that it may not have."""
+
+
 class ModelError(AffkgError):
     """A network's weights cannot be fetched, loaded or run."""
 
 
 class DatabaseError(AffkgError):
     """Neo4j cannot be fetched, started or reached, or refused a statement."""
+
+
+class StatementError(DatabaseError):
+    """Neo4j refused a statement for a fault in its text or its values."""
 
 
 class ServerLostError(DatabaseError):
