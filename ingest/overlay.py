@@ -1,6 +1,5 @@
 """A video of what was seen: masks, names and the relations that hold in each frame."""
 
-import colorsys
 import json
 import tempfile
 import zlib
@@ -9,22 +8,21 @@ from contextlib import ExitStack, contextmanager, suppress
 from fractions import Fraction
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from affkg.activity import Activity, mark_doubtful
 from affkg.calculi import CALCULI, needless, sentence
 from affkg.errors import InputError
 from affkg.files import atomic_write
+from affkg.ingest.drawing import FONT, GREY, Image, draw_boxes, draw_masks, draw_tags
 from affkg.ingest.frames import Recording
 from affkg.ingest.masks import MaskedFrame
 from affkg.ingest.sampling import analysed_frames
+from affkg.legend import legend
 
-Image = NDArray[Any]
-Color = tuple[int, int, int]
 _Masks = tuple[Image, dict[int, str]]
 _Line = tuple[int, int, str, tuple[str, str, str | None]]
 """An episode's first and last frame, its sentence, and its relation, subject and object."""
@@ -32,14 +30,12 @@ _Line = tuple[int, int, str, tuple[str, str, str | None]]
 _LONG_SIDE_PX = 640
 _PANEL_WIDTH_PX = 320
 _LINE_PX = 20
-_FONT = cv2.FONT_HERSHEY_SIMPLEX
-_WHITE, _GREY = (255, 255, 255), (160, 160, 160)
+_WHITE = (255, 255, 255)
 _TICK = Fraction(1, 90_000)
 _MAX_STEP_NS = 3600 * 10**9
 """A longer pause is shortened to this: MP4 cannot show one picture for over 2**31 ticks."""
-_SURFACE_OPACITY, _OPACITY = 0.15, 0.4
-_TAG_SCALE, _PANEL_SCALE = 0.45, 0.5
-"""Font sizes, as OpenCV counts them."""
+_PANEL_SCALE = 0.5
+"""The font's size, as OpenCV counts it."""
 
 
 class Overlay:
@@ -129,8 +125,7 @@ class _Painter:
 
     def __init__(self, activity: Activity) -> None:
         self._video = activity.video
-        self._colors = {entity.id: _color(number) for number, entity in enumerate(activity.entities)}
-        self._surfaces = {entity.id for entity in activity.entities if entity.kind == "surface"}
+        self._legend = legend(activity)
         self._entities = activity.entities
         self._upcoming: list[_Line] = []
         self._active: list[_Line] = []
@@ -142,7 +137,8 @@ class _Painter:
                     relation, pair = calculus.inverses[relation], (episode.object, episode.subject)
                 if relation == calculus.gap:
                     continue
-            text = mark_doubtful(sentence(episode.calculus, relation, *pair), episode.confidence)
+            names = self._legend[pair[0]].name, pair[1] and self._legend[pair[1]].name
+            text = mark_doubtful(sentence(episode.calculus, relation, *names), episode.confidence)
             self._upcoming.append((episode.start_frame, episode.end_frame, text, (relation, *pair)))
         # The newest first, so a full panel drops what has long been so.
         self._upcoming.sort(key=lambda row: row[:3], reverse=True)
@@ -154,48 +150,16 @@ class _Painter:
     def paint(self, index: int, color: Image, masks: _Masks | None) -> Image:
         """Return a frame's RGB image with its masks, or else boxes, and the panel of relations beside it."""
         picture = color.copy()
-        for name, anchor in self._boxes(picture, index) if masks is None else self._masks(picture, *masks):
-            (width, height), below = cv2.getTextSize(name, _FONT, _TAG_SCALE, 1)
-            x = max(0, min(anchor[0] - width // 2, picture.shape[1] - width - 2))
-            y = max(height + 2, anchor[1] - below)
-            cv2.rectangle(
-                picture, (x - 2, y - height - 2), (x + width + 2, y + below), self._colors[name], -1
-            )
-            cv2.putText(picture, name, (x, y), _FONT, _TAG_SCALE, (0, 0, 0), 1, cv2.LINE_AA)
+        if masks:
+            labels, ids = masks
+            known = {label: self._legend[id_] for label, id_ in ids.items() if id_ in self._legend}
+            tags = draw_masks(picture, labels, known)
+        else:
+            scale = picture.shape[1] / self._video.width
+            seen = {id_: rows[index] for id_, rows in self._tracks.items() if index in rows}
+            tags = draw_boxes(picture, ((self._legend[id_], np.multiply(seen[id_], scale)) for id_ in seen))
+        draw_tags(picture, tags)
         return np.hstack([picture, self._panel(index, picture.shape[0])])
-
-    def _masks(
-        self, picture: Image, labels: Image, names: dict[int, str]
-    ) -> list[tuple[str, tuple[int, int]]]:
-        """Tint and outline each mask, and return where its name goes. What the activity lacks is grey."""
-        large = cv2.resize(labels, picture.shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT)
-        tags = []
-        for label in np.flatnonzero(np.bincount(labels.ravel())[1:]) + 1:
-            name, mask = names.get(int(label), ""), (large == label).view(np.uint8)
-            outlines, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-            if outlines and name in self._colors:
-                x, y, width, height = cv2.boundingRect(mask)
-                part, weight = (
-                    picture[y : y + height, x : x + width],
-                    _SURFACE_OPACITY if name in self._surfaces else _OPACITY,
-                )
-                tinted = cv2.transform(
-                    part, np.c_[np.eye(3) * (1 - weight), np.multiply(self._colors[name], weight)]
-                )
-                np.copyto(part, tinted, where=mask[y : y + height, x : x + width, None] > 0)
-                x, y, width, height = cv2.boundingRect(max(outlines, key=cv2.contourArea))
-                tags.append((name, (x + width // 2, y + height if name in self._surfaces else y)))
-            cv2.drawContours(picture, outlines, -1, self._colors.get(name, _GREY), 1, cv2.LINE_AA)
-        return tags
-
-    def _boxes(self, picture: Image, index: int) -> list[tuple[str, tuple[int, int]]]:
-        tags = []
-        for name, track in self._tracks.items():
-            if box := track.get(index):
-                x0, y0, x1, y1 = (round(side * picture.shape[1] / self._video.width) for side in box)
-                cv2.rectangle(picture, (x0, y0), (x1, y1), self._colors[name], 2)
-                tags.append((name, ((x0 + x1) // 2, y0)))
-        return tags
 
     def _panel(self, index: int, height: int) -> Image:
         while self._upcoming and self._upcoming[-1][0] <= index:
@@ -210,15 +174,9 @@ class _Painter:
         panel = np.full((height, _PANEL_WIDTH_PX, 3), 24, np.uint8)
         for row, text in enumerate([f"frame {index}   {self._video.seconds(index):.1f} s", *lines], 1):
             size = _PANEL_SCALE * min(
-                1, (_PANEL_WIDTH_PX - 20) / cv2.getTextSize(text, _FONT, _PANEL_SCALE, 1)[0][0]
+                1, (_PANEL_WIDTH_PX - 20) / cv2.getTextSize(text, FONT, _PANEL_SCALE, 1)[0][0]
             )
             cv2.putText(
-                panel, text, (10, row * _LINE_PX), _FONT, size, _WHITE if row > 1 else _GREY, 1, cv2.LINE_AA
+                panel, text, (10, row * _LINE_PX), FONT, size, _WHITE if row > 1 else GREY, 1, cv2.LINE_AA
             )
         return panel
-
-
-def _color(number: int) -> Color:
-    """Step round the hues by the golden ratio, so that neighbours in the list differ most."""
-    red, green, blue = (round(255 * value) for value in colorsys.hsv_to_rgb(number * 0.618 % 1, 0.7, 1))
-    return red, green, blue

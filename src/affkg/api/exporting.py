@@ -6,20 +6,23 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from affkg.api.session import File, Session
+from affkg.api.session import File, Session, optional_path
+from affkg.progress import no_progress
 
 if TYPE_CHECKING:
     import networkx as nx
     from numpy.typing import NDArray
 
     from affkg.activity import Activity
+    from affkg.ingest.options import Device
+    from affkg.ingest.source_video import SourceVideo
     from affkg.kg.browser.visit import Visit
     from affkg.kg.export.job import Exported
     from affkg.kg.report.job import Reported
 
 
 class ExportingMethods(Session):
-    """Exports, the report and Neo4j Browser."""
+    """Exports, the frames of stored videos, the report and Neo4j Browser."""
 
     def export(
         self,
@@ -64,6 +67,41 @@ class ExportingMethods(Session):
 
         with select(self.graph, videos, self._progress) as selection:
             return list(activities(selection))
+
+    def open_source(
+        self, video: str, path: File | None = None, *, device: Device = "auto", models: File | None = None
+    ) -> SourceVideo:
+        """Open the recording of the video with this name or id, or its copy at `path`, to get frames from.
+
+        `device` and `models` are for masks. Raises `SourceError` if the recording has moved or changed.
+        """
+        from affkg.ingest.source_video import SourceVideo, open_source
+
+        _, activity = self._activity(video)
+        recording = open_source(activity.video, optional_path(path))
+        return SourceVideo(activity, recording, optional_path(models), device)
+
+    def relocate(self, video: str, path: File) -> None:
+        """Store the new path of a video's recording. Raises `SourceError` if another recording is there."""
+        from affkg.files import source_text
+        from affkg.ingest.source_video import open_source
+        from affkg.kg.store.identity import find_one
+        from affkg.kg.store.writing import write_video
+
+        id_, activity = self._activity(video)
+        open_source(activity.video, Path(path), every_frame=True)
+        with self.graph.writing() as tx:
+            write_video(tx, find_one(tx, id_)["id"], {"source": source_text(Path(path))})
+
+    def _activity(self, video: str) -> tuple[str, Activity]:
+        """Return the id and the activity of the one video with this name or id."""
+        from affkg.kg.export.activities import activities
+        from affkg.kg.export.selection import Selection
+        from affkg.kg.store.identity import find_one
+
+        with self.graph.writing() as tx:
+            id_ = find_one(tx, video)["id"]
+            return id_, next(activities(Selection(tx, [id_], no_progress)))
 
     def report(
         self, path: File = "affkg-report.html", videos: Sequence[str] = (), *, key_frames: bool = True
