@@ -1,4 +1,4 @@
-"""The pretrained networks: DETR finds people, SAM 2.1 outlines and tracks, and DINOv2 describes."""
+"""The pretrained networks: DETR finds people, SAM 2.1 outlines, DINOv2 describes and SigLIP 2 names."""
 
 import logging
 import math
@@ -17,6 +17,7 @@ from affkg.ingest.networks.cpu import CpuRuntime
 from affkg.ingest.networks.cuda import TorchRuntime, claim_gpu, cuda_present
 from affkg.ingest.networks.pose import PoseEstimator
 from affkg.ingest.networks.sam import Embedding, Sam, resize_image
+from affkg.ingest.networks.siglip import ImageEncoder, TextEncoder
 from affkg.ingest.networks.weights import DETR, DINO, DINO_PATCH, DINO_SIDE
 
 log = logging.getLogger(__name__)
@@ -88,6 +89,22 @@ class Networks:
             self._runtime.fetch(features).reshape(len(color) // DINO_PATCH, -1, features.shape[1])
         )
 
+    def embed_images(self, images: Sequence[NDArray[np.uint8]]) -> NDArray[np.float32]:
+        """Return SigLIP 2's unit vectors (n, 768) for RGB images, each of which is stretched to a square."""
+        return self._image_encoder.embed(images)
+
+    def embed_texts(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        """Return SigLIP 2's unit vectors (n, 768) for texts, to compare with those of `embed_images`."""
+        return self._text_encoder.embed(texts)
+
+    def preload(self) -> None:
+        """Load and run each network that an ingest uses, so that the first frames do not wait for them."""
+        blank = np.zeros((DINO_SIDE, DINO_SIDE, 3), np.uint8)
+        self.people(blank)
+        self.describe(blank)
+        self.embed_images([blank])
+        self.segment(self.encode(blank), [0, 0, DINO_SIDE, DINO_SIDE])
+
     def _detect(
         self, color: NDArray[np.uint8], pixels: int, min_score: float
     ) -> tuple[Detections, Detections]:
@@ -140,6 +157,14 @@ class Networks:
     @cached_property
     def _dino(self) -> Callable[..., Sequence[Any]]:
         return self._runtime.load(DINO, "features")
+
+    @cached_property
+    def _image_encoder(self) -> ImageEncoder:
+        return ImageEncoder(self._models, self._runtime)
+
+    @cached_property
+    def _text_encoder(self) -> TextEncoder:
+        return TextEncoder(self._models)
 
     @cached_property
     def pose(self) -> PoseEstimator | None:

@@ -77,6 +77,11 @@ class CpuRuntime:
 
         return run
 
+    def compile(self, model: Any) -> Callable[..., Sequence[Any]]:
+        """Return an OpenVINO model, which needs no conversion, as a function of arrays."""
+        request = self._core.compile_model(model, "CPU", thread_settings()).create_infer_request()
+        return lambda *inputs: request.infer(inputs, share_inputs=True).to_tuple()
+
     def fetch(self, output: Any) -> Any:
         """Return an output as a numpy array."""
         return output

@@ -68,19 +68,21 @@ class TorchRuntime:
 
     def load(self, checkpoint: Checkpoint, graph: str) -> Callable[..., Sequence[Any]]:
         """Return one of a checkpoint's modules as a function of arrays, or of earlier outputs."""
-        import torch
-
         from affkg.ingest.networks.graphs import build
 
         if checkpoint not in self._built:
             self._built[checkpoint] = build(checkpoint, checkpoint.locate(self._models))
-        module = self._built[checkpoint][graph][0].eval()
+        return self.wrap(self._built[checkpoint][graph][0])
+
+    def wrap(self, module: Any) -> Callable[..., Sequence[Any]]:
+        """Move a torch module to the device, and return it as `load` does."""
+        import torch
 
         def run(*inputs: Any) -> Any:
             with torch.inference_mode():
                 return module(*(torch.as_tensor(x, device=self._device) for x in inputs))
 
-        self._guarded(module.to, self._device)
+        self._guarded(module.eval().to, self._device)
         return lambda *inputs: self._guarded(run, *inputs)
 
     def fetch(self, output: Any) -> Any:

@@ -104,7 +104,14 @@ POSE = Checkpoint(
     ("pose_estimation_mediapipe_2023mar.onnx",),
     optional=True,
 )
-CHECKPOINTS = SAM, DINO, DETR, POSE
+SIGLIP = Checkpoint(
+    "google/siglip2-base-patch16-224",
+    "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2",
+    ("model.safetensors", "tokenizer.json"),
+)
+SIGLIP_SIDE, SIGLIP_PATCH = 224, 16
+"""The side of the square that SigLIP 2 sees, and of one of its patches, in pixels."""
+CHECKPOINTS = SAM, DINO, DETR, SIGLIP, POSE
 
 
 def download_models(folder: Path | str, progress: Progress = no_progress) -> list[str]:
