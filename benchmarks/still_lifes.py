@@ -134,7 +134,7 @@ def tabletops(folder: Path, depth: bool = True) -> Iterator[Sighting]:
     """Yield the things of the real tabletops. Without depth, their boxes are given."""
     names = {place: name for name, places in TABLETOPS.items() for place in places.split()}
     for image, depth_file, labels in real_frames(folder):
-        boxes = _boxes(labels)
+        boxes = label_boxes(labels)
         still = read_still(image, depth_file) if depth else read_still(image, boxes=[*boxes.values()])
         for number, entity in zip(boxes, matched(list(boxes.values()), still.objects), strict=True):
             name = names[f"{image.stem.removeprefix('learn')}:{number}"]
@@ -151,7 +151,8 @@ def matched(boxes: Sequence[Sequence[float]], entities: list[Entity]) -> list[En
     ]
 
 
-def _boxes(labels: Any) -> dict[int, tuple[int, ...]]:
+def label_boxes(labels: Any) -> dict[int, tuple[int, ...]]:
+    """Return the box x0, y0, x1, y1 of each number in a label image."""
     windows = {number: window for number, window in enumerate(find_objects(labels), start=1) if window}
     return {number: (x.start, y.start, x.stop, y.stop) for number, (y, x) in windows.items()}
 
@@ -165,7 +166,7 @@ def photograph(stage: Stage) -> tuple[Shot, str, list[tuple[int, ...]]]:
     motion = take.motion(1)
     camera = motion.camera(640, 480)
     (shot,) = film(motion, camera)
-    boxes = _boxes(shot.exact.paint(motion.shapes["label"].astype(np.uint8)))
+    boxes = label_boxes(shot.exact.paint(motion.shapes["label"].astype(np.uint8)))
     intrinsics = f"{camera.fx},{camera.fy},{camera.cx},{camera.cy}"
     return shot, intrinsics, [boxes.get(take.labels[thing.name], (0, 0, 1, 1)) for thing in stage.things]
 
