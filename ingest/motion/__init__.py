@@ -1,8 +1,5 @@
 """Episodes of motion and objects' sizes, decided in metres and in the recording's own seconds."""
 
-from array import array
-from collections import defaultdict
-
 import numpy as np
 
 from affkg.activity import Activity, Episode
@@ -10,7 +7,6 @@ from affkg.calculi import MOTION
 from affkg.ingest.episodes import FLICKER_S, episodes, with_confidence
 from affkg.ingest.frames import Recording
 from affkg.ingest.geometry.arrays import Mask
-from affkg.ingest.geometry.surfaces import Surface
 from affkg.ingest.motion.actions import find_actions
 from affkg.ingest.motion.classifier import MotionClassifier
 from affkg.ingest.motion.context import ObjectContext
@@ -19,9 +15,8 @@ from affkg.ingest.motion.relation_lookup import RelationLookup
 from affkg.ingest.motion.sitting import find_sitting
 from affkg.ingest.motion.sizes import with_size
 from affkg.ingest.motion.timing import TimeAxis
-from affkg.ingest.motion.trajectories import ObjectPose, Trajectory
 from affkg.ingest.motion.transits import find_transits
-from affkg.ingest.scene import Scene, Solid
+from affkg.ingest.scene import Scene as Solid
 from affkg.ingest.timeline import FrameClock, Timeline
 
 
