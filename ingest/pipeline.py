@@ -9,6 +9,7 @@ from typing import NamedTuple
 from affkg.activity import Activity, Video
 from affkg.ingest.attributes import AttributeExtractor
 from affkg.ingest.metadata import video_of
+from affkg.ingest.metric import PathExtractor
 from affkg.ingest.motion import MotionExtractor
 from affkg.ingest.networks import Networks, shared_networks
 from affkg.ingest.options import ExtractOptions
@@ -131,12 +132,16 @@ def _from_scenes(
 
 def scene_consumers(recording: Playback, options: ExtractOptions, networks: Networks) -> list[SceneConsumer]:
     """Return all that is measured of a recording, in the order in which each needs the others' results."""
+    motion = MotionExtractor(recording)
     return [
         RelationExtractor(recording),
         SkeletonCollector(recording.has_skeletons, networks),
-        MotionExtractor(recording)
-        if options.relations == "default"
-        else PaperRelations(recording, options.relations),
+        *(
+            [motion]
+            if options.relations == "default"
+            else [motion.history, PaperRelations(recording, options.relations)]
+        ),
+        PathExtractor(recording, motion.history),
         AttributeExtractor(recording, options, networks),
     ]
 

@@ -16,7 +16,7 @@ from affkg.ingest.motion.sitting import find_sitting
 from affkg.ingest.motion.sizes import with_size
 from affkg.ingest.motion.timing import TimeAxis
 from affkg.ingest.motion.transits import find_transits
-from affkg.ingest.scene import Scene as Solid
+from affkg.ingest.scene import Scene
 from affkg.ingest.timeline import FrameClock, Timeline
 
 

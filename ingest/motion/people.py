@@ -27,7 +27,7 @@ HEAD_WIDTH_M, ROWS_PER_MARGIN = 0.18, 40
 TOP_PERCENTILE, SCALP_M, CROWN_PERCENTILE = 99.5, 0.06, 90
 """The scalp is the points this near to a person's top, less outliers. The crown is high among those."""
 _STRIDE_PX = 2
-_GRID = np.s_[::_STRIDE_PX, ::_STRIDE_PX]
+GRID = np.s_[::_STRIDE_PX, ::_STRIDE_PX]
 
 
 @dataclass(frozen=True)
@@ -59,12 +59,12 @@ class PeopleHistory:
 
     def add(self, sample: int, scene: Scene, moved_centres: list[Floats]) -> None:
         """Note a scene's people. Arms are traced only near the objects that have just moved."""
-        labels, depth = scene.masked.labels[_GRID], scene.depth[_GRID]
+        labels, depth = scene.masked.labels[GRID], scene.depth[GRID]
         view, parts_by_person = scene.view, defaultdict(list)
         for label, part in scene.masked.identities.items():
             if part.kind not in BODY_PARTS or not (mask := (labels == label) & (depth > 0)).any():
                 continue
-            points, person = _world_points(scene, mask), part.person or part.id
+            points, person = world_points(scene, mask), part.person or part.id
             if part.kind != "hand" or part.person:
                 parts_by_person[person].append((points, mask))
             if part.kind == "head":
@@ -108,9 +108,10 @@ def heading(vector: Floats) -> Floats:
     return np.asarray(vector[:2] / (float(np.linalg.norm(vector[:2])) or 1))
 
 
-def _world_points(scene: Scene, mask: Mask) -> Floats:
+def world_points(scene: Scene, mask: Mask) -> Floats:
+    """Return (n, 3) points for a mask that is sampled with `GRID`."""
     return transform_points(
-        scene.view.pose, rays(scene.view.camera)[_GRID][mask] * scene.depth[_GRID][mask, None]
+        scene.view.pose, rays(scene.view.camera)[GRID][mask] * scene.depth[GRID][mask, None]
     )
 
 
@@ -121,11 +122,11 @@ def _crown(points: Floats) -> Floats:
 
 def _arm_direction(scene: Scene, hand: Mask, centre: Floats) -> Floats:
     """Follow the forearm, which is whatever joins the hand in depth and is no object or surface."""
-    labels, depth = scene.masked.labels[_GRID], scene.depth[_GRID]
+    labels, depth = scene.masked.labels[GRID], scene.depth[GRID]
     bodies = [label for label, part in scene.masked.identities.items() if part.kind == "body"]
     candidates = (hand | np.isin(labels, [0, *bodies])) & (depth > 0)
     candidates &= np.abs(depth - np.median(depth[hand])) < FOREARM_M
-    offsets = _world_points(scene, candidates) - centre
+    offsets = world_points(scene, candidates) - centre
     near = np.zeros_like(candidates)
     near[candidates] = np.einsum("ij,ij->i", offsets, offsets) < FOREARM_M**2
     for piece in split_by_depth(near, np.ascontiguousarray(depth), MIN_ARM_PIXELS):

@@ -1,0 +1,101 @@
+"""Where an object's centre is and how it is turned, from the side of it that the camera saw."""
+
+import cv2
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from affkg.activity import Entity
+from affkg.ingest.geometry.arrays import Array, Floats, Mask
+from affkg.ingest.metric.placements import Placements
+from affkg.ingest.motion.relation_lookup import RelationLookup
+from affkg.ingest.motion.sizes import MIN_AREA_SHARE, SIDE_PERCENTILES, is_ball
+from affkg.ingest.motion.trajectories import MIN_TRAVEL_M, ObjectPose, Trajectory
+from affkg.ingest.runs import runs
+
+FACING_COSINE = 0.25
+"""The far end of an axis is hidden if the axis points this well along the line of sight."""
+MAX_DRIFT_DEGREES = 30
+"""A resting object that seems to lean by less stands level: registration drifts while a hand hides it."""
+STILL_SHARE = 0.8
+"""An object that nobody touches is still if it is near one place for this share of the time."""
+
+
+def place_object(
+    entity: Entity, trajectory: Trajectory, relations: RelationLookup, to_world: Floats
+) -> tuple[Placements, bool]:
+    """Return an object's placements, and whether its rotations can be told.
+
+    `to_world` is (samples, 4, 4), from perception's world to the video's.
+    """
+    resting = relations.any_subject(entity.id, "Sup") & trajectory.known
+    touched = relations.any_subject(entity.id, "C")
+    indices = trajectory.pose_indices(np.arange(len(resting)))
+    reference = _reference_pose(trajectory.poses, indices[resting])
+    axes = reference.rotation.T @ _upright_axes(reference.points)
+    rotations = np.array([pose.rotation @ axes for pose in trajectory.poses])
+    if len(rotations) > 1:
+        rotations = _levelled(rotations, np.unique(indices[resting & ~touched]))
+    centres = np.array(
+        [_centre(*pair, entity.size) for pair in zip(trajectory.poses, rotations, strict=True)]
+    )
+    measured = trajectory.known & relations.seen(entity.id)
+    placements = Placements.in_world(
+        to_world, centres[indices], rotations[indices], measured if measured.any() else trajectory.known
+    )
+    _steady(placements, ~trajectory.moving & ~touched, trajectory)
+    height = entity.size[2] if entity.size else reference.top - reference.bottom
+    return placements, reference.has_depth and not is_ball(reference.points, height)
+
+
+def _reference_pose(poses: list[ObjectPose], resting: Array) -> ObjectPose:
+    """Return the first pose that shows most of an object, among those with the indices `resting` if any."""
+    candidates = [poses[index] for index in np.unique(resting)] or poses
+    areas = np.array([pose.outline.area * pose.has_depth for pose in candidates])
+    return candidates[int(np.argmax(areas > MIN_AREA_SHARE * areas.max()))]
+
+
+def _upright_axes(points: Floats) -> Floats:
+    """Return the 3x3 rotation about z that lays x along the length of (n, 3) points."""
+    _, (across, along), degrees = cv2.minAreaRect(np.ascontiguousarray(points[:, :2], np.float32))
+    return np.asarray(Rotation.from_euler("z", degrees + 90 * (along > across), degrees=True).as_matrix())
+
+
+def _levelled(rotations: Floats, resting: Array) -> Floats:
+    """Return (poses, 3, 3) rotations in which the `resting` poses stand on a face.
+
+    Each correction is spread over the poses since the rest before, in which the error arose.
+    """
+    if not len(resting):
+        return rotations
+    corrections, correction = [], Rotation.identity()
+    for rotation in rotations[resting]:
+        up = correction.inv().apply(rotation[2])
+        axis = np.abs(up).argmax()
+        if abs(up[axis]) > np.cos(np.radians(MAX_DRIFT_DEGREES)):
+            correction *= Rotation.align_vectors(up, np.eye(3)[axis] * np.sign(up[axis]))[0]
+        corrections.append(correction.as_rotvec())
+    spread = [np.interp(np.arange(len(rotations)), resting, part) for part in np.transpose(corrections)]
+    return np.asarray(rotations @ Rotation.from_rotvec(np.transpose(spread)).as_matrix())
+
+
+def _centre(pose: ObjectPose, rotation: Floats, size: tuple[float, float, float] | None) -> Floats:
+    """Return the middle of the box around a pose's points. What that lacks of `size` is on the far side."""
+    low, high = np.percentile((pose.points - pose.centre) @ rotation, SIDE_PERCENTILES, axis=0)
+    sight = (pose.centre - pose.camera_position) @ rotation
+    away = np.clip(sight / np.linalg.norm(sight) / FACING_COSINE, -1, 1)
+    lacking = np.maximum(np.subtract(size, high - low), 0) if size else 0
+    return np.asarray(pose.centre + rotation @ (low + high + lacking * away) / 2)
+
+
+def _steady(placements: Placements, alone: Mask, trajectory: Trajectory) -> None:
+    """Give one place to each run of samples in which an object is left `alone` and only seems to move."""
+    for run in runs(alone & trajectory.tracked, trajectory.time.segments):
+        if not (shown := placements.measured[run]).any():
+            continue
+        positions = placements.positions[run][shown]
+        middle = np.median(positions, axis=0)
+        distances = np.linalg.norm(positions - middle, axis=1)
+        if np.mean(distances < MIN_TRAVEL_M / 2 + trajectory.noise_m) >= STILL_SHARE:
+            placements.positions[run] = middle
+            placements.rotations[run] = placements.rotations[run][shown][distances.argmin()]
+    trajectory.release()
