@@ -1,67 +1,121 @@
-"""Affordance patterns. Given `$video`, each returns the ids of an `entity` and of its `evidence`.
+"""Patterns: what shows an affordance, or a verb. Given `$video`, each returns an `entity` and its `evidence`.
 
-One that needs other episodes besides its evidence may return the `confidence` of the least sure of them.
+One that needs other episodes besides its evidence may return the `confidence` of the least sure of them. A
+verb's may return a `target`, and its key frames as `start_frame` and `end_frame`. Comments say the rest:
+
+// What the pattern means
+// @needs RELATION       without an episode of which it finds nothing
+// @extends VERB         stands for that verb's statement, up to its RETURN
+// @condition WORDS      what the Cypher from here to the next condition requires
+// @says WORDS           of a verb: its sentence in a story, with {object} and perhaps [ into {target}]
 """
 
 import hashlib
 import re
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
+from typing import Literal
 
-from affkg.errors import InputError
+from affkg.errors import InputError, suggestion
 from affkg.queries import files
+
+Kind = Literal["affordance", "verb"]
+VERB_PREFIX = "verbs/"
+"""Goes before a verb's name in its key, since an affordance may have the same name."""
+_LAYOUT_VERSION = "1"
+"""Part of each verb's stamp. Raise it when holds or steps change, so that `derive` brings videos up to date."""
+_EXTENDS = re.compile(r"(?m)^[^\S\n]*//[^\S\n]*@extends\b(.*)")
 
 
 @dataclass(frozen=True)
-class AffordancePattern:
-    """What shows that a thing has an affordance."""
+class Pattern:
+    """What shows that a thing has an affordance, or that a step of some verb was done."""
 
+    kind: Kind
     name: str
     path: Path
     cypher: str
 
     @classmethod
-    def read(cls, name: str, path: Path) -> AffordancePattern:
+    def read(cls, kind: Kind, name: str, path: Path) -> Pattern:
         """Read a `.cypher` file. Raises `InputError`."""
-        cypher = files.read_statement(path)
-        if files.variables(cypher) != ["video"]:
+        cypher = _EXTENDS.sub(lambda found: _verb_body(found[1].strip()), files.read_statement(path))
+        if not (used := set(files.variables(cypher))) or not used <= {"video", "holds"}:
             raise InputError(
-                "an affordance's only parameter is $video, the id of the video to search. "
+                "a pattern's only parameter is $video, the id of the video to search, besides its $holds. "
                 "Start with `MATCH (video:Affkg {id: $video})`"
             )
-        return cls(name, path, cypher)
+        return cls(kind, name, path, cypher)
+
+    @property
+    def key(self) -> str:
+        """Its name among the patterns of both kinds."""
+        return VERB_PREFIX + self.name if self.kind == "verb" else self.name
+
+    @property
+    def is_built_in(self) -> bool:
+        """Whether it is one of affkg's own."""
+        return self.path.parent.parent == files.BUILT_IN
 
     @cached_property
     def needs(self) -> list[str]:
-        """The relations without which it finds nothing: its lines `// @needs RELATION`."""
+        """The relations without which it finds nothing."""
         return re.findall(r"(?m)^// @needs (\S+)", self.cypher)
+
+    @cached_property
+    def uses_holds(self) -> bool:
+        """Whether it must be given `$holds`."""
+        return "holds" in files.variables(self.cypher)
+
+    @cached_property
+    def says(self) -> str | None:
+        """Its sentence, if its file gives one."""
+        found = re.search(r"(?m)^[^\S\n]*//[^\S\n]*@says[^\S\n]+(.*\S)", self.cypher)
+        return found[1] if found else None
 
     @cached_property
     def stamp(self) -> str:
         """What a video records once it has been searched with this version of the pattern."""
-        return f"{self.name}:{hashlib.sha256(files.without_comments(self.cypher).encode()).hexdigest()[:8]}"
+        text = files.without_comments(self.cypher) + _LAYOUT_VERSION * (
+            self.kind == "verb" or self.uses_holds
+        )
+        return f"{self.key}:{hashlib.sha256(text.encode()).hexdigest()[:8]}"
 
 
 def stamp_name(stamp: str) -> str:
-    """Return the name of the pattern that has this `stamp`."""
+    """Return the key of the pattern that has this `stamp`."""
     return stamp.rpartition(":")[0]
 
 
 @cache
-def built_in_patterns() -> dict[str, AffordancePattern]:
-    """Return affkg's own patterns."""
-    paths = sorted(files.BUILT_IN.glob("affordances/*.cypher"))
-    return {path.stem: AffordancePattern(path.stem, path, path.read_text(encoding="utf-8")) for path in paths}
+def built_in_patterns(kind: Kind = "affordance") -> dict[str, Pattern]:
+    """Return affkg's own patterns of one kind, by name."""
+    paths = sorted(files.BUILT_IN.glob(f"{kind}s/*.cypher"))
+    return {path.stem: Pattern.read(kind, path.stem, path) for path in paths}
 
 
-def user_patterns(workspace: Path | None = None) -> files.ParsedFiles[AffordancePattern]:
-    """Read the user's patterns from the workspace."""
+def user_patterns(workspace: Path | None = None, kind: Kind = "affordance") -> files.ParsedFiles[Pattern]:
+    """Read the user's patterns of one kind from the workspace."""
     return files.read_folder(
-        files.user_folder(workspace) / "affordances", AffordancePattern.read, built_in_patterns()
+        files.user_folder(workspace) / f"{kind}s", partial(Pattern.read, kind), built_in_patterns(kind)
     )
 
 
-def patterns(workspace: Path | None = None) -> dict[str, AffordancePattern]:
-    """Return affkg's patterns, then the user's that can be read."""
+def patterns(workspace: Path | None = None) -> dict[str, Pattern]:
+    """Return affkg's affordances, then the user's that can be read."""
     return built_in_patterns() | user_patterns(workspace).good
+
+
+def verb_patterns(workspace: Path | None = None) -> dict[str, Pattern]:
+    """Return affkg's verbs, then the user's that can be read."""
+    return built_in_patterns("verb") | user_patterns(workspace, "verb").good
+
+
+def _verb_body(name: str) -> str:
+    """Return the statement of one of affkg's verbs, without its sentence and its RETURN."""
+    paths = {path.stem: path for path in files.BUILT_IN.glob("verbs/*.cypher")}
+    if name not in paths:
+        raise InputError(f"@extends needs one of affkg's verbs, not {name!r:.60}{suggestion(name, paths)}")
+    text = paths[name].read_text(encoding="utf-8")
+    return re.sub(r"// @says .*\n", "", text[text.index("// @") : text.rindex("\nRETURN ")])

@@ -1,14 +1,8 @@
-// Take out what was observed of one affordance in some videos, and record which pattern takes its place.
+// Record which version of one pattern, if any, some videos have been searched with.
 UNWIND $videos AS id
 MATCH (video:Affkg {id: id})
 USING INDEX SEEK video:Affkg(id)
 SET video.patterns = COLLECT {
-  UNWIND [held IN coalesce(video.patterns, []) WHERE NOT held STARTS WITH $name + ':'] + $stamps AS stamp
+  UNWIND [held IN coalesce(video.patterns, []) WHERE NOT held STARTS WITH $key + ':'] + $stamps AS stamp
   RETURN stamp ORDER BY stamp
 }
-WITH video
-UNWIND [(video)-[:HAS_ENTITY]->(entity:Affkg) | entity] AS entity
-UNWIND [(entity)-[link:AFFORDS {source: 'observed'}]->(to) WHERE to.id = 'affordance:' + $name | link] AS link
-DELETE link
-FOREACH (graphlet IN [(entity)<-[:ABOUT]-(shown:Affkg) WHERE $name IN shown.affordances | shown] |
-  SET graphlet.affordances = [name IN graphlet.affordances WHERE name <> $name])

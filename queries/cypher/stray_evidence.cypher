@@ -1,12 +1,12 @@
-// The first of a pattern's rows that names something other than an entity and an episode of its video.
+// The first of a pattern's rows that names something other than entities and an episode of its video.
 UNWIND $rows AS row
-OPTIONAL MATCH (entity:Affkg {id: row.entity})
-USING INDEX SEEK entity:Affkg(id)
-OPTIONAL MATCH (evidence:Affkg {id: row.evidence})
-USING INDEX SEEK evidence:Affkg(id)
-WITH row, coalesce(row.video IN [(video)-[:HAS_ENTITY]->(entity) | video.id], false) AS is_entity,
-     coalesce(row.video IN [(video)-[:HAS_ENTITY]->()-[:SUBJECT_OF]->(evidence) | video.id], false) AS is_episode
-WHERE NOT (is_entity AND is_episode)
-WITH row, CASE WHEN is_entity THEN ['evidence', 'a spatial relation'] ELSE ['entity', 'an entity'] END AS fault
-RETURN row.video AS video, fault[0] AS column, row[fault[0]] AS id, fault[1] AS wanted
+UNWIND [column IN ['entity', 'evidence', 'target'] WHERE row[column] IS NOT NULL] AS column
+OPTIONAL MATCH (node:Affkg {id: row[column]})
+USING INDEX SEEK node:Affkg(id)
+WITH row, column, CASE column
+  WHEN 'evidence' THEN [(video)-[:HAS_ENTITY]->()-[:SUBJECT_OF]->(node) WHERE NOT node.relation IN $barred | video.id]
+  ELSE [(video)-[:HAS_ENTITY]->(node) | video.id] END AS videos
+WHERE NOT coalesce(row.video IN videos, false)
+RETURN row.video AS video, column, row[column] AS id,
+       CASE column WHEN 'evidence' THEN 'a spatial relation' ELSE 'an entity' END AS wanted
 LIMIT 1
