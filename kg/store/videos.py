@@ -18,6 +18,7 @@ from affkg.kg.store import identity, writing
 from affkg.kg.store.rows import layers, source_property, video_properties
 from affkg.queries.derive import derive
 from affkg.queries.observed import find_built_in_affordances
+from affkg.queries.steps import delete_steps
 
 
 @dataclass(frozen=True)
@@ -96,6 +97,7 @@ def remove(graph: Graph, video: str) -> tuple[str, str]:
 
 def _clear(tx: Transaction, video: str, keep: list[str]) -> list[Row]:
     """Delete a video's analysis, but the entities in `keep`. Return the clusters and shapes that it used."""
+    delete_steps(tx, video)
     unlink_sightings(tx, video)
     retract_predictions(tx, video)
     clusters = unplace_graphlets(tx, video)
