@@ -113,6 +113,7 @@ class SourceVideo:
             if id_ not in self.legend:
                 raise InputError(f"{video.name} has no entity {id_!r}{suggestion(id_, self.legend)}.")
         camera = self._camera(long_side)
+        surfaces = {entry.label for entry in self.legend.values() if entry.kind == "surface"}
         for frame in self.recording.unchecked_frames(wanted, camera):
             boxes = {
                 id_: tuple(box_in_frame(np.array(box), self.recording, camera).tolist())
@@ -120,7 +121,9 @@ class SourceVideo:
                 if entities is None or id_ in entities
             }
             prompts = {self.legend[id_].label: box for id_, box in boxes.items()}
-            labels = label_image(frame.color, prompts, self._models, self._device) if masks else None
+            labels = (
+                label_image(frame.color, prompts, surfaces, self._models, self._device) if masks else None
+            )
             time_s = video.seconds(frame.index)
             yield SourceFrame(
                 frame.index, time_s, camera, frame.color, frame.depth, boxes, labels, self.legend
