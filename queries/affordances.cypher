@@ -1,17 +1,11 @@
 // What can this object do, and on what evidence?
 // Rows with `same_as` are about the same physical object in another video.
-// @param object: object - an object's name or id
+// @param object: object - an object's name, id or category
 // @param video: video = null - the video that it is in, by name or id
 // @param videos: count = 20 - for each affordance and source, how many other videos to show
 // @empty `affkg query entities --video NAME` lists a video's objects and their affordances.
 CYPHER 5
-MATCH (named:Affkg)
-USING INDEX SEEK named:Affkg(id) USING INDEX SEEK named:Affkg(name)
-WHERE (named.id = coalesce($video, $object) OR named.name = coalesce($video, $object))
-  AND (named:Video XOR $video IS NULL)
-UNWIND [(named)-[:HAS_ENTITY]->(entity:Affkg) | entity] + named AS object
-WITH object
-WHERE 'Entity' IN labels(object) AND $object IN [object.id, object.name]
+// @include objects
 CALL (object) {
   MATCH (object)-[:SAME_AS*0..]-(same:Affkg)
   WITH DISTINCT object, same
@@ -34,5 +28,5 @@ RETURN same.name AS object, endNode(affords).name AS affordance, video,
        [(subject)-[:SUBJECT_OF]->(evidence)-[:HAS_OBJECT]->(target) |
         CASE subject WHEN same THEN target.name ELSE subject.name END][0] AS with,
        evidence.start_s AS start_s, evidence.end_s AS end_s, affords.source AS source, same.id AS id,
-       affords.confidence AS confidence, same_as
+       affords.confidence AS confidence, same_as, same.category AS category
 ORDER BY same_as, video, id, affordance, start_s, source, with

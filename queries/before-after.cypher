@@ -14,13 +14,7 @@ CYPHER 5
 MATCH (affordance:Affkg {id: 'affordance:' + $affordance})
 USING INDEX SEEK affordance:Affkg(id)
 CALL (affordance) {
-  MATCH (named:Affkg)
-  USING INDEX SEEK named:Affkg(id) USING INDEX SEEK named:Affkg(name)
-  WHERE (named.id = coalesce($video, $object) OR named.name = coalesce($video, $object))
-    AND (named:Video XOR $video IS NULL)
-  UNWIND [(named)-[:HAS_ENTITY]->(entity:Affkg) | entity] + named AS object
-  WITH object
-  WHERE 'Entity' IN labels(object) AND $object IN [object.id, object.name]
+  // @include objects
   MATCH (object)-[:SAME_AS*0..]-(it:Affkg)
   RETURN DISTINCT it
   UNION ALL

@@ -3,9 +3,12 @@
 // What the query answers
 // @param NAME: TYPE [= DEFAULT] - what it means
 // @empty What to tell a user when there are no rows.
+
+A line `// @include objects` stands for the text of `fragments/objects.cypher`.
 """
 
 import re
+import textwrap
 import warnings
 from dataclasses import dataclass
 from functools import cache
@@ -15,13 +18,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from affkg.errors import AffkgError, InputError, suggestion
 from affkg.queries import files
 from affkg.queries.names import UnknownNameWarning, check_affordances, unknown_name
-from affkg.queries.parameters import Parameter
+from affkg.queries.parameters import Parameter, choices_hint
 from affkg.queries.patterns import built_in_patterns
 
 if TYPE_CHECKING:
     from affkg.kg.database.graph import Graph, Row
 
 _TAG = re.compile(r"^[^\S\n]*(?://+|/?\*+)[^\S\n]*@(param|empty)\b(.*)", re.MULTILINE | re.IGNORECASE)
+_INCLUDE = re.compile(r"^([^\S\n]*)//+[^\S\n]*@include\b(.*)", re.MULTILINE | re.IGNORECASE)
 _TITLE = re.compile(r"\s*(?://+[^\S\n]*|/\*[\s*]*)([^@/*\s].*)")
 
 
@@ -47,7 +51,7 @@ class Query:
     @classmethod
     def read(cls, path: Path, name: str | None = None) -> Query:
         """Read a `.cypher` file. Raises `InputError`."""
-        text = files.read_statement(path)
+        text = _INCLUDE.sub(_fragment, files.read_statement(path))
         tags = [(tag.lower(), rest.strip().removesuffix("*/").strip()) for tag, rest in _TAG.findall(text)]
         parameters = tuple(Parameter.parse(rest) for tag, rest in tags if tag == "param")
         names = [parameter.name for parameter in parameters]
@@ -113,6 +117,14 @@ class Query:
         return rows
 
 
+def _fragment(include: re.Match[str]) -> str:
+    """Return the Cypher that an `@include` line stands for, indented as the line is."""
+    name, known = include[2].strip(), {path.stem: path for path in files.BUILT_IN.glob("fragments/*.cypher")}
+    if name not in known:
+        raise InputError(f"there is no {name!r} to include{choices_hint(name, list(known))}")
+    return textwrap.indent(known[name].read_text(encoding="utf-8").rstrip(), include[1])
+
+
 @cache
 def built_in_queries() -> dict[str, Query]:
     """Return affkg's own queries."""
@@ -146,5 +158,5 @@ def find_query(name: str, workspace: Path | None = None) -> Query:
 
 
 def affordance_patterns() -> dict[str, str]:
-    """Return the Cypher of each of affkg's user_files affordances."""
+    """Return the Cypher of each of affkg's own affordances."""
     return {name: pattern.cypher for name, pattern in built_in_patterns().items()}

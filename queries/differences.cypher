@@ -1,8 +1,8 @@
 // What differs between two videos?
 // Counts of entities, observed affordances, episodes and clusters, where the two are not equal. In an episode, a
 // thing goes by its name, or by that of the same physical object in the first video. A mere number, such as
-// object-2, means nothing in another video, and gives way to the kind. Doubtful episodes, and the graphlets
-// that have one, are counted apart.
+// object-2, means nothing in another video, and gives way to the category or the kind. Doubtful episodes, and the
+// graphlets that have one, are counted apart.
 // @param video: video - a video's name or id
 // @param other: video - another's
 // @param sure: number = 0.7 - an episode with a lower confidence is doubtful
@@ -25,7 +25,7 @@ CALL (video, other) {
     }[0] AS twin
     RETURN CASE
       WHEN twin IS NOT NULL THEN [entity, twin][side].name
-      WHEN entity.name =~ '(object|surface|hand|head|body)-[0-9]+' THEN entity.kind
+      WHEN entity.name =~ '(object|surface|hand|head|body)-[0-9]+' THEN coalesce(entity.category, entity.kind)
       ELSE entity.name
     END
   } AS names

@@ -25,5 +25,6 @@ CALL (entity) {
 }
 RETURN entity.name AS entity, entity.kind AS kind, entity.convexity AS convexity, observed AS affordances,
        entity.first_frame AS first_frame, entity.box AS box, entity.id AS id, elsewhere, user, predicted,
-       [(entity)-[:PART_OF]->(whole:Affkg) | whole.name][0] AS part_of
+       [(entity)-[:PART_OF]->(whole:Affkg) | whole.name][0] AS part_of, entity.category AS category,
+       entity.category_confidence AS category_confidence
 ORDER BY id

@@ -2,19 +2,13 @@
 // First those that it was seen inside. Then those whose opening its two shorter sides pass through: the same
 // video's, then the tightest. Last, those that it was only doubtfully inside.
 // `sticks_out` says that, whichever way it goes in, it is taller than the container.
-// @param object: object - an object's name or id
+// @param object: object - an object's name, id or category
 // @param video: video = null - the video that it is in, by name or id
 // @param sure: number = 0.7 - an episode with a lower confidence is doubtful
 // @param limit: count = 10 - how many to show
 // @empty It was seen inside nothing, and either it has no measured size or no measured opening is wide enough.
 CYPHER 5
-MATCH (named:Affkg)
-USING INDEX SEEK named:Affkg(id) USING INDEX SEEK named:Affkg(name)
-WHERE (named.id = coalesce($video, $object) OR named.name = coalesce($video, $object))
-  AND (named:Video XOR $video IS NULL)
-UNWIND [(named)-[:HAS_ENTITY]->(entity:Affkg) | entity] + named AS object
-WITH object
-WHERE 'Entity' IN labels(object) AND $object IN [object.id, object.name]
+// @include objects
 WITH object ORDER BY object.id
 CALL (object) {
   WITH [(home:Affkg)-[:HAS_ENTITY]->(object) | home][0] AS home,
@@ -67,5 +61,5 @@ CALL (object) {
   ORDER BY strength DESC, video <> home, opening, container.id
 }
 RETURN container.name AS container, video.name AS video, ['doubtful', 'by size', 'seen inside'][strength] AS evidence,
-       opening, sticks_out, container.id AS id, object.id AS for_id
+       opening, sticks_out, container.id AS id, object.id AS for_id, container.category AS category
 LIMIT toInteger($limit)

@@ -56,9 +56,11 @@ def unknown_name(graph: Graph, parameters: Iterable[Parameter], values: Mapping[
                 continue
             else:
                 rows, place = graph.cypher(statement("names", __package__), {"label": labels[0]}), ""
-            known = {row["name"] for row in rows} - {None}
+            known = {row[key] for row in rows for key in ("name", "category")} - {None}
+            if kind == "object" and name.strip().lower() in {row["category"] for row in rows}:
+                continue
             return (
-                f"No {kind}{place} has the name or id {name!r}"
+                f"No {kind}{place} has the name{', category' * (kind == 'object')} or id {name!r}"
                 f"{suggestion(name, known) or suggestion(name.lower(), known)}. "
                 f"`affkg query {_LISTED_BY[kind]}` lists them."
             )

@@ -41,5 +41,6 @@ CALL (affordance) {
 WITH object, video, affords, seen_in
 WHERE NOT object IN denied AND ($source IS NULL OR affords.source = $source)
 RETURN object.name AS object, video.name AS video, affords.start_s AS start_s, affords.end_s AS end_s,
-       size(affords.evidence) AS times, affords.source AS source, object.id AS id, affords.confidence AS confidence, seen_in
+       size(affords.evidence) AS times, affords.source AS source, object.id AS id, affords.confidence AS confidence, seen_in,
+       object.category AS category
 LIMIT coalesce(toInteger($limit), 1000000000)

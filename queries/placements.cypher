@@ -6,13 +6,7 @@
 // @empty Nothing like that was seen inside or on top of anything.
 CYPHER 5
 CALL () {
-  MATCH (named:Affkg)
-  USING INDEX SEEK named:Affkg(id) USING INDEX SEEK named:Affkg(name)
-  WHERE (named.id = coalesce($video, $object) OR named.name = coalesce($video, $object))
-    AND (named:Video XOR $video IS NULL)
-  UNWIND [(named)-[:HAS_ENTITY]->(entity:Affkg) | entity] + named AS object
-  WITH object
-  WHERE 'Entity' IN labels(object) AND $object IN [object.id, object.name]
+  // @include objects
   MATCH (object)-[:SAME_AS*0..]-(same:Affkg)
   WITH DISTINCT same
   WITH [(home:Affkg)-[:HAS_ENTITY]->(same) | home][0] AS video, collect(same) AS wanted
@@ -40,5 +34,6 @@ CALL (video, wanted) {
 }
 RETURN object.name AS object, relation, place.name AS place, video.name AS video,
        episode.start_s AS start_s, episode.end_s AS end_s, object.id AS id, place.id AS place_id,
-       coalesce(episode.confidence, 1.0) AS confidence
+       coalesce(episode.confidence, 1.0) AS confidence, object.category AS category,
+       place.category AS place_category
 LIMIT toInteger($limit)

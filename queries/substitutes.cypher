@@ -2,19 +2,13 @@
 // Another physical object that shares what this one is for. Being held, put down, put in or covered counts as
 // a purpose only for an object that has no other. The fewest missing purposes come first, then what is known
 // before what is predicted, then the same video, then the nearest in size.
-// @param object: object - an object's name or id
+// @param object: object - an object's name, id or category
 // @param video: video = null - the video that it is in, by name or id
 // @param affordance: affordance = null - the one purpose that matters
 // @param limit: count = 10 - how many to show
 // @empty No other object shares its affordances. `affkg query affordances` lists them.
 CYPHER 5
-MATCH (named:Affkg)
-USING INDEX SEEK named:Affkg(id) USING INDEX SEEK named:Affkg(name)
-WHERE (named.id = coalesce($video, $object) OR named.name = coalesce($video, $object))
-  AND (named:Video XOR $video IS NULL)
-UNWIND [(named)-[:HAS_ENTITY]->(entity:Affkg) | entity] + named AS object
-WITH object
-WHERE 'Entity' IN labels(object) AND $object IN [object.id, object.name]
+// @include objects
 WITH object ORDER BY object.id
 CALL (object) {
   WITH object, [(home:Affkg)-[:HAS_ENTITY]->(object) | home][0] AS home,
@@ -76,5 +70,5 @@ CALL (object) {
            reduce(gap = 0.0, side IN [0, 1, 2] | gap + abs(other.size[side] - object.size[side])), video.name, other.id
 }
 RETURN other.name AS substitute, video.name AS video, observed, user, predicted, lacks, other.id AS id,
-       object.id AS for_id
+       object.id AS for_id, other.category AS category
 LIMIT toInteger($limit)

@@ -57,4 +57,5 @@ CALL (sightings) {
 WITH * WHERE uses >= $least
 WITH * ORDER BY uses DESC, object.id LIMIT toInteger($limit)
 RETURN object.name AS object, [(home:Affkg)-[:HAS_ENTITY]->(object) | home.name][0] AS video,
-       uses AS affordances, observed, user, predicted, size(sightings) AS sightings, object.id AS id
+       uses AS affordances, observed, user, predicted, size(sightings) AS sightings, object.id AS id,
+       object.category AS category

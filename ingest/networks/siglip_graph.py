@@ -25,7 +25,7 @@ def image_tower(weights: Weights) -> Any:
     hidden = layers.norm(layers.encoder("vision_model"), "vision_model.post_layernorm")
     projections = (np.split(weights[f"{head}.attention.in_proj_{part}"], 3) for part in ("weight", "bias"))
     sources = layers.op.constant(weights[f"{head}.probe"][0]), hidden, hidden
-    pooled = layers.attention(*map(layers.affine, sources, *projections))
+    pooled = layers.attention(*map(layers.affine, sources, *projections, strict=True))
     pooled = layers.linear(pooled, f"{head}.attention.out_proj")
     return layers.model(pooled + layers.mlp(layers.norm(pooled, f"{head}.layernorm"), f"{head}.mlp"))
 

@@ -1,6 +1,6 @@
 """What a user states about an entity: its IRI, its node, its material and shape, and what it affords."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from affkg.activity import Activity, Labels
 from affkg.kg import ids
@@ -23,14 +23,14 @@ def read(tx: Transaction, video: str) -> dict[str, Labels]:
 def of_entity(entity: Row, affords: Iterable[tuple[str, bool]]) -> Labels:
     """Return the labels among an entity's properties, unchecked, since a user's Cypher may have set them."""
     values = {key: entity[key] for key in _ATTRIBUTES if entity.get(f"{key}_source") == "user"}
-    if entity["name"] != ids.entity_name(entity["id"]):
+    if entity["name"] != ids.entity_name(entity["id"]) and not entity.get("name_source"):
         values["name"] = entity["name"]
     return Labels.model_construct(**values, iri=entity.get("iri"), affords=dict(sorted(affords)) or None)
 
 
 def _properties(values: Row) -> Row:
     """Return what to set on an entity for some of its labels. None takes one away."""
-    properties = dict(values)
+    properties = dict(values) | ({"name_source": None} if "name" in values else {})
     for key in values.keys() & _ATTRIBUTES:
         properties |= {f"{key}_source": values[key] and "user", f"{key}_confidence": values[key] and 1.0}
     return properties
@@ -47,6 +47,7 @@ def write(tx: Transaction, stated: Mapping[str, Labels]) -> None:
         for entity, labels in stated.items()
     ]
     tx.run_batches(statement("labels", __package__), rows)
+    share_names(tx, [entity for entity, labels in stated.items() if labels.name])
 
 
 def forget(tx: Transaction, entity: str, what: Iterable[str]) -> None:
@@ -55,6 +56,13 @@ def forget(tx: Transaction, entity: str, what: Iterable[str]) -> None:
     first = {"name": ids.entity_name(entity)}
     properties = _properties({key: first.get(key) for key in PROPERTIES if key in what})
     tx.run(statement("forget_labels", __package__), id=entity, properties=properties, affordances=what)
+    share_names(tx, [entity] if "name" in what else [])
+
+
+def share_names(tx: Transaction, entities: Sequence[str]) -> None:
+    """Pass the user's name along `SAME_AS` to the unnamed sightings of these entities, or take it back."""
+    if entities:
+        tx.run(statement("share_names", __package__), ids=list(entities))
 
 
 def in_words(labels: Labels) -> dict[str, str]:

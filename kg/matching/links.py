@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from affkg.activity import Entity
 from affkg.kg import ids
+from affkg.kg.annotations.labels import share_names
 from affkg.kg.database.graph import Reader, Row, Transaction, statement
 from affkg.kg.matching.same_as import choose_links
 
@@ -30,12 +31,15 @@ def link_sightings(tx: Transaction, lookalikes: list[Row]) -> None:
     """Link one video's unlinked objects to those of their `lookalikes` that are the same physical object."""
     if lookalikes:
         candidates = tx.run(statement("candidates", __package__), rows=lookalikes)
-        tx.run_batches(statement("same", __package__), choose_links(candidates))
+        if chosen := choose_links(candidates):
+            share_names(tx, [row["id"] for row in tx.run(statement("same", __package__), rows=chosen)])
 
 
 def unlink_sightings(tx: Transaction, video: str) -> None:
     """Delete a video's links, and link anew the sightings in other videos that were joined through it."""
-    for follower in tx.run(statement("unlink", __package__), prefix=ids.entity_id(video, "")):
+    (unlinked,) = tx.run(statement("unlink", __package__), prefix=ids.entity_id(video, ""))
+    share_names(tx, unlinked["named"])
+    for follower in unlinked["followers"]:
         link_sightings(tx, _search(tx.read, [follower], video))
 
 

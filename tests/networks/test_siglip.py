@@ -43,5 +43,5 @@ def test_weights_that_are_cut_short_are_named(tmp_path, length):
     for name in SIGLIP.files:
         with (SIGLIP.locate(None) / name).open("rb") as whole:
             (tmp_path / SIGLIP.name / name).write_bytes(whole.read(length))
-    with pytest.raises(ModelError, match="does not hold google/siglip2.*download them again"):
+    with pytest.raises(ModelError, match=r"does not hold google/siglip2.*download them again"):
         Networks(tmp_path, "cpu").embed_images([COLOR])
