@@ -101,6 +101,11 @@ def print_outcome(kb: KnowledgeBase, outcome: Outcome, in_full: bool = True) -> 
         say(f"  Wrote the overlay {outcome.overlay}.")
     if stored.lost_names:
         note(f"  This analysis has nothing in the place of what you named: {', '.join(stored.lost_names)}.")
+    if stored.corrections and stored.change != "unchanged":
+        applied = sum(correction.state == "applied" for correction in stored.corrections)
+        say(f"  Corrections applied: {applied} of {len(stored.corrections)}.")
+        for report in filter(None, (correction.report for correction in stored.corrections)):
+            note(f"  {report}")
     if stored.change == "added" and stored.namesakes:
         say(f"  Other videos with this name are kept: {len(stored.namesakes)}. See: affkg query videos")
 

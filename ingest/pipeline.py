@@ -42,6 +42,7 @@ def extract(
     progress: Progress = no_progress,
     overlay: Path | None = None,
     on_scene: Callable[[Scene], None] | None = None,
+    tracks: Sequence[SuppliedTrack] = (),
 ) -> Activity:
     """Return what happens in a recording.
 
@@ -51,21 +52,22 @@ def extract(
         progress: Is told how many frames are done.
         overlay: An MP4 file to draw the result into.
         on_scene: Is called with each analysed frame's scene.
+        tracks: Boxes to take in place of a file's or the recording's own. No other objects are looked for.
 
     Raises:
         InputError: The recording, or a file that the options name, cannot be used.
         ModelError: A network cannot be fetched or loaded.
     """
     recording = _open(source, options)
-    tracks = _given_tracks(recording, options)
+    given = _given_tracks(recording, options, tracks)
     with Overlay(overlay, recording) if overlay else nullcontext() as drawing:
         if recording.has_depth:
             listeners = [on_scene] if on_scene else []
             if drawing:
                 listeners.append(lambda scene: drawing.add(scene.masked))
-            activity = _from_scenes(recording, options, tracks, progress, listeners)
+            activity = _from_scenes(recording, options, given, progress, listeners)
         else:
-            activity = _from_boxes(recording, options, tracks, progress)
+            activity = _from_boxes(recording, options, given, progress)
         if drawing:
             progress("Drawing the overlay", 0, 0)
             drawing.finish(activity)
@@ -89,8 +91,12 @@ def _open(source: Path | str | Playback, options: ExtractOptions) -> Playback:
     return recording
 
 
-def _given_tracks(recording: Playback, options: ExtractOptions) -> _GivenTracks:
-    if options.tracks:
+def _given_tracks(
+    recording: Playback, options: ExtractOptions, tracks: Sequence[SuppliedTrack]
+) -> _GivenTracks:
+    if tracks:
+        detected = list(tracks)
+    elif options.tracks:
         detected = read_tracks(options.tracks, recording, options.first_class)
     else:
         detected = annotated_tracks(recording)

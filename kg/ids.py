@@ -57,6 +57,11 @@ def entity_id(video: str, name: str) -> str:
     return f"{video}/{name}"
 
 
+def relation_id(video: str, relation: tuple[int, int, str, str, str, str]) -> str:
+    """Return the stored id of a `spatial.Relation` in a video."""
+    return f"spatial:{digest(video, relation)}"
+
+
 def entity_name(entity: str) -> str:
     """Return the id in its activity of the entity with this stored id."""
     return entity.partition("/")[2]

@@ -1,18 +1,24 @@
-"""Objects that the user points out: SAM outlines each box, and follows the object where boxes are few."""
+"""Objects that the user points out: SAM outlines each box or point, and follows them where those are few."""
 
 import numpy as np
 
+from affkg.ingest.config import CONFIG
 from affkg.ingest.frames import Camera
-from affkg.ingest.geometry.regions import bounding_box
+from affkg.ingest.geometry.regions import area_px, bounding_box
+from affkg.ingest.networks.sam import SamMask
 from affkg.ingest.perception.objects import ObjectTrack
 from affkg.ingest.perception.observations import Observation
 from affkg.ingest.perception.observer import Observer
 from affkg.ingest.perception.supplied.boxes import Boxes
 from affkg.ingest.perception.supplied.tracks import SuppliedTrack
+from affkg.ingest.perception.track_motion import length_m
 from affkg.ingest.perception.tracker import NO_PIXELS, TrackState, start_track
 from affkg.ingest.recordings import Playback
 from affkg.ingest.recordings.lens import Lens
 from affkg.ingest.sampling import detail_camera
+
+_WHOLE_QUALITY_SHARE = 0.8
+"""SAM rates a detail, such as a label, a little above the whole. A mask this near to its best is as good."""
 
 
 def follow_boxes(
@@ -47,18 +53,36 @@ def follow_boxes(
 def _prompted_state(
     observation: Observation, box: Boxes, observer: Observer, recording: Playback
 ) -> TrackState | None:
-    """Start a track from SAM's mask within a box of the recorded image. None if it finds nothing."""
-    camera = observer.room.camera
-    x0, y0, x1, y1 = box_in_frame(box, recording, camera).round().astype(int)
+    """Start a track from SAM's mask for a box or a point of the recorded image. None if it finds nothing."""
+    camera, is_point = observer.room.camera, bool((box[:2] == box[2:]).all())
+    corners = box_in_frame(box, recording, camera)
+    x0, y0, x1, y1 = (np.floor(corners) + np.array([0, 0, 1, 1]) if is_point else corners.round()).astype(int)
     inside = np.zeros((camera.height, camera.width), np.bool_)
     inside[y0:y1, x0:x1] = True
     inside = np.rot90(inside, observer.turns).copy()
     if not inside.any():
         return None
-    found = observation.networks.sam.segment(observation.embedding, np.subtract(bounding_box(inside), 0.5))[
-        0
-    ].within(inside)
-    return start_track(observation, found, persistent=True) if found.mask(inside.shape).any() else None
+    sam, prompt = observation.networks.sam, bounding_box(inside)
+    if is_point:
+        found = _whole_object(sam.segment(observation.embedding, points=prompt[:2]), observation)
+    else:
+        found = sam.segment(observation.embedding, np.subtract(prompt, 0.5))[0].within(inside)
+    if not (found and found.mask(inside.shape).any()):
+        return None
+    return start_track(observation, found, persistent=True)
+
+
+def _whole_object(answers: list[SamMask], observation: Observation) -> SamMask | None:
+    """Choose among SAM's masks for a point, which range from a detail of a thing to the table under it."""
+    masks = {answer: answer.mask(observation.shape) for answer in answers}
+    fitting = [
+        answer
+        for answer, mask in masks.items()
+        if mask.any() and length_m(observation.view, mask) <= CONFIG.max_object_length_m
+    ]
+    best = max((answer.quality for answer in fitting), default=0)
+    good = [answer for answer in fitting if answer.quality >= _WHOLE_QUALITY_SHARE * best]
+    return max(good, key=lambda answer: area_px(masks[answer]), default=None)
 
 
 def box_in_frame(box: Boxes, recording: Playback, camera: Camera) -> Boxes:

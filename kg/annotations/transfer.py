@@ -1,14 +1,14 @@
 """Passing a user's labels, names and links to a video's new analysis, whose entities may have other ids."""
 
 from collections.abc import Callable, Mapping
+from itertools import product
 
 from affkg.kg.annotations import labels, links
+from affkg.kg.annotations.tracks import Track, one_to_one, track_similarity
 from affkg.kg.database.transaction import Row, Transaction, statement
 
-_Track = dict[int, list[float]]
-"""`[x0, y0, x1, y1]` in pixels, by frame."""
-_LEAST_IOU = 0.4
-"""The least mean intersection over union of two tracks of one thing."""
+_BY_ID_ALONE = 1e-9
+"""The score of two tracks that share only their id: below that of any whose boxes agree."""
 
 
 class UserAnnotations:
@@ -29,23 +29,28 @@ class UserAnnotations:
         needs_matching = self._labels or self._entity_links or self._named_graphlets
         self._tracks = _read_tracks(tx, self._entities) if needs_matching else {}
 
-    def transfer(self, new_ids: Callable[[], Mapping[str, str]]) -> list[str]:
+    def transfer(self, new_ids: Callable[[], Mapping[str, str]], known: Mapping[str, str]) -> list[str]:
         """Give each annotation to what the new analysis has in its place. Return, in words, those left over.
 
         `new_ids` maps the ids of relations, graphlets and pictures that have changed to their new ones.
+        `known` does so for the entities that need no matching, several of which may have become one.
         """
         renamed = new_ids() if self._other_links else {}
         moved = [link | {"id": renamed.get(link["id"], link["id"])} for link in self._other_links]
-        lost = self._transfer_by_track() if self._tracks else []
+        lost = self._transfer_by_track(known) if self._tracks else []
         return lost + [f"the link {link['type']} of {link['id']}" for link in links.recreate(self._tx, moved)]
 
-    def _transfer_by_track(self) -> list[str]:
+    def _transfer_by_track(self, known: Mapping[str, str]) -> list[str]:
         tx = self._tx
         entities = tx.run(statement("read_names", __package__), video=self._video)
-        matches = _match_entities(self._entities, self._tracks, entities, _read_tracks(tx, entities))
+        earlier = [entity for entity in self._entities if entity["id"] not in known]
+        free = [entity for entity in entities if entity["id"] not in known.values()]
+        matches = _match_entities(earlier, self._tracks, free, _read_tracks(tx, free)) | dict(known)
         for entity, stated in self._labels.items():
             labels.forget(tx, entity, labels.in_words(stated))
-        labels.write(tx, {matches[old]: stated for old, stated in self._labels.items() if old in matches})
+        # Of entities that have become one, that which keeps its id has the last word.
+        for old in sorted(self._labels.keys() & matches.keys(), key=lambda old: (matches[old] == old, old)):
+            labels.write(tx, {matches[old]: self._labels[old]})
         lost = [
             words
             for old, stated in self._labels.items()
@@ -71,7 +76,7 @@ class UserAnnotations:
         return [name for id_, name in moved if names.get(id_) != name]
 
 
-def _read_tracks(tx: Transaction, entities: list[Row]) -> dict[str, _Track]:
+def _read_tracks(tx: Transaction, entities: list[Row]) -> dict[str, Track]:
     rows = tx.run(statement("read_tracks", __package__), ids=[entity["id"] for entity in entities])
     return {
         row["id"]: {
@@ -83,34 +88,15 @@ def _read_tracks(tx: Transaction, entities: list[Row]) -> dict[str, _Track]:
 
 
 def _match_entities(
-    earlier: list[Row], earlier_tracks: dict[str, _Track], entities: list[Row], tracks: dict[str, _Track]
+    earlier: list[Row], earlier_tracks: dict[str, Track], entities: list[Row], tracks: dict[str, Track]
 ) -> dict[str, str]:
-    """Map the ids of earlier entities to those of new ones, one to one, the best overlaps first."""
-    pairs = [
-        (_track_iou(earlier_tracks[old["id"]], tracks[new["id"]], same_id), same_id, old["id"], new["id"])
-        for old in earlier
-        for new in entities
-        if old["kind"] == new["kind"]
-        for same_id in [old["id"] == new["id"]]
-    ]
-    matches: dict[str, str] = {}
-    for overlap, _, old_id, new_id in sorted(pairs, reverse=True):
-        if overlap >= _LEAST_IOU and old_id not in matches and new_id not in matches.values():
-            matches[old_id] = new_id
-    return matches
-
-
-def _track_iou(one: _Track, other: _Track, same_id: bool) -> float:
-    """Return two tracks' mean intersection over union. With no frame in common, only the ids can tell."""
-    import numpy as np
-
-    from affkg.iou import box_iou
-
-    if not (frames := one.keys() & other.keys()):
-        return _LEAST_IOU * same_id
-    boxes, others = (np.array([track[frame] for frame in frames]) for track in (one, other))
-    # Equal boxes match even if they have no area.
-    return float(np.where((boxes == others).all(axis=1), 1, box_iou(boxes, others)).mean())
+    """Map the ids of earlier entities to those of new ones. With no frame in common, only ids can tell."""
+    scores = {}
+    for old, new in product(earlier, entities):
+        if old["kind"] == new["kind"]:
+            score = track_similarity(earlier_tracks[old["id"]], tracks[new["id"]])
+            scores[old["id"], new["id"]] = _BY_ID_ALONE * (old["id"] == new["id"]) if score is None else score
+    return one_to_one(scores)
 
 
 def _time_iou(one: Row, other: Row) -> float:

@@ -13,11 +13,22 @@ from affkg.calculi import CALCULI
 from affkg.errors import InputError
 from affkg.kg import ids
 from affkg.kg.annotations import labels
+from affkg.kg.corrections.stored import parse_log
 from affkg.kg.database.graph import Row
 from affkg.kg.export.selection import Node, Selection
 from affkg.pictures import Picture
 
-_LABELS = ("Entity", "Track", "Joint", "Picture", "Path", "Grip", "SpatialRelation", "Affordance")
+_LABELS = (
+    "Entity",
+    "Track",
+    "Joint",
+    "Picture",
+    "Path",
+    "Grip",
+    "SpatialRelation",
+    "Affordance",
+    "CorrectionLog",
+)
 
 
 def activities(selection: Selection) -> Iterator[Activity]:
@@ -30,11 +41,16 @@ def activities(selection: Selection) -> Iterator[Activity]:
                 f"The video {video.properties['name']} ({video.id}) was changed in the graph and is no valid "
                 f"activity now: {' '.join(str(error).split()):.200}. Ingest it again, or export other videos."
             ) from error
-        content, fingerprint = ids.content(activity), video.properties["fingerprint"]
-        if (content, ids.video_id(activity)) != (fingerprint, video.id):
-            origin = Origin(video=video.id, fingerprint=fingerprint, content=content)
-            activity = activity.model_copy(update={"origin": origin})
-        yield activity
+        yield with_origin(activity, video.id, video.properties["fingerprint"])
+
+
+def with_origin(activity: Activity, video: str, fingerprint: str) -> Activity:
+    """Return an activity that is known again as the stored video with this id and fingerprint."""
+    content = ids.content(activity)
+    if (content, ids.video_id(activity)) == (fingerprint, video):
+        return activity
+    origin = Origin(video=video, fingerprint=fingerprint, content=content)
+    return activity.model_copy(update={"origin": origin})
 
 
 def _activity(video: Node, nodes: list[Node]) -> Activity:
@@ -59,6 +75,7 @@ def _activity(video: Node, nodes: list[Node]) -> Activity:
             "entities": [_entity(node, owned) for node in entities],
             "episodes": sorted(episodes, key=lambda episode: (episode["start_frame"], episode["end_frame"])),
             "key_frames": sorted(key_frames, key=lambda picture: picture["frame"]) or None,
+            "corrections": next((parse_log(log["json"]) for log in owned[video.id, "CorrectionLog"]), None),
             "doubts": video.properties.get("doubts"),
             "labels": {ids.entity_name(node.id): stated for node in entities if (stated := _labels(node))}
             or None,

@@ -155,7 +155,7 @@ def _pictures(activity: Activity, video: str) -> list[Row]:
 def _spatial(
     relation: Relation, confidence: float, video: str, seconds: FrameTime, entity_at: dict[str, int]
 ) -> Row:
-    id_ = f"spatial:{ids.digest(video, relation)}"
+    id_ = ids.relation_id(video, relation)
     return {
         "subject": entity_at[relation.subject],
         "object": entity_at[relation.object] if relation.object else None,

@@ -44,7 +44,7 @@ class SuppliedTrack:
     frames: NDArray[np.int64]
     """(n,) ascending frame indices."""
     boxes: Boxes
-    """(n, 4)."""
+    """(n, 4). In a sparse track, one with no width and no height is a point."""
     clock: FrameClock
     max_step_s: float
     """The most time between two boxes that are interpolated."""
@@ -105,7 +105,7 @@ def annotated_tracks(recording: Playback) -> list[SuppliedTrack]:
     return _tracks(found, recording) if found else []
 
 
-def seeded_tracks(seeds: Sequence[str], recording: Playback) -> list[SuppliedTrack]:
+def seeded_tracks(seeds: Sequence[str | Seed], recording: Playback) -> list[SuppliedTrack]:
     """Return a track for each `--seed`. Those with one name are one object.
 
     Raises:
@@ -113,20 +113,21 @@ def seeded_tracks(seeds: Sequence[str], recording: Playback) -> list[SuppliedTra
     """
     boxes: dict[str, dict[int, Boxes]] = defaultdict(dict)
     size = [recording.camera.width, recording.camera.height] * 2
-    for number, text in enumerate(seeds, 1):
-        seed = Seed.parse(text)
+    for number, given in enumerate(seeds, 1):
+        seed = Seed.parse(given) if isinstance(given, str) else given
         box, by_frame = np.clip(seed.box, 0, size), boxes[seed.name or f"seed-{number}"]
         is_outside = (box[2:] - box[:2]).prod() < np.subtract(seed.box[2:], seed.box[:2]).prod() / 2
+        is_outside |= seed.is_point and not (0 <= seed.box[0] < size[0] and 0 <= seed.box[1] < size[1])
         if seed.frame >= recording.frame_count:
             fault = f"the frames of {recording.name} are 0 to {recording.frame_count - 1}"
         elif is_outside or max(seed.box) <= _MAX_FRACTION:
-            fault = f"the box must be in pixels of the {size[0]}x{size[1]} colour image"
+            fault = f"it must be in pixels of the {size[0]}x{size[1]} colour image"
         elif seed.frame in by_frame:
             fault = "that name has a box in this frame already. Give each object its own name"
         else:
             by_frame[seed.frame] = box
             continue
-        raise InputError(f"Cannot use --seed {text!r:.80}: {fault}.")
+        raise InputError(f"Cannot use the seed {seed.place} in frame {seed.frame}: {fault}.")
     clock, tracks = FrameClock(recording.times_ns), []
     for name, by_frame in boxes.items():
         frames = sorted(by_frame)

@@ -15,13 +15,13 @@ from affkg.activity.entity import (
 from affkg.activity.episode import DOUBTFUL, Episode, Grip, mark_doubtful
 from affkg.activity.fields import LONGEST_NAME, LONGEST_TEXT, Name
 from affkg.activity.file import LARGEST_FILE
+from affkg.activity.labels import Labels
 from affkg.activity.record import (
     FORMAT_FAMILY,
     LONGEST_DOUBT,
     MOST_DOUBTS,
     MOST_KEY_FRAMES,
     Activity,
-    Labels,
     Origin,
 )
 from affkg.activity.video import Video

@@ -6,10 +6,12 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, ValidationError, field_validator, model_validator
 
 from affkg.activity.checks import check_records, check_series
+from affkg.activity.edits import CorrectionLog
 from affkg.activity.entity import Entity
 from affkg.activity.episode import Episode
 from affkg.activity.fields import Extra, Name, Record, VideoId
 from affkg.activity.file import first_fault, read_json
+from affkg.activity.labels import Labels
 from affkg.activity.video import Video
 from affkg.errors import InputError, NotAnActivityError, suggestion
 from affkg.files import atomic_write
@@ -19,7 +21,6 @@ FORMAT_FAMILY = "affkg-activity/"
 MOST_KEY_FRAMES = 24
 MOST_DOUBTS = 100
 LONGEST_DOUBT = 500
-_IRI = r'^[A-Za-z][A-Za-z0-9+.-]*:[^\x00-\x20\x7f<>"{}|\\^`]+$'
 
 Doubt = Annotated[str, Field(min_length=1, max_length=LONGEST_DOUBT)]
 
@@ -31,16 +32,6 @@ class Origin(Record):
     fingerprint: Name
     content: Name
     """The fingerprint of the export itself. Once the file is edited it differs, and the origin is ignored."""
-
-
-class Labels(Record):
-    """What a user or a robot states about an entity, as `affkg label` does."""
-
-    name: Extra[Name] = None
-    iri: Extra[Annotated[str, Field(max_length=2048, pattern=_IRI)]] = None
-    material: Extra[Name] = None
-    shape: Extra[Name] = None
-    affords: Extra[dict[Name, bool]] = None
 
 
 class Activity(Record):
@@ -57,6 +48,8 @@ class Activity(Record):
     origin: Extra[Origin] = None
     labels: Extra[dict[Name, Labels]] = None
     """By entity id. Neither these nor the origin count in the fingerprint."""
+    corrections: Extra[CorrectionLog] = None
+    """Of an export: the user's corrections, which the entities and the episodes already show."""
 
     @field_validator("doubts")
     @classmethod
