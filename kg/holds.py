@@ -195,13 +195,15 @@ def _inferred(
 def _stands(
     history: History, thing: StoredEntity, start: int, end: int, least_s: float = MIN_STILL_S
 ) -> bool:
-    """Say whether a thing shows, with no hand on it and not moving, for so long within some frames."""
-    busy = history.joined((one[:2] for one in history.find(thing.id, ["C", "moving"], start, end)), 0)
+    """Say whether a thing is seen to keep still for so long, in some frames in which it is not `carried`."""
+    busy = history.joined((one[:2] for one in history.find(thing.id, ["moving", "wiping"], start, end)), 0)
     edges = [start - 1, *(edge for span in busy for edge in span), end + 1]
     free = (thing.sightings(low + 1, high - 1) for low, high in zip(edges[::2], edges[1::2], strict=True))
+    spans = ((seen, thing.frames[seen[0]], thing.frames[seen[-1]]) for seen in free if len(seen) > 1)
     return any(
-        len(seen) > 1 and history.duration_s(thing.frames[seen[0]], thing.frames[seen[-1]]) >= least_s - 1e-9
-        for seen in free
+        history.duration_s(first, last) >= least_s - 1e-9
+        and (thing.drift(seen) < MIN_DRIFT or not history.touches(thing.id, first, last))
+        for seen, first, last in spans
     )
 
 

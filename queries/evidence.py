@@ -46,14 +46,17 @@ def versioned(pattern: Pattern, cypher: str) -> str:
 
 
 def _checked(row: Row, pattern: Pattern) -> Row:
-    checked = {"entity": _id(row, "entity"), "evidence": _id(row, "evidence"), "confidence": _confidence(row)}
+    checked = {"entity": _id(row.get("entity"), "entity"), "confidence": _confidence(row)}
+    evidence = row.get("evidence")
     if pattern.kind == "affordance":
-        return checked
+        return checked | {"evidence": _id(evidence, "evidence")}
+    listed = evidence if isinstance(evidence, list) and evidence else [evidence]
+    target = None if row.get("target") is None else _id(row["target"], "target")
     frames = {column: row.get(column) for column in ("start_frame", "end_frame")}
     for column, value in frames.items():
         if value is not None and type(value) is not int:
             raise InputError(f"A row's {column} is {value!r:.60}. Return a whole number, or leave it out.")
-    return checked | frames | {"target": None if row.get("target") is None else _id(row, "target")}
+    return checked | frames | {"evidence": [_id(one, "evidence") for one in listed], "target": target}
 
 
 def _confidence(row: Row) -> float | None:
@@ -67,8 +70,7 @@ def _confidence(row: Row) -> float | None:
     return float(value)
 
 
-def _id(row: Row, column: str) -> str:
-    value = row.get(column)
+def _id(value: object, column: str) -> str:
     value = value.get("id") if isinstance(value, dict) else value  # a whole node will do
     if not isinstance(value, str):
         raise InputError(

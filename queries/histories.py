@@ -1,5 +1,7 @@
 """Reading videos' episodes back from the graph, and the `$holds` that patterns are given."""
 
+from collections.abc import Iterable
+
 from affkg.calculi import CALCULI
 from affkg.kg.database.graph import Reader, Row, statement
 from affkg.kg.history import History, StoredEntity, StoredEpisode
@@ -35,22 +37,24 @@ def holds_parameter(history: History, holds: list[Hold]) -> list[Row]:
             "confidence": hold.confidence,
             "lifted": hold.lifted,
             "dropped": hold.dropped,
-            "origin": _rest(hold.origin, hold.taken, hold.start, hold.evidence[0]),
+            "origin": _rest(hold.origin, hold.taken, hold.start, hold.evidence),
             "destination": _rest(
-                hold.destination, hold.left, min(hold.end + 1, history.last_frame), hold.evidence[-1]
+                hold.destination, hold.left, min(hold.end + 1, history.last_frame), hold.evidence
             ),
         }
         for hold in holds
     ]
 
 
-def _rest(rest: StoredEpisode | None, confidence: float | None, frame: int, by: StoredEpisode) -> Row | None:
+def _rest(
+    rest: StoredEpisode | None, confidence: float | None, frame: int, by: Iterable[StoredEpisode]
+) -> Row | None:
     if confidence is None:
         return None
     return {
         "frame": frame,
         "entity": rest and rest.subject,
         "inside": bool(rest and rest.relation == "Cont"),
-        "evidence": [episode.id for episode in (by, rest) if episode],
+        "evidence": [episode.id for episode in (max(by, key=lambda one: one.confidence), rest) if episode],
         "confidence": confidence,
     }

@@ -1,7 +1,7 @@
 """Patterns: what shows an affordance, or a verb. Given `$video`, each returns an `entity` and its `evidence`.
 
 One that needs other episodes besides its evidence may return the `confidence` of the least sure of them. A
-verb's may return a `target`, and its key frames as `start_frame` and `end_frame`. Comments say the rest:
+verb's may return a `target`, a list as its evidence, and its key frames as `start_frame` and `end_frame`:
 
 // What the pattern means
 // @needs RELATION       without an episode of which it finds nothing

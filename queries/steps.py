@@ -17,15 +17,14 @@ def delete_steps(tx: Transaction, video: str) -> None:
 
 
 def to_act(verb: str, row: Row, history: History) -> Act:
-    """Return a row of a verb's pattern as an act, which is within the video and no surer than its evidence."""
-    evidence = history.episodes[row["evidence"]]
-    defaults = {"start_frame": evidence.start, "end_frame": evidence.end, "confidence": 1.0}
-    start, end, confidence = (
-        value if row[column] is None else row[column] for column, value in defaults.items()
-    )
+    """Return a row of a verb's pattern as an act within the video, which is no surer than its first evidence."""
+    evidence = [row["evidence"]] if isinstance(row["evidence"], str) else row["evidence"]
+    first = history.episodes[evidence[0]]
+    defaults = {"start_frame": first.start, "end_frame": first.end, "confidence": 1.0}
+    start, end, confidence = (value if row[name] is None else row[name] for name, value in defaults.items())
     start, end = (min(max(frame, history.first_frame), history.last_frame) for frame in (start, end))
-    confidence = min(confidence, evidence.confidence)
-    return Act(start, max(start, end), verb, row["entity"], row["target"] or "", (evidence.id,), confidence)
+    confidence = min(confidence, first.confidence)
+    return Act(start, max(start, end), verb, row["entity"], row["target"] or "", tuple(evidence), confidence)
 
 
 def write_steps(tx: Transaction, histories: Mapping[str, History], steps: Mapping[str, list[Step]]) -> None:

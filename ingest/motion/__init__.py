@@ -8,6 +8,7 @@ from affkg.ingest.episodes import FLICKER_S, episodes, with_confidence
 from affkg.ingest.frames import Recording
 from affkg.ingest.geometry.arrays import Mask
 from affkg.ingest.motion.actions import find_actions
+from affkg.ingest.motion.articulation import find_folding, find_swings
 from affkg.ingest.motion.classifier import MotionClassifier
 from affkg.ingest.motion.context import ObjectContext
 from affkg.ingest.motion.history import MotionHistory
@@ -50,9 +51,16 @@ class MotionExtractor:
                     if clock.duration_s(episode.start_frame, episode.end_frame) >= FLICKER_S:
                         new_episodes.append(with_confidence(episode, timeline.indices, confidence))
 
+        wholes = {entity.id: entity.part_of for entity in activity.entities if entity.part_of}
         for name, trajectory in trajectories.items():
+            if name not in {*wholes, *wholes.values()}:
+                for relation, mask in find_folding(trajectory, self.history.views[name], relations).items():
+                    record(MOTION, relation, name, None, mask)
             if not trajectory.travels:
                 continue
+            if whole := trajectories.get(wholes.get(name, "")):
+                for relation, mask in find_swings(trajectory, whole).items():
+                    record(MOTION, relation, name, None, mask)
             motion = MotionClassifier(ObjectContext(trajectory, relations, people), trajectories)
             for relation, mask in motion.masks.items():
                 record(MOTION, relation, name, None, mask)

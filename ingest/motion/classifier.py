@@ -9,9 +9,10 @@ from affkg.ingest.motion.circling import find_circling
 from affkg.ingest.motion.context import ObjectContext
 from affkg.ingest.motion.falling import find_falls
 from affkg.ingest.motion.rolling import find_rolling, find_sliding
-from affkg.ingest.motion.tilt import TILTED_DEGREES, UPRIGHT_DEGREES, measure_tilt
+from affkg.ingest.motion.tilt import TILTED_DEGREES, UPRIGHT_DEGREES, measure_tilt, turning_unseen
 from affkg.ingest.motion.timing import fill_gaps
 from affkg.ingest.motion.trajectories import MIN_TRAVEL_M, Trajectory, extent
+from affkg.ingest.motion.wiping import find_wiping
 from affkg.ingest.runs import runs
 
 MIN_SEEN_SHARE = 0.3
@@ -46,9 +47,9 @@ class MotionClassifier:
         self.top_centres = tops
         """(samples, 3): where a tilted object's opening is, and otherwise its centre."""
         handled = (carried | touched) & trajectory.tracked
-        tilted = time.runs_with(
-            handled & (degrees > UPRIGHT_DEGREES), context.seen & (degrees > TILTED_DEGREES)
-        )
+        leaning = handled & (degrees > UPRIGHT_DEGREES)
+        beyond = context.seen & (degrees > TILTED_DEGREES) | turning_unseen(trajectory, leaning & carried)
+        tilted = time.runs_with(leaning, beyond)
         self.masks: dict[str, Mask] = {
             "moving": moving,
             "carried": carried,
@@ -58,6 +59,7 @@ class MotionClassifier:
             "rolling": rolling,
             "sliding": find_sliding(trajectory, on_ground & ~rolling),
             "circling": find_circling(context, independent & handled),
+            "wiping": find_wiping(context, independent),
         }
         """The samples in which each relation holds."""
 

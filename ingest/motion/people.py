@@ -16,6 +16,8 @@ from affkg.ingest.scene import Scene
 
 HAND_POINTS, PERSON_POINTS, OBJECT_POINTS = 60, 400, 150
 """So many points of each give distances to about a centimetre, in little memory."""
+SURROUNDING_POINTS, SURROUNDING_M = 24, 0.15
+"""So many points are kept of what is no body part within this of a hand's middle, in the picture."""
 FOREARM_M = 0.4
 """From the middle of a hand to the elbow."""
 MIN_ARM_PIXELS, MIN_FOREARM_PIXELS = 10, 5
@@ -36,6 +38,8 @@ class HandPoints:
     """(n, 3)."""
     arm_direction: Floats
     """(2,) in x and y, towards whoever it belongs to: of length 1, less if that is unclear."""
+    surroundings: Floats
+    """(n, 3) of what shows around it."""
 
 
 @dataclass(frozen=True)
@@ -76,7 +80,7 @@ class PeopleHistory:
                 )
                 arm = _arm_direction(scene, mask, centre) if near else np.zeros(2)
                 self.hands[sample][part.id] = HandPoints(
-                    subsample(points, HAND_POINTS).astype(np.float32), arm
+                    subsample(points, HAND_POINTS).astype(np.float32), arm, _surroundings(scene, centre)
                 )
         for person, parts in parts_by_person.items():
             points, row = np.vstack([points for points, _ in parts]), len(labels) // ROWS_PER_MARGIN
@@ -113,6 +117,21 @@ def world_points(scene: Scene, mask: Mask) -> Floats:
     return transform_points(
         scene.view.pose, rays(scene.view.camera)[GRID][mask] * scene.depth[GRID][mask, None]
     )
+
+
+def _surroundings(scene: Scene, centre: Floats) -> Floats:
+    """Return (n, 3) points of what is no body part, around a hand's centre in the picture and near it."""
+    view = scene.view
+    x, y, distance = view.project(centre[None])[0] / [_STRIDE_PX, _STRIDE_PX, 1]
+    reach = SURROUNDING_M * view.camera.fx / distance / _STRIDE_PX
+    rows, columns = (slice(max(int(middle - reach), 0), max(int(middle + reach), 0)) for middle in (y, x))
+    labels, depth, directions = (
+        image[GRID][rows, columns] for image in (scene.masked.labels, scene.depth, rays(view.camera))
+    )
+    parts = [label for label, part in scene.masked.identities.items() if part.kind in BODY_PARTS]
+    shown = ~np.isin(labels, parts) & (depth > 0) & (np.abs(depth - distance) < FOREARM_M)
+    points = subsample(directions[shown] * depth[shown, None], SURROUNDING_POINTS)
+    return transform_points(view.pose, points).astype(np.float16)
 
 
 def _crown(points: Floats) -> Floats:

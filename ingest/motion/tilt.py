@@ -2,14 +2,30 @@
 
 import numpy as np
 
+from affkg.ingest.config import CONFIG
 from affkg.ingest.geometry.arrays import Floats, Mask
 from affkg.ingest.motion.sizes import is_ball
 from affkg.ingest.motion.trajectories import Trajectory
+from affkg.ingest.runs import runs
 
 TILTED_DEGREES, UPRIGHT_DEGREES = 30, 22
 """An object is tilted if it passes the first, for as long as it is beyond the second. Carrying sways less."""
+MIN_UNSEEN_S = 1.0
+"""A thing that leans, and then shows too little for so long, has been turned further and not just passed."""
 TOP_PERCENTILE = 85
 """An object's top is its points above this percentile of height, as it last stood."""
+
+
+def turning_unseen(trajectory: Trajectory, leaning: Mask) -> Mask:
+    """Return those of the `leaning` samples in which so little shows that its rotation is only a lower bound.
+
+    A bottle that is tipped towards the camera vanishes behind its neck and the hand.
+    """
+    visibility = np.array([pose.visibility for pose in trajectory.poses])
+    unseen = leaning & (visibility[trajectory.pose_indices(np.arange(len(leaning)))] <= 1 - CONFIG.most)
+    for run in list(runs(unseen)):
+        unseen[run] = trajectory.time.duration_s(run) >= MIN_UNSEEN_S
+    return np.asarray(unseen)
 
 
 def measure_tilt(trajectory: Trajectory, at_rest: Mask) -> tuple[Floats, Floats]:

@@ -1,4 +1,5 @@
 // Something was seen inside it.
+// @condition something is inside it
 MATCH (video:Affkg {id: $video})
 USING INDEX SEEK video:Affkg(id)
 WITH video LIMIT 1

@@ -1,5 +1,6 @@
 // It was set over something, or over an opening.
 // @needs covers
+// @condition it is set down over something, or over an opening
 MATCH (video:Affkg {id: $video})
 USING INDEX SEEK video:Affkg(id)
 WITH video LIMIT 1

@@ -1,4 +1,5 @@
 // Something was seen resting on it.
+// @condition something rests on it
 MATCH (video:Affkg {id: $video})
 USING INDEX SEEK video:Affkg(id)
 WITH video LIMIT 1

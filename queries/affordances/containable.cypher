@@ -1,4 +1,5 @@
 // It was seen inside something.
+// @condition it is inside something
 MATCH (video:Affkg {id: $video})
 USING INDEX SEEK video:Affkg(id)
 WITH video LIMIT 1

@@ -1,5 +1,6 @@
 // A foot sent it off along the floor.
 // @needs kicks
+// @condition a foot sends it off along the floor
 MATCH (video:Affkg {id: $video})
 USING INDEX SEEK video:Affkg(id)
 WITH video LIMIT 1

@@ -1,5 +1,6 @@
 // It rolled on by itself. The evidence is its support meanwhile, if that was seen.
 // @needs rolling
+// @condition it rolls on by itself
 MATCH (video:Affkg {id: $video})
 USING INDEX SEEK video:Affkg(id)
 WITH video LIMIT 1

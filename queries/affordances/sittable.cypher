@@ -1,5 +1,6 @@
 // Someone sat on it.
 // @needs sits
+// @condition someone sits on it
 MATCH (video:Affkg {id: $video})
 USING INDEX SEEK video:Affkg(id)
 WITH video LIMIT 1

@@ -1,4 +1,5 @@
 // It was seen resting on something.
+// @condition it rests on something
 MATCH (video:Affkg {id: $video})
 USING INDEX SEEK video:Affkg(id)
 WITH video LIMIT 1

@@ -7,6 +7,5 @@ WITH hold WHERE hold.lifted
   AND hold.origin IS NOT NULL
 // @condition it was not inside anything, which would be take-out
   AND NOT hold.origin.inside
-UNWIND hold.origin.evidence AS episode
-RETURN hold.entity AS entity, episode AS evidence, hold.origin.confidence AS confidence,
+RETURN hold.entity AS entity, hold.origin.evidence AS evidence, hold.origin.confidence AS confidence,
        hold.origin.frame AS start_frame, hold.origin.frame AS end_frame

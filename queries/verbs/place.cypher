@@ -9,7 +9,6 @@ WITH hold WHERE hold.lifted
   AND NOT hold.destination.inside
 // @condition it does not fall or fly there
   AND NOT hold.dropped
-UNWIND hold.destination.evidence AS episode
-RETURN hold.entity AS entity, hold.destination.entity AS target, episode AS evidence,
+RETURN hold.entity AS entity, hold.destination.entity AS target, hold.destination.evidence AS evidence,
        hold.destination.confidence AS confidence,
        hold.destination.frame AS start_frame, hold.destination.frame AS end_frame

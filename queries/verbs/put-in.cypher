@@ -4,7 +4,6 @@
 UNWIND $holds AS hold
 // @condition it is inside something just after
 WITH hold WHERE hold.destination.inside
-UNWIND hold.destination.evidence AS episode
-RETURN hold.entity AS entity, hold.destination.entity AS target, episode AS evidence,
+RETURN hold.entity AS entity, hold.destination.entity AS target, hold.destination.evidence AS evidence,
        hold.destination.confidence AS confidence,
        hold.destination.frame AS start_frame, hold.destination.frame AS end_frame

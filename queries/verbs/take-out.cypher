@@ -4,6 +4,5 @@
 UNWIND $holds AS hold
 // @condition it was inside something just before
 WITH hold WHERE hold.origin.inside
-UNWIND hold.origin.evidence AS episode
-RETURN hold.entity AS entity, hold.origin.entity AS target, episode AS evidence,
+RETURN hold.entity AS entity, hold.origin.entity AS target, hold.origin.evidence AS evidence,
        hold.origin.confidence AS confidence, hold.origin.frame AS start_frame, hold.origin.frame AS end_frame

@@ -66,13 +66,25 @@ CALCULI = {
 
 MOTION = "motion"
 """The calculus of what one object does."""
-MOTIONS = ("tilted", "circling", "flying", "rolling", "carried", "falling", "sliding", "moving")
+MOTIONS = (
+    "opening",
+    "closing",
+    "wiping",
+    "tilted",
+    "circling",
+    "flying",
+    "rolling",
+    "carried",
+    "falling",
+    "sliding",
+    "moving",
+)
 """Its relations that affkg finds, the most telling first."""
 DYNAMIC = frozenset({MOTION, *(name for name, calculus in CALCULI.items() if calculus.gap is None)})
 """The calculi that Toumpa and Cohn's method lacks."""
 _IMPLIED_BY = {
-    "moving": {"carried", "sliding", "rolling", "falling", "flying", "circling"},
-    "sliding": {"pushes", "pulls", "kicks"},
+    "moving": {"carried", "sliding", "rolling", "falling", "flying", "circling", "wiping"},
+    "sliding": {"pushes", "pulls", "kicks", "wiping"},
     "falling": {"flying"},
 }
 

@@ -1,0 +1,96 @@
+"""Opening and closing: a lid, door or drawer swings or slides away from the rest of a thing, or back."""
+
+from collections.abc import Iterator, Mapping
+from itertools import pairwise
+
+import numpy as np
+
+from affkg.ingest.geometry.arrays import Floats, Mask
+from affkg.ingest.geometry.surfaces import Footprint
+from affkg.ingest.motion.circling import MAX_CONTACT_GAP_S
+from affkg.ingest.motion.relation_lookup import RelationLookup
+from affkg.ingest.motion.strokes import turning_points
+from affkg.ingest.motion.timing import TimeAxis, fill_gaps
+from affkg.ingest.motion.trajectories import Trajectory
+from affkg.ingest.runs import runs
+
+MIN_SWING_M = 0.04
+"""A part that gets no further from its whole, or nearer to it, beyond the noise, has only been jostled."""
+SWING_MARGIN = 0.1
+"""A swing lasts from this share of its way until as much is left, so that waiting is no part of it."""
+
+# A hinged thing that is tracked as one object
+STANDS_OUT_M = 0.03
+"""What is further than this from the shut thing's outline or top, beyond the noise, stands out from it."""
+MIN_SHARE = 0.2
+"""Of the open thing, both the base and the leaf are this share at least."""
+MIN_BASE_COVER = 0.4
+"""The base is where this share of the shut thing's footprint is: else the thing has moved or toppled."""
+LEAF_FLATNESS, MIN_LEAF_M = 6, 0.05
+"""A leaf is this many times as wide as it is thick, and this wide at least."""
+LEAF_LENGTHS = 0.6, 1.5
+"""Its length, as a share of the shut thing's."""
+MIN_POINTS = 30
+"""Fewer points show no shape."""
+
+
+def find_swings(part: Trajectory, whole: Trajectory) -> dict[str, Mask]:
+    """Return the samples in which a part is `opening` and `closing`: it leaves its whole, or comes to it."""
+    masks = {relation: np.zeros(len(part.time), np.bool_) for relation in ("opening", "closing")}
+    samples = np.flatnonzero(part.known)
+    apart = np.linalg.norm(part.path[samples] - whole.path[samples], axis=1)
+    for first, last in pairwise(turning_points(apart, MIN_SWING_M + part.travel_noise_m)):
+        done = (apart[first : last + 1] - apart[first]) / (apart[last] - apart[first])
+        stop = int(np.argmax(done >= 1 - SWING_MARGIN))
+        start = np.flatnonzero(done[:stop] <= SWING_MARGIN)[-1]
+        swing = slice(samples[first + start], samples[first + stop] + 1)
+        # Where the part stays put, it is only the whole's outline that has changed.
+        if np.linalg.norm(part.path[swing.stop - 1] - part.path[swing.start]) > MIN_SWING_M:
+            masks["opening" if apart[last] > apart[first] else "closing"][swing] = True
+    return masks
+
+
+def find_folding(
+    trajectory: Trajectory, views: Mapping[int, Floats], relations: RelationLookup
+) -> dict[str, Mask]:
+    """Return the samples in which a thing with no separate part is `opening` and `closing`.
+
+    It is opened if, after a hand has been on it, a flat leaf stands out from where it lay; and closed in the
+    reverse case. `views` has, by ascending sample, the (n, 3) points that show of it whenever that changed.
+    """
+    masks = {relation: relations.empty_mask() for relation in ("opening", "closing")}
+    samples, name = np.array(list(views), int), trajectory.name
+    for bout in _bouts(trajectory.time, relations.any_subject(name, "C", "hand")):
+        first, last = (samples.searchsorted([bout.start - 1, bout.stop], "right") - 1).clip(0)
+        if first == last:
+            continue
+        before, after = (views[samples[index]].astype(float) for index in (first, last))
+        for relation, (shut, opened) in {"opening": (before, after), "closing": (after, before)}.items():
+            masks[relation][bout] |= _has_leaf(opened, shut, trajectory.noise_m)
+    return masks
+
+
+def _bouts(time: TimeAxis, touched: Mask) -> Iterator[slice]:
+    return runs(fill_gaps(touched, time.seconds, MAX_CONTACT_GAP_S))
+
+
+def _has_leaf(opened: Floats, shut: Floats, noise_m: float) -> bool:
+    """Say whether one cloud of points is another, with a flat leaf about as long that stands out from it."""
+    if min(len(opened), len(shut)) < MIN_POINTS:
+        return False
+    outline, margin = Footprint(shut), STANDS_OUT_M + noise_m
+    stands_out = (outline.distance(opened) > margin) | (opened[:, 2] > np.percentile(shut[:, 2], 95) + margin)
+    if not MIN_SHARE < stands_out.mean() < 1 - MIN_SHARE:
+        return False
+    leaf, base = opened[stands_out], opened[~stands_out]
+    thickness, width, length = _sides(leaf)
+    return bool(
+        Footprint(base).area > MIN_BASE_COVER * outline.area
+        and width > max(LEAF_FLATNESS * thickness, MIN_LEAF_M)
+        and LEAF_LENGTHS[0] < length / _sides(shut)[2] < LEAF_LENGTHS[1]
+    )
+
+
+def _sides(points: Floats) -> Floats:
+    """Return (3,) the ascending sides of the evenly filled box that spreads as (n, 3) points do."""
+    return np.asarray(np.sqrt(12 * np.abs(np.linalg.eigvalsh(np.cov(points.T)))))
