@@ -126,6 +126,8 @@ def _clip_frames(folder: Path, source: str) -> Iterator[LabelledPicture]:
     camera = recording.camera
     intrinsics = f"{camera.fx},{camera.fy},{camera.cx},{camera.cy}"
     for frame in recording.frames(sorted({index for index, _ in things.values()})):
-        boxes = {f"{folder.name}/{name}": box for name, (index, box) in things.items() if index == frame.index}
+        boxes = {
+            f"{folder.name}/{name}": box for name, (index, box) in things.items() if index == frame.index
+        }
         name = f"{folder.name}-{frame.index}"
         yield LabelledPicture(name, source, frame.color, frame.depth, intrinsics, boxes)

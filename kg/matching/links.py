@@ -35,6 +35,11 @@ def link_sightings(tx: Transaction, lookalikes: list[Row]) -> None:
             share_names(tx, [row["id"] for row in tx.run(statement("same", __package__), rows=chosen)])
 
 
+def link_parts(tx: Transaction, video: str) -> None:
+    """Link the objects of a live stream's part to themselves in the parts before and after it."""
+    tx.run(statement("link_parts", __package__), video=video)
+
+
 def unlink_sightings(tx: Transaction, video: str) -> None:
     """Delete a video's links, and link anew the sightings in other videos that were joined through it."""
     (unlinked,) = tx.run(statement("unlink", __package__), prefix=ids.entity_id(video, ""))

@@ -15,7 +15,7 @@ from affkg.kg.corrections.results import Correction
 from affkg.kg.corrections.stored import delete_log, read_corrections, read_edits, write_log
 from affkg.kg.database.graph import Graph, Row, Transaction
 from affkg.kg.learn.placing import delete_unused_model, place_graphlets, unplace_graphlets
-from affkg.kg.matching.links import find_lookalikes, link_sightings, unlink_sightings
+from affkg.kg.matching.links import find_lookalikes, link_parts, link_sightings, unlink_sightings
 from affkg.kg.predict.attributes import describe_video
 from affkg.kg.predict.stored import predict_video, retract_predictions
 from affkg.kg.store import identity, writing
@@ -133,6 +133,7 @@ def write_analysis(
             _prune(tx, shared)
 
         labels.write_from_activity(tx, video, activity.model_copy(update={"labels": stated}))
+        link_parts(tx, video)
         link_sightings(tx, lookalikes.result())
         predict_video(tx, video)
     return placed, lost

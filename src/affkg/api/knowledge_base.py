@@ -9,6 +9,7 @@ from affkg.api.asking import AskingMethods
 from affkg.api.correcting import CorrectingMethods
 from affkg.api.exporting import ExportingMethods
 from affkg.api.learning import LearningMethods
+from affkg.api.live import LiveMethods
 from affkg.api.predicting import PredictingMethods
 from affkg.api.searching import SearchingMethods
 from affkg.api.session import File, optional_path
@@ -28,6 +29,7 @@ def connect(workspace: File | None = None, progress: Progress = no_progress) -> 
 
 class KnowledgeBase(
     StoringMethods,
+    LiveMethods,
     AskingMethods,
     SearchingMethods,
     CorrectingMethods,

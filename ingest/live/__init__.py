@@ -1,0 +1,1 @@
+"""From frames that keep coming to an activity that keeps growing."""
