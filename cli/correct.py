@@ -1,4 +1,4 @@
-"""`affkg correct`."""
+"""`affkg correct`, and `affkg explain`."""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -49,7 +49,7 @@ def add_object(
     name: Annotated[str | None, typer.Option(help="What to call it.")] = None,
     source: Annotated[Path | None, typer.Option(help="The recording, if it has moved.")] = None,
     device: Annotated[Device, typer.Option(help="Where the networks run.")] = "auto",
-    models: Annotated[Path | None, typer.Option(help="A folder that `affkg download` has filled.")] = None,
+    models: Annotated[Path | None, typer.Option(envvar="AFFKG_MODELS", help="As for ingest.")] = None,
 ) -> None:
     """Track a missed object through the recording, from one box or point, and add it with its episodes."""
     with knowledge_base() as kb:
@@ -145,6 +145,42 @@ def undo(
     """Take one correction away. The others stay."""
     with knowledge_base() as kb:
         _print(kb.undo_correction(video, correction), "Undid correction")
+
+
+@correct.command()
+def observed(
+    video: VideoName, output: Annotated[Path, typer.Argument(metavar="FILE.json", help="A new file.")]
+) -> None:
+    """Write a video's activity as it was observed, without its corrections."""
+    if output.exists():
+        raise InputError(f"{output} exists. Name a new file.")
+    with knowledge_base() as kb:
+        kb.observed_activity(video).save(output)
+    say(f"Wrote {output}.")
+
+
+@app.command()
+def explain(
+    video: VideoName,
+    name: Annotated[str, typer.Argument(help="An affordance, such as pourable, or a verb, such as pour.")],
+    entity: Annotated[
+        str | None, typer.Argument(help="The thing that should have it. [default: any]")
+    ] = None,
+    style: FormatOption = Format.TABLE,
+) -> None:
+    """Say why an affordance or a step was not found: which of its conditions failed."""
+    with knowledge_base() as kb:
+        explanation = kb.explain(video, name, entity)
+    rows = [asdict(condition) for condition in explanation.conditions]
+    if style is Format.TABLE:
+        words = {True: "yes", False: "NO", None: ""}
+        print_rows(
+            [{"met": words[row["met"]], "condition": row["text"], "by": row["entities"]} for row in rows]
+        )
+        say(explanation.summary)
+    else:
+        print_rows(rows, style)
+        note(explanation.summary)
 
 
 def _pixels(flag: str, text: str | None) -> list[float] | None:

@@ -11,13 +11,16 @@ from affkg.errors import InputError
 from affkg.ingest import pipeline
 from affkg.ingest.masks import EntityInfo
 from affkg.ingest.options import ExtractOptions, Relations
-from affkg.ingest.perception.supplied.tracks import MAX_GAP_S, SuppliedTrack, seeded_tracks
+from affkg.ingest.perception.supplied.tracks import SuppliedTrack, seeded_tracks
 from affkg.ingest.recordings import Playback
+from affkg.ingest.sampling import analysed_frames
 from affkg.ingest.seeds import Seed
 from affkg.ingest.timeline import FrameClock
 from affkg.iou import box_iou
 from affkg.progress import Progress
 
+_PROMPT_S = 2.0
+"""The known objects' boxes are given to SAM this often. Each time costs a pass over the whole picture."""
 _SAME_IOU = 0.8
 """A box that overlaps a known object's this much shows that object."""
 
@@ -50,9 +53,9 @@ def track_object(
         options, relations=next((one for one in get_args(Relations) if one == relations), "default")
     )
     clock = FrameClock(recording.times_ns)
-    tracked = pipeline.extract(
-        recording, options, progress, tracks=[*(_supplied(one, clock) for one in objects), *seeded]
-    )
+    prompted = _prompted_frames(seed, recording, clock)
+    known = [_supplied(entity, prompted, clock) for entity in objects]
+    tracked = pipeline.extract(recording, options, progress, tracks=known + seeded)
     rows = [row for entity in tracked.entities if entity.id == seed.name for row in entity.track]
     if not rows:
         raise InputError(
@@ -64,10 +67,21 @@ def track_object(
     return tracked
 
 
-def _supplied(entity: Entity, clock: FrameClock) -> SuppliedTrack:
-    rows = np.array(sorted(entity.track))
+def _supplied(entity: Entity, prompted: set[int], clock: FrameClock) -> SuppliedTrack:
+    """Return an object's boxes in the `prompted` frames, or else in its middle one, for SAM to follow."""
+    every = sorted(entity.track)
+    rows = np.array([row for row in every if row[0] in prompted] or [every[len(every) // 2]])
     identity = EntityInfo(entity.id, entity.kind)
-    return SuppliedTrack(identity, rows[:, 0].astype(np.int64), rows[:, 1:], clock, MAX_GAP_S)
+    return SuppliedTrack(identity, rows[:, 0].astype(np.int64), rows[:, 1:], clock, 0, is_sparse=True)
+
+
+def _prompted_frames(seed: Seed, recording: Playback, clock: FrameClock) -> set[int]:
+    """Return the seed's frame, and analysed ones about `_PROMPT_S` apart."""
+    by_slot = {
+        round((clock.seconds[frame] - clock.seconds[seed.frame]) // _PROMPT_S): frame
+        for frame in reversed(analysed_frames(recording))
+    }
+    return {*(by_slot | {0: seed.frame}).values()}
 
 
 def _refuse_known(frame: int, box: Sequence[float], objects: list[Entity], names: Mapping[str, str]) -> None:

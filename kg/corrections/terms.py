@@ -10,9 +10,10 @@ from affkg.calculi import CALCULI, MOTION, MOTIONS, sentence
 from affkg.errors import InputError, suggestion
 from affkg.kg import ids
 from affkg.kg.corrections.episodes import EpisodeSet, as_relation
+from affkg.kg.corrections.names import MOST_LISTED, EntityNames
+from affkg.kg.database.transaction import Row
 
 _PLAIN_WORDS = {"on": "Supi", "in": "Conti", "inside": "Conti", "holds": "C"}
-_SHOWN = 8
 
 
 def frame_of(video: Video, what: str, frame: int | None, time_s: float | None) -> int | None:
@@ -32,34 +33,12 @@ def frame_of(video: Video, what: str, frame: int | None, time_s: float | None) -
     return min(max(after - 1, 0), after, key=lambda index: abs(video.seconds(index) - time_s))
 
 
-class VideoTerms:
-    """Looks up words in the activity of the video with the id `video`. Each method raises `InputError`."""
+class VideoTerms(EntityNames):
+    """Looks up words in a stored video's activity. Each method raises `InputError`."""
 
-    def __init__(self, video: str, activity: Activity) -> None:
-        self.video, self.activity = video, activity
-        labels = activity.labels or {}
-        self.names = {
-            one.id: (one.id in labels and labels[one.id].name) or one.id for one in activity.entities
-        }
-
-    def entity(self, word: str) -> str:
-        """Return the id in the activity of the one entity with this stored id, name, id or category."""
-        for words in (
-            {id_: ids.entity_id(self.video, id_) for id_ in self.names},
-            self.names,
-            {id_: id_ for id_ in self.names},
-            {entity.id: entity.category for entity in self.activity.entities},
-        ):
-            found = [id_ for id_, known in words.items() if known == word]
-            if len(found) > 1:
-                listed = ", ".join(ids.entity_id(self.video, id_) for id_ in found[:_SHOWN])
-                raise InputError(f"{len(found)} things are called {word!r}. Give the id of one: {listed}")
-            if found:
-                return found[0]
-        raise InputError(
-            f"{self.activity.video.name} has no entity {word!r:.80}{suggestion(word, self.names.values())}. "
-            "`affkg query entities` lists them."
-        )
+    def __init__(self, video: str, activity: Activity, entities: Sequence[Row]) -> None:
+        super().__init__(video, activity.video.name, entities)
+        self.activity = activity
 
     def new_entity_id(self, name: str | None) -> str:
         """Return an id for an object to add: its name, or else a number that no entity has or had."""
@@ -71,7 +50,7 @@ class VideoTerms:
         if not 0 < len(name := name.strip()) <= LONGEST_NAME or not name.isprintable():
             raise InputError(f"A name has 1 to {LONGEST_NAME} printable characters. Give another, or none.")
         if name in taken or name in self.names.values():
-            raise InputError(f"{self.activity.video.name} has or had an entity {name!r}. Give another name.")
+            raise InputError(f"{self.video_name} has or had an entity {name!r}. Give another name.")
         return name
 
     def relation(self, word: str, has_object: bool) -> tuple[str, str]:
@@ -115,7 +94,7 @@ class VideoTerms:
             raise InputError("Give an episode as its id, or as its subject, its relation and any object.")
         found = [one for one in found if frame is None or one.start_frame <= frame <= one.end_frame]
         if len(found) > 1:
-            listed = "; ".join(map(self.in_words, found[:_SHOWN]))
+            listed = "; ".join(map(self.in_words, found[:MOST_LISTED]))
             raise InputError(f"{len(found)} episodes match: {listed}. Give a moment of one with --at.")
         if not found:
             words = which if isinstance(which, str) else " ".join(which)

@@ -11,6 +11,7 @@ from affkg.kg.annotations import labels
 from affkg.kg.corrections.draft import ActivityDraft
 from affkg.kg.corrections.episodes import as_relation
 from affkg.kg.corrections.making import EditMaker
+from affkg.kg.corrections.names import EntityNames, read_entity_rows
 from affkg.kg.corrections.replay import Replayed, observed_activity, replay
 from affkg.kg.corrections.results import Corrected, Correction
 from affkg.kg.corrections.stored import read_corrections
@@ -34,7 +35,7 @@ def correct(graph: Graph, video: str, make: Callable[[EditMaker], Edit]) -> Corr
     """
     with graph.writing() as tx:
         change = _Change(graph, tx, video)
-        edit = make(EditMaker(change.video, change.activity))
+        edit = make(EditMaker(change.video, change.activity, read_entity_rows(tx.read, change.video)))
         replayed = replay(observed_activity(change.activity), [*change.edits, edit])
         effect = replayed.effects[-1]
         if effect.state == "unfit":
@@ -67,11 +68,17 @@ def list_corrections(graph: Graph, video: str | None) -> list[Correction]:
     return graph.reading(lambda read: read_corrections(read, video and identity.look_up(read, video)["id"]))
 
 
+def read_names(graph: Graph, video: str) -> EntityNames:
+    """Return the entities of the video with this name or id. It does not wait for writers."""
+    found = identity.look_up(graph.cypher, video)
+    return EntityNames(found["id"], found["name"], read_entity_rows(graph.cypher, found["id"]))
+
+
 def read_terms(graph: Graph, video: str) -> VideoTerms:
     """Return the video with this name or id as it is now."""
     with graph.writing() as tx:
         id_ = identity.find_one(tx, video)["id"]
-        return VideoTerms(id_, read_activity(tx, id_))
+        return VideoTerms(id_, read_activity(tx, id_), read_entity_rows(tx.read, id_))
 
 
 def observed(graph: Graph, video: str) -> Activity:

@@ -192,11 +192,28 @@ def test_the_commands_correct_list_and_undo(kb):
     assert len(kb.corrections("bin")) == 4
 
 
+def test_the_failed_condition_is_named_until_a_correction_meets_it(kb):
+    kb.ingest(analysis(PUT_IN[:3]))
+    missing = kb.explain("bin", "Put in")
+    assert not missing.found
+    assert next(one.text for one in missing.conditions if one.met is False) in missing.summary
+    assert [one.met for one in kb.explain("bin", "can-contain", "bin").conditions] == [False, None]
+    kb.add_episode("bin", "bin", "contains", "toy", start_frame=36)
+    found = kb.explain("bin", "put-in")
+    assert (found.found, found.conditions[-1].entities) == (True, ["toy"])
+    printed = CliRunner().invoke(app, ["explain", "bin", "can-contain", "toy"]).stdout
+    assert "can-contain was not found for toy in bin. This condition failed:" in printed
+    with pytest.raises(InputError, match="did you mean 'pourable'"):
+        kb.explain("bin", "porable")
+
+
 def edited(observed, *makes):
     """Return the edits that each of `makes` gives of an activity as those before it have left it."""
     edits = []
     for make in makes:
-        edits.append(make(EditMaker("0" * 16, replay(observed, edits).activity)))
+        activity = replay(observed, edits).activity
+        rows = [{"id": f"video/{one.id}", "name": one.id, "category": None} for one in activity.entities]
+        edits.append(make(EditMaker("video", activity, rows)))
     return edits
 
 

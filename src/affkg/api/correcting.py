@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from affkg.api.session import File, Session, optional_path
+from affkg.errors import InputError
 from affkg.ingest.options import Device, ExtractOptions
 from affkg.ingest.seeds import Seed
 
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from affkg.activity.edits import Edit
     from affkg.kg.corrections.making import EditMaker
     from affkg.kg.corrections.results import Corrected, Correction
+    from affkg.queries.explanation import Explanation
 
 
 class CorrectingMethods(Session):
@@ -41,7 +43,6 @@ class CorrectingMethods(Session):
 
         Show it in one frame, by a `box` (x0, y0, x1, y1) or a `point` (x, y) in pixels of the colour image.
         """
-        from affkg.errors import InputError
         from affkg.ingest.added_object import track_object
         from affkg.ingest.source_video import open_source
         from affkg.kg.corrections.terms import frame_of
@@ -130,6 +131,13 @@ class CorrectingMethods(Session):
         from affkg.kg.store.correcting import observed
 
         return observed(self.graph, video)
+
+    def explain(self, video: str, name: str, entity: str | None = None) -> Explanation:
+        """Say which condition of an affordance or a verb fails in a video: for one entity, or for all."""
+        from affkg.kg.store.correcting import read_names
+        from affkg.queries.explanation import explain
+
+        return explain(self.graph, read_names(self.graph, video), name, entity)
 
     def _correct(self, video: str, make: Callable[[EditMaker], Edit]) -> Corrected:
         from affkg.kg.store.correcting import correct
