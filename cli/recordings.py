@@ -58,12 +58,17 @@ def read_options(
         int | None,
         typer.Option(metavar="N", help="A depth file's number minus that of its colour file."),
     ] = None,
+    frame: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="The frame of a bag's /tf to give positions in, such as map."),
+    ] = None,
 ) -> ReadOptions:
     """Declare the reading flags."""
     return ReadOptions(
         fps=fps, intrinsics=intrinsics, depth_scale=depth_scale, color_topic=color_topic,
         depth_topic=depth_topic, start=start, end=end, every=every, up=up, camera=camera, color_key=color_key,
-        depth_key=depth_key, time_key=time_key, aligned=aligned, clock=clock, depth_offset=depth_offset
+        depth_key=depth_key, time_key=time_key, aligned=aligned, clock=clock, depth_offset=depth_offset,
+        frame=frame,
     )  # fmt: skip
 
 

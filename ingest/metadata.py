@@ -9,6 +9,7 @@ from affkg.activity import LONGEST_NAME, LONGEST_TEXT, Video
 from affkg.files import source_text
 from affkg.ingest.options import ExtractOptions
 from affkg.ingest.recordings import Playback
+from affkg.ingest.recordings.intrinsics import calibration_file
 
 _DEFAULTS = ExtractOptions()
 _EVEN_S = 0.002
@@ -36,15 +37,20 @@ def video_of(recording: Playback, options: ExtractOptions = _DEFAULTS) -> Video:
 
 
 def _settings(options: ExtractOptions) -> dict[str, JsonValue]:
-    """Return the options that are not at their defaults, with files by their names alone."""
+    """Return the options that are not at their defaults, with files by their names alone.
+
+    A calibration file has its whole path, since the recording cannot be read again without it.
+    """
     defaults = _flattened(_DEFAULTS)
     return {name: value for name, value in _flattened(options).items() if value != defaults[name]}
 
 
 def _flattened(options: ExtractOptions) -> dict[str, JsonValue]:
     files = {"masks": options.masks, "tracks": options.tracks, "weights": options.weights}
+    calibration = calibration_file(str(options.read.intrinsics)) if options.read.intrinsics else None
     settings = {
         **asdict(options.read),
+        **({"intrinsics": source_text(calibration)} if calibration else {}),
         "perception": options.perception,
         "relations": options.relations,
         "seeds": [*options.seeds],

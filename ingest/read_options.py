@@ -51,6 +51,9 @@ class ReadOptions:
     depth_offset: int | None = None
     """In a folder whose colour and depth files are numbered differently: the depth file's number minus that
     of the colour file of the same moment."""
+    frame: str | None = None
+    """The frame of a ROS bag's transforms to give positions in. By default `map`, `odom`, `world` or the
+    robot's base, whichever the bag has first, or else a level frame of the video's own."""
 
     def __post_init__(self) -> None:
         _check("--fps", self.fps, *RATES)

@@ -5,12 +5,11 @@ import math
 import numpy as np
 
 from affkg.activity import Entity, Grip
+from affkg.activity.entity import ELONGATION
 from affkg.activity.paths import positions_at, rotations_at
 
 STEEP_DEGREES = 45
 """A hand that comes more steeply than this comes from the top, or from the bottom."""
-ELONGATION = 1.5
-"""An object has ends if it is so many times as long as it is wide."""
 LIFT_M = 0.02
 """An object whose height changes by more while it is touched is lifted or lowered, and not just pushed."""
 _DIGITS = 3

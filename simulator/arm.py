@@ -130,6 +130,11 @@ class Arm:
             self.grips[-1].thing.position = self.grips[-1].thing.position + self.rest - self.position
         self.move(self.rest)
 
+    def fingertips(self, time: float) -> tuple[Array, Array]:
+        """Return the point between the fingertips at a time, and the unit vector from the wrist to it."""
+        state = self._plan.states(np.array([time]))[0]
+        return state[:3], Rotation.from_euler("ZYX", state[3:6]).apply((1, 0, 0))
+
     def links(self, times: Array) -> list[Link]:
         """Return the arm's parts, posed at each time."""
         states = self._plan.states(times)

@@ -10,17 +10,20 @@ from typing import Any
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy.ndimage import find_objects, maximum_filter1d
+from scipy.spatial.transform import Rotation
 
 from affkg.errors import InputError
 from affkg.ingest.frames import Camera
 from affkg.progress import Progress, no_progress
 from affkg.renderer.sensor import film
+from simulator.arm import Arm
+from simulator.limbs import Link
 from simulator.physics import RATE
 from simulator.stage import SURFACE
 from simulator.take import Take
-from simulator.things import Thing
+from simulator.things import Array, Thing
 
 Tracks = dict[int, list[list[int]]]
 """For each label, `[frame, x0, y0, x1, y1, pixels]` in each frame that shows it."""
@@ -120,6 +123,7 @@ def _truth(take: Take, fps: float, camera: Camera, tracks: Tracks) -> dict[str, 
         "fps": fps,
         "masks": labels,
         "objects": objects,
+        **metric_truth(take, fps),
         "facts": [{"relation": r, "subject": s, "object": o, **when} for (r, s, o), when in facts.items()],
         "uses": [
             {
@@ -133,6 +137,38 @@ def _truth(take: Take, fps: float, camera: Camera, tracks: Tracks) -> dict[str, 
             if use.object in (*objects, SURFACE)
         ],
     }
+
+
+def metric_truth(take: Take, fps: float) -> dict[str, Any]:
+    """Return what `truth.json` has in metres. A pose is x, y, z, qx, qy, qz, qw, and there is one a frame."""
+    at, stage = take.samples(fps), take.stage
+    grips = [
+        {"object": grip.thing.name, "start_s": grip.start, "end_s": min(grip.end, at[-1] / RATE)}
+        | dict(zip(("point", "approach"), _short(arm.fingertips(grip.start)), strict=True))
+        for arm in stage.arms
+        for grip in arm.grips
+    ]
+    return {
+        "camera": _short(stage.view.poses(take.trace.times[at])),
+        "poses": {
+            thing.name: _short(take.trace.things[at, n])
+            for n, thing in enumerate(stage.things)
+            if thing.scored
+        },
+        "hands": [_short(_hand_centres(*pair)[at]) for pair in zip(stage.arms, take.trace.arms, strict=True)],
+        "grips": grips,
+    }
+
+
+def _hand_centres(arm: Arm, links: list[Link]) -> Array:
+    """Return (samples, 3) the centre of volume of the links beyond an arm's wrist, which are its first."""
+    hand = links[: len(arm.build.hand_links(np.zeros((1, 3)), Rotation.identity(1), np.zeros(1)))]
+    volumes = [np.prod(link.part.size) for link in hand]
+    return np.asarray(np.average([link.poses[:, :3] for link in hand], axis=0, weights=volumes))
+
+
+def _short(values: ArrayLike) -> Any:
+    return np.round(values, 5).tolist()
 
 
 def _ranges(flags: NDArray[np.bool_]) -> list[list[int]]:

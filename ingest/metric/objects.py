@@ -16,6 +16,8 @@ FACING_COSINE = 0.25
 """The far end of an axis is hidden if the axis points this well along the line of sight."""
 MAX_DRIFT_DEGREES = 30
 """A resting object that seems to lean by less stands level: registration drifts while a hand hides it."""
+MIN_VISIBILITY = 0.1
+"""An object of which less shows is placed better by the hand or the container that has it."""
 STILL_SHARE = 0.8
 """An object that nobody touches is still if it is near one place for this share of the time."""
 
@@ -38,13 +40,17 @@ def place_object(
     centres = np.array(
         [_centre(*pair, entity.size) for pair in zip(trajectory.poses, rotations, strict=True)]
     )
-    measured = trajectory.known & relations.seen(entity.id)
+    is_glimpsed = np.array([pose.visibility < MIN_VISIBILITY for pose in trajectory.poses])[indices]
+    is_borne = (touched | relations.any_subject(entity.id, "Cont")) & ~resting
+    measured = trajectory.known & relations.seen(entity.id) & ~(is_glimpsed & is_borne)
     placements = Placements.in_world(
         to_world, centres[indices], rotations[indices], measured if measured.any() else trajectory.known
     )
     _steady(placements, ~trajectory.moving & ~touched, trajectory)
-    height = entity.size[2] if entity.size else reference.top - reference.bottom
-    return placements, reference.has_depth and not is_ball(reference.points, height)
+    # A ball that is half hidden is still as long as it is high.
+    diameter = max(entity.size) if entity.size else reference.top - reference.bottom
+    views = reference, trajectory.poses[indices[resting].max(initial=0)]
+    return placements, reference.has_depth and not any(is_ball(pose.points, diameter) for pose in views)
 
 
 def _reference_pose(poses: list[ObjectPose], resting: Array) -> ObjectPose:

@@ -1,13 +1,14 @@
 """Every entity's placements, each worked out when it is first asked for."""
 
-from collections.abc import Mapping
+from array import array
 from functools import lru_cache
 
 import numpy as np
 
 from affkg.activity import Activity, Entity, Episode
 from affkg.ingest.geometry.arrays import Floats, transform_points
-from affkg.ingest.metric.grips import find_grip
+from affkg.ingest.metric.body_parts import BodyPartLog, by_sample
+from affkg.ingest.metric.grips import Touch, find_grip
 from affkg.ingest.metric.hidden import fill_hidden
 from affkg.ingest.metric.objects import place_object
 from affkg.ingest.metric.placements import Placements
@@ -31,7 +32,7 @@ class SceneModel:
     Args:
         activity: With its entities and relations.
         history: Of the same scenes.
-        part_centres: For each body part's id, rows of a sample and x, y, z in perception's world.
+        parts: Of those too.
         timeline: The samples.
         to_world: (samples, 4, 4), from perception's world to the video's.
     """
@@ -40,11 +41,11 @@ class SceneModel:
         self,
         activity: Activity,
         history: MotionHistory,
-        part_centres: Mapping[str, Floats],
+        parts: BodyPartLog,
         timeline: Timeline,
         to_world: Floats,
     ) -> None:
-        self._history, self._part_centres, self._to_world = history, part_centres, to_world
+        self._history, self._parts, self._to_world = history, parts, to_world
         self._frames, self._time = timeline.indices, TimeAxis(timeline)
         self._relations = RelationLookup(activity, timeline)
         self._trajectories = history.trajectories(self._relations, self._time)
@@ -69,30 +70,26 @@ class SceneModel:
 
     def with_grip(self, episode: Episode) -> Episode:
         """Return an episode with its grip, if it is a hand's contact and that showed."""
-        name, target = episode.subject, episode.object
-        if episode.relation != "C" or self._relations.entities[name].kind != "hand":
+        hand, target = episode.subject, episode.object or ""
+        if episode.relation != "C" or (hand, target) not in self._parts.fingertips:
             return episode
-        if target not in self._trajectories or not (hand := self._placements(name)):
+        if not (thing := self._placements(target)):
             return episode
-
-        def clouds(sample: int) -> tuple[Floats, Floats]:
-            to_world, seen = self._to_world[sample], self._history.people.hands[sample][name].points
-            points = self._trajectories[target].at(sample).points
-            return transform_points(to_world, seen), transform_points(to_world, points)
-
         contact = slice(*np.searchsorted(self._frames, [episode.start_frame, episode.end_frame + 1]).tolist())
-        thing = self._placements(target)
-        grip = thing and find_grip(contact, hand, thing, clouds, self._time, self._frames)
-        return episode.model_copy(update={"grip": grip})
+        palm, tips = map(self._points, (self._parts.centres[hand], self._parts.fingertips[hand, target]))
+        is_lifted = not self._relations.any_subject(target, "Sup")[contact].all()
+        touch = Touch(contact, palm, tips, thing, self._relations.entities[target].size, is_lifted)
+        return episode.model_copy(update={"grip": find_grip(touch, self._time, self._frames)})
+
+    def _points(self, rows: array[float]) -> Placements:
+        """Return the placements of a body part, which has no rotation."""
+        points, measured = by_sample(rows, len(self._frames))
+        return Placements.in_world(self._to_world, points, self._to_world[:, :3, :3].swapaxes(1, 2), measured)
 
     def _place(self, name: str) -> Placements | None:
-        entity, count = self._relations.entities[name], len(self._frames)
-        if name in self._part_centres:
-            rows, positions = self._part_centres[name], np.zeros((count, 3))
-            samples = rows[:, 0].astype(int)
-            positions[samples] = rows[:, 1:]
-            upright = np.linalg.inv(self._to_world[:, :3, :3])
-            return Placements.in_world(self._to_world, positions, upright, np.isin(np.arange(count), samples))
+        entity = self._relations.entities[name]
+        if name in self._parts.centres:
+            return self._points(self._parts.centres[name])
         if name not in self._trajectories:
             return None
         placements, is_oriented = place_object(

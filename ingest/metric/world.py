@@ -9,9 +9,16 @@ import numpy as np
 from affkg.activity import Video
 from affkg.ingest.geometry.arrays import UP, Array, Floats
 from affkg.ingest.geometry.surfaces import Surface
+from affkg.ingest.motion.trajectories import extent
+from affkg.ingest.recordings.source import RobotFrame
 
 _STEEP_SINE = 0.25
 """A camera that looks within 14 degrees of straight down faces where the top of its picture is."""
+MAX_TILT_DEGREES = 20
+"""A robot's frame is level if its z is this near to the up that perception found, which may be rough."""
+MOVED_M = 0.1
+"""A camera has moved if a point a metre ahead of it has gone this far."""
+_OPTICAL_TO_BODY = np.array([[0.0, 0, 1, 0], [-1, 0, 0, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
 
 
 class WorldFrame(NamedTuple):
@@ -20,6 +27,30 @@ class WorldFrame(NamedTuple):
     name: str
     to_world: Floats
     """(samples, 4, 4), from perception's world to this frame."""
+
+    @property
+    def tilt_degrees(self) -> float:
+        """How far its z usually is from perception's up."""
+        return float(np.degrees(np.arccos(np.median(self.to_world[:, 2, 2]).clip(-1, 1))))
+
+
+def frame_of_robot(robot: RobotFrame, frames: Array, cameras: Floats, is_chosen: bool) -> WorldFrame | None:
+    """Return a robot's frame, given the camera's (samples, 4, 4) poses in perception's world.
+
+    Unless the user has chosen it, return None for one that is not level, as a transform that was typed in
+    may leave it, or that stays with a camera which moves.
+    """
+    poses, from_perception = robot.camera_poses(frames), np.linalg.inv(cameras)
+    world = WorldFrame(robot.name, poses @ from_perception)
+    if world.tilt_degrees > MAX_TILT_DEGREES and not robot.is_optical:
+        turned = WorldFrame(robot.name, poses @ _OPTICAL_TO_BODY @ from_perception)
+        world = turned if turned.tilt_degrees <= MAX_TILT_DEGREES else world
+    is_carried = _travel(cameras) > MOVED_M and _travel(poses) < MOVED_M / 10
+    return world if is_chosen or not (is_carried or world.tilt_degrees > MAX_TILT_DEGREES) else None
+
+
+def _travel(cameras: Floats) -> float:
+    return extent(cameras[:, :3, 2] + cameras[:, :3, 3])
 
 
 def level_frame(video: Video, frames: Array, camera: Floats, surfaces: Iterable[Surface]) -> WorldFrame:

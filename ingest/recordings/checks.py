@@ -36,11 +36,16 @@ _FOCAL_WIDTHS, _PIXEL_ASPECTS = (0.1, 50.0), (0.5, 2.0)
 
 
 def check_choices(source: Source, options: ReadOptions) -> None:
-    """Refuse an option that chooses among cameras or arrays where the recording offers no such choice."""
+    """Refuse an option that chooses a camera, an array or a frame where the recording offers no choice."""
     for option, subject in _CHOICES.items():
         if getattr(options, option) is not None and option not in source.details:
             flag = "--" + option.replace("_", "-")
             raise RecordingError(f"It has no {subject} for {flag} to choose from. Leave out {flag}.")
+    if options.frame is not None and source.robot_frame is None:
+        raise RecordingError(
+            "It has no transforms for --frame, as a ROS bag with /tf has. Leave out --frame, "
+            "and positions are in a level frame of the video's own."
+        )
 
 
 def same_shape(one: tuple[int, int], other: tuple[int, int]) -> bool:

@@ -39,11 +39,17 @@ class Calibration(NamedTuple):
     fps: float | None = None
 
 
+def calibration_file(text: str) -> Path | None:
+    """Return the file that the value of `--intrinsics` names, unless it is numbers."""
+    if re.fullmatch(r"[-+\d.,;eE\s\[\]()]+", text):
+        return None
+    return Path(os.path.expanduser(text))  # noqa: PTH111, as `Path.expanduser` raises for an unknown user
+
+
 def given_calibration(text: str, camera: str | None = None) -> Calibration:
     """Read the value of `--intrinsics`. `camera` is the name of the one to take from a file of several."""
-    if not re.fullmatch(r"[-+\d.,;eE\s\[\]()]+", text):
-        # `Path.expanduser` raises for an unknown user.
-        return load_calibration(Path(os.path.expanduser(text)), camera)  # noqa: PTH111
+    if path := calibration_file(text):
+        return load_calibration(path, camera)
     try:
         return parse_calibration(text, "")
     except RecordingError as error:

@@ -18,7 +18,7 @@ from affkg.ingest.recordings import checks, digests, edge_check, optics, probing
 from affkg.ingest.recordings.gravity import UpDirection
 from affkg.ingest.recordings.lens import Lens
 from affkg.ingest.recordings.resampling import FrameResampler, metres
-from affkg.ingest.recordings.source import Color, Depth, Fetch, Source, Times
+from affkg.ingest.recordings.source import Color, Depth, Fetch, RobotFrame, Source, Times
 from affkg.progress import Progress
 
 log = logging.getLogger(__name__)
@@ -73,6 +73,8 @@ class Playback:
                 camera, self.lens, self.undistorted, depth_lens, source.depth_to_color
             )
         )
+        if options.frame is not None:
+            self.robot_frame = self._read_robot_frame()  # so that a wrong name is refused at once
         for warning in self.warnings:
             log.warning("%s: %s", name, warning)
 
@@ -150,6 +152,16 @@ class Playback:
         except (RecordingError, OSError) as error:
             log.info("%s: It does not tell which way is up. %s", self.name, error)
             return None
+
+    @cached_property
+    def robot_frame(self) -> RobotFrame | None:
+        """The frame that `--frame` names, or else the robot's level one, if the recording has transforms."""
+        return self._read_robot_frame()
+
+    def _read_robot_frame(self) -> RobotFrame | None:
+        return (
+            self.source.robot_frame(self.options.frame, self.selection) if self.source.robot_frame else None
+        )
 
     def frames(
         self, indices: range | list[int] | None = None, camera: Camera | None = None

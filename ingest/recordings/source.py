@@ -39,6 +39,16 @@ Fetch = Callable[[int, int], tuple[Color, Depth | None]]
 Raises `RecordingError` for a damaged image."""
 
 
+class RobotFrame(NamedTuple):
+    """A frame of the robot's, to which the recording's transforms tie the colour camera."""
+
+    name: str
+    is_optical: bool
+    """Whether the camera's frame is called optical. Some drivers give a body frame: x ahead and z up."""
+    camera_poses: Callable[[NDArray[np.int64]], Floats]
+    """Gives the camera's (n, 4, 4) poses in it, in metres, at (n,) indices of pairs."""
+
+
 class Segment(NamedTuple):
     """A run of frames, both ends included, that a data set's authors labelled."""
 
@@ -93,6 +103,10 @@ class Source:
     """What the demonstrator was asked to do."""
     pose: Callable[[int], Floats | None] = lambda index: None
     """Reads the colour camera's pose at a pair's index: `p_world = pose @ p_optical`, 4x4, in metres."""
+    robot_frame: Callable[[str | None, range], RobotFrame | None] | None = None
+    """Of a format with transforms: reads the frame of a name, or else the best level one, for some pairs.
+
+    It raises `RecordingError` for a name that it cannot use."""
     frame_slots: NDArray[np.int64] | None = None
     """Each pair's place on the even grid of frames, ascending, so that a rate times dropped frames too."""
     color_files: Sequence[Path] = ()

@@ -9,6 +9,7 @@ from affkg.errors import InputError
 from affkg.kg.export.activities import activities
 from affkg.kg.export.selection import select
 from affkg.kg.store.videos import remove, store
+from affkg.queries.catalogue import find_query
 
 QUARTER_TURN = [0, 0, 0.70711, 0.70711]
 
@@ -96,3 +97,60 @@ def test_a_fault_in_metres_is_named(tmp_path, place, value, message):
     (tmp_path / "a.json").write_text(json.dumps(content))
     with pytest.raises(InputError, match=message):
         Activity.load(tmp_path / "a.json")
+
+
+def ask(graph, name, columns, **values):
+    return [tuple(row[key] for key in columns.split()) for row in find_query(name).run(graph, **values)]
+
+
+def test_where_answers_in_metres_and_follows_a_container(graph):
+    store(graph, Activity.model_validate(packing()))
+    columns = "position in_sight follows world_frame"
+    for time, expected in {
+        0: ([0.5, 0, 0.02], True, None, "map"),
+        1.2: ([0.6, 0, 0.092], True, None, "map"),
+        2: ([1, 0, 0.03], False, "cup", "map"),
+        3.5: ([1, 0.5, 0.03], False, "cup", "map"),
+        None: ([1, 1, 0.03], False, "cup", "map"),
+    }.items():
+        assert ask(graph, "where", columns, object="toy", time=time) == [expected], time
+    ((halfway,),) = ask(graph, "where", "orientation", object="toy car", time=1.5)
+    assert halfway == pytest.approx([0, 0, 0.3827, 0.9239], abs=1e-4)
+    assert ask(graph, "where", "position orientation in_sight", object="cup") == [([1, 1, 0.05], None, True)]
+    assert ask(graph, "where", "time_s in_sight", object="hand") == [(2, False)]
+
+
+def test_where_follows_one_container_into_another(graph):
+    content = packing()
+    content["entities"][0]["track"] = seen(0, 40)
+    crate = [[0, 1, 1, 0.1], [42, 1, 1, 0.1], [46, 3, 1, 0.1]]
+    content["entities"] += [
+        {"id": "crate", "kind": "object", "track": seen(0, 49), "path": crate},
+        {"id": "coin", "kind": "object", "track": []},
+        {"id": "die", "kind": "object", "track": seen(0, 3), "path": [[0, 5, 5, 0]]},
+        {"id": "tag", "kind": "object", "track": [], "path": [[4, 0, 0, 0], [8, 0, 0, 1]]},
+    ]
+    content["episodes"] += [episode("crate", "Cont", "cup", 41, 49)]
+    content["episodes"] += [episode("cup", "Cont", name, 25, 49) for name in ("coin", "die")]
+    store(graph, Activity.model_validate(content))
+    assert ask(graph, "where", "position follows", object="toy", time=4.4) == [([2, 1, 0.03], "cup")]
+    for name in ("coin", "die"):
+        assert ask(graph, "where", "position", object=name) == [([3, 1, 0.05],)]
+    assert [ask(graph, "where", "position", object="tag", time=time) for time in (0.3, 0.5, None)] == [
+        [],
+        [([0, 0, 0.25],)],
+        [([0, 0, 1],)],
+    ]
+
+
+def test_grasps_gather_a_category_in_each_objects_own_terms(graph):
+    approaches = {"a": (0, 0, -1), "b": (0, -1, 0), "c": (0.6, 0, -0.8), "d": (1, 0, 0), "e": None}
+    for name, approach in approaches.items():
+        store(graph, Activity.model_validate(packing(name, approach)))
+    rows = ask(graph, "grasps", "side share elevation video", object="toy car")
+    assert sorted(rows[:2]) == [("top", 0.4, 53, "c"), ("top", 0.4, 90, "a")]
+    assert rows[2:] == [("end", 0.2, 0, "b"), ("side", 0.2, 0, "d"), (None, 0.2, None, "e")]
+    columns = "hand lifted offset height height_share radius approach"
+    assert ask(graph, "grasps", columns, object="toy", video="b") == [
+        ("hand", True, [0.02, 0, 0.02], 0.04, 1, 0.02, [-1, 0, 0])
+    ]

@@ -16,7 +16,7 @@ from affkg.ingest.recordings.lens import Floats, Lens, inverse, lens_with_model,
 
 _UNSET_FOCAL_PX = 1.0
 """A matrix that was never set is zero, NaN or the identity."""
-_TF_MESSAGES = 2000
+TF_MESSAGES = 2000
 """The most that are decoded of a `/tf` topic: its links repeat many times within so many."""
 
 
@@ -62,10 +62,10 @@ class TransformTree:
                 self._add(intact_messages(read_message, topic))
                 self._static.update(self._translations)
             elif arrival_ns is None:
-                self._add(islice(intact_messages(read_message, topic), _TF_MESSAGES))
+                self._add(islice(intact_messages(read_message, topic), TF_MESSAGES))
             else:
                 self._add(
-                    intact_messages(read_message, topic, topic.around(arrival_ns, WINDOW_NS)[:_TF_MESSAGES])
+                    intact_messages(read_message, topic, topic.around(arrival_ns, WINDOW_NS)[:TF_MESSAGES])
                 )
 
     def _add(self, messages: Iterable[Any]) -> None:

@@ -17,7 +17,7 @@ from affkg.ingest.recordings.bags.message_order import capture_order
 from affkg.ingest.recordings.bags.storage import DamageError
 from affkg.ingest.recordings.gravity import UpDirection
 from affkg.ingest.recordings.pairing import Indices, Pairs, pair_by_time
-from affkg.ingest.recordings.source import Color, Depth, Fetch, Source, Times
+from affkg.ingest.recordings.source import Color, Depth, Fetch, RobotFrame, Source, Times
 from affkg.ingest.recordings.timing import date_of
 
 
@@ -34,6 +34,8 @@ class StreamTopics:
     """Gives the metres per value of the nth depth image, where the image does not."""
     arrival_origin_ns: int = 0
     """The Unix time from which times of arrival count."""
+    robot_frame: Callable[[MessageTimes, str | None, range], RobotFrame | None] | None = None
+    """As in `Source`, given the times of the pairs' colour images first."""
 
 
 def paired_source(format_name: str, camera: str, bag: Bag, topics: StreamTopics, clock: str | None) -> Source:
@@ -87,6 +89,7 @@ def paired_source(format_name: str, camera: str, bag: Bag, topics: StreamTopics,
         details=details,
         warnings=[warning for part in (bag, video, times, pairs) if part for warning in part.warnings],
         up=lambda index: topics.up_at(int(color_times.arrival_ns[index])),
+        robot_frame=topics.robot_frame and partial(topics.robot_frame, color_times),
         started=_start_date(clocks[::-1] if times and times.stamps_stepped else clocks, times_ns),
         stored_bytes=partial(_payloads, bag, [color] if depth in (None, color) else [color, depth]),
     )

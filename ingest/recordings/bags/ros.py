@@ -11,6 +11,7 @@ from affkg.ingest.recordings.bags.bag import IMAGE_TYPES, Bag
 from affkg.ingest.recordings.bags.image_streams import ImageStream, StreamFinder
 from affkg.ingest.recordings.bags.paired_source import StreamTopics, paired_source
 from affkg.ingest.recordings.bags.registration import BagExtrinsics, is_aligned, may_coincide, why_unalignable
+from affkg.ingest.recordings.bags.robot_frames import robot_frame
 from affkg.ingest.recordings.bags.ros_cameras import choose_streams, group_cameras
 from affkg.ingest.recordings.bags.ros_gravity import up_at
 from affkg.ingest.recordings.bags.topic_names import listing, says_color, shared_levels
@@ -68,7 +69,12 @@ def _source(
     bag: Bag, camera: str, color: ImageStream, depth: ImageStream | None, options: ReadOptions
 ) -> Source:
     format_name = "ROS 1 bag" if color.topic.channel.ros1 else "ROS 2 bag"
-    topics = StreamTopics(color.topic, depth.topic if depth else None, partial(up_at, bag, color.frame))
+    topics = StreamTopics(
+        color.topic,
+        depth.topic if depth else None,
+        partial(up_at, bag, color.frame),
+        robot_frame=partial(robot_frame, bag, color.frame),
+    )
     return replace(paired_source(format_name, camera, bag, topics, options.clock), color_lens=color.lens)
 
 

@@ -13,7 +13,7 @@ from affkg.ingest.recordings.gravity import UpDirection
 
 _WORLD_FRAMES = ("map", "odom", "world")
 _BASE_FRAMES = ("base_footprint", "base_link")
-_LEVEL_FRAMES = _WORLD_FRAMES + _BASE_FRAMES
+LEVEL_FRAMES = _WORLD_FRAMES + _BASE_FRAMES
 """In order of preference: a base tilts with its robot."""
 _CAMERA_BODY_M = 0.15
 """A frame this near the lens is part of the camera, as is the `base_link` of a driver's own model."""
@@ -40,7 +40,7 @@ def _is_optical(tree: TransformTree, frame: str) -> bool:
     return "optical" in frame or kinect_depth in tree.paths(frame)
 
 
-def _bare_name(frame: str) -> str:
+def bare_name(frame: str) -> str:
     """Return a frame's name without its robot's prefix."""
     return frame.rpartition("/")[2]
 
@@ -49,21 +49,21 @@ def _level_up(tree: TransformTree, frame: str) -> UpDirection | None:
     """Return the z axis of the best level frame that is tied to the camera by a real measurement."""
     trusted: dict[str, UpDirection] = {}
     for level, path in tree.paths(frame).items():  # nearest first, so a base comes before its world
-        if _bare_name(level) not in _LEVEL_FRAMES:
+        if bare_name(level) not in LEVEL_FRAMES:
             continue
         pose = tree.along(path)
         up = gravity.from_pose(pose, f"tf {level}")
-        passed = [step for step in path[:-1] if _bare_name(step) in _LEVEL_FRAMES]
-        is_world = _bare_name(level) in _WORLD_FRAMES
-        if not is_world and any(_bare_name(step) in _WORLD_FRAMES for step in passed):
+        passed = [step for step in path[:-1] if bare_name(step) in LEVEL_FRAMES]
+        is_world = bare_name(level) in _WORLD_FRAMES
+        if not is_world and any(bare_name(step) in _WORLD_FRAMES for step in passed):
             continue  # another robot's base
-        on_robot = any(step in trusted and _bare_name(step) in _BASE_FRAMES for step in passed)
+        on_robot = any(step in trusted and bare_name(step) in _BASE_FRAMES for step in passed)
         bare_world = is_world and not on_robot
         # Visual odometry starts at the camera's pose of some moment, which may precede the bag.
         odometry = bare_world and any(tree.may_translate(*link) for link in pairwise(path))
         if not (odometry or _is_placeholder(up, float(np.linalg.norm(pose[:3, 3])), bare_world)):
             trusted[level] = up
-    best = min(trusted, key=lambda level: _LEVEL_FRAMES.index(_bare_name(level)), default=None)
+    best = min(trusted, key=lambda level: LEVEL_FRAMES.index(bare_name(level)), default=None)
     return trusted[best] if best else None
 
 
@@ -85,8 +85,8 @@ def _imu_ups(
     for topic in bag.of_type("Imu"):
         first = next(intact_messages(read_message, topic, topic.around(arrival_ns, gravity.WINDOW_NS)), None)
         path = paths.get(frame_of(first)) if first else None
-        if path is None or _bare_name(path[-1]).startswith(_OAK_PREFIX):
+        if path is None or bare_name(path[-1]).startswith(_OAK_PREFIX):
             continue
-        tied = mounted or not any(_bare_name(step) in _LEVEL_FRAMES for step in path)
+        tied = mounted or not any(bare_name(step) in LEVEL_FRAMES for step in path)
         if tied and (up := imu_up(read_message, topic, arrival_ns, tree.along(path[::-1]))):
             yield up

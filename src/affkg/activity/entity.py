@@ -23,6 +23,8 @@ from affkg.pictures import Picture
 APPEARANCE_LENGTH = 384
 IMAGE_EMBEDDING_LENGTH = 768
 PALETTE_LENGTH = 75
+ELONGATION = 1.5
+"""An object has ends if it is so many times as long as it is wide."""
 
 Kind = Literal["object", "surface", "hand", "head", "body"]
 Convexity = Literal["concave", "convex", "surface"]

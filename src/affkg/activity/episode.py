@@ -16,9 +16,9 @@ class Grip(Record):
 
     frame: int
     point: Point
-    """The middle of where it touches the object in that frame."""
+    """Where the fingertips meet the object in that frame; if they close around it, midway between them."""
     approach: Extra[Direction] = None
-    """The unit vector along which it came, if that was seen."""
+    """The unit vector along which it came."""
 
 
 class Episode(Record):
