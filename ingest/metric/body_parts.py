@@ -64,7 +64,7 @@ def by_sample(rows: array[float], count: int) -> tuple[Floats, Mask]:
 
 
 def _hand_points(scene: Scene, mask: Mask) -> Floats:
-    """Return a hand's (n, 3) points. Of a mask that has the arm too, those farthest from where it comes in."""
+    """Return a hand's (n, 3) points. Of a mask with the arm too, those farthest from where that comes in."""
     points, border = world_points(scene, mask), mask.copy()
     border[_BORDER:-_BORDER, _BORDER:-_BORDER] = False
     if extent(points) < HAND_LENGTH_M or not border.any():

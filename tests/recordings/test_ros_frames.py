@@ -10,7 +10,8 @@ from affkg.ingest.recordings import ReadOptions, open_recording
 from simulator.recordings.bag_writers import ros, write_ros1
 from tests.recordings.test_ros_gravity import CLIP, LENS, MOUNT, OPTICAL, PLACEHOLDER, drifting, link, write
 
-FRAMES = np.arange(len(CLIP))
+COUNT = len(list(CLIP))
+FRAMES = np.arange(COUNT)
 DRIVING = [MOUNT, link("odom", "base_link", 0, drifting), link("map", "odom", 0, (10, 0, 0))]
 
 
@@ -22,7 +23,7 @@ def on_base(degrees=30):
 
 
 def driven(shift):
-    poses = np.tile(on_base(), (len(CLIP), 1, 1))
+    poses = np.tile(on_base(), (COUNT, 1, 1))
     poses[:, :3, 3] += [shift(index) for index in FRAMES]
     return poses
 
@@ -44,7 +45,7 @@ def test_the_camera_is_placed_in_any_frame_of_the_tree(tmp_path, ros1):
 @pytest.mark.parametrize("stamp_offset_s", [0, 1000])
 def test_a_slow_link_is_interpolated_by_its_stamps_if_they_are_on_the_images_clock(tmp_path, stamp_offset_s):
     r, late_ns, messages = ros(True), 0 if stamp_offset_s else 200_000_000, []
-    for index in (0, 10, len(CLIP) - 1):
+    for index in (0, 10, COUNT - 1):
         message, time_ns = r.tf("odom", "base_link", np.eye(3), drifting(index)), list(CLIP)[index][0]
         message.transforms[0].header = r.header(time_ns + stamp_offset_s * 10**9, "odom")
         messages.append(("/tf", time_ns + late_ns, message))
@@ -88,5 +89,5 @@ def test_unasked_a_frame_must_be_level_and_stay_with_the_room(tmp_path, links, l
     perceived = driven(lambda index: (speed * index, 0, 0))
     world = frame_of_robot(robot, FRAMES, perceived, is_chosen=False)
     assert (world is not None) == is_taken
-    assert not world or world.to_world[:, :3, :3] == pytest.approx(np.tile(np.eye(3), (len(CLIP), 1, 1)))
+    assert not world or world.to_world[:, :3, :3] == pytest.approx(np.tile(np.eye(3), (COUNT, 1, 1)))
     assert frame_of_robot(robot, FRAMES, perceived, is_chosen=True).name == robot.name
