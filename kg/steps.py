@@ -15,7 +15,7 @@ MAX_LAPSE_S = 1.0
 """An act or a grip that lapses for no longer is still one."""
 REACH_S = 0.5
 """A step begins this long before its hand touches the thing: about the time of a reach."""
-MAX_MARGIN_S = 3.0
+MAX_MARGIN_S = 2.0
 """A step goes no further beyond its key frames, however long the hand stays on the thing."""
 _STATES = ("Sup", "Cont", "covers", "C")
 
@@ -47,28 +47,36 @@ class Step:
 
 
 def lay_out(history: History, holds: list[Hold], matches: Iterable[Act]) -> list[Step]:
-    """Return a video's steps in order. Steps that share a grip divide it between them."""
+    """Return a video's steps in order. Steps of one thing or one hand divide the time between them."""
     acts = sorted(_merged(history, (act for act in matches if act.confidence >= LEAST_CONFIDENCE)))
     parts = defaultdict(list)
     for entity in history.entities.values():
         parts[entity.whole].append(entity.id)
-    held, by_thing = defaultdict(list), defaultdict(list)
+    held = defaultdict(list)
     for hold in holds:
         held[hold.thing].append((hold.start, max(hold.start, hold.end)))
-    for act in acts:
-        by_thing[act.thing].append(act)
-    spans = {}
-    for thing, own in by_thing.items():
+    grips = {}
+    for thing in {act.thing for act in acts}:
         touches = _touches(history, [thing, *parts[thing]], history.first_frame, history.last_frame)
-        grips = history.joined([*(touch[:2] for touch in touches), *held[thing]], MAX_LAPSE_S)
-        spans |= dict(zip(own, _spans(history, own, grips), strict=True))
+        grips[thing] = history.joined([*(touch[:2] for touch in touches), *held[thing]], MAX_LAPSE_S)
+    spans = [_span(history, act, grips[act.thing]) for act in acts]
+    hands = [
+        _hand(history, [act.thing, *parts[act.thing]], act, *span)
+        for act, span in zip(acts, spans, strict=True)
+    ]
+    latest: dict[str, int] = {}
+    for index, (act, hand) in enumerate(zip(acts, hands, strict=True)):
+        for shared in filter(None, (act.thing, hand)):
+            if (earlier := latest.get(shared)) is not None:
+                halfway = (acts[earlier].end + act.start) // 2
+                spans[earlier][1] = max(min(spans[earlier][1], halfway), acts[earlier].end)
+                spans[index][0] = min(max(spans[index][0], spans[earlier][1] + 1), act.start)
+            latest[shared] = index
     steps: list[Step] = []
-    for act in acts:
-        start, end = spans[act]
+    for act, hand, (start, end) in zip(acts, hands, spans, strict=True):
         # A hand that has long been on a thing must not put its step before an earlier act.
-        start = max(start, steps[-1].start) if steps else start
-        hand = _hand(history, [act.thing, *parts[act.thing]], act, start, end)
-        steps.append(Step(act, start, end, hand, *_changes(history, act, start, end)))
+        first = max(start, steps[-1].start) if steps else start
+        steps.append(Step(act, first, end, hand, *_changes(history, act, first, end)))
     return steps
 
 
@@ -84,20 +92,16 @@ def _merged(history: History, matches: Iterable[Act]) -> Iterator[Act]:
             yield Act(start, end, *key, tuple(evidence), max(match.confidence for match in members))
 
 
-def _spans(history: History, acts: list[Act], grips: list[tuple[int, int]]) -> Iterator[tuple[int, int]]:
-    """Yield the first and last frame of the step of each of one thing's acts, which are in order."""
-    for index, act in enumerate(acts):
-        early, late = history.shifted(act.start, -TOUCH_SLACK_S), history.shifted(act.end, TOUCH_SLACK_S)
-        around = grips[bisect_left(grips, early, key=lambda grip: grip[1]) : bisect_left(grips, (late + 1,))]
-        grasp = min([act.start, *(grip[0] for grip in around)])
-        release = max([act.end, *(grip[1] for grip in around)])
-        start = max(history.shifted(grasp, -REACH_S), history.shifted(act.start, -MAX_MARGIN_S))
-        end = min(release, history.shifted(act.end, MAX_MARGIN_S))
-        if index:
-            start = max(start, (acts[index - 1].end + act.start) // 2 + 1)
-        if index + 1 < len(acts):
-            end = min(end, (act.end + acts[index + 1].start) // 2)
-        yield min(start, act.start), max(end, act.end)
+def _span(history: History, act: Act, grips: list[tuple[int, int]]) -> list[int]:
+    """Return the frames of an act's reach and of its release, given when its thing is in a hand."""
+    early, late = history.shifted(act.start, -TOUCH_SLACK_S), history.shifted(act.end, TOUCH_SLACK_S)
+    around = grips[bisect_left(grips, early, key=lambda grip: grip[1]) : bisect_left(grips, (late + 1,))]
+    grasp = min([act.start, *(grip[0] for grip in around)])
+    release = max([act.end, *(grip[1] for grip in around)])
+    return [
+        max(history.shifted(grasp, -REACH_S), history.shifted(act.start, -MAX_MARGIN_S)),
+        min(release, history.shifted(act.end, MAX_MARGIN_S)),
+    ]
 
 
 def _touches(history: History, things: list[str], start: int, end: int) -> list[StoredEpisode]:

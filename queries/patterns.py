@@ -24,7 +24,7 @@ Kind = Literal["affordance", "verb"]
 VERB_PREFIX = "verbs/"
 """Goes before a verb's name in its key, since an affordance may have the same name."""
 _LAYOUT_VERSION = "1"
-"""Part of each verb's stamp. Raise it when holds or steps change, so that `derive` brings videos up to date."""
+"""Part of each verb's stamp. Raise it when holds or steps change, so that `derive` searches again."""
 _EXTENDS = re.compile(r"(?m)^[^\S\n]*//[^\S\n]*@extends\b(.*)")
 
 

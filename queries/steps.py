@@ -17,7 +17,7 @@ def delete_steps(tx: Transaction, video: str) -> None:
 
 
 def to_act(verb: str, row: Row, history: History) -> Act:
-    """Return a row of a verb's pattern as an act within the video, which is no surer than its first evidence."""
+    """Return a row of a verb's pattern as an act within the video, no surer than its first evidence."""
     evidence = [row["evidence"]] if isinstance(row["evidence"], str) else row["evidence"]
     first = history.episodes[evidence[0]]
     defaults = {"start_frame": first.start, "end_frame": first.end, "confidence": 1.0}

@@ -61,7 +61,7 @@ class MotionExtractor:
             if whole := trajectories.get(wholes.get(name, "")):
                 for relation, mask in find_swings(trajectory, whole).items():
                     record(MOTION, relation, name, None, mask)
-            motion = MotionClassifier(ObjectContext(trajectory, relations, people), trajectories)
+            motion = MotionClassifier(ObjectContext(trajectory, relations, self.history), trajectories)
             for relation, mask in motion.masks.items():
                 record(MOTION, relation, name, None, mask)
             for (relation, other), mask in find_transits(motion, trajectories).items():

@@ -48,8 +48,13 @@ class MotionClassifier:
         """(samples, 3): where a tilted object's opening is, and otherwise its centre."""
         handled = (carried | touched) & trajectory.tracked
         leaning = handled & (degrees > UPRIGHT_DEGREES)
-        beyond = context.seen & (degrees > TILTED_DEGREES) | turning_unseen(trajectory, leaning & carried)
-        tilted = time.runs_with(leaning, beyond)
+        unseen = turning_unseen(trajectory, leaning & carried)
+        tilted = time.runs_with(leaning, unseen | context.seen & (degrees > TILTED_DEGREES))
+        viewed = np.array(list(context.views))
+        # The end that still shows is the one that was tipped towards the camera.
+        for sample in np.flatnonzero(unseen & context.seen & (len(viewed) > 0)):
+            view = context.views[viewed[max(viewed.searchsorted(sample, "right") - 1, 0)]]
+            tops[sample] = np.median(view, axis=0)
         self.masks: dict[str, Mask] = {
             "moving": moving,
             "carried": carried,

@@ -3,7 +3,7 @@
 import numpy as np
 
 from affkg.ingest.geometry.arrays import Mask
-from affkg.ingest.motion.people import PeopleHistory
+from affkg.ingest.motion.history import MotionHistory
 from affkg.ingest.motion.relation_lookup import RelationLookup
 from affkg.ingest.motion.trajectories import Trajectory
 from affkg.ingest.runs import neighbours, runs
@@ -21,8 +21,9 @@ HAND_REACH_M = 0.045
 class ObjectContext:
     """An object's trajectory, with masks over the samples of how it relates to the rest of the scene."""
 
-    def __init__(self, trajectory: Trajectory, relations: RelationLookup, people: PeopleHistory) -> None:
-        self.trajectory, self.relations, self.people = trajectory, relations, people
+    def __init__(self, trajectory: Trajectory, relations: RelationLookup, history: MotionHistory) -> None:
+        self.trajectory, self.relations, self.people = trajectory, relations, history.people
+        self.views = history.views[trajectory.name]
         self.seen: Mask = relations.seen(trajectory.name)
         self.touched: Mask = relations.any_subject(trajectory.name, "C", "hand")
         self.contained: Mask = relations.any_subject(trajectory.name, "Cont")

@@ -22,7 +22,7 @@ TOOL_GAP_M = 0.02
 MIN_SHARE = 0.6
 """It is so near for this share of its sightings, and stays still in no more than the rest of the time."""
 PLANE_M, MIN_PLANE_SHARE = 0.01, 0.4
-"""This share of what surrounds the hand is within this of the plane, beyond the noise. The rest is the arm."""
+"""This share of what is around the hand lies so near the plane, beyond the noise. The rest may be the arm."""
 _PLANE_POINTS, _PLANE_TRIALS = 600, 60
 
 
