@@ -1,7 +1,7 @@
-"""The commands that ask the graph, `query` and `cypher`; and `derive`, which keeps affordances up to date."""
+"""The commands that ask the graph, `query`, `compare` and `cypher`; and `derive`, which runs new patterns."""
 
 import json
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -10,6 +10,9 @@ from affkg.cli.completion import QueryCommand, complete_words
 from affkg.cli.database import knowledge_base
 from affkg.cli.output import Format, FormatOption, note, print_rows, say
 from affkg.errors import InputError
+
+if TYPE_CHECKING:
+    from affkg.queries.catalogue import Query
 
 app = typer.Typer()
 _PASS_UNKNOWN_OPTIONS = {"ignore_unknown_options": True}
@@ -38,8 +41,7 @@ def query(
     if explain or words[1:] == ["-h"]:
         say(f"Usage: affkg query {chosen.name} {chosen.usage}\n\n{chosen.cypher.rstrip()}")
         return
-    switches = {parameter.name for parameter in chosen.parameters if parameter.type == "boolean"}
-    values = _options(words[1:], switches)
+    values = query_values(chosen, words[1:])
     with knowledge_base() as kb:
         result = kb.answer(chosen.name, **values)
     print_rows(result.rows, style)
@@ -62,8 +64,9 @@ def _list_queries(style: Format) -> None:
         note(problem)
 
 
-def _options(words: list[str], switches: set[str]) -> dict[str, str]:
+def query_values(chosen: Query, words: list[str]) -> dict[str, str]:
     """Read `--name value`, `--name=value`, and a bare `--name` for a switch."""
+    switches = {parameter.name for parameter in chosen.parameters if parameter.type == "boolean"}
     values = {}
     while words:
         word, *words = words
@@ -81,6 +84,17 @@ def _options(words: list[str], switches: set[str]) -> dict[str, str]:
                 raise InputError(f"--{name} has no value. Write --{name} VALUE.")
         values[name] = value
     return values
+
+
+@app.command()
+def compare(
+    video: Annotated[str, typer.Argument(help="A video's name or id.")],
+    other: Annotated[str, typer.Argument(help="That of another take of the same task.")],
+    style: FormatOption = Format.TABLE,
+) -> None:
+    """Align the steps of two takes of one task, and show where they differ."""
+    with knowledge_base() as kb:
+        print_rows(kb.compare(video, other), style)
 
 
 @app.command()
@@ -104,6 +118,7 @@ def cypher(
 
 
 def _parameter(text: str) -> tuple[str, object]:
+    """Read `NAME=VALUE`, in which the value is JSON if it is valid JSON, and otherwise text."""
     name, equals, value = text.partition("=")
     if not (name and equals):
         raise InputError(f"--param cannot be {text!r}. Write NAME=VALUE.")
@@ -117,14 +132,14 @@ def _parameter(text: str) -> tuple[str, object]:
 def derive(
     drop: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME", help="Take out what anyone's pattern found of this affordance."),
+        typer.Option(metavar="NAME", help="Take out what anyone's pattern found of this affordance or verb."),
     ] = None,
     style: FormatOption = Format.TABLE,
 ) -> None:
-    """Search the stored videos for affordances that are new, changed or your own.
+    """Search the stored videos for affordances and verbs that are new, changed or your own.
 
-    Yours are .cypher files in the workspace's queries/affordances folder. A bad one is reported and the rest
-    go on; the exit status is then 1.
+    Yours are .cypher files in the workspace's queries/affordances and queries/verbs folders. A bad one is
+    reported and the rest go on; the exit status is then 1.
     """
     with knowledge_base() as kb:
         done = kb.derive(drop or [])
@@ -141,4 +156,4 @@ def derive(
     if done.problems:
         raise typer.Exit(1)
     if not (rows or done.dropped):
-        note("Every stored video has been searched for every affordance.")
+        note("Every stored video has been searched for every affordance and verb.")

@@ -1,24 +1,32 @@
 """What a stored video shows, in plain words."""
 
 from collections import Counter
+from typing import NamedTuple
 
 from affkg.activity import DOUBTFUL, mark_doubtful
-from affkg.calculi import needless, sentence
+from affkg.calculi import MOTIONS, needless, sentence
 from affkg.kg.database.graph import Graph, Row, statement
+from affkg.kg.wording import noun_phrases, step_phrase
 from affkg.queries.catalogue import find_query
+from affkg.queries.patterns import verb_patterns
 
 _MOST_LINES = 16
 _MINOR = ("above", "Adj", "moving", "sliding")
 """What a long story leaves out first, after whatever never changes."""
 _COMMON = ("C", "Sup", "carried")
 """What goes next: in a long recording, these would crowd out the one pour."""
+_COMMON_VERBS = ("pick", "place", "push")
+_VERBLESS = ("sits", "kicks", "covers", "flying", "rolling", "falling")
+"""Episodes that are told beside the steps."""
+_MOST_STEPS_A_LINE = 4
 _USUAL = {"supportable", "can-support"}
 
 
 def story(graph: Graph, video: str) -> list[str]:
-    """Return a few lines on the video with this id: who is in it, what happens, and what that affords.
+    """Return a few lines on the video with this id: who is in it, what is done, and what that affords.
 
-    Doubtful episodes are marked, and what perception could not make out is told in full.
+    It tells steps, or episodes where there are none. What is doubtful is marked, and what perception could
+    not make out is told in full.
     """
     entities = find_query("entities").run(graph, video=video)
     if not entities:
@@ -27,27 +35,91 @@ def story(graph: Graph, video: str) -> list[str]:
     counted = (
         f"{n} {kind if n == 1 else 'bodies' if kind == 'body' else kind + 's'}" for kind, n in kinds.items()
     )
+    phrases = noun_phrases((row["id"], row["entity"], row["category"]) for row in entities)
+    names = Counter(row["entity"] for row in entities)
+    by_name = {row["entity"]: phrases[row["id"]] for row in entities if names[row["entity"]] == 1}
     timeline = find_query("timeline").run(graph, video=video)
-    events = [
-        f"{row['start_s']:.1f}-{row['end_s']:.1f} s: "
-        + mark_doubtful(
-            sentence(row["calculus"], row["relation"], row["subject"], row["object"]), row["confidence"]
-        )
-        for row in _ranked_episodes(timeline)
-    ]
+    if steps := find_query("steps").run(graph, video=video):
+        told = _task_lines(graph, steps, phrases)
+        told += [_episode_line(row, by_name) for row in _ranked_episodes(timeline) if _is_no_step(row)]
+        ranked = sorted(told, key=lambda line: line.is_common)
+        shown = _MOST_LINES + (len(told) == _MOST_LINES + 1)
+        events = [line.text for line in sorted(ranked[:shown]) + ranked[shown:]]
+    else:
+        events = [_episode_line(row, by_name).text for row in _ranked_episodes(timeline)]
     used = sorted(
         (row for row in entities if row["affordances"]), key=lambda row: {*row["affordances"]} <= _USUAL
     )
-    uses = [f"{row['entity']}: {', '.join(row['affordances'])}" for row in used]
-    parts = [f"{row['entity']} is part of {row['part_of']}." for row in entities if row["part_of"]]
+    uses = [_use_line(row) for row in used]
+    parts = [
+        f"{phrases[row['id']]} is part of {by_name.get(row['part_of'], row['part_of'])}."
+        for row in entities
+        if row["part_of"]
+    ]
     return [
         f"Saw {', '.join(counted)}{'.' if events else ', but no interaction.'}",
         *_truncated(parts, f"affkg query entities --video {video}"),
-        *_truncated(events, f"affkg query timeline --video {video}"),
+        *_truncated(events, f"affkg query {'steps' if steps else 'timeline'} --video {video}"),
         *_truncated(uses, f"affkg query entities --video {video}"),
         *_doubt_lines(graph, video, timeline),
         *_cluster_lines(graph, video),
     ]
+
+
+class _Line(NamedTuple):
+    """A line of the story. Sorts by time."""
+
+    start_s: float
+    text: str
+    is_common: bool = False
+
+
+def _task_lines(graph: Graph, steps: list[Row], phrases: dict[str, str]) -> list[_Line]:
+    """Return a line for each series of steps with one thing, up to where it is put away."""
+    says = {name: pattern.says for name, pattern in verb_patterns(graph.workspace).items()}
+    series: list[list[Row]] = []
+    for step in steps:
+        if not series or len(series[-1]) == _MOST_STEPS_A_LINE or not _goes_on(series[-1][-1], step):
+            series.append([])
+        series[-1].append(step)
+    lines = []
+    for own in series:
+        clauses = (
+            mark_doubtful(
+                step_phrase(
+                    step["verb"],
+                    says.get(step["verb"]),
+                    phrases.get(step["object_id"], "something") if step is own[0] else "it",
+                    phrases.get(step["target_id"]),
+                ),
+                step["confidence"],
+            )
+            for step in own
+        )
+        text = f"{own[0]['start_s']:.1f}-{max(step['end_s'] for step in own):.1f} s: {', '.join(clauses)}"
+        lines.append(_Line(own[0]["start_s"], text, all(step["verb"] in _COMMON_VERBS for step in own)))
+    return lines
+
+
+def _use_line(entity: Row) -> str:
+    category = f" ({entity['category']})" if entity["category"] else ""
+    return f"{entity['entity']}{category}: {', '.join(entity['affordances'])}"
+
+
+def _goes_on(step: Row, later: Row) -> bool:
+    return bool(step["object_id"] == later["object_id"] and step["verb"] != "place")
+
+
+def _is_no_step(episode: Row) -> bool:
+    """Say whether an episode is eventful, though affkg has no verb for it. A robot's own relations are."""
+    is_foreign = episode["object"] is None and episode["relation"] not in MOTIONS
+    return is_foreign or episode["relation"] in _VERBLESS
+
+
+def _episode_line(row: Row, phrases: dict[str, str]) -> _Line:
+    subject, target = (phrases.get(row[end], row[end]) for end in ("subject", "object"))
+    text = mark_doubtful(sentence(row["calculus"], row["relation"], subject, target), row["confidence"])
+    return _Line(row["start_s"], f"{row['start_s']:.1f}-{row['end_s']:.1f} s: {text}")
 
 
 def _ranked_episodes(timeline: list[Row]) -> list[Row]:

@@ -13,7 +13,15 @@ from affkg.queries.claims import Claims
 from affkg.queries.evidence import find_evidence
 from affkg.queries.files import file_error, spelling
 from affkg.queries.observed import all_built_in_patterns, replace_affordance
-from affkg.queries.patterns import VERB_PREFIX, Pattern, patterns, stamp_name, user_patterns, verb_patterns
+from affkg.queries.patterns import (
+    VERB_PREFIX,
+    Kind,
+    Pattern,
+    patterns,
+    stamp_name,
+    user_patterns,
+    verb_patterns,
+)
 from affkg.queries.steps import replace_verb
 
 LONGEST_SEARCH_S = 60
@@ -35,9 +43,9 @@ class Derived:
     """What is wrong with each of the user's files that could not be used."""
 
 
-def count_outdated_videos(graph: Graph) -> int:
-    """Count the videos that have not been searched with every pattern as it is now."""
-    stamps = [one.stamp for kind in (patterns, verb_patterns) for one in kind(graph.workspace).values()]
+def count_outdated_videos(graph: Graph, kind: Kind = "affordance") -> int:
+    """Count the videos that have not been searched with every pattern of one kind as it is now."""
+    stamps = [one.stamp for one in (verb_patterns if kind == "verb" else patterns)(graph.workspace).values()]
     return int(graph.cypher(statement("count_behind", __package__), {"stamps": stamps})[0]["videos"])
 
 

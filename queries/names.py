@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from affkg.errors import InputError, suggestion
 from affkg.kg.database.transaction import statement
 from affkg.queries.parameters import Parameter, choices_hint
-from affkg.queries.patterns import user_patterns
+from affkg.queries.patterns import KINDS, user_patterns
 
 if TYPE_CHECKING:
     from affkg.kg.database.graph import Graph, Reader
@@ -25,14 +25,14 @@ def stored_affordances(read: Reader) -> list[str]:
 
 
 def check_affordances(graph: Graph, parameters: Iterable[Parameter], values: Mapping[str, object]) -> None:
-    """Raise `InputError` for an affordance that has no usable pattern and that no object has."""
+    """Raise `InputError` for an affordance or a verb that has no usable pattern and that the graph lacks."""
     for parameter in parameters:
         name = values[parameter.name]
-        if parameter.type == "affordance" and name is not None and name not in parameter.choices:
-            patterns = user_patterns(graph.workspace)
+        if (kind := KINDS.get(parameter.type)) and name is not None and name not in parameter.choices:
+            patterns = user_patterns(graph.workspace, kind)
             if problem := patterns.bad.get(str(name)):
                 raise InputError(f"--{parameter.name} cannot be {name!r}. {problem}")
-            stored = stored_affordances(graph.cypher)
+            stored = [row["name"] for row in graph.cypher(statement(f"{kind}_names", __package__))]
             if name not in (known := sorted({*parameter.choices, *patterns.good, *stored})):
                 raise InputError(f"--{parameter.name} cannot be {name!r}{choices_hint(str(name), known)}")
 

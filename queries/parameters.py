@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from affkg.errors import InputError, suggestion
 from affkg.queries.files import spelling
-from affkg.queries.patterns import built_in_patterns
+from affkg.queries.patterns import KINDS, built_in_patterns
 from affkg.tables import NUMBER
 
 _DECLARATION = re.compile(
@@ -68,8 +68,8 @@ class Parameter:
     @property
     def choices(self) -> list[str]:
         """The values that can be listed without the graph or the user's files."""
-        if self.type == "affordance":
-            return list(built_in_patterns())
+        if kind := KINDS.get(self.type):
+            return list(built_in_patterns(kind))
         return self.type.split("|") if "|" in self.type else []
 
     def convert(self, value: object) -> object:
@@ -131,6 +131,7 @@ _TYPES: dict[str, Callable[[str], object]] = {
     "number": _number,
     "seconds": _seconds,
     "affordance": spelling,
+    "verb": spelling,
     "object": str,
     "video": str,
     "cluster": str,

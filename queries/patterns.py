@@ -15,12 +15,13 @@ import re
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 from affkg.errors import InputError, suggestion
 from affkg.queries import files
 
 Kind = Literal["affordance", "verb"]
+KINDS: dict[str, Kind] = {kind: kind for kind in get_args(Kind)}
 VERB_PREFIX = "verbs/"
 """Goes before a verb's name in its key, since an affordance may have the same name."""
 _LAYOUT_VERSION = "1"

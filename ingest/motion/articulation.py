@@ -8,6 +8,7 @@ import numpy as np
 from affkg.ingest.geometry.arrays import Floats, Mask
 from affkg.ingest.geometry.surfaces import Footprint
 from affkg.ingest.motion.circling import MAX_CONTACT_GAP_S
+from affkg.ingest.motion.flatness import dominant_plane
 from affkg.ingest.motion.relation_lookup import RelationLookup
 from affkg.ingest.motion.strokes import turning_points
 from affkg.ingest.motion.timing import TimeAxis, fill_gaps
@@ -25,9 +26,11 @@ STANDS_OUT_M = 0.03
 MIN_SHARE = 0.2
 """Of the open thing, both the base and the leaf are this share at least."""
 MIN_BASE_COVER = 0.4
-"""The base is where this share of the shut thing's footprint is: else the thing has moved or toppled."""
-LEAF_FLATNESS, MIN_LEAF_M = 6, 0.05
-"""A leaf is this many times as wide as it is thick, and this wide at least."""
+"""The base is this share of the shut thing's footprint, and of the leaf: else the thing has toppled."""
+MIN_FLAT_SHARE = 0.6
+"""This share of the leaf lies in one plane, and of the base outside that plane."""
+MIN_LEAF_M, MIN_LEAF_DEGREES = 0.05, 30
+"""A leaf is this wide, and this steep: what is level may be a top or a sheet that a hand had hidden."""
 LEAF_LENGTHS = 0.6, 1.5
 """Its length, as a share of the shut thing's."""
 MIN_POINTS = 30
@@ -83,10 +86,15 @@ def _has_leaf(opened: Floats, shut: Floats, noise_m: float) -> bool:
     if not MIN_SHARE < stands_out.mean() < 1 - MIN_SHARE:
         return False
     leaf, base = opened[stands_out], opened[~stands_out]
-    thickness, width, length = _sides(leaf)
+    if (fit := dominant_plane(leaf, noise_m)) is None or fit[1].mean() < MIN_FLAT_SHARE:
+        return False
+    plane, in_plane = fit
+    _, width, length = _sides(leaf[in_plane])
     return bool(
-        Footprint(base).area > MIN_BASE_COVER * outline.area
-        and width > max(LEAF_FLATNESS * thickness, MIN_LEAF_M)
+        Footprint(base).area > MIN_BASE_COVER * max(outline.area, width * length)
+        and np.mean(np.abs(plane.height(base)) > margin) > MIN_FLAT_SHARE
+        and abs(plane.normal[2]) < np.cos(np.radians(MIN_LEAF_DEGREES))
+        and width > MIN_LEAF_M
         and LEAF_LENGTHS[0] < length / _sides(shut)[2] < LEAF_LENGTHS[1]
     )
 

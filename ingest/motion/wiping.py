@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from affkg.ingest.geometry.arrays import Array, Floats, Mask, subsample
+from affkg.ingest.geometry.arrays import Array, Mask
 from affkg.ingest.geometry.planes import Plane
 from affkg.ingest.motion.circling import MAX_CONTACT_GAP_S
 from affkg.ingest.motion.context import ObjectContext
+from affkg.ingest.motion.flatness import dominant_plane
 from affkg.ingest.motion.people import HandPoints
 from affkg.ingest.motion.strokes import turning_points
 from affkg.ingest.motion.timing import fill_gaps
@@ -21,9 +22,8 @@ TOOL_GAP_M = 0.02
 """The tool itself is within this, beyond the noise."""
 MIN_SHARE = 0.6
 """It is so near for this share of its sightings, and stays still in no more than the rest of the time."""
-PLANE_M, MIN_PLANE_SHARE = 0.01, 0.4
-"""This share of what is around the hand lies so near the plane, beyond the noise. The rest may be the arm."""
-_PLANE_POINTS, _PLANE_TRIALS = 600, 60
+MIN_PLANE_SHARE, MIN_PLANE_POINTS = 0.4, 25
+"""The plane has this share of the points around the hand, and so many. The rest may be the arm."""
 
 
 def find_wiping(context: ObjectContext, moving: Mask) -> Mask:
@@ -54,9 +54,10 @@ def _rubbings(context: ObjectContext, hands: dict[int, HandPoints]) -> list[slic
     """Return the runs in which a hand, given by sample, goes to and fro with the tool on a plane."""
     trajectory, samples = context.trajectory, np.array(list(hands))
     centres = np.array([np.median(hand.points, axis=0) for hand in hands.values()], float)
-    plane = _plane(np.vstack([hand.surroundings for hand in hands.values()]), trajectory.noise_m)
-    if plane is None:
+    fit = dominant_plane(np.vstack([hand.surroundings for hand in hands.values()]), trajectory.noise_m)
+    if fit is None or fit[1].mean() < MIN_PLANE_SHARE or fit[1].sum() < MIN_PLANE_POINTS:
         return []
+    plane = fit[0]
     across = np.linalg.svd(plane.normal[None])[2][1:]
     is_near = np.abs(plane.height(centres)) < HAND_GAP_M + trajectory.noise_m
     found = []
@@ -82,16 +83,3 @@ def _lies_on(context: ObjectContext, plane: Plane, run: slice) -> bool:
     shown = np.flatnonzero((trajectory.known & context.seen)[run]) + run.start
     gaps = np.array([np.abs(plane.height(trajectory.at(sample).points)).min() for sample in shown])
     return not len(gaps) or bool(np.mean(gaps < TOOL_GAP_M + trajectory.noise_m) > MIN_SHARE)
-
-
-def _plane(points: Floats, noise_m: float) -> Plane | None:
-    """Return the plane that much of (n, 3) points lie in, by RANSAC with a fixed seed."""
-    points = subsample(points, _PLANE_POINTS).astype(float)
-    if len(points) < _PLANE_TRIALS:
-        return None
-    first, second, third = np.random.default_rng(0).choice(points, (3, _PLANE_TRIALS))
-    normals = np.cross(second - first, third - first)
-    limits = (PLANE_M + noise_m) * np.linalg.norm(normals, axis=1, keepdims=True)
-    votes = np.abs(normals @ points.T - np.einsum("ij,ij->i", normals, first)[:, None]) < limits
-    best = votes.sum(axis=1).argmax()
-    return Plane.through(points[votes[best]], normals[best]) if votes[best].mean() > MIN_PLANE_SHARE else None

@@ -10,6 +10,7 @@ from affkg.errors import InputError
 from affkg.ingest.options import Relations
 from affkg.ingest.perception.supplied.tracks import SuppliedTrack
 from affkg.ingest.recordings import Playback
+from affkg.ingest.relations.box_motion import box_motion
 from affkg.ingest.relations.pairs import EntitySamples, box_episodes
 from affkg.ingest.timeline import FrameClock, Timeline
 
@@ -19,7 +20,10 @@ log = logging.getLogger(__name__)
 def relate_boxes(
     recording: Playback, tracks: Sequence[SuppliedTrack], relations: Relations = "default"
 ) -> tuple[list[Entity], list[Episode]]:
-    """Relate the boxes in each frame of the selection by RCC5 and RCC2. With `rcc5`, also by `On`."""
+    """Relate the boxes in each frame of the selection by RCC5 and RCC2, and find how they move.
+
+    `rcc5`, the paper's baseline, has `On` in the place of motion.
+    """
     if relations == "paper":
         raise InputError(
             f"--relations paper needs depth, and {recording.name} has none. "
@@ -40,4 +44,5 @@ def relate_boxes(
         )
     if all(entity.kind != "hand" for entity in entities):
         log.warning("No track is a hand, so no contact is found. Name a class 'hand', or record depth.")
-    return entities, box_episodes(timeline, tracked, with_on=relations == "rcc5")
+    motion = box_motion(timeline, tracked) if relations == "default" else []
+    return entities, box_episodes(timeline, tracked, with_on=relations == "rcc5") + motion

@@ -27,9 +27,9 @@ class AskingMethods(Session):
     """The catalogue of queries, and Cypher."""
 
     def derive(self, drop: Sequence[str] = ()) -> Derived:
-        """Search the stored videos with the affordance patterns that are new or changed.
+        """Search the stored videos with the patterns of affordances and verbs that are new or changed.
 
-        `drop` names affordances whose observations are taken out, whoever's pattern found them.
+        `drop` names patterns whose results are taken out, whoever's file found them.
         """
         from affkg.queries.derive import derive
 
@@ -65,6 +65,18 @@ class AskingMethods(Session):
 
         return list(patterns(self._workspace))
 
+    def verb_names(self) -> list[str]:
+        """Return the verbs that have a pattern: affkg's, and those in this workspace."""
+        from affkg.queries.patterns import verb_patterns
+
+        return list(verb_patterns(self._workspace))
+
+    def compare(self, video: str, other: str) -> list[Row]:
+        """Return two takes' steps side by side, with how each pair differs. Give each video's name or id."""
+        from affkg.queries.comparison import compare
+
+        return compare(self.graph, video, other)
+
     def query(self, name: str, /, **parameters: Any) -> list[Row]:
         """Return a named query's rows."""
         return self.find_query(name).run(self.graph, **parameters)
@@ -72,15 +84,17 @@ class AskingMethods(Session):
     def answer(self, name: str, /, **parameters: Any) -> QueryAnswer:
         """Return a named query's rows, with notes on why there are none or why they may be out of date."""
         from affkg.queries.derive import count_outdated_videos
+        from affkg.queries.patterns import KINDS
 
         query = self.find_query(name)
         query.bind(**parameters)
         rows, unknown_name = query.answer(self.graph, **parameters)
         notes = []
-        if "AFFORDS" in query.cypher and (videos := count_outdated_videos(self.graph)):
-            notes.append(
-                f"Stored videos not yet searched for a new or changed affordance: {videos}. Run: affkg derive"
-            )
+        for kind, link in (("affordance", "AFFORDS"), ("verb", "HAS_STEP")):
+            if link in query.cypher and (videos := count_outdated_videos(self.graph, KINDS[kind])):
+                notes.append(
+                    f"Stored videos not yet searched for a new or changed {kind}: {videos}. Run: affkg derive"
+                )
         if not rows and (advice := unknown_name or query.if_empty):
             notes.append(advice)
         return QueryAnswer(rows, notes)

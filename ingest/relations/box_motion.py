@@ -39,7 +39,7 @@ FACE_REACH = 0.15
 """An object is at the face within this of the lower half of the head's box, in diagonals of that box."""
 
 
-def image_motion(timeline: Timeline, entities: Sequence[EntitySamples]) -> list[Episode]:
+def box_motion(timeline: Timeline, entities: Sequence[EntitySamples]) -> list[Episode]:
     """Return the `moving`, `carried` and `near` episodes of entities whose rows are boxes in pixels."""
     time, found = TimeAxis(timeline), []
     confidence = np.full(len(time), CONFIG.inferred)
