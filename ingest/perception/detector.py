@@ -77,7 +77,7 @@ class ObjectDetector:
                 boxes.append(box)
         candidates = [candidate for box in boxes if (candidate := self._candidate(box, pointed))]
         objects = []
-        for whole in select_objects(candidates, self._known, cues.feet, observation.foreground):
+        for whole in select_objects(candidates, self._view, self._known, cues.feet, observation.foreground):
             stack = unstacked(whole.prediction, observation, cues.cloud, cues.facing)
             objects += [whole] if len(stack) == 1 else [whole.piece(layer) for layer in stack]
         return objects

@@ -8,6 +8,8 @@ import numpy as np
 from affkg.ingest.config import CONFIG
 from affkg.ingest.geometry.arrays import Mask
 from affkg.ingest.geometry.regions import area_px, covered_share, dilate
+from affkg.ingest.geometry.surfaces import Footprint
+from affkg.ingest.geometry.view import View
 from affkg.ingest.networks.sam import SamMask
 
 _INNER_SHARE = 0.8
@@ -74,7 +76,9 @@ class Candidate:
         return area_px(self.mask)
 
 
-def select_objects(candidates: list[Candidate], known: Mask, feet: Mask, foreground: Mask) -> list[Candidate]:
+def select_objects(
+    candidates: list[Candidate], view: View, known: Mask, feet: Mask, foreground: Mask
+) -> list[Candidate]:
     """Return the candidates that are whole objects, the largest first, with no pixel in two of them.
 
     `known` has the pixels of tracked objects, and `feet` those at which something meets a surface.
@@ -82,7 +86,7 @@ def select_objects(candidates: list[Candidate], known: Mask, feet: Mask, foregro
     kept = _with_unions(_non_maximum_suppression(candidates, known), candidates, feet)
     for content in sorted(candidates, key=lambda candidate: -candidate.area):
         around = [other for other in kept if covered_share(other.mask, content.mask) > _AROUND_SHARE]
-        if len(around) == 1 and _lies_in(content, around[0]):
+        if len(around) == 1 and _lies_in(content, around[0], view):
             kept.append(replace(content, is_separate=True))
     kept.sort(key=lambda candidate: -candidate.area)
     carved = [
@@ -124,15 +128,17 @@ def _with_unions(kept: list[Candidate], candidates: list[Candidate], feet: Mask)
     return kept
 
 
-def _lies_in(content: Candidate, container: Candidate) -> bool:
+def _lies_in(content: Candidate, container: Candidate, view: View) -> bool:
     """Say whether a mask is clearly a solid of its own, with a hollow one all around it."""
     is_likely = content.score * content.point_agreement**CONFIG.area_exponent > CONFIG.min_neighbour_score
     is_clear = content.is_convex and (is_likely or content.score > CONFIG.distinct_score)
-    return (
-        is_clear
-        and container.is_hollow
-        and covered_share(container.mask, dilate(content.mask, 3) & ~content.mask) > CONFIG.most
-    )
+    if not (is_clear and container.is_hollow):
+        return False
+    if covered_share(container.mask, dilate(content.mask, 3) & ~content.mask) <= CONFIG.most:
+        return False
+    # The picture alone would take a label or a print on the container's near wall for its content.
+    inner, outer = view.points(content.mask), view.points(container.mask & ~content.mask)
+    return bool(len(inner) and len(outer) and np.median(Footprint(outer).distance(inner)) < -CONFIG.sunk_m)
 
 
 def _moving_piece(whole: Candidate, candidates: list[Candidate], foreground: Mask) -> Candidate | None:

@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -57,7 +59,7 @@ def test_what_was_taken_out_before_the_end_is_not_carried():
 @settings(max_examples=100, derandomize=True, deadline=None)
 @given(st.lists(st.integers(0, 39), min_size=5, max_size=5).map(sorted), st.integers(0, 39))
 def test_one_thing_bears_the_content_in_each_frame(cuts, touched):
-    spans = [(first, last - 1) for first, last in zip(cuts, cuts[1:], strict=False) if first < last]
+    spans = [(first, last - 1) for first, last in pairwise(cuts) if first < last]
     kinds = [("bin", "Cont"), ("table", "Sup"), ("bin", "Cont"), ("bin", "Sup")]
     episodes = [(*kind, "toy", *span) for kind, span in zip(kinds, spans, strict=False)]
     part = carry_containment(seen(PUT_IN), seen([ON_TABLE, ("hand", "C", "toy", touched, 39), *episodes]))
