@@ -36,7 +36,7 @@ def extract_options(
         list[str] | None,
         typer.Option(
             metavar="FRAME:X0,Y0,X1,Y1[=NAME]",
-            help="Also track the object in this box. Frames count from 0. Repeatable.",
+            help="Also track the object in this box, or at a point X,Y. Frames count from 0. Repeatable.",
         ),
     ] = None,
     first_class: Annotated[

@@ -1,10 +1,12 @@
 """Objects that the user points out: SAM outlines each box or point, and follows them where those are few."""
 
+from functools import partial
+
 import numpy as np
 
 from affkg.ingest.config import CONFIG
 from affkg.ingest.frames import Camera
-from affkg.ingest.geometry.regions import area_px, bounding_box
+from affkg.ingest.geometry.regions import area_px, bounding_box, covered_share
 from affkg.ingest.networks.sam import SamMask
 from affkg.ingest.perception.objects import ObjectTrack
 from affkg.ingest.perception.observations import Observation
@@ -17,8 +19,8 @@ from affkg.ingest.recordings import Playback
 from affkg.ingest.recordings.lens import Lens
 from affkg.ingest.sampling import detail_camera
 
-_WHOLE_QUALITY_SHARE = 0.8
-"""SAM rates a detail, such as a label, a little above the whole. A mask this near to its best is as good."""
+_WHOLE_RATING_SHARE = 0.8
+"""Of the masks for a point, one that is rated this near to the best is as good."""
 
 
 def follow_boxes(
@@ -64,7 +66,7 @@ def _prompted_state(
         return None
     sam, prompt = observation.networks.sam, bounding_box(inside)
     if is_point:
-        found = _whole_object(sam.segment(observation.embedding, points=prompt[:2]), observation)
+        found = object_at(prompt[0], prompt[1], observation)
     else:
         found = sam.segment(observation.embedding, np.subtract(prompt, 0.5))[0].within(inside)
     if not (found and found.mask(inside.shape).any()):
@@ -72,17 +74,27 @@ def _prompted_state(
     return start_track(observation, found, persistent=True)
 
 
-def _whole_object(answers: list[SamMask], observation: Observation) -> SamMask | None:
-    """Choose among SAM's masks for a point, which range from a detail of a thing to the table under it."""
-    masks = {answer: answer.mask(observation.shape) for answer in answers}
-    fitting = [
-        answer
-        for answer, mask in masks.items()
-        if mask.any() and length_m(observation.view, mask) <= CONFIG.max_object_length_m
-    ]
-    best = max((answer.quality for answer in fitting), default=0)
-    good = [answer for answer in fitting if answer.quality >= _WHOLE_QUALITY_SHARE * best]
-    return max(good, key=lambda answer: area_px(masks[answer]), default=None)
+def object_at(x: int, y: int, observation: Observation) -> SamMask | None:
+    """Return the whole object at a pixel of an observation, or None if SAM finds only scenery.
+
+    SAM's masks for a point range from a detail to the thing with its table or its hand, and it rates details
+    highest. So each is outlined again within its box, which rates how complete it is, and the largest good
+    one is taken.
+    """
+    segment = partial(observation.networks.sam.segment, observation.embedding, points=[x, y])
+    boxes = {bounding_box(mask) for answer in segment() if (mask := answer.mask(observation.shape)).any()}
+    others = np.zeros(observation.shape, np.bool_)
+    for region in (observation.ground, observation.body_parts > 0):
+        others |= region & ~region[y, x]
+    ratings, areas = {}, {}
+    for answer in (segment(box=np.subtract(box, 0.5))[0] for box in sorted(boxes)):
+        mask = answer.mask(observation.shape)
+        if mask.any() and length_m(observation.view, mask) <= CONFIG.max_object_length_m:
+            ratings[answer], areas[answer] = answer.quality * (1 - covered_share(others, mask)), area_px(mask)
+    least = _WHOLE_RATING_SHARE * max(ratings.values(), default=0)
+    return max(
+        (answer for answer in ratings if ratings[answer] >= least), key=areas.__getitem__, default=None
+    )
 
 
 def box_in_frame(box: Boxes, recording: Playback, camera: Camera) -> Boxes:

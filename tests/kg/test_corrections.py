@@ -3,6 +3,7 @@
 import json
 import random
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
@@ -15,6 +16,7 @@ from affkg.kg import spatial
 from affkg.kg.corrections.making import EditMaker, EpisodeTimes
 from affkg.kg.corrections.replay import observed_activity, replay
 from tests.kg.activities import PUT_IN, affordances, chores, document, snapshot
+from tests.perception.clips import bare_table
 
 PLACES = {"table": 0, "bin": 100, "toy": 200, "hand": 300, "ghost": 400, "toy-again": 200}
 SPLIT = [
@@ -25,6 +27,13 @@ SPLIT = [
     ("bin", "Cont", "toy-again", 36, 39),
     ("ghost", "Sup", "bin", 2, 5),
 ]
+POOR = [
+    *SPLIT[1:4],
+    ("table", "Sup", "toy-again", 37, 39),
+    ("ghost", "Adj", "toy", 2, 5),
+    ("toy", "tilted", None, 3, 9),
+]
+"""An analysis that has missed the bin."""
 SEEN = {"toy": range(20), "toy-again": range(20, 40)}
 
 
@@ -207,6 +216,38 @@ def test_the_failed_condition_is_named_until_a_correction_meets_it(kb):
         kb.explain("bin", "porable")
 
 
+def test_an_object_is_tracked_from_one_point(kb, graph, tmp_path):
+    def paint(index, color, depth):
+        left = 200 + 20 * index
+        color[260:320, left : left + 70], depth[260:320, left : left + 70] = (200, 60, 30), 720
+
+    content = document([], "block", 5, source=str(bare_table(tmp_path, 5, paint)), settings={"fps": 10})
+    content["entities"] = [
+        {"id": "table", "kind": "surface", "track": [[at, 0, 0, 640, 480] for at in range(5)]}
+    ]
+    kb.ingest(Activity.model_validate(content))
+    added = kb.add_object("block", time_s=0.2, point=(270, 290), name="block")
+    (activity,) = kb.activities()
+    assert [row[1] for row in activity.entities[0].track] == pytest.approx(range(200, 300, 20), abs=8)
+    assert added.entity.endswith("/block")
+    assert "table: can-support" in added.gained
+    with pytest.raises(InputError, match="That is block"):
+        kb.add_object("block", frame=2, box=(240, 260, 310, 320))
+    with pytest.raises(InputError, match="in pixels of the 640x480"):
+        kb.add_object("block", frame=2, point=(640, 100))
+    kb.undo_correction("block")
+    assert affordances(graph) == {}
+
+
+def test_the_first_format_of_corrections_opens_whole(kb):
+    kb.ingest(Path(__file__).with_name("released") / "activity-1-corrected.json")
+    assert len({one.kind for one in kb.corrections() if one.state == "applied"}) == 6
+    assert said(*kb.activities()) == set(PUT_IN)
+    for _ in range(6):
+        kb.undo_correction("bin")
+    assert said(*kb.activities()) == set(POOR)
+
+
 def edited(observed, *makes):
     """Return the edits that each of `makes` gives of an activity as those before it have left it."""
     edits = []
@@ -215,6 +256,23 @@ def edited(observed, *makes):
         rows = [{"id": f"video/{one.id}", "name": one.id, "category": None} for one in activity.entities]
         edits.append(make(EditMaker("video", activity, rows)))
     return edits
+
+
+def add_bin(maker):
+    """Add the bin as a tracker that numbers things differently would have seen it."""
+    return maker.add_object(
+        analysis(PUT_IN, {"toy": "object-1", "table": "surface-1"}, shift=1), "bin", "here"
+    )
+
+
+def test_an_added_object_takes_over_what_it_holds_and_is_not_doubled_when_it_is_found():
+    missed = [*PUT_IN[1:3], ("table", "Sup", "toy", 34, 39)]
+    edits = edited(analysis(missed), add_bin)
+    assert said(replay(analysis(missed), edits).activity) == {*PUT_IN, ("table", "Sup", "toy", 34, 35)}
+    found = replay(analysis(PUT_IN, {"bin": "object-2"}, shift=3), edits)
+    assert (found.effects[0].state, said(found.activity)) == ("redundant", set(PUT_IN))
+    alone = replay(analysis([("table", "Sup", "bin", 0, 39)], {"bin": "other"}, {"bin": [0]}), edits)
+    assert alone.effects[0].note == "1 of its 2 episodes are with things that the analysis lacks"
 
 
 def test_deleting_a_duplicate_never_deletes_the_thing_itself():

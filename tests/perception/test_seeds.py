@@ -63,6 +63,7 @@ def test_a_lone_box_of_the_users_tracks_is_followed_both_ways(table, tmp_path):
 
 def test_spaces_and_any_name_are_read():
     assert Seed.parse(" 3: 1, 2.5, 30, 40 = a=b, c ") == Seed(3, (1, 2.5, 30, 40), "a=b, c")
+    assert Seed.parse("3:30,40=cup") == Seed(3, (30, 40, 30, 40), "cup")
 
 
 @pytest.mark.parametrize(
