@@ -71,7 +71,7 @@ def _activity(video: Node, nodes: list[Node]) -> Activity:
         {
             "video": _fields(Video, video.properties)
             | {"settings": json.loads(video.properties["settings"])}
-            | {f"camera_{key}": rows for key, rows in _poses(owned[video.id, "Path"]).items()},
+            | {f"camera_{key}": rows for key, rows in poses_of(owned[video.id, "Path"]).items()},
             "entities": [_entity(node, owned) for node in entities],
             "episodes": sorted(episodes, key=lambda episode: (episode["start_frame"], episode["end_frame"])),
             "key_frames": sorted(key_frames, key=lambda picture: picture["frame"]) or None,
@@ -92,7 +92,7 @@ def _entity(node: Node, owned: dict[tuple[str, str], list[Row]]) -> Row:
         if name in properties
     }
     return _fields(Entity, properties) | {
-        **_poses(owned[node.id, "Path"]),
+        **poses_of(owned[node.id, "Path"]),
         "outline": list(batched(properties.get("outline", []), 3, strict=False)) or None,
         "id": ids.entity_name(node.id),
         "person": person and ids.entity_name(person),
@@ -106,7 +106,7 @@ def _entity(node: Node, owned: dict[tuple[str, str], list[Row]]) -> Row:
     }
 
 
-def _poses(paths: list[Row]) -> Row:
+def poses_of(paths: list[Row]) -> Row:
     """Return the `path` and the `rotations` of an owner's `Path` node, if it has one."""
     if not paths:
         return {}

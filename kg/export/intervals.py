@@ -12,12 +12,12 @@ from affkg.kg.export.text import lexical
 
 @lru_cache(2**16)
 def interval_name(episode: str) -> Term:
-    """Return the name of the time interval of the spatial relation with this id."""
+    """Return the name of the time interval of the spatial relation or step with this id."""
     return Term(f"kb:Interval_{episode.partition(':')[2]}")
 
 
 def intervals(video: Node, episodes: list[Node]) -> Iterator[Resource]:
-    """Yield the intervals of a video's spatial relations, and the instants at which they begin and end.
+    """Yield the intervals of a video's relations or steps, and the instants at which they begin and end.
 
     An interval lasts until the frame after its last, so that it is not empty and Allen's relations hold.
     """

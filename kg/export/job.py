@@ -1,8 +1,9 @@
 """Writing the graph to a file whose suffix says the format, whole or not at all."""
 
-import re
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,12 +11,14 @@ from affkg.errors import InputError, suggestion
 from affkg.files import atomic_path, atomic_write, refuse_overwriting
 from affkg.kg import ids
 from affkg.kg.database.graph import Graph, statement
-from affkg.kg.export import rdf
+from affkg.kg.export import pddl, rdf
 from affkg.kg.export.activities import activities
 from affkg.kg.export.networks import write_graphml
 from affkg.kg.export.ontology import resources
-from affkg.kg.export.overwriting import check_overwrite
+from affkg.kg.export.overwriting import check_new_folder, check_overwrite, file_stem
+from affkg.kg.export.pddl.text import HEADER
 from affkg.kg.export.selection import Selection, select
+from affkg.kg.export.steps import read_episodes, read_steps
 from affkg.kg.export.tables import TABLES, Embeddings, write_csv
 from affkg.progress import Progress, no_progress
 
@@ -29,6 +32,7 @@ class _Format(NamedTuple):
     signature: str | None = None
     """A regular expression for the start of affkg's files. None if they cannot be told from others."""
     in_memory: bool = False
+    one_video: bool = False
     write_rdf: Callable[[Iterable[rdf.Resource], dict[str, str], Path], None] | None = None
 
 
@@ -50,7 +54,9 @@ _FORMATS = {
     ".csv": _Format("CSV", "|".join(",".join(columns) + "[,\r]" for _, columns in TABLES.values())),
     ".npz": _Format("NumPy arrays", r"PK.{28}video_started\.npy"),
     ".npy": _Format("a NumPy matrix"),
-    ".json": _Format("an activity file"),
+    ".json": _Format("an activity file", one_video=True),
+    ".pddl": _Format("a PDDL task", HEADER, one_video=True),
+    ".rrd": _Format("a Rerun recording", r"RRF\d.{0,200}affkg", one_video=True),
     _FOLDER: _Format("activity files"),
 }
 
@@ -74,13 +80,13 @@ def check(path: Path, table: str | None = None, base: str | None = None, *, repl
             f"affkg cannot export {suffix} files{suggestion(suffix, _FORMATS)}. End the name with one of "
             f"{', '.join(filter(None, _FORMATS))}; or, for activity files, name a folder with no suffix."
         )
-    if suffix and path.is_dir():
-        raise InputError(f"{path} is a folder. Give another name for the file.")
-    real = path.resolve()
-    if not suffix and real.exists() and not (real.is_dir() and next(real.iterdir(), None) is None):
-        raise InputError(
-            f"{path} exists and is not an empty folder. Name a new folder for the activity files."
-        )
+    for file in _files(path):
+        if file.is_dir():
+            raise InputError(f"{file} is a folder. Give another name for the file.")
+    if not suffix:
+        check_new_folder(path, "the activity files")
+    if suffix == ".rrd" and not find_spec("rerun"):
+        raise InputError("Writing a Rerun file needs rerun-sdk. Run `pip install 'affkg[rerun]'`.")
     if table is not None and suffix != ".csv":
         raise InputError("--table chooses what a CSV file holds. Leave it out, or name a file FILE.csv.")
     if table is not None and table not in TABLES:
@@ -90,8 +96,8 @@ def check(path: Path, table: str | None = None, base: str | None = None, *, repl
     if base is not None and _FORMATS[suffix].write_rdf is None:
         raise InputError("--base sets the IRIs of RDF. Leave it out, or name a file affkg.ttl or affkg.owl.")
     rdf.prefixes(rdf.BASE if base is None else base)
-    if suffix and not replace:
-        check_overwrite(path, _FORMATS[suffix].signature, "Name another file, or add --replace.")
+    for file in () if replace else _files(path):
+        check_overwrite(file, _FORMATS[suffix].signature, "Name another file, or add --replace.")
     return suffix
 
 
@@ -114,15 +120,25 @@ def export(
     suffix = check(path, table, base, replace=replace)
     if replace:
         stored = graph.cypher(statement("videos", __package__), {"videos": None})
-        refuse_overwriting([path], (Path(video["source"]) for video in stored if video["source"]))
+        refuse_overwriting(
+            [path, *_files(path)], (Path(video["source"]) for video in stored if video["source"])
+        )
     with select(graph, videos, progress) as selection:
+        _check_size(selection, suffix)
+        notes = _knowrob_notes(path)
         if suffix == _FOLDER:
             _write_folder(selection, path.resolve())
+        elif suffix == ".pddl":
+            notes = _write_pddl(selection, path)
         else:
-            _check_size(selection, suffix)
             with atomic_write(path) as draft:
                 _write_file(selection, draft, table or "affordances", base or rdf.BASE)
-    return Exported(path, _FORMATS[suffix].name, len(selection.videos), _knowrob_notes(path))
+    return Exported(path, _FORMATS[suffix].name, len(selection.videos), notes)
+
+
+def _files(path: Path) -> tuple[Path, ...]:
+    """Return the files that an export writes. A folder has none that could exist already."""
+    return (path, *(pddl.companions(path) if path.suffix.lower() == ".pddl" else ())) if path.suffix else ()
 
 
 def _knowrob_notes(path: Path) -> tuple[str, ...]:
@@ -136,10 +152,11 @@ def _knowrob_notes(path: Path) -> tuple[str, ...]:
 
 
 def _check_size(selection: Selection, suffix: str) -> None:
-    if suffix == ".json" and len(selection.videos) > 1:
+    if _FORMATS[suffix].one_video and len(selection.videos) > 1:
+        otherwise = ", or name a folder with no suffix. For JSON-LD, name a file affkg.jsonld"
         raise InputError(
-            f"An activity file holds one video, and there are {len(selection.videos)}. Choose one with "
-            "--video, or name a folder with no suffix. For JSON-LD, name a file affkg.jsonld."
+            f"A {suffix} file holds one video, and there are {len(selection.videos)}. Choose one with "
+            f"--video and its name or id{otherwise if suffix == '.json' else ''}."
         )
     if _FORMATS[suffix].in_memory and (episodes := selection.count_episodes()) > MAX_EPISODES_IN_MEMORY:
         raise InputError(
@@ -158,12 +175,26 @@ def _write_file(selection: Selection, path: Path, table: str, base: str) -> None
         write_csv(selection, path, table)
     elif suffix == ".json":
         next(activities(selection)).save(path)
+    elif suffix == ".rrd":
+        from affkg.kg.export.rerun_file import write_rerun
+
+        nodes = next(selection.by_video(["Entity", "SpatialRelation", "Step"]))
+        write_rerun(next(activities(selection)), read_steps(nodes, read_episodes(nodes)), path)
     else:
         Embeddings(selection).write(path)
+
+
+def _write_pddl(selection: Selection, path: Path) -> tuple[str, ...]:
+    """Write all three files before any takes its name, and return the notes on them."""
+    task, (domain, plan) = pddl.pddl_files(selection), pddl.companions(path)
+    with ExitStack() as drafts:
+        for file, text in ((path, task.problem), (domain, task.domain), (plan, task.plan)):
+            drafts.enter_context(atomic_write(file)).write_text(text, "ascii")
+    inferred = [f"Actions in it that were not seen, but must have happened: {task.inferred}."]
+    return f"Its domain is {domain}, and the demonstration is the plan {plan}.", *inferred[: task.inferred]
 
 
 def _write_folder(selection: Selection, folder: Path) -> None:
     with atomic_path(folder) as draft:
         for activity in activities(selection):
-            name = re.sub(r"[^\w-]+", "_", activity.video.name)[:48]
-            activity.save(draft / f"{name}.{ids.video_id(activity)}.json")
+            activity.save(draft / f"{file_stem(activity.video.name, ids.video_id(activity))}.json")

@@ -1,22 +1,39 @@
 """The graph as RDF resources: each node under affkg's own terms, and what it is in SOMA, DUL and OWL-Time."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from urllib.parse import quote
 
 from affkg.kg import ids
 from affkg.kg.export import terms
+from affkg.kg.export.actions import action
 from affkg.kg.export.intervals import interval_name, intervals
-from affkg.kg.export.rdf import Facts, Iri, Resource, Term, Typed, iri, is_a
+from affkg.kg.export.places import localization, waypoints
+from affkg.kg.export.rdf import (
+    CACHE_SIZE,
+    Facts,
+    Iri,
+    Resource,
+    Term,
+    Typed,
+    individual,
+    iri,
+    is_a,
+    local_name,
+)
 from affkg.kg.export.selection import Node, Relationship, Selection
+from affkg.kg.export.steps import read_episodes, read_steps
 from affkg.kg.export.text import lexical, scalar
+from affkg.legend import shown_name
 
-_NOT_LITERALS = {"Video": ("times", "started"), "Shape": ("embedding",), "Cluster": ("centre",)}
+_NOT_LITERALS = {
+    "Video": ("times", "started"),
+    "Shape": ("embedding",),
+    "Cluster": ("centre",),
+    "Path": ("frames", "points", "rotation_frames", "quaternions"),
+}
 """Long lists of numbers, and the date, which is written with its type."""
 _WORD = re.compile(r"[A-Za-z]\w*", re.ASCII)
-_CACHE_SIZE = 2**16
-"""How many names are cached, as a video's nodes are each named many times."""
 
 
 def resources(selection: Selection, base: str) -> Iterator[Resource]:
@@ -36,16 +53,6 @@ def resources(selection: Selection, base: str) -> Iterator[Resource]:
         yield Term(f"affkg:{label}"), [*is_a("owl:Class"), ("rdfs:subClassOf", Term(parent))]
 
 
-@lru_cache(_CACHE_SIZE)
-def individual(id_: str) -> Term:
-    """Return the name of the node with this id, such as `kb:Entity_VIDEO_toy` or `kb:Spatial_DIGEST`."""
-    video, _, name = id_.partition("/")
-    if ":" in video:
-        kind, _, name = id_.partition(":")
-        return Term(f"kb:{kind.capitalize()}_{_local(name)}")
-    return Term(f"kb:Entity_{video}_{_local(name)}" if name else f"kb:Video_{video}")
-
-
 def _individuals(selection: Selection) -> Iterator[Resource]:
     types: set[tuple[str, str]] = set()
     for video, *nodes in selection.by_video():
@@ -55,14 +62,20 @@ def _individuals(selection: Selection) -> Iterator[Resource]:
         if started := video.properties.get("started"):
             facts.append(("affkg:started", Typed(started, "xsd:dateTime")))
         yield from _node(video, facts)
+        entities = {node.id: node for node in nodes if node.label == "Entity"}
         for node in nodes:
             if node.label == "Entity":
-                yield from _entity(node)
-            elif node.label == "Graphlet":
+                yield from _entity(node, video)
+            elif node.label == "Path":
+                yield from _node(node, *waypoints(node, video))
+            elif node.label in ("Graphlet", "Grip", "Correction"):
                 yield from _node(node, [])
+        steps = read_steps(nodes, read_episodes(states))
+        for step in steps:
+            yield from _node(step.node, *action(step, entities))
         for state in states:
             yield from _state(state)
-        yield from intervals(video, states)
+        yield from intervals(video, [*states, *(step.node for step in steps)])
     for calculus, relation in sorted(types):
         kind = terms.STATES.get((calculus, relation), "soma:StateType")
         yield _state_type(calculus, relation), [*is_a(kind), ("rdfs:label", relation)]
@@ -72,7 +85,7 @@ def _individuals(selection: Selection) -> Iterator[Resource]:
         yield from ((role, is_a(kind)) for _, role, kind in roles)
 
 
-def _node(node: Node, extra_facts: Facts) -> Iterator[Resource]:
+def _node(node: Node, extra_facts: Facts, others: Sequence[Resource] = ()) -> Iterator[Resource]:
     """Describe a node's properties and links. A link with properties becomes an `affkg:Claim`."""
     facts = is_a("owl:NamedIndividual", f"affkg:{node.label}", terms.CLASSES[node.label])
     if "name" in node.properties:
@@ -96,14 +109,20 @@ def _node(node: Node, extra_facts: Facts) -> Iterator[Resource]:
         facts.append((predicate, target))
     yield individual(node.id), facts + extra_facts
     yield from reified
+    yield from others
 
 
-def _entity(node: Node) -> Iterator[Resource]:
+def _entity(node: Node, video: Node) -> Iterator[Resource]:
     name, properties = individual(node.id), node.properties
-    facts = is_a(terms.KINDS[properties["kind"]]) if properties["kind"] in terms.KINDS else []
+    facts, others = localization(node, video)
+    if properties["kind"] in terms.KINDS:
+        facts += is_a(terms.KINDS[properties["kind"]])
+    elif (category := properties.get("category")) and (
+        word := shown_name(properties["name"], category)
+    ) in terms.CATEGORIES:
+        facts += is_a(terms.CATEGORIES[word])
     if "iri" in properties:
         facts.append(("owl:sameAs", iri(str(properties["iri"]))))
-    others: list[Resource] = []
     denied = {link.target for link in node.links if link.type == "DOES_NOT_AFFORD"}
     for link in node.links:
         if link.type != "AFFORDS" or link.target in denied:
@@ -131,8 +150,7 @@ def _entity(node: Node) -> Iterator[Resource]:
             (form, [*is_a("soma:Shape"), ("dul:hasRegion", box)]),
             (box, [*is_a("soma:BoxShape"), *sides]),
         ]
-    yield from _node(node, facts)
-    yield from others
+    return _node(node, facts, others)
 
 
 def _state(state: Node) -> Iterator[Resource]:
@@ -161,7 +179,7 @@ def _literals(properties: dict[str, object], excluded: tuple[str, ...]) -> Facts
     ]
 
 
-@lru_cache(_CACHE_SIZE)
+@lru_cache(CACHE_SIZE)
 def _property_name(word: str) -> str | None:
     """Return affkg's term for a property's key, or None if the key cannot be part of a name."""
     return f"affkg:{word}" if _WORD.fullmatch(word) else None
@@ -185,9 +203,4 @@ def _claim(node: Node, link: Relationship) -> Term:
 
 @lru_cache
 def _state_type(calculus: str, relation: str) -> Term:
-    return Term(f"kb:State_{_local(calculus).replace('_', '%5F')}_{_local(relation)}")
-
-
-def _local(text: str) -> str:
-    """Percent-encode all that a prefixed name in Turtle cannot hold anywhere."""
-    return quote(text, safe="").replace(".", "%2E").replace("~", "%7E")
+    return Term(f"kb:State_{local_name(calculus).replace('_', '%5F')}_{local_name(relation)}")

@@ -26,3 +26,15 @@ def check_overwrite(path: Path, signature: str | None, remedy: str) -> None:
     if os.path.lexists(real):
         doubt = "it does not look like one that affkg wrote" if signature else "it may be your only copy"
         raise InputError(f"{path} exists, and {doubt}. {remedy}")
+
+
+def check_new_folder(path: Path, content: str) -> None:
+    """Raise `InputError` unless `path` is an empty folder, or nothing. `content` is what it is to hold."""
+    real = path.resolve()
+    if real.exists() and not (real.is_dir() and next(real.iterdir(), None) is None):
+        raise InputError(f"{path} exists and is not an empty folder. Name a new folder for {content}.")
+
+
+def file_stem(name: str, video: str) -> str:
+    """Return a file name, with no suffix, for the video that has this name and id."""
+    return f"{re.sub(r'[^\w-]+', '_', name)[:48]}.{video}"

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterable
-from functools import cache
+from functools import cache, lru_cache
 from json.encoder import encode_basestring
 from operator import itemgetter
 from pathlib import Path
@@ -28,6 +28,8 @@ PREFIXES = {
     "time": "http://www.w3.org/2006/time#",
     "xsd": "http://www.w3.org/2001/XMLSchema#",
 }
+CACHE_SIZE = 2**16
+"""How many names are cached, as a video's nodes are each named many times."""
 _NOT_IN_IRI = re.compile(r'[\x00-\x20\x7f<>"{}|\\^`\ufffe\uffff]')
 _TYPES = {bool: "xsd:boolean", int: "xsd:integer", float: "xsd:double"}
 
@@ -68,6 +70,21 @@ def prefixes(base: str) -> dict[str, str]:
             f"--base cannot be {base!r}. Give an IRI that ends in # or /, as in http://lab.example/kb#"
         )
     return PREFIXES | {"kb": base}
+
+
+@lru_cache(CACHE_SIZE)
+def individual(id_: str) -> Term:
+    """Return the name of the node with this id, such as `kb:Entity_VIDEO_toy` or `kb:Spatial_DIGEST`."""
+    video, _, name = id_.partition("/")
+    if ":" in video:
+        kind, _, name = id_.partition(":")
+        return Term(f"kb:{kind.capitalize()}_{local_name(name)}")
+    return Term(f"kb:Entity_{video}_{local_name(name)}" if name else f"kb:Video_{video}")
+
+
+def local_name(text: str) -> str:
+    """Percent-encode all that a prefixed name in Turtle cannot hold anywhere."""
+    return quote(text, safe="").replace(".", "%2E").replace("~", "%7E")
 
 
 def is_a(*classes: str) -> Facts:

@@ -15,7 +15,8 @@ from affkg.progress import Progress, no_progress
 
 SHARED = ("Shape", "Cluster", "Affordance")
 """The labels of nodes that videos have in common."""
-KNOWLEDGE = ("Video", "Entity", "SpatialRelation", "TemporalRelation", "Graphlet", *SHARED)
+_OWNED = ("Entity", "SpatialRelation", "TemporalRelation", "Graphlet", "Step", "Path", "Grip", "Correction")
+KNOWLEDGE = ("Video", *_OWNED, *SHARED)
 """All labels but those of tracks, pictures and models."""
 _VIDEOS_PER_PAGE = 50
 _FRAMES_PER_PAGE = 100_000
@@ -38,7 +39,7 @@ class Node(NamedTuple):
     properties: Row
     links: list[Relationship]
     owner: str = ""
-    """The entity that it is of; for a key frame or the camera's path, the video."""
+    """The entity that it is of; for a step, a correction, a key frame or the camera's path, the video."""
     temporal: Sequence[tuple[str, str]] = ()
     """Of a spatial relation: the Allen relations that it is the subject of, as (name, the object's id)."""
 

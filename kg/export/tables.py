@@ -11,14 +11,16 @@ from typing import IO, TYPE_CHECKING
 from affkg.cells import csv_cell
 from affkg.errors import InputError
 from affkg.kg.database.graph import Row
-from affkg.kg.export.selection import Node, Selection
+from affkg.kg.export.poses import POSE_COLUMNS, stored_poses
+from affkg.kg.export.selection import Node, Selection, frame_timing
+from affkg.kg.export.steps import read_episodes, read_steps
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
 _ROWS_PER_CHUNK = 2**14
-_PROVENANCE = ("started", "source", "task")
+_PROVENANCE = ("started", "source", "task", "world_frame")
 _VIDEO_ARRAYS = {
     "video_started": "started",
     "video_ids": "id",
@@ -26,6 +28,8 @@ _VIDEO_ARRAYS = {
     "video_tasks": "task",
 }
 """The arrays that have a row for each video, with the property that each holds."""
+_STEP_EPISODES = {"preconditions": "REQUIRES", "adds": "ADDS", "deletes": "DELETES", "evidence": "EVIDENCE"}
+"""The columns that list ids of the table `episodes`, with the link that each follows."""
 _TIMES = ("start_frame", "end_frame", "start_s", "end_s")
 
 
@@ -77,12 +81,49 @@ def _graphlets(selection: Selection) -> Iterator[Row]:
     return _pairs(selection, "Graphlet", "object", "partner", "PARTNER")
 
 
+def _steps(selection: Selection) -> Iterator[Row]:
+    for video, *found in selection.by_video(["Entity", "SpatialRelation", "Step"]):
+        nodes = {node.id: node for node in found}
+        for step in read_steps(found, read_episodes(found)):
+            row = _video_columns(video) | step.node.properties
+            for role, entity in (("object", step.thing), ("target", step.target), ("by", step.hand)):
+                row |= _entity_columns(role, entity, nodes)
+            for column, link_type in _STEP_EPISODES.items():
+                row[column] = [link.target for link in step.node.links if link.type == link_type]
+            yield row
+
+
+def _grips(selection: Selection) -> Iterator[Row]:
+    return _pairs(selection, "Grip", "object", "by", "BY")
+
+
+def _paths(selection: Selection) -> Iterator[Row]:
+    """Yield the rows of each entity's path, and of the camera's with no entity."""
+    for video, *found in selection.by_video(["Entity", "Path"]):
+        nodes, seconds = {node.id: node for node in found}, frame_timing(video.properties).seconds
+        for path in sorted((node for node in found if node.label == "Path"), key=lambda node: node.owner):
+            columns = _video_columns(video) | _entity_columns(
+                "entity", path.owner if path.owner in nodes else None, nodes
+            )
+            yield from (columns | pose | {"time_s": seconds(pose["frame"])} for pose in stored_poses(path))
+
+
+def _corrections(selection: Selection) -> Iterator[Row]:
+    for video, *corrections in selection.by_video(["Correction"]):
+        for node in sorted(corrections, key=lambda node: node.properties["index"]):
+            yield _video_columns(video) | node.properties
+
+
 TABLES: dict[str, tuple[Callable[[Selection], Iterator[Row]], tuple[str, ...]]] = {
     "affordances": (_affordances, ("video", "object", "affordance", "affords", "source", "confidence")),
     "entities": (_entities, ("video", "name", "kind", "iri", "id")),
     "episodes": (_episodes, ("video", "subject", "relation", "object", "calculus", *_TIMES, "id")),
     "graphlets": (_graphlets, ("video", "object", "partner", *_TIMES, "cluster", "id")),
     "videos": (_videos, ("name", "frames", "fps", "id")),
+    "steps": (_steps, ("video", "index", "verb", "object", "target", "by", *_TIMES, "confidence", "id")),
+    "paths": (_paths, ("video", "entity", "frame", "time_s", *POSE_COLUMNS)),
+    "grips": (_grips, ("video", "object", "by", "time_s", "side", "point", "approach", "id")),
+    "corrections": (_corrections, ("video", "index", "kind", "summary", "state", "made", "id")),
 }
 """Each table's rows, and its first columns. Whatever other properties its rows have follow them."""
 
@@ -166,4 +207,6 @@ def _video_columns(video: Node) -> Row:
 
 
 def _entity_columns(role: str, entity: str | None, nodes: dict[str, Node]) -> Row:
-    return {role: entity and nodes[entity].properties["name"], f"{role}_id": entity}
+    properties = nodes[entity].properties if entity else {}
+    category = {f"{role}_category": properties["category"]} if "category" in properties else {}
+    return {role: properties.get("name"), f"{role}_id": entity} | category

@@ -1,6 +1,7 @@
 """The name and the colour under which each entity of an activity is shown."""
 
 import colorsys
+import re
 from typing import NamedTuple
 
 from affkg.activity import Activity, Kind
@@ -15,9 +16,13 @@ class LegendEntry(NamedTuple):
     label: int
     """Its value in label images: its place among the activity's entities, from 1."""
     name: str
-    """The user's name, or else its category, or else its id."""
     kind: Kind
     color: Color
+
+
+def shown_name(name: str, category: str | None) -> str:
+    """Return an entity's category if perception only numbered it, and else its name."""
+    return category if category and re.fullmatch(r"object-[0-9]+", name) else name
 
 
 def legend(activity: Activity) -> dict[str, LegendEntry]:
@@ -25,7 +30,10 @@ def legend(activity: Activity) -> dict[str, LegendEntry]:
     names = {id_: stated.name for id_, stated in (activity.labels or {}).items()}
     return {
         entity.id: LegendEntry(
-            place + 1, names.get(entity.id) or entity.category or entity.id, entity.kind, _color(place)
+            place + 1,
+            shown_name(names.get(entity.id) or entity.id, entity.category),
+            entity.kind,
+            _color(place),
         )
         for place, entity in enumerate(activity.entities)
     }

@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 from PIL import Image
 
-from affkg.activity import APPEARANCE_LENGTH, PALETTE_LENGTH, Activity
+from affkg.activity import APPEARANCE_LENGTH, IMAGE_EMBEDDING_LENGTH, PALETTE_LENGTH, Activity
 from affkg.kg.learn.job import learn
 from affkg.kg.store.names import annotate
 from affkg.kg.store.videos import store
@@ -31,7 +31,10 @@ def full_activity():
         (ODD, "NI", "table", 21, 39),
         ("toy", "moving", None, 22, 22),
     ]
-    content = document(episodes, ODD, settings={"every": 1, "note": [1, "a"]})
+    content = document(episodes, ODD, settings={"every": 1, "note": [1, "a"]}, world_frame="map")
+    content["video"] |= {"intrinsics": [525, 525, 319.5, 239.5], "continues": "0123456789abcdef"}
+    content["video"] |= {"camera_path": [[0, 0, 0, 1]], "camera_rotations": [[0, 1, 0, 0, 0]]}
+    content["episodes"][2]["grip"] = {"frame": 9, "point": [0.5, 0, 0.04], "approach": [0, 0, -1]}
     content["entities"].append(
         {
             "id": "body",
@@ -45,7 +48,13 @@ def full_activity():
     entities[ODD]["part_of"] = "bin"
     content["episodes"][len(PUT_IN)]["confidence"] = 0.8
     content["doubts"] = [ODD, "The toy was hidden."]
+    entities["toy"] |= {"path": [[0, 0.5, 0, 0.02], [21, 0.5, 0, 0.02], [36, -1, 0.25, 0.05]]}
+    entities["toy"] |= {"rotations": [[0, 0, 0, 0, 1], [30, 0, 0, 0.6, 0.8]]}
+    entities["table"] |= {"normal": [0, 0, 1], "outline": [[0, 0, 0], [2, 0, 0], [1, 2, 0]]}
     entities["bin"] |= {
+        "category": "box",
+        "category_confidence": 0.75,
+        "image_embedding": [IMAGE_EMBEDDING_LENGTH**-0.5] * IMAGE_EMBEDDING_LENGTH,
         "track": [[5, 1, 2, 3.5, 4], [1, 0.1, 2, 3, 4]],
         "convexity": "concave",
         "size": [0.3, 0.2, 0.1],

@@ -195,7 +195,8 @@ def test_tables_and_embeddings(known, tmp_path):
         "videos": "(n:Video)",
     }
     counts |= {"episodes": "(n:SpatialRelation)", "graphlets": "(n:Graphlet)"}
-    for name in TABLES:
+    counts |= {"steps": "(n:Step)", "grips": "(n:Grip)", "corrections": "(n:Correction)"}
+    for name in TABLES.keys() - {"paths"}:
         assert [{"n": len(table(known, tmp_path, name))}] == known.cypher(
             f"MATCH {counts[name]} RETURN count(n) AS n"
         )
@@ -206,7 +207,24 @@ def test_tables_and_embeddings(known, tmp_path):
         ("can-store", "True", "user"),
         ("supportable", "False", "user"),
     }
-    assert crate[0]["video"] == f"'{ODD}"
+    assert (crate[0]["video"], crate[0]["object_category"]) == (f"'{ODD}", "box")
+    paths = [(row["entity"], row["frame"], row["x"], row["qw"]) for row in table(known, tmp_path, "paths")]
+    assert paths == [
+        ("", "0", "0.0", "0.0"),
+        ("toy", "0", "0.5", "1.0"),
+        ("toy", "21", "0.5", "0.90025"),
+        ("toy", "30", "-0.4", "0.8"),
+        ("toy", "36", "-1.0", "0.8"),
+    ]
+    episodes = {row["id"]: row["relation"] for row in table(known, tmp_path, "episodes")}
+    pick, put_in = table(known, tmp_path, "steps", ODD)
+    assert [put_in[key] for key in ("verb", "object", "target", "by")] == ["put-in", "toy", "crate", "hand"]
+    for step, column, relation in (
+        (pick, "preconditions", "Sup"),
+        (pick, "deletes", "Sup"),
+        (put_in, "adds", "Cont"),
+    ):
+        assert [episodes[id_] for id_ in json.loads(step[column])] == [relation]
 
     arrays = np.load(export(known, tmp_path / "vectors.npz").path)
     stored = {

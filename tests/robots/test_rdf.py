@@ -1,4 +1,5 @@
 from datetime import UTC, datetime, timedelta
+from itertools import chain
 
 import pytest
 import rdflib
@@ -10,8 +11,15 @@ from rdflib.compare import isomorphic
 from affkg.errors import InputError
 from affkg.kg.export import terms
 from affkg.kg.export.job import export
-from affkg.kg.export.ontology import individual
-from affkg.kg.export.rdf import BASE, PREFIXES, prefixes, write_json_ld, write_rdf_xml, write_turtle
+from affkg.kg.export.rdf import (
+    BASE,
+    PREFIXES,
+    individual,
+    prefixes,
+    write_json_ld,
+    write_rdf_xml,
+    write_turtle,
+)
 from affkg.kg.store.names import annotate
 from affkg.kg.store.videos import remove, store
 from tests.conftest import SHARED_DATA
@@ -42,6 +50,38 @@ SAME_QUESTIONS = {
         """SELECT ?below ?above ?end { ?type a soma:SupportState. ?state dul:isClassifiedBy ?type;
            affkg:subject/rdfs:label ?below; affkg:hasObject/rdfs:label ?above; affkg:end_s ?end }""",
         "MATCH (a)-[:SUBJECT_OF]->(s {relation: 'Sup'})-[:HAS_OBJECT]->(b) RETURN a.name, b.name, s.end_s",
+    ),
+    "where each step took a thing": (
+        """SELECT ?video ?index ?thing ?place ?begin { ?task a soma:Placing. ?step dul:executesTask ?task;
+           affkg:index ?index; affkg:start_s ?begin; ^dul:includesAction/rdfs:label ?video.
+           ?task dul:isTaskOf ?moved, ?goal. ?moved a soma:MovedObject; dul:classifies/rdfs:label ?thing.
+           ?goal a soma:Destination; dul:classifies/rdfs:label ?place }""",
+        """MATCH (v:Video)-->(s:Step)-[:ACTS_ON]->(thing), (s)-[:TARGET]->(place)
+           WHERE s.verb IN ['place', 'put-in'] RETURN v.name, s.index, thing.name, place.name, s.start_s""",
+    ),
+    "what each step needed and ended": (
+        """SELECT ?id ?ended { ?step dul:hasPrecondition ?state; soma:terminates ?state; affkg:id ?id.
+           ?state affkg:id ?ended }""",
+        "MATCH (s)-[:REQUIRES]->(state)<-[:DELETES]-(s) RETURN s.id, state.id",
+    ),
+    "the order of steps": (
+        "SELECT ?a ?b { ?step dul:directlyPrecedes/affkg:id ?b; affkg:id ?a }",
+        "MATCH (a:Step)-[:NEXT]->(b) RETURN a.id, b.id",
+    ),
+    "categories": (
+        "SELECT ?id ?what ?sure { ?e affkg:category ?what; affkg:category_confidence ?sure; affkg:id ?id }",
+        "MATCH (e:Entity) WHERE e.category IS NOT NULL RETURN e.id, e.category, e.category_confidence",
+    ),
+    "where paths end, in the robot's frame": (
+        """SELECT ?id ?x ?frame { ?e affkg:hasPath/affkg:hasWaypoint ?point.
+           ?point affkg:frame 36; affkg:x ?x.
+           ?e affkg:id ?id; soma:hasLocalization/dul:hasRegion/soma:hasReferenceFrame ?frame }""",
+        "MATCH (v:Video)-->(e:Entity)-[:HAS_PATH]->() RETURN e.id, e.position[0], v.world_frame",
+    ),
+    "grips": (
+        """SELECT ?id ?side ?hand { ?e affkg:hasGrip ?grip; affkg:id ?id.
+           ?grip affkg:side ?side; affkg:by/affkg:id ?hand }""",
+        "MATCH (e)-[:HAS_GRIP]->(grip)-[:BY]->(hand) RETURN e.id, grip.side, hand.id",
     ),
     "clusters": (
         """SELECT ?id ?about ?cluster ?size { ?graphlet dul:isMemberOf ?c. ?graphlet affkg:id ?id;
@@ -140,6 +180,7 @@ def test_every_term_is_declared_as_what_it_is_used_as(linked, tmp_path):
             kind = OWL.Class if predicate in (RDF.type, RDFS.subClassOf) else None
             assert (value, RDF.type, kind) in declared
     classes = [*terms.KINDS.values(), *terms.STATES.values(), *terms.ROLES.values()]
+    classes += [*terms.CATEGORIES.values(), *terms.OTHER_TASK, *chain(*terms.TASKS.values())]
     for name in classes + [
         term for disposition in terms.DISPOSITIONS.values() for term in disposition if term
     ]:

@@ -7,7 +7,9 @@ CALL (id) {
   USING INDEX SEEK video:Affkg(id)
   UNWIND [video] + [(video)-[:HAS_ENTITY]->(entity:Affkg) | entity] AS owner
   CALL (owner) {
-    UNWIND [owner] + [(owner)-[:SUBJECT_OF|HAS_TRACK|HAS_JOINT|HAS_PICTURE|HAS_PATH|HAS_GRIP|HAS_CORRECTION|HAS_CORRECTION_LOG]->(owned:Affkg) | owned]
+    UNWIND [owner]
+           + [(owner)-[:SUBJECT_OF|HAS_TRACK|HAS_JOINT|HAS_PICTURE|HAS_PATH|HAS_GRIP|HAS_STEP|HAS_CORRECTION|HAS_CORRECTION_LOG]
+              ->(owned:Affkg) | owned]
            + CASE WHEN 'Graphlet' IN $labels THEN [(owner)<-[:ABOUT]-(owned:Affkg) | owned] ELSE [] END AS node
     WITH node, [label IN labels(node) WHERE label IN $labels][0] AS label
     WHERE label IS NOT NULL

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from affkg.api.session import File, Session, optional_path
+from affkg.errors import InputError
 from affkg.progress import no_progress
 
 if TYPE_CHECKING:
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from affkg.activity import Activity
+    from affkg.dataset import ExportedDataset
     from affkg.ingest.options import Device
     from affkg.ingest.source_video import SourceVideo
     from affkg.kg.browser.visit import Visit
@@ -43,6 +45,48 @@ class ExportingMethods(Session):
         return export(
             self.graph, Path(path), videos, table=table, base=base, replace=replace, progress=self._progress
         )
+
+    def export_dataset(
+        self,
+        folder: File,
+        query: str | Sequence[Mapping[str, Any]],
+        parameters: Mapping[str, Any] | None = None,
+        *,
+        margin_s: float = 0,
+        every: int = 1,
+        images: bool = True,
+        masks: bool = True,
+        device: Device = "auto",
+        models: File | None = None,
+    ) -> ExportedDataset:
+        """Cut the segments that a query found out of their recordings, into a new folder with a manifest.
+
+        Args:
+            folder: One that is empty or does not exist.
+            query: A named query, or the rows of any. A row needs a video, and times or frames.
+            parameters: The named query's.
+            margin_s: So much more is taken before and after each segment.
+            every: One frame in so many is kept.
+            images: Without them there is only the manifest.
+            masks: Whether SAM outlines each stored box, on `device` and with the networks in `models`.
+        """
+        from affkg.dataset import DatasetOptions, write_dataset
+        from affkg.kg.export.overwriting import check_new_folder
+        from affkg.queries.catalogue import find_query
+
+        options = DatasetOptions(margin_s, every, images, masks, device, optional_path(models))
+        check_new_folder(Path(folder), "the data set")
+        if isinstance(query, str):
+            chosen = find_query(query, self._workspace)
+            origin = {"query": chosen.name, "parameters": chosen.bind(**parameters or {})}
+            rows, unknown = chosen.answer(self.graph, **parameters or {})
+        else:
+            origin, rows, unknown = {}, [dict(row) for row in query], None
+        if not rows:
+            raise InputError(
+                f"The query found nothing, so no data set is written. {unknown or 'Ask for more.'}"
+            )
+        return write_dataset(self.graph, Path(folder), rows, origin, options, self._progress)
 
     def networkx(self, videos: Sequence[str] = ()) -> nx.MultiDiGraph:
         """Return what a GraphML export holds."""
