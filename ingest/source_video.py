@@ -164,10 +164,9 @@ def open_source(video: Video, path: Path | None = None, *, every_frame: bool = F
 def _read_options(video: Video) -> ReadOptions:
     names = {field.name for field in fields(ReadOptions)}
     stored: dict[str, Any] = {name: value for name, value in video.settings.items() if name in names}
+    stored["depth_optional"] = "tracks" in video.settings or not video.sample_digest
     try:
-        return ReadOptions(
-            **stored | {"depth_optional": "tracks" in video.settings or not video.sample_digest}
-        )
+        return ReadOptions(**stored)
     except TypeError as error:  # a robot's own activity may use these names for other things
         raise RecordingError(f"Its settings are not affkg's: {stored!r:.200}. Ingest it again.") from error
 

@@ -25,7 +25,7 @@ def write_rerun(activity: Activity, steps: Sequence[ObservedStep], path: Path) -
     """Write an .rrd file. Rerun's analytics are in its viewer and its network client, which stay unused."""
     video = activity.video
     with rr.RecordingStream(_APPLICATION, recording_id=ids.fingerprint(activity)) as stream:
-        if not stream.is_enabled():
+        if not rr.is_enabled(stream):
             raise InputError("The variable RERUN turns Rerun off, so the file would be empty. Unset it.")
         stream.set_log_time_enabled(False)
         stream.save(path)

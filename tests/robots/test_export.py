@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import rdflib
 
-from affkg import batch
+from affkg import KnowledgeBase, batch
 from affkg.activity import Activity, Entity, Episode, Labels, Video
 from affkg.errors import InputError
 from affkg.kg.backup.restoring import restore
@@ -51,7 +51,7 @@ def test_the_full_activity_has_every_key_of_the_format():
         Episode: full.episodes,
     }.items():
         used = {key for record in records for key, value in record if value is not None}
-        assert set(kind.model_fields) - used <= {"digest", "origin", "labels"}
+        assert set(kind.model_fields) - used <= {"digest", "origin", "labels", "corrections"}
 
 
 def test_activity_files_ingest_back_to_the_same_graph(graph, tmp_path):
@@ -186,6 +186,22 @@ def test_a_part_has_no_loose_ends(known, tmp_path):
     part = nx.read_graphml(export(known, tmp_path / "part.graphml", ["stack"]).path)
     assert all(kind for _, kind in part.nodes(data="type"))
     assert [data["name"] for _, data in part.nodes(data=True) if data["type"] == "Video"] == ["stack"]
+
+
+def test_corrections_are_in_every_export(graph, workspace, tmp_path):
+    store(graph, activity(PUT_IN))
+    with KnowledgeBase(workspace) as kb:
+        summary = kb.delete_episode("clip", ("bin", "Cont", "toy")).correction.summary
+    assert [(row["summary"], row["state"]) for row in table(graph, tmp_path, "corrections")] == [
+        (summary, "applied")
+    ]
+    assert "Cont" not in {row["relation"] for row in table(graph, tmp_path, "episodes")}
+    network = nx.read_graphml(export(graph, tmp_path / "a.graphml").path)
+    (node,) = (end for _, end, kind in network.edges(data="type") if kind == "HAS_CORRECTION")
+    assert network.nodes[node]["summary"] == summary
+    rdf = rdflib.Graph().parse(export(graph, tmp_path / "a.ttl").path)
+    found = rdf.query("SELECT ?text { [a soma:Episode] affkg:hasCorrection/affkg:summary ?text }")
+    assert [str(text) for (text,) in found] == [summary]
 
 
 def test_tables_and_embeddings(known, tmp_path):
