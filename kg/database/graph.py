@@ -2,7 +2,8 @@
 
 Neo4j lets a read see a commit half applied, and a run of learning or a restore may take many commits. So
 such a job writes `begun` on a marker node before it shows, and the same value as `ended` afterwards. A read
-counts only if the marker was finished before it and is the same after it: a sequence lock.
+counts only if the marker was finished before it and is the same after it: a sequence lock. Every other
+write marks its one commit in the same way, as `commit` and `committing`.
 """
 
 import time
@@ -26,6 +27,11 @@ __all__ = ["Graph", "Reader", "Row", "Transaction", "statement"]
 
 LONGEST_STALL_S = 120.0
 """How long a reader that may not write waits for a job that shows no progress: longer than any one step."""
+_COMMIT_POLL_S = 0.005
+_USUAL_COMMIT_S = 1.0
+"""A reader polls so long for a commit to end. Then it asks for the lock, since the writer may have died."""
+_MOST_OVERTAKEN = 3
+"""A read that so many commits have overtaken makes writers wait, or it might never fit between two."""
 
 Reader = Callable[[str, Mapping[str, Any] | None], list[Row]]
 """Runs a read-only statement with its parameters."""
@@ -45,6 +51,7 @@ class Graph(Connection):
         """Connect, and raise `DatabaseError` unless the server and the stored graph are of known versions."""
         super().__init__(uri, auth, database, server=server)
         self._has_indexes = False
+        self._abandoned_commit: str | None = None
         try:
             if self.retrying(self._check_versions) if server else self._check_versions():
                 with suppress(DatabaseError):  # a login that may only read does without newer indexes
@@ -59,7 +66,7 @@ class Graph(Connection):
         """Run one statement and return its rows. The server refuses changes unless `write` is set.
 
         A node becomes a dict of its properties, a relationship the same with `type`, and a path a list.
-        A read sees all of a run of learning or a restore, or none of it. Under `ACTIVE_LIMITS` it only reads.
+        A read sees all of a video, a run of learning or a restore, or none of it. Under `ACTIVE_LIMITS` it only reads.
         """
         if not text.strip():
             raise InputError(
@@ -73,25 +80,31 @@ class Graph(Connection):
         return self._run(text, parameters, neo4j.WRITE_ACCESS)
 
     def reading[Result](self, read: Callable[[Reader], Result], timeout_s: float | None = None) -> Result:
-        """Return what `read` makes of any number of statements, which all see the same run of learning.
+        """Return what `read` makes of any number of statements, which all see one state of the graph.
 
-        `read` is called again if a run or a restore overtakes it, or if the server goes away. It needs no
+        `read` is called again if a write overtakes it, or if the server goes away. It needs no
         right to write. The server ends any statement that takes longer than `timeout_s`.
         """
         return self._consistent(lambda: read(partial(self._run, timeout_s=timeout_s)))
 
     def _consistent[Result](self, read: Callable[[], Result]) -> Result:
         def consistent_read() -> Result:
+            commits = set()
             while True:
                 marker = self._finished_marker()
+                commits.update(row["commit"] for row in marker)
                 try:
                     result = read()
                 except DatabaseError:  # a node may have been deleted under it
-                    if self._marker() == marker:
+                    if self._is_unchanged(marker):
                         raise
                 else:
-                    if self._marker() == marker:
+                    if self._is_unchanged(marker):
                         return result
+                if len(commits) >= _MOST_OVERTAKEN:
+                    with suppress(WriteRefusedError), self._write_lock():
+                        return read()
+                    return read()  # a login that may only read has no way to make writers wait
 
         return self.retrying(consistent_read)
 
@@ -105,7 +118,7 @@ class Graph(Connection):
         with ExitStack() as stack:
             yield self.retrying(lambda: stack.enter_context(self._write_lock()))
             if isolated:
-                self._run(statement("mark"), {"mark": {"begun": uuid.uuid4().hex}}, neo4j.WRITE_ACCESS)
+                self._mark(begun=uuid.uuid4().hex)
         if isolated:
             self.recover()
 
@@ -132,10 +145,22 @@ class Graph(Connection):
         self._create_indexes()
         with self._transaction() as lock:
             schema.check_format(lock.run(statement("lock"), format=schema.FORMAT)[0]["format"], self.uri)
+            lock.has_written, commit = False, uuid.uuid4().hex
             # Read outside `lock`, which would hold the marker against the steps that write it.
-            if _is_unfinished(self.committed(statement("read_mark"))):
+            marker = self.committed(statement("read_mark"))
+            if any(row["committing"] for row in marker):  # whoever had the lock has finished
+                self._mark(committing=None)
+            if _is_unfinished(marker):
                 self._finish_job(partial(self.step, lock))
             yield lock
+            if lock.has_written:
+                self._mark(commit=commit, committing=True)
+        if lock.has_written:
+            with suppress(DatabaseError):  # the commit stands, and the next reader or writer says so
+                self._run(statement("end_commit"), {"commit": commit}, neo4j.WRITE_ACCESS)
+
+    def _mark(self, **values: object) -> None:
+        self._run(statement("mark"), {"mark": values}, neo4j.WRITE_ACCESS)
 
     def _finish_job(self, step: staging.Step) -> None:
         """End a restore, or bring a run of learning to every graphlet, even if its process has died."""
@@ -152,10 +177,30 @@ class Graph(Connection):
     def _marker(self) -> list[Row]:
         return self._run(statement("read_mark"))
 
+    def _is_unchanged(self, marker: list[Row]) -> bool:
+        return [row | {"committing": None} for row in self._marker()] == [
+            row | {"committing": None} for row in marker
+        ]
+
+    def _marker_between_commits(self) -> list[Row]:
+        waited_for, deadline = None, 0.0
+        while (marker := self._marker()) and marker[0]["committing"]:
+            if (commit := marker[0]["commit"]) == self._abandoned_commit:
+                break
+            if commit != waited_for:
+                waited_for, deadline = commit, time.monotonic() + _USUAL_COMMIT_S
+            if time.monotonic() < deadline:
+                time.sleep(_COMMIT_POLL_S)
+                continue
+            with suppress(WriteRefusedError, ServerLostError), self._write_lock():
+                pass
+            self._abandoned_commit = commit
+        return marker
+
     def _finished_marker(self) -> list[Row]:
         """Return the marker once no job is under way. A login that may write finishes an interrupted one."""
         previous, changed = None, time.monotonic()
-        while _is_unfinished(marker := self._marker()):
+        while _is_unfinished(marker := self._marker_between_commits()):
             if marker != previous:
                 previous, changed = marker, time.monotonic()
             elif time.monotonic() - changed > LONGEST_STALL_S:

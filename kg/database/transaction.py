@@ -45,12 +45,15 @@ class Transaction:
 
     def __init__(self, transaction: neo4j.Transaction) -> None:
         self._transaction = transaction
+        self.has_written = False
 
     def run(self, cypher: str, /, **parameters: Any) -> list[Row]:
         """Run a statement and return its rows."""
         result = self._transaction.run(cypher, parameters)
         keys = result.keys()  # the driver's own `data` copies bytes one by one: a second for a model
-        return [dict(zip(keys, map(_with_dicts, record), strict=True)) for record in result]
+        rows = [dict(zip(keys, map(_with_dicts, record), strict=True)) for record in result]
+        self.has_written = self.has_written or result.consume().counters.contains_updates
+        return rows
 
     def read(self, cypher: str, parameters: Mapping[str, Any] | None = None) -> list[Row]:
         """`run`, for code that takes any `Reader`."""

@@ -1,2 +1,3 @@
 MATCH (mark:Affkg {id: 'store:commit'})
-RETURN mark.begun AS begun, mark.ended AS ended, mark.swap AS swap, mark.step AS step
+RETURN mark.begun AS begun, mark.ended AS ended, mark.swap AS swap, mark.step AS step,
+       mark.commit AS commit, mark.committing AS committing
