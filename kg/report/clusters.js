@@ -8,19 +8,21 @@ function clusterCard(cluster, whole = false) {
   const eachObject = [...new Map(members.map((member) => [member.about, member])).values()];
   const pictured = eachObject.filter((member) => member.about.picture !== null), pool = pictured.length ? pictured : eachObject;
   const few = pool.length <= 5 ? eachObject.slice(0, 5) : [0, 1, 2, 3, 4].map((n) => pool[Math.floor(n * pool.length / 5)]);
-  const example = (member) => html("a.example", { href: periodAddress(member.video, member),
-    title: `${member.about.name} with ${member.partner.name} in ${member.video.name}, ${period(member.video, member)}` },
-  pictured.length > 0 && thumbnail(member.about), html("b", member.about.name),
-  html("span", `with ${member.partner.name}`), html("span.quiet", member.video.name));
+  const example = ({ video, about, partner, ...frames }) => withVideo(video, () => (
+    html("a.example", { href: periodAddress(video, frames), title: `${about.title} with ${partner.title} in ${video.name}, ${period(video, frames)}` },
+      host.moment(video, frames, [about, partner], thumbnail(about)) ?? (pictured.length > 0 && thumbnail(about)),
+      html("b", about.title), html("span", `with ${partner.title}`), html("span.quiet", video.name))), "div.example.loading");
   const facts = [plural(members.length, "graphlet"), plural(cluster.shapes, "shape"),
     plural(new Set(members.map((member) => member.video)).size, "video"), cluster.labelled && "named by you"];
   return html("article.card.cluster", { style: { "border-top-color": cluster.colour } },
     html("div.heading", html("h2", html("a", { href: clusterAddress(cluster) }, `${cluster.number}. ${cluster.title}`)),
       html("span.quiet", facts.filter(Boolean).join(" · "))),
-    whole ? paginated(html("div.examples"), members, example, 48) : html("div.examples", few.map(example)),
+    whole ? paginated(html("div.examples"), members, example, 24) : html("div.examples", few.map(example)),
     html("section", html("h3", "Typical graphlet"), html("p", cluster.summary), html("div.scrolls", graphlet(cluster))),
-    (whole || !cluster.name) && html("p.quiet", "To name it: ", html("code", `affkg label ${cluster.id} NAME`)));
+    host.clusterTools(cluster, whole));
 }
+
+const WORDS = new Map([["Sup", "supports"], ["Cont", "contains"], ["C", "touches"], ["Adj", "next to"], ["PO", "overlaps"], ["PP", "within"]]);
 
 function graphlet({ roles, spatial, temporal, summary }) {
   const margin = 56, pitch = 72, width = Math.max(520, margin + pitch * Math.max(spatial.length, roles.length));
@@ -49,7 +51,7 @@ function graphlet({ roles, spatial, temporal, summary }) {
     spatial.map(([, , , , subject, object], index) => [arrow(ends[subject], middles[index]), object >= 0 && arrow(middles[index], ends[object])]),
     temporal.map(([subject, , object], index) => [arrow(middles[subject], tops[index]), arrow(tops[index], middles[object])]),
     shown.map((role) => node(role ? "role" : "role.it", ends[role], roles[role], 11)),
-    spatial.map(([, , calculus, relation], index) => node(`relation.${tone(calculus, relation)}`, middles[index], relation, 4)),
+    spatial.map(([, , calculus, relation], index) => node(`relation.${tone(calculus, relation)}`, middles[index], WORDS.get(relation) ?? relation, 4)),
     temporal.map(([, name], index) => node("allen", tops[index], name, 4)));
 }
 
@@ -65,9 +67,9 @@ function figures(highlighted) {
 }
 
 const clustersView = {
-  items: ranked,
-  none: ["These videos have no clusters yet. Run ", html("code", "affkg learn"), ", and then ", html("code", "affkg report"), " again."],
-  words: (cluster) => [cluster.title, cluster.id, cluster.summary, ...new Set(cluster.members.flatMap(({ about, partner, video }) => [about.name, partner.name, video.name]))],
+  items: () => ranked,
+  none: () => host.noClusters(),
+  words: (cluster) => [cluster.title, cluster.id, cluster.summary, ...new Set(cluster.members.flatMap(({ about, partner, video }) => [about.name, about.title, partner.name, partner.title, video.name]))],
   list: (found) => [figures(new Set(found)), paginated(html("div.pair"), found, (cluster) => clusterCard(cluster), 12)],
   one: (cluster) => [clusterCard(cluster, true), figures(new Set([cluster]))],
 };

@@ -22,11 +22,10 @@ class ClusterCounter:
         self._cluster_index: dict[str, int] = {}
         self._counts = Counter[tuple[str, int | None]]()
 
-    def count(self, shape: str, cluster: str | None) -> int | None:
-        """Count a graphlet, given these ids. Return its cluster's index in the summary, if it has one."""
+    def count(self, shape: str, cluster: str | None, graphlets: int = 1) -> None:
+        """Count graphlets that have the shape and the cluster with these ids."""
         index = self._cluster_index.setdefault(cluster, len(self._cluster_index)) if cluster else None
-        self._counts[shape, index] += 1
-        return index
+        self._counts[shape, index] += graphlets
 
     def summary(self, shared_nodes: Iterable[Node]) -> Row:
         """Return the page's data on clusters, given the shapes and clusters that the graphlets lead to."""
@@ -70,7 +69,8 @@ def _cluster(cluster: Row, members: list[tuple[Row, int]]) -> Row:
     return {
         "id": cluster["id"],
         "name": cluster.get("name"),
-        "labelled": "label" in cluster,
+        "labelled": cluster.get("label") is not None,
+        "size": sum(count for _, count in members),
         "shapes": len(members),
     } | _layers(Shape.parse(typical["structure"]))
 

@@ -1,18 +1,14 @@
 """Writing the report: one HTML file that holds its data, its pictures and its code."""
 
-import base64
-import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from importlib.resources import files
 from pathlib import Path
-
-import jinja2
 
 from affkg.errors import InputError
 from affkg.files import atomic_write
 from affkg.kg.database.graph import Graph, statement
 from affkg.kg.export.overwriting import check_overwrite
+from affkg.kg.report.assets import asset, page_html
 from affkg.kg.report.clusters import ClusterCounter
 from affkg.kg.report.selection import ReportSelection
 from affkg.kg.report.videos import VideoSection, video_section
@@ -21,7 +17,6 @@ from affkg.progress import Progress, no_progress
 DEFAULT_FILE = Path("affkg-report.html")
 FULL_SIZE_VIDEOS = 50
 """In a report of more videos than this, whole frames are made smaller."""
-_SCRIPTS = ("page", "videos", "timeline", "objects", "plots", "clusters", "main")
 _SIGNATURE = r"<!doctype html>.*<title>affkg report</title>"
 
 
@@ -79,25 +74,7 @@ def report(
             result.clusters = len(summary["clusters"])
             return summary | {"preset": overview["preset"], "cut": overview["cut"]}
 
-        style, script = _asset("report.css"), "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)
-        page = _template().generate(
-            style=style, script=script, csp_hash=_csp_hash, sections=sections(), learned=learned
-        )
+        page = page_html([asset("embedded.js")], served=False, sections=sections(), learned=learned)
         with atomic_write(result.path) as draft, draft.open("w", encoding="utf-8") as file:
             file.writelines(page)
     return result
-
-
-def _asset(name: str) -> str:
-    return files(__package__).joinpath(name).read_text(encoding="utf-8")
-
-
-def _template() -> jinja2.Template:
-    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "default": str}
-    return environment.from_string(_asset("report.html"))
-
-
-def _csp_hash(code: str) -> str:
-    """Return the source by which the content security policy allows this code and no other."""
-    return f"'sha256-{base64.b64encode(hashlib.sha256(code.encode()).digest()).decode()}'"

@@ -13,19 +13,25 @@ function objectCard(entity, whole = false) {
   const centimetres = (sides) => `${sides.map((side) => +(100 * side).toFixed(side < 0.1 ? 1 : 0)).join(" × ")} cm`;
   const traits = entity.attributes.filter(([name]) => HEADLINE.includes(name)).map(([, value]) => [value].flat().join(", "));
   const parent = entity.video.entities[entity.whole];
+  const steps = entity.video.steps.filter((step) => step.thing === entity || step.target === entity);
   return html("article.card.thing",
     html("div.top", thumbnail(entity), html("div",
       html("h2", objectLink(entity)),
-      html("p.quiet", "in ", videoLink(entity.video)),
+      html("p.quiet", entity.title !== entity.name && `${entity.name} `, "in ", videoLink(entity.video)),
+      entity.category && html("p.category", `recognised as ${entity.category}`,
+        entity.category_confidence < 1 && html("small", percent(entity.category_confidence))),
       parent && html("p", "part of ", objectLink(parent)),
       html("p", [entity.convexity, ...traits].filter(Boolean).join(" · ")),
       entity.size && html("p", { title: "length × width × height" }, centimetres(entity.size)),
       entity.opening && html("p", `opening ${centimetres(entity.opening)}`))),
+    host.objectTools(entity, whole),
+    steps.length > 0 && html("section", html("h3", "Steps"), paginated(html("div.chips"), steps, (step) => (
+      html("a.chip", { href: periodAddress(entity.video, step), title: period(entity.video, step) }, step.words)), whole ? 50 : 4)),
     Object.keys(SOURCES).map((source) => claims(entity, source, whole)),
     !entity.affordances.length && html("p.quiet", "No affordance is known."),
     entity.clusters.size > 0 && html("section", html("h3", "In clusters"), html("div.chips", [...entity.clusters].map(clusterChip))),
-    entity.sightings.size > 0 && html("section", html("h3", "Seen again as"), paginated(html("div.chips"), [...entity.sightings], (sighting) => (
-      html("a.chip", { href: address("objects", { id: sighting.id }) }, `${sighting.name} in ${sighting.video.name}`)), 6)),
+    entity.sightings?.size > 0 && html("section", html("h3", "Seen again as"), paginated(html("div.chips"), [...entity.sightings], (sighting) => (
+      html("a.chip", { href: address("objects", { id: sighting.id }) }, `${sighting.title} in ${sighting.video.name}`)), 6)),
     entity.iri && html("p.quiet", entity.iri),
     entity.attributes.length > 0 && html("details", { open: whole && "" },
       html("summary", plural(entity.attributes.length, "attribute")),
@@ -59,15 +65,18 @@ function filteredObjects(found, values) {
     html("div.filters",
       html("div.chips", [...counts].sort((a, b) => byName(a[0], b[0])).map(([name, n]) => choice("affords", name, name, html("small", n)))),
       html("div.chips", ["observed", "predicted", "user"].map((name) => choice("source", name, html(`i.key.${name}`), SOURCES[name])))),
-    kept.length ? paginated(html("div.grid"), kept, (entity) => objectCard(entity), 24) : html("p.empty", "No object fits these filters."),
+    kept.length ? paginated(html("div.grid"), kept, (entity) => withVideo(entity.video, () => objectCard(entity)), 24) : html("p.empty", "No object fits these filters."),
   ];
 }
 
 const objectsView = {
-  items: objects,
-  words: (entity) => [entity.name, entity.id, entity.video.name, entity.kind, entity.convexity, entity.iri,
-    ...affordancesOf(entity).flatMap((claim) => [claim.name, ...claim.evidence.map((index) => entity.video.episodes[index].words)]),
-    ...entity.attributes.filter(([name]) => HEADLINE.includes(name)).map(([, value]) => value)],
+  items: () => objects,
+  words: (entity) => [entity.name, entity.category, entity.id, entity.video.name, entity.kind,
+    ...affordancesOf(entity).map((claim) => claim.name),
+    ...entity.words ?? [entity.convexity, entity.iri,
+      ...entity.video.steps.filter((step) => step.thing === entity || step.target === entity).map((step) => step.verb),
+      ...affordancesOf(entity).flatMap((claim) => claim.evidence.map((index) => entity.video.episodes[index].words)),
+      ...entity.attributes.filter(([name]) => HEADLINE.includes(name)).map(([, value]) => value)]],
   list: filteredObjects,
-  one: (entity) => html("div.beside", objectCard(entity, true), videoCard(entity.video, { whole: true })),
+  one: (entity) => withVideo(entity.video, () => html("div.beside", objectCard(entity, true), videoCard(entity.video, { whole: true }))),
 };

@@ -8,7 +8,7 @@ from affkg.calculi import CALCULI
 from affkg.kg.database.graph import Row, statement
 from affkg.kg.export.selection import Selection
 
-_GAPS = [[name, calculus.gap] for name, calculus in CALCULI.items() if calculus.gap]
+GAPS = [[name, calculus.gap] for name, calculus in CALCULI.items() if calculus.gap]
 
 
 class ReportNode(NamedTuple):
@@ -24,6 +24,8 @@ class ReportNode(NamedTuple):
     affordances: list[Row]
     same_as: list[str]
     part_of: str | None
+    steps: list[tuple[int, int, int, str, float, str, str | None, str | None]]
+    """Of a video: index, start frame, end frame, verb, confidence, and the ids of thing, target and hand."""
 
 
 class ReportSelection(Selection):
@@ -34,7 +36,7 @@ class ReportSelection(Selection):
         for page in self._pages("Writing the report"):
             nodes: dict[str, dict[str, ReportNode]] = defaultdict(dict)
             rows = self._tx.stream(
-                statement("page", __package__), videos=page, key_frames=key_frames, gaps=_GAPS
+                statement("page", __package__), videos=page, key_frames=key_frames, gaps=GAPS
             )
             for video, *row in rows:
                 node = ReportNode(*row)

@@ -1,30 +1,42 @@
 // A video: its facts and its key moments.
 
+function videoHeading(video) {
+  const [start, end] = video.span;
+  const facts = [video.started && `${video.started.slice(0, 19).replace("T", " ")} UTC`, period(video, { start, end }),
+    plural(thingsOf(video).length, "object"), plural(video.episodes.length, "episode")];
+  return html("div.heading", html("h2", videoLink(video)), html("span.quiet", facts.filter(Boolean).join(" · ")),
+    video.doubtful > 0 && html("a.chip.predicted", { href: address("videos", { id: video.id }) }, `${video.doubtful} doubtful`));
+}
+
 // `whole` is for the video's page, where `selected` is an episode and `range` some frames to highlight.
 function videoCard(video, { whole = false, selected = null, range = null } = {}) {
-  const things = thingsOf(video), [first, last] = video.span;
-  const facts = [video.started && `${video.started.slice(0, 19).replace("T", " ")} UTC`, period(video, { start: first, end: last }), plural(things.length, "object"),
-    plural(video.episodes.length, "episode")];
+  const [first, last] = video.span;
   for (const episode of video.episodes.filter(({ start, end }) => start > first || end < last)) {
     for (const entity of [episode.subject, episode.object ?? episode.subject]) entity.isUsed = true;
   }
+  const stepLink = (step) => html("li", html("a", { href: periodAddress(video, step), title: period(video, step) }, step.words));
   return html("article.card.film",
-    html("div.heading", html("h2", videoLink(video)), html("span.quiet", facts.filter(Boolean).join(" · "))),
+    videoHeading(video),
     video.task && html("p.task", "Task: ", video.task),
     video.source && html("p.source.quiet", "Read from ", video.source),
+    video.steps.length > 0 && paginated(html("ol.steps"), video.steps, stepLink, whole ? 100 : 10),
     video.moments.length > 0 && html("div.moments", { style: { "max-width": `${310 * video.moments.length}px` } },
       video.moments.map((moment, index) => momentFigure(video, moment, index))),
     video.moments.some((moment) => moment.picture === null) && html("p.collage.quiet",
       "Key moments are collages: each object's best view is put in its tracked box, and hands are outlines."),
-    video.episodes.length ? timeline(video, whole, selected, range) : html("p.quiet", "No interaction was seen."),
+    video.episodes.length ? timeline(video, { whole, selected, range, moments: video.moments }) : html("p.quiet", "No interaction was seen."),
     selected && episodeDetails(video, selected),
-    video.doubts.length > 0 && html("section.doubts", html("h3", "Doubts"),
-      paginated(html("div"), video.doubts, (doubt) => html("p", doubt), whole ? 100 : 3)));
+    doubtsOf(video, whole ? 100 : 3));
+}
+
+function doubtsOf(video, most) {
+  return video.doubts.length > 0 && html("section.doubts", html("h3", "Doubts"),
+    paginated(html("div"), video.doubts, (doubt) => html("p", doubt), most));
 }
 
 // An episode's things, and the key moments that fall in it.
 function episodeDetails(video, episode) {
-  const thing = (entity) => html("div.example", thumbnail(entity), isThing(entity) ? objectLink(entity) : html("span", entity.name));
+  const thing = (entity) => html("div.example", thumbnail(entity), isThing(entity) ? objectLink(entity) : html("span", entity.title));
   const figures = video.moments.map((moment, index) => (
     episode.start <= moment.frame && moment.frame <= episode.end && momentFigure(video, moment, index)));
   return html("section.episode", html("h3", "Selected episode"), html("p", describeEpisode(video, episode)),
@@ -48,7 +60,7 @@ function momentFigure(video, moment, index) {
   const shapes = [], labels = [];
   for (const [at, x0, y0, x1, y1] of [...moment.boxes].sort((a, b) => layer(a) - layer(b) || area(b) - area(a))) {
     const entity = video.entities[at], acts = entity === episode?.subject || entity === episode?.object;
-    const box = { x: x0, y: y0, width: x1 - x0, height: y1 - y0 }, title = svg("title", entity.name);
+    const box = { x: x0, y: y0, width: x1 - x0, height: y1 - y0 }, title = svg("title", entity.title);
     const crop = !photo && entity.kind === "object" && pictureOf(video, entity.picture);
     if (crop) shapes.push(svg("image", box, { href: crop }, title));
     else if (photo ? acts && entity.kind !== "surface" : entity.kind !== "body") {
@@ -56,7 +68,7 @@ function momentFigure(video, moment, index) {
     }
     if (entity.kind !== "surface" && (acts || (!episode && entity.kind === "object" && entity.isUsed))) {
       const [above, below] = [y0 - 3 * unit, y1 + 9 * unit];
-      labels.push({ text: entity.name, x: (x0 + x1) / 2, heights: isThing(entity) ? [below, above] : [above, below] });
+      labels.push({ text: entity.title, x: (x0 + x1) / 2, heights: isThing(entity) ? [below, above] : [above, below] });
     }
   }
   const names = placeLabels(labels, view, unit).map(({ text, x, y }) => (
@@ -72,25 +84,38 @@ function momentFigure(video, moment, index) {
 // Give each name the first of its heights at which it covers no other, or else leave it out.
 function placeLabels(names, [left, top, width, height], unit) {
   const placed = [];
-  for (const { text, x: centre, heights } of names) {
+  for (const { text, x: centre, heights, ...rest } of names) {
     const half = Math.min(2.3 * unit * text.length, width / 2), x = clamp(centre, left + half, left + width - half);
     const y = heights.map((choice) => clamp(choice, top + 9 * unit, top + height - 3 * unit)).find((choice) => (
       placed.every((other) => Math.abs(other.y - choice) > 8 * unit || Math.abs(other.x - x) > half + other.half)));
-    if (y !== undefined) placed.push({ text, x, y, half });
+    if (y !== undefined) placed.push({ text, x, y, half, ...rest });
   }
   return placed;
 }
 
+// The episode, or else the frames, that an address asks for.
+function askedFor(video, values) {
+  const [start, end] = (values.get("at") ?? "").split("-").map(Number);
+  const selected = video.episodes.find((episode) => String(episode.index) === values.get("episode"));
+  return { selected, range: selected ?? (video.span[0] <= start && start <= end && end <= video.span[1] ? { start, end } : null) };
+}
+
+function listedVideos(found, values) {
+  const doubtful = found.filter((video) => video.doubtful > 0).sort((a, b) => b.doubtful - a.doubtful);
+  const chosen = values.has("doubtful") && doubtful.length > 0;
+  return [
+    doubtful.length > 0 && html("div.filters", html("div.chips", html("a.chip", { "aria-current": chosen && "true",
+      href: address("videos", { q: values.get("q"), doubtful: !chosen && "1" }) }, "With doubtful episodes", html("small", doubtful.length)))),
+    paginated(html("div.stack"), chosen ? doubtful : found, (video) => withVideo(video, () => videoCard(video)), 8)];
+}
+
+const objectGrid = (video) => paginated(html("div.grid"), thingsOf(video), objectCard, 48);
+
 const videosView = {
-  items: videos,
-  words: (video) => [video.name, video.id, video.started, video.task, video.source, ...video.episodes.map((episode) => episode.words),
-    ...video.entities.flatMap((entity) => [entity.name, ...affordancesOf(entity).map((claim) => claim.name)])],
-  list: (found) => paginated(html("div.stack"), found, (video) => videoCard(video), 8),
-  one(video, values) {
-    const [start, end] = (values.get("at") ?? "").split("-").map(Number);
-    const range = video.span[0] <= start && start <= end && end <= video.span[1] ? { start, end } : null;
-    const selected = video.episodes.find((episode) => String(episode.index) === values.get("episode"));
-    return [videoCard(video, { whole: true, selected, range: selected ?? range }),
-      paginated(html("div.grid"), thingsOf(video), (entity) => objectCard(entity), 48)];
-  },
+  items: () => videos,
+  words: (video) => [video.name, video.id, video.started, video.task, video.source,
+    ...video.words ?? [...video.steps, ...video.episodes].map(({ words }) => words),
+    ...video.entities.flatMap((entity) => [entity.name, entity.category, ...affordancesOf(entity).map((claim) => claim.name)])],
+  list: listedVideos,
+  one: (video, values) => withVideo(video, () => [videoCard(video, { whole: true, ...askedFor(video, values) }), objectGrid(video)]),
 };

@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from affkg.activity import DOUBTFUL, mark_doubtful
+from affkg.activity import DOUBTFUL
 from affkg.attributes import LEARNED, MEASURED, POSE, REACH
 from affkg.calculi import BODY_PARTS, sentence
 from affkg.kg.database.graph import Row
@@ -18,8 +18,18 @@ from affkg.kg.report.selection import ReportNode
 _SMALL_FRAME_PX = (320, 320)
 _SMALL_FRAME_QUALITY = 70
 _DECIMALS = 3
-_VIDEO_KEYS = ("id", "name", "fps", "width", "height", "started", "source", "task")
-_ENTITY_KEYS = ("id", "name", "kind", "convexity", "size", "opening", "iri")
+_VIDEO_KEYS = ("id", "name", "fps", "width", "height", "started", "source", "task", "start_s")
+_ENTITY_KEYS = (
+    "id",
+    "name",
+    "kind",
+    "convexity",
+    "size",
+    "opening",
+    "iri",
+    "category",
+    "category_confidence",
+)
 _UNITS = {name: "degrees" if name.endswith("_angle") else "m" for name in ("height", *POSE, *REACH)}
 _UNITS |= {"box_height": "of the image's height", "neighbour_distance": "box diagonals"}
 """The other numbers are counts, shares and ratios."""
@@ -34,6 +44,7 @@ class VideoSection:
     data: Row
     pictures: list[str]
     """As `data:` URLs. The page parses them only when it shows the video."""
+    episode_ids: list[str]
     objects: int
     whole_frames: int
 
@@ -74,23 +85,36 @@ def video_section(
         }
         for frame, episode in key_moments(episodes, span, timing, sorted(key_frames))
     ]
-    names = [entity.properties["name"] for entity in entities]
     data = {key: video.properties[key] for key in _VIDEO_KEYS if key in video.properties} | {
         "span": span,
         "times": timing.times and [round(seconds, _DECIMALS) for seconds in timing.times],
         "doubts": video.properties.get("doubts", []),
         "entities": described,
-        "episodes": [[*row, row.confidence < DOUBTFUL, _sentence(row, names)] for row in episodes],
+        "episodes": [[*row, row.confidence < DOUBTFUL, _verb(row)] for row in episodes],
         "moments": [moment for moment in moments if moment["boxes"] or moment["picture"] is not None],
+        "steps": [
+            [
+                start,
+                end,
+                verb,
+                *(entity_index.get(id_ or "") for id_ in roles),
+                confidence,
+                confidence < DOUBTFUL,
+            ]
+            for _, start, end, verb, confidence, *roles in sorted(video.steps, key=lambda step: step[0])
+        ],
         "graphlets": [
-            [index, entity_index[partner], cluster_index, start, end]
+            [index, entity_index[partner], cluster, start, end]
             for index, entity in enumerate(entities)
-            for start, end, partner, shape, cluster in sorted(entity.graphlets, key=lambda row: row[:4])
-            if (cluster_index := counter.count(shape, cluster)) is not None
+            for start, end, partner, _, cluster in sorted(entity.graphlets, key=lambda row: row[:4])
+            if cluster
         ],
     }
+    for *_, shape, cluster in (graphlet for entity in entities for graphlet in entity.graphlets):
+        counter.count(shape, cluster)
     objects = sum(entity["kind"] not in BODY_PARTS for entity in described)
-    return VideoSection(data, pictures, objects, sum(moment["picture"] is not None for moment in moments))
+    whole_frames = sum(moment["picture"] is not None for moment in moments)
+    return VideoSection(data, pictures, list(by_id), objects, whole_frames)
 
 
 def _episodes(entities: list[ReportNode], entity_index: Mapping[str, int]) -> dict[str, EpisodeRow]:
@@ -103,10 +127,9 @@ def _episodes(entities: list[ReportNode], entity_index: Mapping[str, int]) -> di
     return {row[5]: EpisodeRow(*row[:5], *row[6:]) for row in rows}
 
 
-def _sentence(episode: EpisodeRow, names: list[str]) -> str:
-    target = None if episode.object is None else names[episode.object]
-    text = sentence(episode.calculus, episode.relation, names[episode.subject], target)
-    return mark_doubtful(text, episode.confidence)
+def _verb(episode: EpisodeRow) -> str:
+    """Return the words of an episode's sentence, less its entities' names."""
+    return sentence(episode.calculus, episode.relation, "", None if episode.object is None else "").strip()
 
 
 def _entity(entity: ReportNode, episode_index: Mapping[str, int]) -> Row:

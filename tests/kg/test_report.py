@@ -139,7 +139,7 @@ def test_from_an_object_to_its_evidence_and_its_cluster(graph, chromium, tmp_pat
         assert page.locator(".film > .moments image").count() == 6
 
         follow(page, page.locator(".thing a[href*=clusters]", has_text="can-contain"))
-        assert "Cont" in texts(page, ".graphlet .relation")
+        assert "contains" in texts(page, ".graphlet .relation")
         assert page.locator(".example img[alt=bin]").count() > 0
         drawn = sorted(text.split(" ", 1)[1] for text in texts(page, ".leaf text"))
         assert drawn == sorted(f"{leaf['name'] or 'unnamed'} {leaf['size']}" for leaf in leaves)
@@ -224,7 +224,7 @@ def test_search_finds_what_cards_show_and_links_lead_to_one_thing(graph, chromiu
             back(page)
 
         page.goto(f"{path.as_uri()}#objects?id=gone")
-        page.get_by_text("This report has no object with the id").wait_for()
+        page.get_by_text("There is no object with the id").wait_for()
 
 
 def test_markup_in_names_stays_text_and_the_page_can_fetch_nothing(graph, chromium, tmp_path):

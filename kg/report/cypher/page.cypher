@@ -17,4 +17,8 @@ RETURN id, owner {.*, appearance: null, palette: null} AS properties,
         link {.confidence, .evidence, name: affordance.name,
               source: CASE type(link) WHEN 'AFFORDS' THEN link.source ELSE 'denied' END}] AS affordances,
        [(owner)-[:SAME_AS]->(other:Affkg) | other.id] AS same_as,
-       [(owner)-[:PART_OF]->(whole:Affkg) | whole.id][0] AS part_of
+       [(owner)-[:PART_OF]->(whole:Affkg) | whole.id][0] AS part_of,
+       [(owner)-[:HAS_STEP]->(step:Affkg) |
+        [step.index, step.start_frame, step.end_frame, step.verb, step.confidence,
+         [(step)-[:ACTS_ON]->(thing) | thing.id][0], [(step)-[:TARGET]->(target) | target.id][0],
+         [(step)-[:BY]->(hand) | hand.id][0]]] AS steps

@@ -1,0 +1,34 @@
+"""What the served page reads of the graph."""
+
+from affkg.api.session import Session
+from affkg.kg.database.graph import Row
+from affkg.kg.report import parts
+from affkg.kg.report.assets import page_html
+from affkg.queries.patterns import verb_patterns
+
+__all__ = ["clusters_part", "find_video", "index", "page_html", "verb_names", "video_part"]
+
+
+def find_video(kb: Session, video: str) -> Row:
+    """Return the `id`, `name`, `source` and `settings` of the one video with this id or name."""
+    return parts.find_video(kb.graph.cypher, video)
+
+
+def index(kb: Session) -> Row:
+    """Return every video with its entities, and the clusters."""
+    return kb.graph.reading(parts.index)
+
+
+def video_part(kb: Session, video: str) -> Row:
+    """Return a video's entities, episodes, steps and pictures."""
+    return kb.graph.reading(lambda read: parts.video_part(read, video))
+
+
+def clusters_part(kb: Session) -> Row:
+    """Return the clusters with their members, their tree, and the embeddings."""
+    return kb.graph.reading(parts.clusters_part)
+
+
+def verb_names(kb: Session) -> list[str]:
+    """Return the verbs that steps can have."""
+    return list(verb_patterns(kb.graph.workspace))
