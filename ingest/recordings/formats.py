@@ -12,7 +12,7 @@ from affkg.ingest.recordings.bags.bag import Bag
 from affkg.ingest.recordings.discovery import find_candidates
 from affkg.ingest.recordings.episode_sets import episode_path
 from affkg.ingest.recordings.file_evidence import Evidence
-from affkg.ingest.recordings.folders import cad120, plain
+from affkg.ingest.recordings.folders import cad120, plain, tum
 from affkg.ingest.recordings.iphone import record3d
 from affkg.ingest.recordings.layouts import folder_reader
 from affkg.ingest.recordings.source import Source
@@ -39,7 +39,7 @@ def files_of(path: Path) -> list[Path]:
     if path.name.endswith(cad120.TEXT_ENDING) or (path.is_dir() and cad120.matches(path)):
         return [path, *cad120.files_of(path)]
     if path.is_dir():
-        return [path, *plain.files_above(path)]
+        return [path, *plain.files_above(path), *tum.files_outside(path)]
     return [path.parent if path.name == "metadata.yaml" else path]
 
 

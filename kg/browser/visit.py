@@ -2,10 +2,7 @@
 
 import json
 import os
-import sys
 import threading
-import webbrowser
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from http import HTTPStatus
@@ -21,6 +18,7 @@ from affkg.kg.database.graph import Graph, statement
 from affkg.kg.server import web
 from affkg.kg.server.config import HOST
 from affkg.kg.server.local import USERNAME, LocalServer
+from affkg.web_browser import has_display, launch_browser
 
 _LOGIN_TIMEOUT_S = 20
 """How long the web browser has to ask for the login."""
@@ -41,11 +39,11 @@ class Visit:
 
 def visit(graph: Graph, *, launch: bool = True) -> Visit:
     """Prepare the Browser of a graph's server, and open it if there is a display."""
-    launch = launch and _has_display()
+    launch = launch and has_display()
     if graph.browser_url is None:
         url = _external_url(graph)
         files = guide.write_import_files(graph.workspace)
-        return Visit(url, launch and _launch(url, lambda: None), files=files)
+        return Visit(url, launch and launch_browser(url), files=files)
     server, url = LocalServer(graph.workspace), graph.browser_url
     if not (server.home / web.FOLDER).is_dir():
         raise DatabaseError("An earlier affkg started this Neo4j. Run `affkg db stop`, and try again.")
@@ -56,7 +54,7 @@ def visit(graph: Graph, *, launch: bool = True) -> Visit:
     with LoginServer(
         url, {"login": login, "favourites": guide.user_favourites(graph.workspace)}
     ) as login_server:
-        opened = _launch(f"{url}#login={login_server.server_port}", login_server.finished.set)
+        opened = launch_browser(f"{url}#login={login_server.server_port}", login_server.finished.set)
         threading.Thread(target=login_server.serve_forever, args=(0.05,), daemon=True).start()
         login_server.finished.wait(_LOGIN_TIMEOUT_S if opened else 0)
         login_server.shutdown()
@@ -106,27 +104,6 @@ class _LoginHandler(BaseHTTPRequestHandler):
                 ):
                     return True
         return False
-
-
-def _has_display() -> bool:
-    """Without one, Python would start a text browser, which cannot run Browser."""
-    named = any(os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER"))
-    return named or sys.platform in ("darwin", "win32")
-
-
-def _launch(url: str, failed: Callable[[], None]) -> bool:
-    """Start the user's web browser, which may not return until it is closed. False if it fails at once."""
-    refused = threading.Event()
-
-    def run() -> None:
-        if not webbrowser.open(url):
-            refused.set()
-            failed()
-
-    thread = threading.Thread(target=run, daemon=True)
-    thread.start()
-    thread.join(1)
-    return not refused.is_set()
 
 
 def _external_url(graph: Graph) -> str:

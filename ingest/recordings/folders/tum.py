@@ -33,6 +33,7 @@ _CAMERAS = {
     "3": Camera(640, 480, 535.4, 539.2, 320.1, 247.6),
 }
 _SITE = re.compile(r"freiburg_?([123])|\bfr([123])(?!\d)", re.IGNORECASE)
+_LISTS = ("rgb.txt", "depth.txt")
 _LONGEST_NAME = 200
 _POSE_GAP_S = 0.1
 """Poses come at 100 Hz or more. Across a longer dropout the hand-held camera has turned."""
@@ -46,9 +47,18 @@ def matches(folder: Path) -> bool:
     return bool(listed or ("freiburg" in folder.name.lower() and plain.matches(folder)))
 
 
+def files_outside(folder: Path) -> list[Path]:
+    """Return the images outside a resolved folder that its two lists name."""
+    lists, files = [path for name in _LISTS if (path := child(folder, name))], list[Path]()
+    for path in lists:
+        with suppress(RecordingError):
+            files += [file.resolve() for file in listed[0].files] if (listed := _listed(path)) else []
+    return [file for file in files if not file.is_relative_to(folder)]
+
+
 def read(folder: Path, options: ReadOptions) -> Source:
     """Index the files that the two lists name; without lists, those that the folder holds."""
-    lists = [path for name in ("rgb.txt", "depth.txt") if (path := child(folder, name))]
+    lists = [path for name in _LISTS if (path := child(folder, name))]
     comments = [line for path in lists[:1] for line in text_lines(path) if line.startswith("#")]
     site = _SITE.search(" ".join([folder.name, *comments]))
     listed = [*filter(None, map(_listed, lists))]

@@ -4,11 +4,17 @@ import os
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from affkg.api.session import File
 from affkg.errors import InputError, NotAllowedError
 from affkg.ingest.inputs import find_inputs, option_files, source_files
 from affkg.ingest.options import ExtractOptions
+
+
+def names_a_file(intrinsics: str) -> bool:
+    """Tell whether the value of `--intrinsics` is anything but numbers."""
+    return bool(intrinsics.strip("0123456789+-.,;eE[]() \t\n"))
 
 
 class AllowedFolders:
@@ -35,12 +41,12 @@ class AllowedFolders:
             raise InputError(f"{text!r:.200} is not a path. Give a file or a folder.")
         # Readers shorten `link/..` as text, so the path that they get has no `..` left.
         places = [Path(os.path.normpath(folder / text)) for folder in self.folders]
-        allowed = [place for place in places if self.holds(place)]
-        if not allowed:
+        inside = (place for place in places if self.holds(place.parent) and os.path.lexists(place))
+        if not self.holds(path := next(inside, next(iter(places), Path(os.sep)))):
             raise NotAllowedError(
                 f"{text:.500} is not in a folder that this server may read. Start it with that folder named."
             )
-        return next(filter(os.path.exists, allowed), allowed[0])
+        return path
 
     def tree(self, given: File) -> Path:
         """Check a file, or a folder with every link under it."""
@@ -76,20 +82,17 @@ class AllowedFolders:
 
     def intrinsics(self, given: str | None) -> str | None:
         """Check a camera that is given as a file. Numbers are returned as they are."""
-        is_file = given and given.strip("0123456789+-.,;eE[]() \t\n")
-        return str(self.path(given)) if given and is_file else given
+        return str(self.path(given)) if given and names_a_file(given) else given
 
     def options(self, options: ExtractOptions) -> ExtractOptions:
         """Check every option that names a file."""
-        masks, tracks, weights, models = (
-            path and self.tree(path)
-            for path in (options.masks, options.tracks, options.weights, options.models)
-        )
-        read = replace(options.read, intrinsics=self.intrinsics(options.read.intrinsics))
-        checked = replace(options, read=read, masks=masks, tracks=tracks, weights=weights, models=models)
-        for file in option_files(replace(checked, read=replace(read, intrinsics=None))):
+        paths: dict[str, Any] = {
+            name: self.tree(value) for name, value in vars(options).items() if isinstance(value, Path)
+        }
+        read = options.read
+        for file in option_files(replace(options, **paths, read=replace(read, intrinsics=None))):
             self.path(file)
-        return checked
+        return replace(options, **paths, read=replace(read, intrinsics=self.intrinsics(read.intrinsics)))
 
     def _check_reached(self, path: Path, files: Iterable[File]) -> None:
         if not all(map(self.holds, files)):

@@ -1,0 +1,1 @@
+function searchPage() { return html("p"); }
