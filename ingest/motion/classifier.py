@@ -13,7 +13,7 @@ from affkg.ingest.motion.tilt import TILTED_DEGREES, UPRIGHT_DEGREES, measure_ti
 from affkg.ingest.motion.timing import fill_gaps
 from affkg.ingest.motion.trajectories import MIN_TRAVEL_M, Trajectory, extent
 from affkg.ingest.motion.wiping import find_wiping
-from affkg.ingest.runs import runs
+from affkg.ingest.runs import neighbours, runs
 
 MIN_SEEN_SHARE = 0.3
 """A movement that shows for less of its time is the tracker's guess."""
@@ -21,6 +21,8 @@ PUSH_OFF_S = 0.3
 """A hand that touched an object this shortly before it moves may have set it off."""
 ODOMETRY_DRIFT = 0.5
 """What nobody touches may seem to move by this share of the way that the camera goes."""
+MIN_AIRBORNE_S, MIN_RISE_M = 1.0, 0.04
+"""Nothing moves in the air for so long by itself, this far beyond the noise above where it rests."""
 UNATTENDED_S = 5.0
 """What hangs still for longer than this, with no hand seen on it, rests on something that was not found."""
 
@@ -36,7 +38,8 @@ class MotionClassifier:
         falling, flying = find_falls(context, independent)
         aloft = trajectory.tracked & ~resting_place & ~falling & ~flying
         attended = fill_gaps(touched | moving, time.seconds, UNATTENDED_S)
-        carried = time.runs_with(time.runs_with(aloft & attended, touched), independent)
+        handed = touched | _lifted_unseen(context, aloft & independent, resting_place)
+        carried = time.runs_with(time.runs_with(aloft & attended, handed), independent)
         # Without depth its distance is a guess, which wanders as if it slid.
         on_ground = independent & context.grounded & trajectory.poses[0].has_depth
         rolling = find_rolling(context, on_ground & ~context.contained)
@@ -67,6 +70,18 @@ class MotionClassifier:
             "wiping": find_wiping(context, independent),
         }
         """The samples in which each relation holds."""
+
+
+def _lifted_unseen(context: ObjectContext, travels_aloft: Mask, resting: Mask) -> Mask:
+    """Return where a hand that was missed must have the object: it rises from a rest, or comes down to one."""
+    trajectory, time = context.trajectory, context.trajectory.time
+    lifted, height = np.zeros_like(resting), trajectory.path[:, 2]
+    for run in runs(~resting & trajectory.tracked):
+        rests = [height[end] for end in neighbours(run, len(resting)) if resting[end]]
+        rises = rests and height[run].max() - min(rests) > MIN_RISE_M + trajectory.travel_noise_m
+        if rises and time.share(travels_aloft, run) * time.duration_s(run) >= MIN_AIRBORNE_S:
+            lifted[run] = travels_aloft[run]
+    return lifted
 
 
 def _moving(context: ObjectContext) -> Mask:
