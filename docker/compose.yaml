@@ -1,5 +1,23 @@
-# Neo4j, and affkg as a command to run beside it. See docs/operations.md.
+# Neo4j, with `affkg serve` and the `affkg` command beside it. See docs/operations.md.
 name: affkg
+
+x-affkg: &affkg
+  build:
+    context: ..
+    dockerfile: docker/Dockerfile
+  user: ${AFFKG_USER:-1000}
+  depends_on:
+    neo4j:
+      condition: service_healthy
+  environment:
+    NEO4J_URI: bolt://neo4j:7687
+    NEO4J_USERNAME: neo4j
+    NEO4J_PASSWORD: ${NEO4J_PASSWORD}
+    AFFKG_TOKEN: ${AFFKG_TOKEN:-} # if empty, one is made in /workspace/service/token
+  volumes:
+    - ${AFFKG_DATA:-${PWD}}:/data
+    - workspace:/workspace
+    - cache:/cache
 
 services:
   neo4j:
@@ -33,23 +51,22 @@ services:
       retries: 5
       start_period: 90s
 
+  server:
+    <<: *affkg
+    # Docker forwards the port from outside the container, so the loopback limit is on the port below.
+    command: [serve, /data, --host, 0.0.0.0, --port, "8740", --allow-host, server, --no-open]
+    restart: unless-stopped
+    init: true
+    ports:
+      - 127.0.0.1:${AFFKG_PORT:-8740}:8740
+    healthcheck:
+      test: [CMD, python, -c, "import urllib.request; urllib.request.urlopen('http://127.0.0.1:8740/')"]
+      interval: 30s
+      start_period: 60s
+
   affkg:
+    <<: *affkg
     profiles: [command] # `up` leaves it out
-    build:
-      context: ..
-      dockerfile: docker/Dockerfile
-    user: ${AFFKG_USER:-1000}
-    depends_on:
-      neo4j:
-        condition: service_healthy
-    environment:
-      NEO4J_URI: bolt://neo4j:7687
-      NEO4J_USERNAME: neo4j
-      NEO4J_PASSWORD: ${NEO4J_PASSWORD}
-    volumes:
-      - ${AFFKG_DATA:-${PWD}}:/data
-      - workspace:/workspace
-      - cache:/cache
 
 volumes:
   graph:

@@ -20,6 +20,26 @@
   once("opening", prepared.opening, (initCmd) => write("neo4j.settings", { ...read("neo4j.settings", {}), initCmd }));
   once("favourites", prepared.favourites, fill("affkg"));
 
+  // Browser has no links between a guide's pages, so ours press its buttons.
+  const control = (name) => document.querySelector(`[data-testid=${name}]`);
+  const press = async (name) => control(name).click();
+  addEventListener("click", async (event) => {
+    const slide = /^#affkg-(\d+)$/.exec(event.target.getAttribute?.("href"))?.[1];
+    if (!slide) return;
+    event.preventDefault();
+    await new Promise(requestAnimationFrame);
+    if (slide === "0") await press("pagination-1");
+    for (let turned = 0; turned < slide; turned++) await press("guideNextSlide");
+  }, true);
+
+  // The overview would cover a third of the picture. Once it is closed, Browser leaves it so.
+  new MutationObserver((_, observer) => {
+    const collapse = document.querySelector("button[title^='Collapse the node properties' i]");
+    if (!collapse) return;
+    observer.disconnect();
+    collapse.click();
+  }).observe(document, { childList: true, subtree: true });
+
   // `affkg db browser` hands over the login, and the user's own queries, on the port that the address names.
   const port = /^#login=(\d{1,5})$/.exec(location.hash)?.[1];
   if (!port) return;

@@ -7,6 +7,7 @@ import zipfile
 from pathlib import Path
 from typing import NamedTuple
 
+from affkg.calculi import CALCULI
 from affkg.files import atomic_write
 from affkg.kg.server import web
 from affkg.queries.catalogue import Query, built_in_queries, find_query, queries, user_queries
@@ -45,8 +46,14 @@ def write_guide(home: Path) -> None:
     templates = jinja2.Environment(loader=jinja2.FileSystemLoader(_HERE), autoescape=True)
     for template, name in (("browser.js", web.SCRIPT), ("browser.html", web.GUIDE)):
         with atomic_write(home / web.FOLDER / name) as draft:
-            text = templates.get_template(template).render(prepared=prepared, pages=pages)
+            text = templates.get_template(template).render(prepared=prepared, pages=pages, codes=_codes())
             draft.write_text(text, encoding="utf-8")
+
+
+def _codes() -> dict[str, str]:
+    """Return the words for each relation whose name is an abbreviation."""
+    verbs = (verb for calculus in CALCULI.values() for verb in calculus.verbs.items())
+    return {relation: words for relation, words in verbs if not relation.islower()}
 
 
 def user_favourites(workspace: Path) -> list[str]:
@@ -75,7 +82,7 @@ def _opening_query() -> str:
         .replace("$video", "name")
         .replace("$limit", values["limit"])
     )
-    return f"// The three layers of one video\nCYPHER 5\nWITH {values['video']} AS name\n{body}"
+    return f"// One video's first {values['limit']} episodes, in three layers\nCYPHER 5\nWITH {values['video']} AS name\n{body}"
 
 
 def _pages(catalogue: dict[str, Query]) -> list[_Page]:

@@ -13,6 +13,7 @@ const host = {
   prepare() {},
   loadVideo() {},
   moment() {},
+  videoTools() {},
   objectTools() {},
   clusterTools: (cluster, whole) => (
     (whole || !cluster.name) && html("p.quiet", "To name it: ", html("code", `affkg label ${cluster.id} NAME`))),

@@ -1,11 +1,11 @@
 // A video: its facts and its key moments.
 
-function videoHeading(video) {
+function videoHeading(video, tool) {
   const [start, end] = video.span;
   const facts = [video.started && `${video.started.slice(0, 19).replace("T", " ")} UTC`, period(video, { start, end }),
     plural(thingsOf(video).length, "object"), plural(video.episodes.length, "episode")];
   return html("div.heading", html("h2", videoLink(video)), html("span.quiet", facts.filter(Boolean).join(" · ")),
-    video.doubtful > 0 && html("a.chip.predicted", { href: address("videos", { id: video.id }) }, `${video.doubtful} doubtful`));
+    video.doubtful > 0 && html("a.chip.predicted", { href: address("videos", { id: video.id }) }, `${video.doubtful} doubtful`), tool);
 }
 
 // `whole` is for the video's page, where `selected` is an episode and `range` some frames to highlight.
@@ -16,7 +16,7 @@ function videoCard(video, { whole = false, selected = null, range = null } = {})
   }
   const stepLink = (step) => html("li", html("a", { href: periodAddress(video, step), title: period(video, step) }, step.words));
   return html("article.card.film",
-    videoHeading(video),
+    videoHeading(video, host.videoTools(video)),
     video.task && html("p.task", "Task: ", video.task),
     video.source && html("p.source.quiet", "Read from ", video.source),
     video.steps.length > 0 && paginated(html("ol.steps"), video.steps, stepLink, whole ? 100 : 10),

@@ -66,6 +66,12 @@ def test_it_opens_logged_in_and_runs_the_catalogue_without_calling_out(graph, se
         assert said == f"Opened {graph.browser_url}\n"
         assert_three_layers(drawn(page))
 
+        assert page.get_by_test_id("vizInspector").count() == 0
+        assert "Cont\xa0contains" in page.get_by_test_id("guidesDrawer").inner_text()
+        page.get_by_role("link", name="timeline", exact=True).click()
+        page.get_by_role("heading", name="timeline", exact=True).wait_for()
+        page.get_by_role("link", name="All questions").click()
+
         page.get_by_text("Next", exact=True).click()
         frame = page.get_by_test_id("frame").first
         page.locator("pre.runnable i").first.click()

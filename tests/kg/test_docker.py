@@ -10,6 +10,9 @@ from pathlib import Path
 
 import pytest
 import yaml
+from typer.main import get_command
+
+from affkg.cli import serve
 
 ROOT = Path(__file__).resolve().parents[2]
 COMPOSE = ROOT / "docker/compose.yaml"
@@ -39,9 +42,10 @@ def test_every_setting_is_one_that_neo4j_has(graph):
 
 
 def test_ports_are_on_loopback_and_the_password_has_no_default():
-    service = yaml.safe_load(COMPOSE.read_text())["services"]["neo4j"]
-    assert [port.partition(":")[0] for port in service["ports"]] == ["127.0.0.1", "127.0.0.1"]
-    assert service["environment"]["NEO4J_AUTH"].startswith("neo4j/${NEO4J_PASSWORD:?")
+    services = yaml.safe_load(COMPOSE.read_text())["services"]
+    ports = [port for service in services.values() for port in service.get("ports", ())]
+    assert [port.partition(":")[0] for port in ports] == ["127.0.0.1"] * 3
+    assert services["neo4j"]["environment"]["NEO4J_AUTH"].startswith("neo4j/${NEO4J_PASSWORD:?")
 
 
 @pytest.mark.skipif(not shutil.which("docker-compose"), reason="docker-compose is not on PATH")
@@ -57,3 +61,12 @@ def test_compose_accepts_the_file_only_with_a_password():
     assert services["neo4j"]["environment"]["NEO4J_AUTH"] == "neo4j/long enough"
     assert "long enough" not in str(services["neo4j"]["healthcheck"])
     assert services["affkg"]["build"]["context"] == str(ROOT)
+    assert services["server"]["environment"] == services["affkg"]["environment"]
+
+
+def test_the_service_runs_a_command_that_affkg_takes():
+    service = yaml.safe_load(COMPOSE.read_text())["services"]["server"]
+    name, *arguments = service["command"]
+    flags = get_command(serve.app).make_context(name, arguments).params
+    assert (name, flags["host"]) == ("serve", "0.0.0.0")
+    assert service["ports"][0].endswith(f":{flags['port']}")

@@ -4,9 +4,8 @@ from affkg.api.session import Session
 from affkg.kg.database.graph import Row
 from affkg.kg.report import parts
 from affkg.kg.report.assets import page_html
-from affkg.queries.patterns import verb_patterns
 
-__all__ = ["clusters_part", "find_video", "index", "page_html", "verb_names", "video_part"]
+__all__ = ["clusters_part", "find_video", "index", "page_html", "video_part"]
 
 
 def find_video(kb: Session, video: str) -> Row:
@@ -27,8 +26,3 @@ def video_part(kb: Session, video: str) -> Row:
 def clusters_part(kb: Session) -> Row:
     """Return the clusters with their members, their tree, and the embeddings."""
     return kb.graph.reading(parts.clusters_part)
-
-
-def verb_names(kb: Session) -> list[str]:
-    """Return the verbs that steps can have."""
-    return list(verb_patterns(kb.graph.workspace))

@@ -55,6 +55,7 @@ Object.assign(host, {
   },
   loadVideo: (video) => !video.episodes && (video.loading ??= fetchVideo(video).finally(() => { video.loading = null; })),
   moment: playingMoment,
+  videoTools: (video) => html("a.watch", { href: address("videos", { id: video.id }) }, "▶ Play and correct"),
   objectTools(entity, whole) {
     const { video } = entity, [claim] = affordancesOf(entity).filter(({ evidence }) => evidence.length);
     const step = video.steps.findLast(({ thing, target }) => thing === entity || target === entity);

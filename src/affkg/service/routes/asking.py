@@ -8,7 +8,6 @@ from pydantic import BaseModel, Field, JsonValue
 
 from affkg.api.json_schemas import parameter_schema
 from affkg.api.knowledge_base import KnowledgeBase
-from affkg.api.viewing import verb_names
 from affkg.errors import InputError
 from affkg.service import tasks
 from affkg.service.context import Served
@@ -74,7 +73,7 @@ class DeriveRequest(JsonBody):
 
 @router.get(
     "/queries",
-    openapi_extra=calls("queries", "find_query", "query_problems", "query_folder", "affordance_names"),
+    openapi_extra=calls("queries", "find_query", "query_problems", "query_folder", "affordance_names", "verb_names"),
 )
 def list_queries(service: Served) -> Catalogue:
     """List affkg's named queries and the workspace's."""
@@ -82,7 +81,7 @@ def list_queries(service: Served) -> Catalogue:
     return Catalogue(
         queries=[ListedQuery.model_validate(query, from_attributes=True) for query in kb.queries().values()],
         affordances=kb.affordance_names(),
-        verbs=verb_names(kb),
+        verbs=kb.verb_names(),
         problems=kb.query_problems(),
         folder=str(kb.query_folder()),
     )
@@ -116,14 +115,19 @@ def catalogue_router(kb: KnowledgeBase) -> APIRouter:
 
 
 def _parameter_schema(parameter: Parameter) -> dict[str, object]:
-    default = "" if parameter.default is None else f" (default {parameter.default})"
     return {
         "name": parameter.name,
         "in": "query",
         "required": parameter.required,
-        "description": parameter.help + default,
+        "description": parameter.help,
         "schema": parameter_schema(parameter),
     }
+
+
+@router.get("/videos/{video}/comparison/{other}", response_model=Answer, openapi_extra=calls("compare"))
+def compare(video: str, other: str, service: Served) -> Response:
+    """Align the steps of two takes of a task."""
+    return reply({"rows": service.kb.compare(video, other), "notes": []})
 
 
 @router.post("/cypher", response_model=Answer, openapi_extra=calls("cypher"))
