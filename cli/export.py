@@ -8,6 +8,7 @@ import typer
 from affkg.cli.completion import QueryCommand, complete_words
 from affkg.cli.database import knowledge_base
 from affkg.cli.output import note
+from affkg.cli.questions import query_values
 from affkg.errors import InputError
 from affkg.ingest.options import Device
 
@@ -74,8 +75,6 @@ def dataset(
 
     For example: affkg dataset pours/ steps --verb pour. Rows need a video, and times or frames.
     """
-    from affkg.cli.questions import query_values
-
     if bool(words) == bool(cypher):
         raise InputError("Give one query: its name after the folder, or a statement with --cypher.")
     with knowledge_base() as kb:

@@ -19,6 +19,7 @@ from affkg.ingest.inputs import exists, is_activity_file
 from affkg.ingest.perception.prompts import box_in_frame
 from affkg.ingest.read_options import ReadOptions
 from affkg.ingest.recordings import Playback, open_recording
+from affkg.ingest.recordings.intrinsics import calibration_file
 from affkg.ingest.recordings.playback import Box
 from affkg.legend import LegendEntry, legend
 
@@ -149,7 +150,7 @@ def open_source(video: Video, path: Path | None = None, *, every_frame: bool = F
     if not exists(path):
         raise SourceError(f"The recording of the video {video.name!r} is not at {path}. {remedy}.")
     try:
-        recording = open_recording(path, _read_options(video))
+        recording = open_recording(path, _read_options(video, path))
         difference = _difference(video, recording, every_frame)
     except (InputError, OSError) as error:
         raise SourceError(f"Cannot read the recording of the video {video.name!r}. {error}") from error
@@ -161,10 +162,14 @@ def open_source(video: Video, path: Path | None = None, *, every_frame: bool = F
     return recording
 
 
-def _read_options(video: Video) -> ReadOptions:
+def _read_options(video: Video, path: Path) -> ReadOptions:
+    """Return the stored options. A calibration file that has moved is looked for in or beside `path`."""
     names = {field.name for field in fields(ReadOptions)}
     stored: dict[str, Any] = {name: value for name, value in video.settings.items() if name in names}
     stored["depth_optional"] = "tracks" in video.settings or not video.sample_digest
+    if "intrinsics" in stored and (file := calibration_file(str(stored["intrinsics"]))):
+        places = file, path / file.name, path.parent / file.name
+        stored["intrinsics"] = str(next((place for place in places if place.is_file()), file))
     try:
         return ReadOptions(**stored)
     except TypeError as error:  # a robot's own activity may use these names for other things
@@ -172,11 +177,16 @@ def _read_options(video: Video) -> ReadOptions:
 
 
 def _difference(video: Video, recording: Playback, every_frame: bool) -> str | None:
-    size = recording.camera.width, recording.camera.height
+    camera = recording.camera
+    size, lens = (camera.width, camera.height), (camera.fx, camera.fy, camera.cx, camera.cy)
     if (recording.frame_count, *size) != (video.frames, video.width, video.height):
         found = "{} frames of {}x{}".format(recording.frame_count, *size)
         return f"it has {found}, not {video.frames} of {video.width}x{video.height}"
+    if video.sample_digest is None:
+        return None
+    if video.intrinsics and not np.allclose(lens, video.intrinsics):
+        return "its calibration differs"
     # Another version of a decoder gives the five frames other pixels, so the stored bytes have the last word.
-    if video.sample_digest is None or (not every_frame and recording.sample_digest == video.sample_digest):
+    if not every_frame and recording.sample_digest == video.sample_digest:
         return None
     return None if recording.digest == video.digest else "its pictures or its times differ"

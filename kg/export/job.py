@@ -18,7 +18,7 @@ from affkg.kg.export.ontology import resources
 from affkg.kg.export.overwriting import check_new_folder, check_overwrite, file_stem
 from affkg.kg.export.pddl.text import HEADER
 from affkg.kg.export.selection import Selection, select
-from affkg.kg.export.steps import read_episodes, read_steps
+from affkg.kg.export.steps import STEP_LABELS, read_episodes, read_steps
 from affkg.kg.export.tables import TABLES, Embeddings, write_csv
 from affkg.progress import Progress, no_progress
 
@@ -178,7 +178,7 @@ def _write_file(selection: Selection, path: Path, table: str, base: str) -> None
     elif suffix == ".rrd":
         from affkg.kg.export.rerun_file import write_rerun
 
-        nodes = next(selection.by_video(["Entity", "SpatialRelation", "Step"]))
+        nodes = next(selection.by_video(STEP_LABELS))
         write_rerun(next(activities(selection)), read_steps(nodes, read_episodes(nodes)), path)
     else:
         Embeddings(selection).write(path)
@@ -186,11 +186,12 @@ def _write_file(selection: Selection, path: Path, table: str, base: str) -> None
 
 def _write_pddl(selection: Selection, path: Path) -> tuple[str, ...]:
     """Write all three files before any takes its name, and return the notes on them."""
-    task, (domain, plan) = pddl.pddl_files(selection), pddl.companions(path)
+    video, *nodes = next(selection.by_video(STEP_LABELS))
+    task, (domain, plan) = pddl.pddl_files(video, nodes), pddl.companions(path)
     with ExitStack() as drafts:
         for file, text in ((path, task.problem), (domain, task.domain), (plan, task.plan)):
             drafts.enter_context(atomic_write(file)).write_text(text, "ascii")
-    inferred = [f"Actions in it that were not seen, but must have happened: {task.inferred}."]
+    inferred = [f"Actions in it that were not seen, and are added to make it whole: {task.inferred}."]
     return f"Its domain is {domain}, and the demonstration is the plan {plan}.", *inferred[: task.inferred]
 
 

@@ -4,6 +4,7 @@ import math
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from numbers import Real
 from typing import Any, NamedTuple
 
 from affkg.activity import Video
@@ -42,19 +43,25 @@ def find_segments(graph: Graph, rows: Sequence[QueryRow], margin_s: float = 0) -
 
     Raises `InputError` if no row has, or if a row's video or times are not in the graph.
     """
-    timed = [(row, columns) for row in rows if (columns := _time_columns(row))]
+    timed = [(row, flat, columns) for row in rows if (columns := _time_columns(flat := _with_node(row)))]
     if not timed:
         raise InputError(
             "None of the rows has times, so they name no frames. Take a query that returns a video with "
             "start_s and end_s, start_frame and end_frame, or time_s."
         )
-    videos = _video_ids(graph, [row for row, _ in timed])
+    videos = _video_ids(graph, [flat for _, flat, _ in timed])
     stored = graph.cypher(statement("timing", __package__), {"videos": sorted(set(videos))})
     timings = {row["id"]: frame_timing(row).model_copy(update={"name": row["name"]}) for row in stored}
     return [
-        FoundSegment(video, *_frames(timings[video], row, columns, margin_s), row)
-        for video, (row, columns) in zip(videos, timed, strict=True)
+        FoundSegment(video, *_frames(timings[video], flat, columns, margin_s), row)
+        for video, (row, flat, columns) in zip(videos, timed, strict=True)
     ]
+
+
+def _with_node(row: QueryRow) -> QueryRow:
+    """Return a row that has no times with the properties of the first node in it that has, such as a step."""
+    nodes = (value for value in row.values() if isinstance(value, Mapping) and _time_columns(value))
+    return row if _time_columns(row) else {**next(nodes, {}), **row}
 
 
 def _time_columns(row: QueryRow) -> tuple[str, str] | None:
@@ -103,10 +110,7 @@ def _frames(video: Video, row: QueryRow, columns: tuple[str, str], margin_s: flo
     last = video.frames - 1
     start, end = (video.seconds(last) if row[key] is None else row[key] for key in columns)
     stated = ", ".join(dict.fromkeys(f"{key} {row[key]!r:.40}" for key in columns))
-    if (
-        not all(isinstance(value, int | float) and math.isfinite(value) for value in (start, end))
-        or end < start
-    ):
+    if not all(isinstance(value, Real) and math.isfinite(value) for value in (start, end)) or end < start:
         raise InputError(f"A row has {stated}. Give numbers, with the start not after the end.")
     in_seconds = columns[0].endswith("_s")
     if end < 0 or start > (video.seconds(last) + 1 / video.fps if in_seconds else last):

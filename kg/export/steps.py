@@ -7,6 +7,9 @@ from typing import NamedTuple
 
 from affkg.kg.export.selection import Node
 
+STEP_LABELS = ("Entity", "SpatialRelation", "Step")
+"""The nodes that steps are read from."""
+
 
 class ObservedEpisode(NamedTuple):
     """A stored relation between entities, which are given by id. Both frames are included."""
@@ -64,7 +67,7 @@ def read_steps(nodes: Sequence[Node], episodes: Mapping[str, ObservedEpisode]) -
             step,
             step.properties["verb"],
             thing,
-            step.target("TARGET"),
+            target if (target := step.target("TARGET")) != thing else None,
             step.target("BY"),
             step.properties["key_start_frame"],
             *(linked(step, link_type) for link_type in ("EVIDENCE", "REQUIRES", "ADDS", "DELETES")),

@@ -13,7 +13,7 @@ from affkg.errors import InputError
 from affkg.kg.database.graph import Row
 from affkg.kg.export.poses import POSE_COLUMNS, stored_poses
 from affkg.kg.export.selection import Node, Selection, frame_timing
-from affkg.kg.export.steps import read_episodes, read_steps
+from affkg.kg.export.steps import STEP_LABELS, read_episodes, read_steps
 
 if TYPE_CHECKING:
     import numpy as np
@@ -82,7 +82,7 @@ def _graphlets(selection: Selection) -> Iterator[Row]:
 
 
 def _steps(selection: Selection) -> Iterator[Row]:
-    for video, *found in selection.by_video(["Entity", "SpatialRelation", "Step"]):
+    for video, *found in selection.by_video(STEP_LABELS):
         nodes = {node.id: node for node in found}
         for step in read_steps(found, read_episodes(found)):
             row = _video_columns(video) | step.node.properties

@@ -20,7 +20,8 @@ from affkg.ingest.recordings import open_recording
 from affkg.ingest.source_video import SourceError
 from affkg.iou import mask_iou
 from affkg.kg.export.segments import find_segments
-from simulator.recordings.scene import clip
+from simulator.recordings.scene import CAMERA, clip
+from simulator.recordings.writers import cam_k, save
 from tests.kg.activities import PUT_IN, activity, document
 from tests.recordings.episode_writers import write_lerobot
 from tests.robots.test_export import PAUSED
@@ -140,6 +141,8 @@ def test_every_query_with_times_gives_segments_though_two_videos_share_a_name(kb
         segments = find_segments(kb.graph, kb.query(name, **parameters))
         assert len({segment.video for segment in segments}) == 2, name
         assert name != "objects" or {segment[1:3] for segment in segments} == {(36, 39)}
+    nodes = kb.cypher("MATCH (step:Step {verb: 'put-in'}) RETURN step")
+    assert [segment.end_frame for segment in find_segments(kb.graph, nodes)] == [39, 39]
     video = segments[0].video
     for row, message in (
         ({"video": "clip", "time_s": 1}, "2 videos are named"),
@@ -195,6 +198,15 @@ def test_a_moved_or_changed_recording_is_named(kb, take, tmp_path):
     with pytest.raises(SourceError, match="knows no recording"):
         kb.open_source("clip")
     assert list(tmp_path.iterdir()) == [moved]
+
+
+def test_a_calibration_file_moves_with_its_recording(kb, tmp_path):
+    lens = save(tmp_path / "old/lens.txt", cam_k(CAMERA))
+    kb.ingest(
+        observed(record(tmp_path / "old/take", 3, intrinsics=str(lens)), [("bin", "Cont", "toy", 0, 2)])
+    )
+    kb.relocate("take", (tmp_path / "old").rename(tmp_path / "new") / "take")
+    assert kb.open_source("take").frame(0).camera == CAMERA
 
 
 def test_a_data_set_is_whole_or_absent_and_replaces_nothing(kb, take, workspace, tmp_path):

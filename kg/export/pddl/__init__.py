@@ -1,5 +1,6 @@
 """One video's task as a PDDL domain and problem, with the demonstration as a plan."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from affkg.kg.export.pddl.demonstration import OPENING, Demonstration, Move
 from affkg.kg.export.pddl.observations import LEAVING, TAKING, UNSEEN, Observations
 from affkg.kg.export.pddl.operators import planning_task
 from affkg.kg.export.pddl.text import Symbols, TaskText, comment
-from affkg.kg.export.selection import Selection
+from affkg.kg.export.selection import Node
 from affkg.legend import shown_name
 
 
@@ -28,9 +29,8 @@ def companions(problem: Path) -> tuple[Path, Path]:
     return problem.with_name(f"{problem.stem}-domain{problem.suffix}"), problem.with_suffix(".plan")
 
 
-def pddl_files(selection: Selection) -> PddlFiles:
-    """Return the task of the selection's first video. Raises `InputError` if nothing is done in it."""
-    video, *nodes = next(selection.by_video(["Entity", "SpatialRelation", "Step"]))
+def pddl_files(video: Node, nodes: Sequence[Node]) -> PddlFiles:
+    """Return the task of a video, from its `STEP_LABELS`. Raises `InputError` if nothing is done in it."""
     seen = Observations(video, nodes)
     if not (moves := Demonstration(seen).moves):
         raise InputError(
@@ -54,7 +54,7 @@ def pddl_files(selection: Selection) -> PddlFiles:
 
 def _remark(move: Move) -> str:
     if move.step is None:
-        return "; not seen, but inferred"
+        return "; not seen; added to make the plan whole"
     step = move.step.node.properties
     return mark_doubtful(
         f"; step {step['index']}, {step['start_s']:.2f} to {step['end_s']:.2f} s", step["confidence"]

@@ -27,7 +27,7 @@ class Move:
     before: frozenset[Fact]
     after: frozenset[Fact]
     step: ObservedStep | None
-    """None if it was not seen, but must have happened."""
+    """None if it was not seen, and is added to lead from one state to the next."""
 
 
 class Demonstration:
@@ -132,7 +132,7 @@ class Demonstration:
         if self._location[thing][2] != step.target and (step.verb in _IN_HAND or self._seen.is_lifted(step)):
             self._take(thing, frame)
         self._release_lost(frame, but=thing)
-        held = [thing, *(other for other, hand in self._hands.items() if hand and hand == step.hand)]
+        held = [thing, *(other for other, hand in self._hands.items() if step.hand in (hand, None))]
         grippers = [fact[1] for other in held if (fact := self._location[other])[0] == "holding"]
         gripper = grippers[0] if grippers else self._free_gripper()
         if step.verb in OPENING and (OPENING[step.verb][1], thing) in self._others:
@@ -143,8 +143,7 @@ class Demonstration:
         before = self._state()
         self._others ^= {(predicate, thing) for predicate in OPENING.get(step.verb, ())}
         self._apply_effects(step)
-        target = None if step.target == thing else step.target
-        self.moves.append(Move(step.verb, gripper, thing, target, before, self._state(), step))
+        self.moves.append(Move(step.verb, gripper, thing, step.target, before, self._state(), step))
 
     def _apply_effects(self, step: ObservedStep) -> None:
         """Move a step's thing, and what it held, to where they come to rest with no step of their own."""

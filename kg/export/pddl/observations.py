@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from affkg.activity import DOUBTFUL
 from affkg.kg.export.selection import Node, frame_timing
@@ -18,6 +19,8 @@ RESTS = {"Sup": "on", "Cont": "in"}
 TAKING = {"pick": "on", "take-out": "in"}
 LEAVING = {"place": "on", "put-in": "in"}
 """The verbs that take a thing from a rest and bring it to one, each with that rest's predicate."""
+_DONE_BY = {"open": "key_end_frame", "close": "end_frame"}
+"""These verbs count from a later frame, so that they follow the step that takes the lid off or puts it on."""
 
 
 def rest_fact(episode: ObservedEpisode) -> Fact:
@@ -30,7 +33,10 @@ class Observations:
 
     def __init__(self, video: Node, nodes: Sequence[Node]) -> None:
         episodes = read_episodes(nodes)
-        self.steps = sorted(read_steps(nodes, episodes), key=lambda step: step.key_frame)
+        self.steps = sorted(
+            map(_retimed, read_steps(nodes, episodes)),
+            key=lambda step: (step.key_frame, step.verb in _DONE_BY),
+        )
         self.entities = {node.id: node for node in nodes if node.label == "Entity"}
         self.things = [id_ for id_, node in self.entities.items() if node.properties["kind"] == "object"]
         self.first_frame = min((one.start for one in episodes.values()), default=0)
@@ -104,6 +110,12 @@ class Observations:
         brief = self.seconds(rest.end) - self.seconds(rest.start) < MIN_REST_S
         held = any(one.start <= rest.start and rest.end <= one.end for one in self._touches[rest.object])
         return rest.confidence >= DOUBTFUL and (rest.end == self.last_frame or not (brief or held))
+
+
+def _retimed(step: ObservedStep) -> ObservedStep:
+    return (
+        replace(step, key_frame=step.node.properties[_DONE_BY[step.verb]]) if step.verb in _DONE_BY else step
+    )
 
 
 def _innermost(rests: Iterable[ObservedEpisode]) -> Fact | None:

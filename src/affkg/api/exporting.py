@@ -84,7 +84,7 @@ class ExportingMethods(Session):
             origin, rows, unknown = {}, [dict(row) for row in query], None
         if not rows:
             raise InputError(
-                f"The query found nothing, so no data set is written. {unknown or 'Ask for more.'}"
+                f"The query found nothing, so no data set is written. {unknown or 'Widen the query.'}"
             )
         return write_dataset(self.graph, Path(folder), rows, origin, options, self._progress)
 

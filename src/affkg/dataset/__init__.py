@@ -13,6 +13,7 @@ from affkg.dataset.writing import write_frames
 from affkg.errors import InputError
 from affkg.files import atomic_path
 from affkg.ingest.inputs import source_files
+from affkg.ingest.recordings import Playback
 from affkg.ingest.source_video import SourceVideo, open_source
 from affkg.kg.database.graph import Graph, Row
 from affkg.kg.export.activities import activities
@@ -73,9 +74,10 @@ def write_dataset(
     by_video = defaultdict[str, list[FoundSegment]](list)
     for segment in segments:
         by_video[segment.video].append(segment)
+    recordings = {}
     for done, video in enumerate(by_video):
         progress("Checking the recordings", done, len(by_video))
-        _check_source(_activity(graph, video), folder, every_frame=options.images)
+        recordings[video] = _checked_source(_activity(graph, video), folder, every_frame=options.images)
     progress("Checking the recordings", len(by_video), len(by_video))
 
     notes = (
@@ -86,7 +88,7 @@ def write_dataset(
         draft.mkdir()
         for video, own in by_video.items():
             activity = _activity(graph, video)
-            source = SourceVideo(activity, open_source(activity.video), options.models, options.device)
+            source = SourceVideo(activity, recordings.pop(video), options.models, options.device)
             ranges = [range(one.start_frame, one.end_frame + 1, options.every) for one in own]
             wanted = sorted({frame for some in ranges for frame in some}) if options.images else []
             name = file_stem(activity.video.name, video)
@@ -109,7 +111,7 @@ def _activity(graph: Graph, video: str) -> Activity:
         return next(activities(selection))
 
 
-def _check_source(activity: Activity, folder: Path, *, every_frame: bool) -> None:
+def _checked_source(activity: Activity, folder: Path, *, every_frame: bool) -> Playback:
     recording = open_source(activity.video, every_frame=every_frame)
     for place in source_files(recording.path) if recording.path else ():
         if folder.resolve().is_relative_to(place):
@@ -117,3 +119,4 @@ def _check_source(activity: Activity, folder: Path, *, every_frame: bool) -> Non
                 f"{folder} is inside the recording {place}, where its images would be taken for the "
                 "recording's own. Name a folder outside it."
             )
+    return recording
