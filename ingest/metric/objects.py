@@ -2,6 +2,7 @@
 
 import cv2
 import numpy as np
+from scipy.ndimage import median_filter
 from scipy.spatial.transform import Rotation
 
 from affkg.activity import Entity
@@ -9,7 +10,7 @@ from affkg.ingest.geometry.arrays import Array, Floats, Mask
 from affkg.ingest.metric.placements import Placements
 from affkg.ingest.motion.relation_lookup import RelationLookup
 from affkg.ingest.motion.sizes import MIN_AREA_SHARE, SIDE_PERCENTILES, is_ball
-from affkg.ingest.motion.trajectories import MIN_TRAVEL_M, ObjectPose, Trajectory
+from affkg.ingest.motion.trajectories import MAX_HESITATION_S, MIN_TRAVEL_M, ObjectPose, Trajectory
 from affkg.ingest.runs import runs
 
 FACING_COSINE = 0.25
@@ -18,8 +19,8 @@ MAX_DRIFT_DEGREES = 30
 """A resting object that seems to lean by less stands level: registration drifts while a hand hides it."""
 MIN_VISIBILITY = 0.1
 """An object of which less shows is placed better by the hand or the container that has it."""
-STILL_SHARE = 0.8
-"""An object that nobody touches is still if it is near one place for this share of the time."""
+JITTER_S = 1.5
+"""An object that nobody touches may seem displaced for this long, as when an arm hides a part of it."""
 
 
 def place_object(
@@ -46,7 +47,10 @@ def place_object(
     placements = Placements.in_world(
         to_world, centres[indices], rotations[indices], measured if measured.any() else trajectory.known
     )
-    _steady(placements, ~trajectory.moving & ~touched, trajectory)
+    moving = trajectory.moving.copy()
+    for run in runs(moving & resting):
+        moving[run] = trajectory.time.duration_s(run) > MAX_HESITATION_S
+    _steady(placements, ~moving & ~touched, trajectory)
     # A ball that is half hidden is still as long as it is high.
     diameter = max(entity.size) if entity.size else reference.top - reference.bottom
     views = reference, trajectory.poses[indices[resting].max(initial=0)]
@@ -94,14 +98,20 @@ def _centre(pose: ObjectPose, rotation: Floats, size: tuple[float, float, float]
 
 
 def _steady(placements: Placements, alone: Mask, trajectory: Trajectory) -> None:
-    """Give one place to each run of samples in which an object is left `alone` and only seems to move."""
-    for run in runs(alone & trajectory.tracked, trajectory.time.segments):
-        if not (shown := placements.measured[run]).any():
+    """Take the jitter out of each run of samples in which an object is left `alone`.
+
+    A running median keeps a slow creep. If that goes nowhere, the whole run gets one place.
+    """
+    time = trajectory.time
+    for run in runs(alone & trajectory.tracked, time.segments):
+        if not len(shown := run.start + np.flatnonzero(placements.measured[run])):
             continue
-        positions = placements.positions[run][shown]
-        middle = np.median(positions, axis=0)
-        distances = np.linalg.norm(positions - middle, axis=1)
-        if np.mean(distances < MIN_TRAVEL_M / 2 + trajectory.noise_m) >= STILL_SHARE:
-            placements.positions[run] = middle
-            placements.rotations[run] = placements.rotations[run][shown][distances.argmin()]
+        positions, window = placements.positions[shown], time.window(int(shown[0]), 0, JITTER_S)
+        middle, half = np.median(positions, axis=0), min(window.stop - window.start, len(shown)) - 1
+        steady = median_filter(positions, size=2 * half + 1, mode="mirror", axes=0)
+        if np.linalg.norm(steady - middle, axis=1).max() > MIN_TRAVEL_M / 2 + trajectory.noise_m:
+            placements.positions[shown] = steady
+            continue
+        typical = shown[np.linalg.norm(positions - middle, axis=1).argmin()]
+        placements.positions[run], placements.rotations[run] = middle, placements.rotations[typical]
     trajectory.release()
