@@ -1,6 +1,7 @@
 """Generated activities for a large graph, and what work on it costs."""
 
 import io
+import math
 import random
 import tempfile
 import time
@@ -39,6 +40,7 @@ def generated(seed: int, moves: int = MOVES, things: int = 3, every: int = 100) 
         if entity["kind"] == "object":
             entity |= _sighting(entity["id"], int(STOCK ** rng.random()), rng)
     content["episodes"] += _carrying(content["episodes"])
+    _add_metres(content, random.Random(f"metres {seed}"))
     return Activity.model_validate(content)
 
 
@@ -79,6 +81,26 @@ def _carrying(episodes: list[dict]) -> list[dict]:
         for (thing, _, lifted), (same, landed, _) in pairwise(rests)
         if thing == same
     ]
+
+
+def _add_metres(content: dict, rng: random.Random) -> None:
+    """Give each entity a path with rows through each time that it is carried, and each contact a grip."""
+    content["video"]["world_frame"] = "map"
+    for entity in content["entities"]:
+        frames = {0}
+        for episode in content["episodes"]:
+            if (episode["relation"], episode["subject"]) == ("carried", entity["id"]):
+                frames.update(range(episode["start_frame"], episode["end_frame"] + 1, 2))
+        entity["path"] = [(at, rng.random(), rng.random(), rng.random()) for at in sorted(frames)]
+        entity["rotations"] = [(at, 0, 0, math.sin(at), math.cos(at)) for at in sorted(frames)]
+    for episode in content["episodes"]:
+        if episode["relation"] == "C":
+            approach = rng.choice([(1, 0, 0), (0, 1, 0), (0, 0, -1)])
+            episode["grip"] = {
+                "frame": episode["start_frame"],
+                "point": (0.5, 0.5, 0.5),
+                "approach": approach,
+            }
 
 
 @contextmanager

@@ -38,6 +38,7 @@ ABOUT_ONE = [
     "before-after affordance video",
     "where object video",
     "where object video time",
+    "grasps object video",
     "similar graphlet",
     "similar object video",
     "similar object video elsewhere",

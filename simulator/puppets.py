@@ -4,7 +4,7 @@ A *path* is (frames, 4): the world x, y and z of a middle in metres, and a tilt 
 """
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from types import SimpleNamespace
 
 import numpy as np
@@ -14,7 +14,9 @@ from affkg.activity import Activity, Entity, Episode, Video
 from affkg.ingest.frames import Camera, Frame
 from affkg.ingest.geometry.view import View
 from affkg.ingest.masks import EntityInfo, MaskedFrame
+from affkg.ingest.metric import PathExtractor
 from affkg.ingest.motion import MotionExtractor
+from affkg.ingest.read_options import ReadOptions
 from affkg.ingest.scene import Scene, Solid
 
 FRAMES, FPS, SIDE = 60, 10, 240
@@ -37,6 +39,8 @@ class PuppetScript:
     """Its path. The arm goes off along y."""
     person: Sequence[np.ndarray] | None = None
     """The paths of the feet, the hips and the head."""
+    hidden: Mapping[str, range] = field(default_factory=dict)
+    """By id, the recorded frames that do not show a thing."""
 
 
 def keyed(*keys: Sequence[float]) -> np.ndarray:
@@ -53,31 +57,46 @@ def box(size: Sequence[float], count: int = 600) -> np.ndarray:
 
 
 def play(
-    script: PuppetScript, name: str = "puppets", seed: int = 0, times: Mapping[int, float] | None = None
+    script: PuppetScript,
+    name: str = "puppets",
+    seed: int = 0,
+    times: Mapping[int, float] | None = None,
+    paths: bool = False,
 ) -> Activity:
-    """Return the activity that `ingest.motion` makes of a script.
+    """Return the activity that `ingest.motion` makes of a script, with `paths` in metres if asked.
 
     `times` has the seconds of each of the script's frames that was recorded: by default all, evenly spaced.
     """
     length = len(next(iter(script.things.values()))[1])
     times = times or {frame: frame / FPS for frame in range(length)}
     times_ns = np.rint(np.array([*times.values()]) * 1e9).astype(np.int64)
-    motions = MotionExtractor(SimpleNamespace(times_ns=times_ns))
+    recording = SimpleNamespace(times_ns=times_ns, camera=CAMERA, robot_frame=None, options=ReadOptions())
+    motions = MotionExtractor(recording)
+    consumers = [motions, *[PathExtractor(recording, motions.history)] * paths]
     identities = {label: EntityInfo(thing, "object") for label, thing in enumerate(script.things, 1)}
     identities |= {_HAND_LABEL: EntityInfo("hand", "hand"), _BODY_LABEL: EntityInfo("body", "body")}
     identities[_HEAD_LABEL] = EntityInfo("head", "head", "body")
     for index, (frame, solids) in enumerate(_solids(script, length, seed, times)):
         view, labels = _render(script, frame, index, int(times_ns[index]))
-        motions.add(Scene(view, MaskedFrame(view.frame, labels, identities), solids, {}, view.frame.depth))
+        scene = Scene(view, MaskedFrame(view.frame, labels, identities), solids, {}, view.frame.depth)
+        for consumer in consumers:
+            consumer.add(scene)
     kinds = {"table": "surface"} | {identity.id: identity.kind for identity in identities.values()}
     track = [(index, 0, 0, 9, 9) for index in range(len(times))]
     entities = [
-        Entity(id=id_, kind=kind, convexity="concave" if id_ in script.hollow else None, track=track)
+        Entity(
+            id=id_,
+            kind=kind,
+            convexity="concave" if id_ in script.hollow else None,
+            track=[row for row in track if row[0] not in script.hidden.get(id_, ())],
+        )
         for id_, kind in kinds.items()
     ]
     video = Video(name=name, frames=len(times), fps=FPS, width=SIDE, height=SIDE, times=[*times.values()])
     activity = Activity(video=video, entities=entities, episodes=[*_episodes(script, [*times])])
-    return Activity.model_validate(dict(motions.finish(activity)))
+    for consumer in consumers:
+        activity = consumer.finish(activity)
+    return Activity.model_validate(dict(activity))
 
 
 def _solids(

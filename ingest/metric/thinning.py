@@ -1,5 +1,6 @@
 """From a value for each sample to the few rows between which it changes evenly."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -40,21 +41,23 @@ def _corners(frames: Array, values: Floats, tolerance: float) -> list[int]:
 
     A value is compared with the line's at the same frame, so a pause or a return along one line is kept.
     """
-    last = len(frames) - 1
-    kept, spans = {0, last}, [(0, last)]
-    while spans:
-        start, end = spans.pop()
-        if end - start < 2:
-            continue
+
+    def errors(start: int, end: int) -> Floats:
         shares = (frames[start:end] - frames[start]) / (frames[end] - frames[start])
         line = values[start] + np.outer(shares, values[end] - values[start])
-        errors = np.linalg.norm(values[start:end] - line, axis=1)
-        if errors.max() > tolerance:
-            margin = len(errors) // 4 if len(errors) > _LONG_SPAN else 1
-            split = start + margin + int(errors[margin : len(errors) + 1 - margin].argmax())
-            kept.add(split)
-            spans += [(start, split), (split, end)]
-    corners = sorted(kept)
-    if last and np.linalg.norm(values[corners[-2] :] - values[corners[-2]], axis=1).max() <= tolerance:
-        corners.pop()
-    return corners
+        return np.asarray(np.linalg.norm(values[start:end] - line, axis=1))
+
+    last = len(frames) - 1
+    splits, spans = [], [(0, last)]
+    while spans:
+        start, end = spans.pop()
+        if end - start > 1 and (missed := errors(start, end)).max() > tolerance:
+            margin = len(missed) // 4 if len(missed) > _LONG_SPAN else 1
+            splits.append(start + margin + int(missed[margin : len(missed) + 1 - margin].argmax()))
+            spans += [(start, splits[-1]), (splits[-1], end)]
+    kept = [0]
+    for split, following in pairwise([*sorted(splits), last]):
+        if errors(kept[-1], following).max() > tolerance:  # An early split may have become needless.
+            kept.append(split)
+    has_moved = np.linalg.norm(values[kept[-1] :] - values[kept[-1]], axis=1).max() > tolerance
+    return [*kept, last] if has_moved else kept
