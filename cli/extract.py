@@ -42,11 +42,18 @@ def extract_options(
     first_class: Annotated[
         int | None, typer.Option(min=0, max=1, help="The number that --tracks gives the first listed class.")
     ] = None,
+    categories: Annotated[
+        Path | None,
+        typer.Option(
+            help="Your own categories for objects, one a line. Default: the workspace's categories.txt."
+        ),
+    ] = None,
 ) -> ExtractOptions:
     seeds = tuple(seed or ())
     return ExtractOptions(
-        read, perception, masks, tracks, weights, models, device, relations, key_frames, seeds, first_class
-    )
+        read, perception, masks, tracks, weights, models, device, relations, key_frames, seeds, first_class,
+        categories,
+    )  # fmt: skip
 
 
 with_extract_options = with_options("options", extract_options)

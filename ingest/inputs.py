@@ -61,7 +61,7 @@ def source_files(path: Path) -> list[Path]:
 def option_files(options: ExtractOptions) -> list[Path]:
     """Return the files and folders that the options have an extraction read."""
     named = (options.masks, options.tracks, options.weights, options.models, options.read.intrinsics)
-    files = [Path(one).expanduser() for one in named if one]
+    files = [Path(one).expanduser() for one in (*named, options.categories) if one]
     return files + (list(options.tracks.parent.glob("labels.txt")) if options.tracks else [])
 
 

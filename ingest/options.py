@@ -35,6 +35,8 @@ class ExtractOptions:
     """Objects to track beside those that affkg finds, each as `FRAME:X0,Y0,X1,Y1[=NAME]`."""
     first_class: int | None = None
     """The number, 0 or 1, that `tracks` or `masks` give the first name in their list of classes."""
+    categories: Path | None = None
+    """A file of further categories for objects. By default, the `categories.txt` of `AFFKG_HOME`, if any."""
 
     def __post_init__(self) -> None:
         if sum((self.perception == "paper", self.masks is not None, self.tracks is not None)) > 1:

@@ -136,8 +136,14 @@ def _from_scenes(
     return gather(video_of(recording, options), consumers)
 
 
-def scene_consumers(recording: Playback, options: ExtractOptions, networks: Networks) -> list[SceneConsumer]:
-    """Return all that is measured of a recording, in the order in which each needs the others' results."""
+def scene_consumers(
+    recording: Playback, options: ExtractOptions, networks: Networks, earlier: Sequence[SceneConsumer] = ()
+) -> list[SceneConsumer]:
+    """Return all that is measured of a recording, in the order in which each needs the others' results.
+
+    `earlier` are the consumers of a live stream's part before, whose frame the positions stay in.
+    """
+    frame = next((one.world_frame for one in earlier if isinstance(one, PathExtractor)), None)
     motion = MotionExtractor(recording)
     return [
         RelationExtractor(recording),
@@ -147,7 +153,7 @@ def scene_consumers(recording: Playback, options: ExtractOptions, networks: Netw
             if options.relations == "default"
             else [motion.history, PaperRelations(recording, options.relations)]
         ),
-        PathExtractor(recording, motion.history),
+        PathExtractor(recording, motion.history, frame),
         AttributeExtractor(recording, options, networks),
     ]
 

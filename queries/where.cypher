@@ -12,8 +12,8 @@
 // @empty Nothing is known of it at that time.
 CYPHER 5
 // @include objects
-UNWIND CASE WHEN $time IS NULL THEN COLLECT { MATCH (object)-[:SAME_AS*0..]-(same:Affkg) RETURN DISTINCT same } ELSE [object] END
-  AS same
+UNWIND CASE WHEN $time IS NULL AND COUNT { (object)-[:SAME_AS]-() } > 0
+            THEN COLLECT { MATCH (object)-[:SAME_AS*0..]-(same:Affkg) RETURN DISTINCT same } ELSE [object] END AS same
 WITH same, min(same <> object) AS same_as
 WITH same, same_as, [(home:Affkg)-[:HAS_ENTITY]->(same) | home][0] AS video
 ORDER BY coalesce(video.started, '') DESC, CASE WHEN video.started IS NOT NULL THEN video.start_s END DESC,

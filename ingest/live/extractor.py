@@ -56,7 +56,7 @@ class LiveExtractor:
         self._recording.extend(window.pairs, new_part=new_part)
         if new_part:
             self._previous, self._dropped = self.activity, 0
-            self._consumers = scene_consumers(self._recording, self._options, self._networks)
+            self._consumers = scene_consumers(self._recording, self._options, self._networks, self._consumers)
         self._dropped += window.dropped
         self.activity = self._analyse()
         return new_part

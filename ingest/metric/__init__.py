@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from affkg.activity import LONGEST_NAME, MOST_DOUBTS, Activity
-from affkg.ingest.geometry.arrays import Floats
+from affkg.activity import LONGEST_NAME, MOST_DOUBTS, Activity, Video
+from affkg.ingest.geometry.arrays import Array, Floats
 from affkg.ingest.metric.body_parts import BodyPartLog
 from affkg.ingest.metric.scene_model import SceneModel
 from affkg.ingest.metric.thinning import path_rows, rotation_rows
@@ -18,10 +18,18 @@ CAMERA_TOLERANCE_M, CAMERA_TOLERANCE_DEGREES = 0.003, 0.2
 
 
 class PathExtractor:
-    """Keeps the camera's poses and the body parts' places. Objects are in `history`, which another feeds."""
+    """Keeps the camera's poses and the body parts' places. Objects are in `history`, which another feeds.
 
-    def __init__(self, recording: Playback, history: MotionHistory) -> None:
+    `earlier` is the frame of a live stream's part before, which this part keeps.
+    """
+
+    def __init__(
+        self, recording: Playback, history: MotionHistory, earlier: WorldFrame | None = None
+    ) -> None:
         self._recording, self._history = recording, history
+        self._earlier = earlier
+        self.world_frame = earlier
+        """The one that `finish` last gave positions in."""
         self._camera_poses: list[Floats] = []
         self._parts = BodyPartLog()
 
@@ -35,9 +43,7 @@ class PathExtractor:
         if not self._camera_poses:
             return activity
         frames, poses = np.array(self._history.indices), np.array(self._camera_poses)
-        robot, is_chosen = self._recording.robot_frame, self._recording.options.frame is not None
-        world = frame_of_robot(robot, frames, poses, is_chosen) if robot else None
-        world = world or level_frame(activity.video, frames, poses[0], self._history.surfaces.values())
+        world = self.world_frame = self._choose_frame(activity.video, frames, poses)
         timeline = Timeline(frames, FrameClock(self._recording.times_ns))
         model = SceneModel(activity, self._history, self._parts, timeline, world.to_world)
         camera, poses = self._recording.camera, world.to_world @ poses
@@ -55,6 +61,13 @@ class PathExtractor:
                 "doubts": [*_doubts(world), *(activity.doubts or [])][:MOST_DOUBTS] or None,
             }
         )
+
+    def _choose_frame(self, video: Video, frames: Array, cameras: Floats) -> WorldFrame:
+        if earlier := self._earlier:
+            return WorldFrame(earlier.name, np.broadcast_to(earlier.to_world[-1], cameras.shape))
+        robot, is_chosen = self._recording.robot_frame, self._recording.options.frame is not None
+        world = frame_of_robot(robot, frames, cameras, is_chosen) if robot else None
+        return world or level_frame(video, frames, cameras[0], self._history.surfaces.values())
 
 
 def _doubts(world: WorldFrame) -> list[str]:
