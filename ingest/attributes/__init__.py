@@ -1,7 +1,8 @@
-"""Each object's best picture, and its measured attributes: colour, shape and surroundings."""
+"""Each object's best picture, its category, and its measured attributes: colour, shape and surroundings."""
 
 from array import array
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,10 +11,12 @@ from affkg.activity import Activity, Entity
 from affkg.calculi import BODY_PARTS
 from affkg.ingest.attributes.appearance import with_appearance
 from affkg.ingest.attributes.crops import ObjectCrop, crop_object
+from affkg.ingest.attributes.naming import CONTEXTS, embed_object, with_category
 from affkg.ingest.attributes.pictures import Box, cut_out, key_frame, key_moments
 from affkg.ingest.attributes.shape import shape_attributes
 from affkg.ingest.attributes.surroundings import context_attributes
-from affkg.ingest.geometry.arrays import Array
+from affkg.ingest.attributes.vocabulary import extended_vocabulary, user_terms
+from affkg.ingest.geometry.arrays import Array, Floats
 from affkg.ingest.geometry.view import View
 from affkg.ingest.networks import Networks
 from affkg.ingest.options import ExtractOptions
@@ -28,24 +31,38 @@ MIN_SCORE_GAIN = 1.1
 """How much better a later view must be. Objects then share frames, and fewer are decoded again."""
 PICTURE_ZOOM = 4
 """Pictures are cut from frames of up to this many times the working size: at most 1920x1080."""
+VIEW_GAP_NS = 10**9
+"""An object's kept views are so far apart, so that they may differ."""
+MIN_VIEW_SHARE = 0.3
+"""A view that scores less than this share of the best would add more doubt than it takes away."""
+SURE_CATEGORY = 0.8
+"""With this confidence, an object's further views are not looked at."""
+SCENES_A_FURTHER_VIEW = 12
+"""A view costs what analysing a frame does, so further ones are rationed to under a tenth of the time."""
 _OBJECT, _PERSON = 1, 2
 
 
-@dataclass(frozen=True)
-class _BestView:
+@dataclass(eq=False)
+class _KeptView:
+    """A view of an object, and what the networks have made of it so far."""
+
     score: float
     crop: ObjectCrop
     view: View
+    appearance: dict[str, object] | None = None
+    embedding: Floats | None = None
 
 
 class AttributeExtractor:
-    """Keeps each object's best view, and in the end measures its attributes there."""
+    """Keeps each object's best few views. In the end it names the object, and measures it in the best."""
 
     def __init__(self, recording: Playback, options: ExtractOptions, networks: Networks) -> None:
         self._recording, self._key_frames, self._networks = recording, options.key_frames, networks
         self._camera = working_camera(recording.camera, PICTURE_ZOOM)
-        self._clock = FrameClock(recording.times_ns)
-        self._best: dict[str, _BestView] = {}
+        self._vocabulary = extended_vocabulary(user_terms(None), networks)
+        self._views: dict[str, list[_KeptView]] = defaultdict(list)
+        """Best first."""
+        self._scenes = self._further_views = 0
         self._solids: dict[int, Solid] | None = None
         self._centres: dict[str, array[float]] = defaultdict(lambda: array("f"))
         """Rows of frame, x, y, z in the optical frame, for the frames that show a body."""
@@ -65,35 +82,88 @@ class AttributeExtractor:
                 self._centres[name].extend((view.frame.index, *centre))
             if crop := crop_object(view.frame.index, labels == label, people, objects, view.depth):
                 is_at_rest = self._solids is None or self._solids.get(label) is solid
-                score, best = crop.score * (1 if is_at_rest else MOVING_WEIGHT), self._best.get(name)
-                if best is None or score > MIN_SCORE_GAIN * best.score:
-                    self._best[name] = _BestView(score, crop, crop.view_of(view))
-        self._solids = dict(scene.solids)
+                self._consider(
+                    self._views[name], crop.score * (1 if is_at_rest else MOVING_WEIGHT), crop, view
+                )
+        self._solids, self._scenes = dict(scene.solids), self._scenes + 1
+
+    @staticmethod
+    def _consider(kept: list[_KeptView], score: float, crop: ObjectCrop, view: View) -> None:
+        """Keep a view in place of a clearly worse one: that of the same moment, or else the worst."""
+        now = view.frame.time_ns
+        rivals = [one for one in kept if now - one.view.frame.time_ns < VIEW_GAP_NS] or kept[
+            len(CONTEXTS) - 1 :
+        ]
+        if all(score > MIN_SCORE_GAIN * one.score for one in rivals):
+            kept[:] = [one for one in kept if one not in rivals]
+            place = sum(MIN_SCORE_GAIN * one.score >= score for one in kept)
+            kept.insert(place, _KeptView(score, crop, crop.view_of(view)))
 
     def finish(self, activity: Activity) -> Activity:
-        """Return the activity with pictures and attributes, for which the best frames are decoded again."""
+        """Return the activity with pictures, categories and attributes. Their frames are read again."""
         entities, video = {entity.id: entity for entity in activity.entities}, activity.video
-        shown: dict[int, list[str]] = defaultdict(list)
-        for name in entities.keys() & self._best.keys():
-            shown[self._best[name].crop.frame].append(name)
-        moments = key_moments(activity, self._recording.selection, self._clock) if self._key_frames else set()
+        clock, names = (
+            FrameClock(self._recording.times_ns),
+            [name for name in entities if name in self._views],
+        )
+        moments = key_moments(activity, self._recording.selection, clock) if self._key_frames else set()
+        new = self._by_frame((name, 0) for name in names if self._views[name][0].appearance is None)
         key_frames = []
-        for frame in self._recording.frames(sorted({*shown, *moments}), self._camera):
+        for frame in self._recording.frames(sorted({*new, *moments}), self._camera):
             if frame.index in moments:
                 key_frames.append(key_frame(frame.color, frame.index, video.width, video.height))
-            for name in shown[frame.index]:
-                entities[name] = self._with_attributes(entities[name], frame.color, activity)
+            for name, _ in new[frame.index]:
+                self._describe(self._views[name][0], entities[name], frame.color, video.height)
+        names = [name for name in names if self._views[name][0].appearance is not None]
+        self._embed_further_views([self._named(entities[name]) for name in names])
+        for name in names:
+            entities[name] = self._named(self._measured(entities[name], activity, clock))
         update = {"entities": list(entities.values()), "key_frames": key_frames or None}
         return activity.model_copy(update=update)
 
-    def _with_attributes(self, entity: Entity, color: Array, activity: Activity) -> Entity:
-        best = self._best[entity.id]
+    def _by_frame(self, views: Iterable[tuple[str, int]]) -> dict[int, list[tuple[str, int]]]:
+        """Group views, each given as an object's id and a rank, by their frame."""
+        grouped = defaultdict(list)
+        for name, rank in views:
+            grouped[self._views[name][rank].crop.frame].append((name, rank))
+        return grouped
+
+    def _describe(self, best: _KeptView, entity: Entity, color: Array, image_height: int) -> None:
         picture = cut_out(color, best.crop, self._video_box)
-        entity = with_appearance(entity, picture, best.crop.visibility, activity.video.height, self._networks)
+        seen = with_appearance(entity, picture, best.crop.visibility, image_height, self._networks)
+        best.appearance = {
+            key: getattr(seen, key) for key in ("picture", "attributes", "palette", "appearance")
+        }
+        best.embedding = embed_object(color, best.crop, self._networks)
+
+    def _embed_further_views(self, entities: list[Entity]) -> None:
+        """Spend the ration on the objects in doubt: second views before third, the least sure first."""
+        doubtful = sorted(
+            (rank, entity.category_confidence or 0, entity.id)
+            for entity in entities
+            if (entity.category_confidence or 0) < SURE_CATEGORY
+            for rank, kept in enumerate(self._views[entity.id])
+            if kept.embedding is None and kept.score >= MIN_VIEW_SHARE * self._views[entity.id][0].score
+        )
+        chosen = doubtful[: self._scenes // SCENES_A_FURTHER_VIEW - self._further_views]
+        self._further_views += len(chosen)
+        wanted = self._by_frame((name, rank) for rank, _, name in chosen)
+        for frame in self._recording.frames(sorted(wanted), self._camera) if wanted else ():
+            for name, rank in wanted[frame.index]:
+                kept = self._views[name][rank]
+                kept.embedding = embed_object(frame.color, kept.crop, self._networks, CONTEXTS[rank])
+
+    def _named(self, entity: Entity) -> Entity:
+        embeddings = [kept.embedding for kept in self._views[entity.id] if kept.embedding is not None]
+        return with_category(entity, embeddings, self._vocabulary)
+
+    def _measured(self, entity: Entity, activity: Activity, clock: FrameClock) -> Entity:
+        best = self._views[entity.id][0]
+        entity = entity.model_copy(update=best.appearance)
         attributes = (entity.attributes or {}) | shape_attributes(best.view, best.crop, entity.size)
         centres = np.reshape(self._centres[entity.id], (-1, 4)).tolist()
-        attributes |= context_attributes(activity, entity, self._clock, centres)
-        return entity.model_copy(update={"attributes": dict(sorted(attributes.items()))})
+        attributes |= context_attributes(activity, entity, clock, centres)
+        return entity.model_copy(update={"attributes": attributes})
 
     def _video_box(self, box: Box) -> Box:
         full = self._recording.camera

@@ -1,12 +1,10 @@
-"""The attributes that need no depth, from an object's cut-out: colour, proportions and DINOv2's vector."""
+"""The attributes that need no depth, from an object's cut-out: palette, proportions and DINOv2's vector."""
 
 import cv2
 import numpy as np
 
 from affkg.activity import Attribute, Entity
-from affkg.attributes import COLOURS
 from affkg.context import box_measures
-from affkg.ingest.attributes.colours import colour_indices
 from affkg.ingest.geometry.arrays import Floats, subsample
 from affkg.ingest.geometry.regions import dilate
 from affkg.ingest.networks import Networks
@@ -58,13 +56,11 @@ def with_appearance(
     colours = (
         subsample(pixels[core if core.any() else mask][:, :3], COLOUR_SAMPLES)[None].astype(np.float32) / 255
     )
-    counts = np.bincount(colour_indices(colours), minlength=len(COLOURS))
     rows, columns = np.nonzero(mask)
     attributes = {
         name: make_attribute(value, visibility)
         for name, value in box_measures(picture.box, image_height).items()
     } | {
-        "colour": make_attribute(COLOURS[counts.argmax()], counts.max() / counts.sum()),
         "orientation": orientation(rows.std(), columns.std(), FLAT_ORIENTATION_WEIGHT * visibility),
     }
     update = {"picture": picture, "attributes": attributes, "palette": _palette(colours)}

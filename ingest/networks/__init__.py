@@ -89,9 +89,14 @@ class Networks:
             self._runtime.fetch(features).reshape(len(color) // DINO_PATCH, -1, features.shape[1])
         )
 
-    def embed_images(self, images: Sequence[NDArray[np.uint8]]) -> NDArray[np.float32]:
-        """Return SigLIP 2's unit vectors (n, 768) for RGB images, each of which is stretched to a square."""
-        return self._image_encoder.embed(images)
+    def embed_images(
+        self, images: Sequence[NDArray[np.uint8]], masks: Sequence[NDArray[np.bool_]] | None = None
+    ) -> NDArray[np.float32]:
+        """Return SigLIP 2's unit vectors (n, 768) for RGB images, each of which is stretched to a square.
+
+        With a mask for each, of any size and stretched likewise, the vector is of what the mask covers.
+        """
+        return self._image_encoder.embed(images, masks)
 
     def embed_texts(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """Return SigLIP 2's unit vectors (n, 768) for texts, to compare with those of `embed_images`."""

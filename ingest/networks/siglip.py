@@ -17,6 +17,13 @@ from affkg.ingest.networks.weights import SIGLIP, SIGLIP_PATCH, SIGLIP_SIDE, fir
 
 TEXT_TOKENS = 64
 """Every text is padded or cut to this length. The tower attends to the padding, so none can be spared."""
+BACKGROUND_WEIGHT = 0.02
+"""How much a patch outside the mask counts in the pooling, beside one inside.
+
+Every patch still sees the whole image, so the vector is of the object as its surroundings explain it, and not
+of the hand or the neighbour beside it (as in Xiao et al., TextRegion, 2025).
+"""
+_PATCHES_A_SIDE = SIGLIP_SIDE // SIGLIP_PATCH
 
 
 class ImageEncoder:
@@ -33,13 +40,17 @@ class ImageEncoder:
 
                 self._tower = runtime.wrap(SiglipImageTower(self._weights))
 
-    def embed(self, images: Sequence[NDArray[np.uint8]]) -> NDArray[np.float32]:
-        """Return (n, 768) unit vectors for RGB images, each of which is stretched to a square."""
-        return _unit_rows([self._runtime.fetch(self._tower(self._patches(image))[0]) for image in images])
+    def embed(
+        self, images: Sequence[NDArray[np.uint8]], masks: Sequence[NDArray[np.bool_]] | None
+    ) -> NDArray[np.float32]:
+        """Return (n, 768) unit vectors for RGB images, or for what their masks cover."""
+        whole = [np.ones((1, 1), np.bool_)] * len(images)
+        inputs = zip(map(self._patches, images), map(_focus, masks or whole), strict=True)
+        return _unit_rows([self._runtime.fetch(self._tower(*pair)[0]) for pair in inputs])
 
     def _patches(self, image: NDArray[np.uint8]) -> NDArray[np.float32]:
-        count, name = SIGLIP_SIDE // SIGLIP_PATCH, "vision_model.embeddings"
-        square = Image.fromarray(image).resize((SIGLIP_SIDE, SIGLIP_SIDE), Image.Resampling.BILINEAR)
+        count, name = _PATCHES_A_SIDE, "vision_model.embeddings"
+        square = Image.fromarray(image).resize((SIGLIP_SIDE, SIGLIP_SIDE), Image.Resampling.BICUBIC)
         pixels = (np.asarray(square, np.float32) / 127.5 - 1).reshape(count, SIGLIP_PATCH, count, -1, 3)
         patches = pixels.transpose(0, 2, 4, 1, 3).reshape(count**2, -1)
         projected = patches @ self._weights[f"{name}.patch_embedding.weight"].reshape(WIDTH, -1).T
@@ -68,6 +79,12 @@ class TextEncoder:
         )
         encoded = (self._tokenizer.encode(text.lower()).ids for text in texts)
         return _unit_rows([self._tower(tokens[ids] + positions)[0] for ids in encoded])
+
+
+def _focus(mask: NDArray[np.bool_]) -> NDArray[np.float32]:
+    """Return the log of each patch's weight in the pooling."""
+    shares = Image.fromarray(mask.astype(np.float32)).resize((_PATCHES_A_SIDE,) * 2, Image.Resampling.BOX)
+    return np.asarray(np.log(np.ravel(shares) + BACKGROUND_WEIGHT), np.float32)
 
 
 def _mapped_weights(folder: Path) -> Weights:

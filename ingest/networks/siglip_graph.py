@@ -20,14 +20,18 @@ Weights = Mapping[str, NDArray[np.float32]]
 
 
 def image_tower(weights: Weights) -> Any:
-    """Return the model from embedded patches (patches, 768) to the image's vector (1, 768)."""
+    """Return the model from embedded patches (patches, 768) to the image's vector (1, 768).
+
+    Its second input (patches,) is added to the logits with which the patches are pooled.
+    """
     layers, head = _Layers(weights), "vision_model.head"
     hidden = layers.norm(layers.encoder("vision_model"), "vision_model.post_layernorm")
     projections = (np.split(weights[f"{head}.attention.in_proj_{part}"], 3) for part in ("weight", "bias"))
     sources = layers.op.constant(weights[f"{head}.probe"][0]), hidden, hidden
-    pooled = layers.attention(*map(layers.affine, sources, *projections, strict=True))
+    focus = layers.op.parameter([-1], np.float32)
+    pooled = layers.attention(*map(layers.affine, sources, *projections, strict=True), bias=focus)
     pooled = layers.linear(pooled, f"{head}.attention.out_proj")
-    return layers.model(pooled + layers.mlp(layers.norm(pooled, f"{head}.layernorm"), f"{head}.mlp"))
+    return layers.model(pooled + layers.mlp(layers.norm(pooled, f"{head}.layernorm"), f"{head}.mlp"), focus)
 
 
 def text_tower(weights: Weights) -> Any:
@@ -44,8 +48,8 @@ class _Layers:
         self.op, self._weights = openvino().opset13, weights
         self._tokens = self.op.parameter([-1, WIDTH], np.float32)
 
-    def model(self, output: Any) -> Any:
-        return openvino().Model([output], [self._tokens])
+    def model(self, output: Any, *further_inputs: Any) -> Any:
+        return openvino().Model([output], [self._tokens, *further_inputs])
 
     def encoder(self, tower: str) -> Any:
         hidden = self._tokens
@@ -56,14 +60,14 @@ class _Layers:
             hidden = hidden + self.mlp(self.norm(hidden, f"{layer}.layer_norm2"), f"{layer}.mlp")
         return hidden
 
-    def attention(self, *queries_keys_values: Any) -> Any:
+    def attention(self, *queries_keys_values: Any, bias: Any = None) -> Any:
         op, swap = self.op, np.array([0, 2, 1, 3])
         queries, keys, values = (
             op.transpose(op.reshape(node, np.array([1, -1, HEADS, WIDTH // HEADS]), False), swap)
             for node in queries_keys_values
         )
         scores = op.multiply(op.matmul(queries, keys, False, True), np.float32((WIDTH // HEADS) ** -0.5))
-        mixed = op.matmul(op.softmax(scores, 3), values, False, False)
+        mixed = op.matmul(op.softmax(scores if bias is None else scores + bias, 3), values, False, False)
         return op.reshape(op.transpose(mixed, swap), np.array([-1, WIDTH]), False)
 
     def mlp(self, node: Any, name: str) -> Any:

@@ -8,7 +8,7 @@ from affkg.ingest.networks.siglip_graph import Weights
 
 
 class SiglipImageTower(nn.Module):
-    """Embedded patches (patches, 768) to the image's vector (1, 768)."""
+    """The model of `siglip_graph.image_tower`."""
 
     def __init__(self, weights: Weights) -> None:
         super().__init__()
@@ -18,5 +18,7 @@ class SiglipImageTower(nn.Module):
         tensors = {name: torch.from_numpy(weights[f"vision_model.{name}"]) for name in self.state_dict()}
         self.load_state_dict(tensors, assign=True)
 
-    def forward(self, patches: Tensor) -> tuple[Tensor]:
-        return (self.head(self.post_layernorm(self.encoder(patches[None]).last_hidden_state)),)
+    def forward(self, patches: Tensor, focus: Tensor) -> tuple[Tensor]:
+        hidden, head = self.post_layernorm(self.encoder(patches[None]).last_hidden_state), self.head
+        pooled = head.attention(head.probe, hidden, hidden, attn_mask=focus[None])[0][0]
+        return (pooled + head.mlp(head.layernorm(pooled)),)

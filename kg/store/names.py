@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from pydantic import ValidationError
 
 from affkg.activity import Labels
-from affkg.attributes import class_name
+from affkg.attributes import LEARNED, class_name
 from affkg.errors import InputError, suggestion
 from affkg.kg.annotations import labels, links
 from affkg.kg.database.graph import Graph, Row, Transaction, statement
+from affkg.kg.predict.attributes import describe_video
 from affkg.queries.catalogue import affordance_patterns
 from affkg.queries.files import spelling
 from affkg.queries.names import stored_affordances
@@ -99,6 +100,8 @@ def _state_of_entity(tx: Transaction, id_: str, stated: Labels, node: str | None
     ]
     labels.forget(tx, id_, before.keys() & forget)
     labels.write(tx, {id_: stated})
+    if before.keys() & forget & set(LEARNED):
+        describe_video(tx, id_.partition("/")[0])
     if "node" in forget:
         links.delete_reference(tx, id_)
     if node is not None:

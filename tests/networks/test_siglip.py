@@ -19,7 +19,7 @@ def test_both_runtimes_give_the_original_vectors(networks):
     folder = SIGLIP.locate(None)
     original = SiglipModel.from_pretrained(folder, config=SiglipConfig(text_config={"vocab_size": 256_000}))
     tokens = torch.tensor([Tokenizer.from_file(str(folder / "tokenizer.json")).encode("a red mug").ids])
-    pixels = SiglipImageProcessor(resample=2)(COLOR, return_tensors="pt")["pixel_values"]
+    pixels = SiglipImageProcessor(resample=3)(COLOR, return_tensors="pt")["pixel_values"]
     with torch.inference_mode():
         expected = original(tokens, pixels)
     in_torch = Networks()

@@ -38,12 +38,14 @@ class Specimen:
     """In the order of `GEOMETRY`."""
     group: str = ""
     """Specimens of one group, such as one video's, are held out together."""
+    image_embedding: Sequence[float] | None = None
+    """SigLIP 2's vector, which answers where no classifier does."""
 
     @classmethod
     def of(cls, entity: Entity, group: str = "") -> Self:
         known = entity.attributes or {}
         geometry = [float(known[name].value) if name in known else None for name in GEOMETRY]
-        return cls(entity.picture, entity.appearance, geometry, group)
+        return cls(entity.picture, entity.appearance, geometry, group, entity.image_embedding)
 
     def has(self, kinds: Sequence[str]) -> bool:
         """Tell whether it has all these kinds of feature."""

@@ -10,6 +10,7 @@ import numpy as np
 
 from affkg.activity import Attribute, Entity
 from affkg.attributes import GEOMETRY
+from affkg.categories import attribute_vocabulary
 from affkg.errors import DatabaseError
 from affkg.kg.database.graph import Graph, Reader, Row, Transaction, statement
 from affkg.kg.ids import entity_id
@@ -25,7 +26,7 @@ _PAGE = 500
 
 @dataclass(frozen=True)
 class Classifiers:
-    """What has been trained. An attribute with no classifier is unknown."""
+    """What has been trained. A material or shape with no classifier is SigLIP 2's guess."""
 
     by_attribute: Mapping[str, list[Classifier]] = field(default_factory=dict)
     """An object gets the answer of the first whose features it has."""
@@ -48,6 +49,8 @@ class Classifiers:
                 candidate for candidate in self.by_attribute.get(name, []) if specimen.has(candidate.kinds)
             )
             answer = (classifier := next(fitting, None)) and classifier(specimen)
+            if not answer and specimen.image_embedding:
+                answer = attribute_vocabulary(name).answer(specimen.image_embedding)
             found[name], found[f"{name}_source"] = (answer.value, "predicted") if answer else (None, None)
             found[f"{name}_confidence"] = answer.confidence if answer else None
         parts = self.parts(specimen, held_out) if self.parts and specimen.picture else []
@@ -76,10 +79,10 @@ def load(graph: Graph) -> Classifiers:
 
 
 def describe_video(tx: Transaction, video: str) -> None:
-    """Give a video's objects their learned attributes, if any are trained."""
-    if rows := tx.run(statement("read_classifiers", __package__)):
-        objects = tx.run(statement("read_ids", __package__), prefix=entity_id(video, ""))
-        describe_objects(tx, _classifiers(rows), [row["id"] for row in objects])
+    """Give a video's objects their learned attributes."""
+    rows = tx.run(statement("read_classifiers", __package__))
+    objects = tx.run(statement("read_ids", __package__), prefix=entity_id(video, ""), trained=bool(rows))
+    describe_objects(tx, _classifiers(rows), [row["id"] for row in objects])
 
 
 def describe_objects(
@@ -108,7 +111,8 @@ def pages(run: Reader, ids: list[str]) -> Iterator[list[Row]]:
 def specimen_of(row: Mapping[str, Any]) -> Specimen:
     """Return the specimen of an object's row, or an example's. Its picture was checked when it was stored."""
     picture = row["picture"] and Picture.model_construct(**row["picture"])
-    return Specimen(picture, row["appearance"], row["geometry"], row["id"].partition("/")[0])
+    video = row["id"].partition("/")[0]
+    return Specimen(picture, row["appearance"], row["geometry"], video, row.get("image_embedding"))
 
 
 def _classifiers(rows: list[Row]) -> Classifiers:
