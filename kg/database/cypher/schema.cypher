@@ -10,6 +10,7 @@ OPTIONS {indexConfig: {`vector.dimensions`: 128, `vector.similarity_function`: '
 CREATE VECTOR INDEX affkg_appearances IF NOT EXISTS FOR (n:Affkg) ON (n.appearance)
 OPTIONS {indexConfig: {`vector.dimensions`: 384, `vector.similarity_function`: 'cosine'}};
 CREATE INDEX affkg_verb IF NOT EXISTS FOR (n:Affkg) ON (n.verb);
+CREATE FULLTEXT INDEX affkg_words IF NOT EXISTS FOR (n:Affkg) ON EACH [n.name, n.category, n.verb, n.task];
 CREATE INDEX affkg_category IF NOT EXISTS FOR (n:Affkg) ON (n.category);
 CREATE VECTOR INDEX affkg_image_embeddings IF NOT EXISTS FOR (n:Affkg) ON (n.image_embedding)
 OPTIONS {indexConfig: {`vector.dimensions`: 768, `vector.similarity_function`: 'cosine'}}
