@@ -59,7 +59,7 @@ class AttributeExtractor:
     def __init__(self, recording: Playback, options: ExtractOptions, networks: Networks) -> None:
         self._recording, self._key_frames, self._networks = recording, options.key_frames, networks
         self._camera = working_camera(recording.camera, PICTURE_ZOOM)
-        self._vocabulary = extended_vocabulary(user_terms(None), networks)
+        self._vocabulary = extended_vocabulary(user_terms(options.categories), networks)
         self._views: dict[str, list[_KeptView]] = defaultdict(list)
         """Best first."""
         self._scenes = self._further_views = 0
