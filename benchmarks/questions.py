@@ -45,6 +45,9 @@ ABOUT_ONE = [
     "interactions video",
     "interactions cluster",
     "differences video other",
+    "steps video",
+    "steps id",
+    "steps object video",
 ]
 ACROSS_ALL = [
     "videos",
@@ -57,6 +60,7 @@ ACROSS_ALL = [
     "interactions novel",
     "clusters",
     "unnamed",
+    "steps verb limit",
 ]
 DRAW = """
 MATCH (video:Affkg {id: $video})-[:HAS_ENTITY]->(object {kind: 'object'})<-[:ABOUT]-(graphlet)
@@ -101,7 +105,9 @@ def draws(graph: Graph, count: int, seed: int) -> list[dict[str, object]]:
                 "cluster": clusters[len(found) % len(clusters)]["id"],
                 "other": rng.choice(videos)["name"],
             }
-            found.append(rng.choice(rows) | shared | {"elsewhere": True, "novel": True, "limit": 100})
+            found.append(
+                rng.choice(rows) | shared | {"elsewhere": True, "novel": True, "verb": "put-in", "limit": 100}
+            )
     return found
 
 

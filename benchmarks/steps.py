@@ -102,8 +102,7 @@ def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.steps", description=__doc__)
     takes.add_options(parser, "all")
     seen = takes.watch_all(parser.parse_args())
-    named = [(video.name.rpartition("-")[0], video.activity) for video in seen]
-    activities = [(scene, activity) for scene, activity in named if scene in TASKS]
+    activities = [(video.scene, video.activity) for video in seen if video.scene in TASKS]
     with scratch_graph(None) as (graph, _):
         rows = [score(graph, fault, list(with_fault(fault, activities))) for fault in FAULTS]
     say(f"\nSimulated, {len(activities)} videos")

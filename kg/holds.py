@@ -169,7 +169,8 @@ def _inferred(
     unaided_s = history.covered_s(history.find(thing.id, _UNAIDED, start, end), start, end)
     touches = history.touches(thing.id, start - 1, end + 1)
     if not touches:
-        if history.covered_s(moves, start, end) - unaided_s < MIN_UNTOUCHED_S:
+        may_be_spilt = origin and origin.relation == "Cont"
+        if may_be_spilt or history.covered_s(moves, start, end) - unaided_s < MIN_UNTOUCHED_S:
             return []
         confidence = min(INFERRED, max(one.confidence for one in moves))
         return [

@@ -16,7 +16,7 @@ _MINOR = ("above", "Adj", "moving", "sliding")
 _COMMON = ("C", "Sup", "carried")
 """What goes next: in a long recording, these would crowd out the one pour."""
 _COMMON_VERBS = ("pick", "place", "push")
-_VERBLESS = ("sits", "kicks", "covers", "flying", "rolling", "falling")
+_EVENTFUL = ("Cont", "sits", "kicks", "covers", "flying", "rolling", "falling")
 """Episodes that are told beside the steps."""
 _MOST_STEPS_A_LINE = 4
 _USUAL = {"supportable", "can-support"}
@@ -40,11 +40,14 @@ def story(graph: Graph, video: str) -> list[str]:
     by_name = {row["entity"]: phrases[row["id"]] for row in entities if names[row["entity"]] == 1}
     timeline = find_query("timeline").run(graph, video=video)
     if steps := find_query("steps").run(graph, video=video):
-        told = _task_lines(graph, steps, phrases)
-        told += [_episode_line(row, by_name) for row in _ranked_episodes(timeline) if _is_no_step(row)]
+        told, shown = (
+            _task_lines(graph, steps, phrases),
+            {text for step in steps for text in step["evidence"]},
+        )
+        told += [_episode_line(row, by_name) for row in _ranked_episodes(timeline) if _is_no_step(row, shown)]
         ranked = sorted(told, key=lambda line: line.is_common)
-        shown = _MOST_LINES + (len(told) == _MOST_LINES + 1)
-        events = [line.text for line in sorted(ranked[:shown]) + ranked[shown:]]
+        most = _MOST_LINES + (len(told) == _MOST_LINES + 1)
+        events = [line.text for line in sorted(ranked[:most]) + ranked[most:]]
     else:
         events = [_episode_line(row, by_name).text for row in _ranked_episodes(timeline)]
     used = sorted(
@@ -110,10 +113,11 @@ def _goes_on(step: Row, later: Row) -> bool:
     return bool(step["object_id"] == later["object_id"] and step["verb"] != "place")
 
 
-def _is_no_step(episode: Row) -> bool:
-    """Say whether an episode is eventful, though affkg has no verb for it. A robot's own relations are."""
+def _is_no_step(episode: Row, evidence: set[str]) -> bool:
+    """Say whether an episode is eventful, and no step's evidence. A robot's own relations are eventful."""
+    text = " ".join(filter(None, (episode[key] for key in ("subject", "relation", "object"))))
     is_foreign = episode["object"] is None and episode["relation"] not in MOTIONS
-    return is_foreign or episode["relation"] in _VERBLESS
+    return (is_foreign or episode["relation"] in _EVENTFUL) and text not in evidence
 
 
 def _episode_line(row: Row, phrases: dict[str, str]) -> _Line:

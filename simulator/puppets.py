@@ -41,6 +41,10 @@ class PuppetScript:
     """The paths of the feet, the hips and the head."""
     hidden: Mapping[str, range] = field(default_factory=dict)
     """By id, the recorded frames that do not show a thing."""
+    backdrop: np.ndarray | None = None
+    """(n, 3) points of a table or a wall that shows."""
+    wholes: Mapping[str, str] = field(default_factory=dict)
+    """By a part's id, that of its whole."""
 
 
 def keyed(*keys: Sequence[float]) -> np.ndarray:
@@ -89,6 +93,7 @@ def play(
             kind=kind,
             convexity="concave" if id_ in script.hollow else None,
             track=[row for row in track if row[0] not in script.hidden.get(id_, ())],
+            part_of=script.wholes.get(id_),
         )
         for id_, kind in kinds.items()
     ]
@@ -151,6 +156,8 @@ _HEAD, _BODY_SLICE = box((0.16, 0.18, 0.22), 1500), box((0.22, 0.22, 0.05), 6000
 
 
 def _limbs(script: PuppetScript, frame: int) -> Iterator[tuple[int, np.ndarray]]:
+    if script.backdrop is not None:
+        yield 0, script.backdrop
     if script.hand is not None:
         yield 0, _ARM + script.hand[frame, :3] + (0, 0.17, 0)
         yield _HAND_LABEL, _HAND + script.hand[frame, :3]

@@ -16,7 +16,7 @@ from simulator.truth import Course, Flags, steady
 PLAIN = ("holdable", "supportable", "can-support", "containable", "can-contain")
 SPECIAL = (
     *("pourable", "can-receive-pour", "drinkable", "pushable", "pullable", "rollable", "throwable"),
-    *("can-cover", "coverable", "stirrable", "can-stir", "sittable", "kickable"),
+    *("can-cover", "coverable", "stirrable", "can-stir", "sittable", "kickable", "closeable"),
 )
 _SIDES = {"supports": ("can-support", "supportable"), "contains": ("can-contain", "containable")}
 _SLIGHT = 0.02
@@ -129,7 +129,9 @@ class _Life:
             yield from both("pourable", "can-receive-pour", self._held & self._tilted(60) & over)
         aside = np.linalg.norm((self.place - brim)[:, :2], axis=1)
         closes = (aside + other.thing.radius < min(self.thing.half[:2]) + 0.005) & (self.place > brim)[:, 2]
-        yield from both("can-cover", "coverable", closes & steady(self._trace.bearing[:, other._n, self._n]))
+        shut = closes & steady(self._trace.bearing[:, other._n, self._n])
+        yield from both("can-cover", "coverable", shut)
+        yield Use("closeable", other.name, self.name, shut & np.maximum.accumulate(self._held))
         tip = self.place - self.thing.half[2] * self.axis
         for dipped in _runs(self._held & other._holds(tip)):
             stroke = np.diff(tip[dipped, :2], axis=0)

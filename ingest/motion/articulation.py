@@ -69,7 +69,7 @@ def find_folding(
             continue
         before, after = (views[samples[index]].astype(float) for index in (first, last))
         for relation, (shut, opened) in {"opening": (before, after), "closing": (after, before)}.items():
-            masks[relation][bout] |= _has_leaf(opened, shut, trajectory.noise_m)
+            masks[relation][bout] |= has_leaf(opened, shut, trajectory.noise_m)
     return masks
 
 
@@ -77,7 +77,7 @@ def _bouts(time: TimeAxis, touched: Mask) -> Iterator[slice]:
     return runs(fill_gaps(touched, time.seconds, MAX_CONTACT_GAP_S))
 
 
-def _has_leaf(opened: Floats, shut: Floats, noise_m: float) -> bool:
+def has_leaf(opened: Floats, shut: Floats, noise_m: float) -> bool:
     """Say whether one cloud of points is another, with a flat leaf about as long that stands out from it."""
     if min(len(opened), len(shut)) < MIN_POINTS:
         return False

@@ -21,8 +21,8 @@ PUSH_OFF_S = 0.3
 """A hand that touched an object this shortly before it moves may have set it off."""
 ODOMETRY_DRIFT = 0.5
 """What nobody touches may seem to move by this share of the way that the camera goes."""
-MIN_AIRBORNE_S, MIN_RISE_M = 1.0, 0.04
-"""Nothing moves in the air for so long by itself, this far beyond the noise above where it rests."""
+MIN_AIRBORNE_S, MIN_RISE_M = 0.5, 0.04
+"""What moves so long without falling, and so far above its rest beyond the noise, is in a hand."""
 UNATTENDED_S = 5.0
 """What hangs still for longer than this, with no hand seen on it, rests on something that was not found."""
 
@@ -73,13 +73,17 @@ class MotionClassifier:
 
 
 def _lifted_unseen(context: ObjectContext, travels_aloft: Mask, resting: Mask) -> Mask:
-    """Return where a hand that was missed must have the object: it rises from a rest, or comes down to one."""
+    """Return where a hand that was missed must have the object: it rises from a rest, or comes down to one.
+
+    What leaves a container may only be tipped out of it.
+    """
     trajectory, time = context.trajectory, context.trajectory.time
     lifted, height = np.zeros_like(resting), trajectory.path[:, 2]
     for run in runs(~resting & trajectory.tracked):
         rests = [height[end] for end in neighbours(run, len(resting)) if resting[end]]
         rises = rests and height[run].max() - min(rests) > MIN_RISE_M + trajectory.travel_noise_m
-        if rises and time.share(travels_aloft, run) * time.duration_s(run) >= MIN_AIRBORNE_S:
+        is_spilt = run.start > 0 and context.contained[run.start - 1]
+        if rises and not is_spilt and time.share(travels_aloft, run) * time.duration_s(run) >= MIN_AIRBORNE_S:
             lifted[run] = travels_aloft[run]
     return lifted
 

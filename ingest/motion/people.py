@@ -16,8 +16,8 @@ from affkg.ingest.scene import Scene
 
 HAND_POINTS, PERSON_POINTS, OBJECT_POINTS = 60, 400, 150
 """So many points of each give distances to about a centimetre, in little memory."""
-SURROUNDING_POINTS, SURROUNDING_M = 24, 0.15
-"""So many points are kept of what is no body part within this of a hand's middle, in the picture."""
+SURROUNDING_POINTS, SURROUNDING_M = 40, 0.15
+"""So many pixels are looked at within this of a hand's middle, and kept if they show no body part."""
 FOREARM_M = 0.4
 """From the middle of a hand to the elbow."""
 MIN_ARM_PIXELS, MIN_FOREARM_PIXELS = 10, 5
@@ -126,12 +126,12 @@ def _surroundings(scene: Scene, centre: Floats) -> Floats:
     reach = SURROUNDING_M * view.camera.fx / distance / _STRIDE_PX
     rows, columns = (slice(max(int(middle - reach), 0), max(int(middle + reach), 0)) for middle in (y, x))
     labels, depth, directions = (
-        image[GRID][rows, columns] for image in (scene.masked.labels, scene.depth, rays(view.camera))
+        subsample(image[GRID][rows, columns].reshape(-1, *image.shape[2:]), SURROUNDING_POINTS)
+        for image in (scene.masked.labels, scene.depth, rays(view.camera))
     )
     parts = [label for label, part in scene.masked.identities.items() if part.kind in BODY_PARTS]
     shown = ~np.isin(labels, parts) & (depth > 0) & (np.abs(depth - distance) < FOREARM_M)
-    points = subsample(directions[shown] * depth[shown, None], SURROUNDING_POINTS)
-    return transform_points(view.pose, points).astype(np.float16)
+    return transform_points(view.pose, directions[shown] * depth[shown, None]).astype(np.float16)
 
 
 def _crown(points: Floats) -> Floats:

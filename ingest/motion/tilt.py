@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from affkg.ingest.config import CONFIG
 from affkg.ingest.geometry.arrays import Floats, Mask
 from affkg.ingest.motion.sizes import is_ball
 from affkg.ingest.motion.trajectories import Trajectory
@@ -21,8 +20,8 @@ def turning_unseen(trajectory: Trajectory, leaning: Mask) -> Mask:
 
     A bottle that is tipped towards the camera vanishes behind its neck and the hand.
     """
-    visibility = np.array([pose.visibility for pose in trajectory.poses])
-    unseen = leaning & (visibility[trajectory.pose_indices(np.arange(len(leaning)))] <= 1 - CONFIG.most)
+    glimpsed = np.array([pose.is_glimpsed for pose in trajectory.poses])
+    unseen = leaning & glimpsed[trajectory.pose_indices(np.arange(len(leaning)))]
     for run in list(runs(unseen)):
         unseen[run] = trajectory.time.duration_s(run) >= MIN_UNSEEN_S
     return np.asarray(unseen)

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from affkg.ingest.config import CONFIG
 from affkg.ingest.geometry.arrays import Array, Floats, Mask, subsample
 from affkg.ingest.geometry.shapes import height_range
 from affkg.ingest.geometry.surfaces import Footprint
@@ -43,6 +44,11 @@ class ObjectPose:
         """What a pixel spans at the object."""
         self.noise_m = self.pixel_m + view.noise * distance**2
         """How uncertain its position is."""
+
+    @property
+    def is_glimpsed(self) -> bool:
+        """Whether so little showed that it was only shifted here, and not turned."""
+        return self.visibility <= 1 - CONFIG.most
 
     @property
     def points(self) -> Floats:

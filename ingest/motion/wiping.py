@@ -7,7 +7,7 @@ from affkg.ingest.geometry.planes import Plane
 from affkg.ingest.motion.circling import MAX_CONTACT_GAP_S
 from affkg.ingest.motion.context import ObjectContext
 from affkg.ingest.motion.flatness import dominant_plane
-from affkg.ingest.motion.people import HandPoints
+from affkg.ingest.motion.people import SURROUNDING_POINTS, HandPoints
 from affkg.ingest.motion.strokes import turning_points
 from affkg.ingest.motion.timing import fill_gaps
 from affkg.ingest.runs import runs
@@ -22,8 +22,8 @@ TOOL_GAP_M = 0.02
 """The tool itself is within this, beyond the noise."""
 MIN_SHARE = 0.6
 """It is so near for this share of its sightings, and stays still in no more than the rest of the time."""
-MIN_PLANE_SHARE, MIN_PLANE_POINTS = 0.4, 25
-"""The plane has this share of the points around the hand, and so many. The rest may be the arm."""
+MIN_PLANE_SHARE = 0.3
+"""The plane fills this share of the picture around the hand. A forearm or a long tool fills less."""
 
 
 def find_wiping(context: ObjectContext, moving: Mask) -> Mask:
@@ -55,7 +55,7 @@ def _rubbings(context: ObjectContext, hands: dict[int, HandPoints]) -> list[slic
     trajectory, samples = context.trajectory, np.array(list(hands))
     centres = np.array([np.median(hand.points, axis=0) for hand in hands.values()], float)
     fit = dominant_plane(np.vstack([hand.surroundings for hand in hands.values()]), trajectory.noise_m)
-    if fit is None or fit[1].mean() < MIN_PLANE_SHARE or fit[1].sum() < MIN_PLANE_POINTS:
+    if fit is None or fit[1].sum() < MIN_PLANE_SHARE * SURROUNDING_POINTS * len(hands):
         return []
     plane = fit[0]
     across = np.linalg.svd(plane.normal[None])[2][1:]
@@ -81,5 +81,6 @@ def _lies_on(context: ObjectContext, plane: Plane, run: slice) -> bool:
     """Say whether the tool is on a plane during a run, as far as it shows."""
     trajectory = context.trajectory
     shown = np.flatnonzero((trajectory.known & context.seen)[run]) + run.start
-    gaps = np.array([np.abs(plane.height(trajectory.at(sample).points)).min() for sample in shown])
-    return not len(gaps) or bool(np.mean(gaps < TOOL_GAP_M + trajectory.noise_m) > MIN_SHARE)
+    poses = (pose for pose in map(trajectory.at, shown) if not pose.is_glimpsed)
+    gaps = np.array([np.abs(plane.height(pose.points)).min() for pose in poses])
+    return not len(gaps) or bool(np.mean(gaps < TOOL_GAP_M + trajectory.travel_noise_m) > MIN_SHARE)

@@ -15,7 +15,7 @@ from tests.kg.activities import PUT_IN, STACK, activity, snapshot
 def test_ingest_learn_query_and_remove(graph, affkg, tmp_path):
     activity(PUT_IN, "bin").save(tmp_path / "bin.json")
     said = affkg("ingest", tmp_path / "bin.json").stdout
-    assert "3.6-3.9 s: bin contains toy" in said
+    assert "0.3-3.9 s: picks up toy, puts it into bin" in said
     assert "toy: containable, holdable, supportable" in said
     assert "affkg learn" in affkg("query", "clusters").stderr
     assert "can-contain" in affkg("learn").stdout

@@ -159,7 +159,7 @@ def test_ingest_tells_of_them(graph, affkg, tmp_path):
     lines = [line.strip() for line in affkg("ingest", tmp_path / "a.json").stdout.splitlines()]
     assert {
         "lid is part of bin.",
-        "0.0-3.9 s: table supports bin",
+        "0.3-3.9 s: picks up toy",
         "3.6-3.9 s: bin contains toy (doubtful)",
         "Doubtful episodes, which name no affordance: 1 of 4.",
         *(f"Doubt: {doubt}" for doubt in DOUBTS),

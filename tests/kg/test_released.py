@@ -95,6 +95,17 @@ def test_episodes_with_no_confidence_are_sure(released):
     assert [row for row in before if row not in after] == []
 
 
+def test_derive_gives_the_steps_of_a_new_ingest(released):
+    assert find_query("steps").run(released) == []
+    derive(released)
+    read = "MATCH (s:Step)-[link]->(to) RETURN s, type(link) AS link, to.id AS to ORDER BY s.id, link, to"
+    derived = released.cypher(read)
+    for name, video in RELEASED["videos"].items():
+        remove(released, video)
+        store(released, Activity.load(FOLDER / name))
+    assert released.cypher(read) == derived != []
+
+
 def test_the_same_files_are_already_stored(released):
     for name, video in RELEASED["videos"].items():
         stored = store(released, Activity.load(FOLDER / name))

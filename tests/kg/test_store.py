@@ -177,7 +177,10 @@ def test_no_write_scans_the_graph(graph):
     ]
     texts = {path: path.read_text() for path in paths if path.stem not in whole}
     texts |= {name: statement(name, "affkg.kg.backup") for name in ("create_links", "nodes")}
-    texts |= {name: statement(name, "affkg.queries") for name in ("affords", "set_stamps")}
+    texts |= {
+        name: statement(name, "affkg.queries")
+        for name in ("affords", "set_stamps", "read_histories", "write_steps", "delete_steps", "read_acts")
+    }
     texts |= {names[0]: search for names, search in combined_searches().values()}
     with graph._driver.session() as session:
         for name, text in texts.items():

@@ -30,7 +30,7 @@ def test_every_second_is_the_frames_own(graph):
     for node in (row["n"] for row in timed):
         assert (node["start_s"], node["end_s"]) == (PAUSED[node["start_frame"]], PAUSED[node["end_frame"]])
     assert ask(graph, "objects", "start_s end_s", affordance="can-contain") == [(63.6, 63.9)]
-    assert any(line.startswith("63.6-63.9 s") for line in story(graph, video))
+    assert any(line.endswith("-63.9 s: picks up toy, puts it into bin") for line in story(graph, video))
     for time, expected in [
         (0.8, [(0.8, [], ["table"])]),
         (30, [(1.9, [], ["table"])]),

@@ -1,11 +1,16 @@
 """A script for each use that motion shows, and for what only looks like it, with the affordances expected."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from simulator.puppets import BLOCK, BOWL, CUP, FRAMES, STICK, PuppetScript, keyed
 
 END, GRIP, AWAY = FRAMES - 1, np.array([0, 0.06, 0, 0]), (0, 0.6, 0.4)
 LIFTED = [("table", "Sup", "it", 0, 9), ("hand", "C", "it", 6, 54), ("table", "Sup", "it", 50, END)]
+
+TABLE = np.mgrid[-0.4:0.4:0.003, -0.3:0.3:0.003, :1].reshape(3, -1).T
+WALL = TABLE[:, [0, 2, 1]] + (0, 0.03, 0.3)
 
 
 def handled(size, path, relations, other=None, hollow=(), let_go=55, **people):
@@ -96,6 +101,19 @@ def ball(speed, person):
     return on_floor((0.2, 0.2, 0.2), coasting(speed, 2.5, z=0.1), person)
 
 
+def rub(z, strokes, backdrop=TABLE):
+    path = keyed((9, 0, 0, 0.025), (12, 0, 0, z), (46, 0, 0, z), (50, 0, 0, 0.025))
+    path[12:46, 0] += 0.1 * np.sin(np.linspace(0, np.pi * strokes, 34))
+    resting = [("table", "Sup", "it", 0, END), LIFTED[1]]
+    script = handled(BLOCK, path, LIFTED if z > 0.025 else resting, backdrop=backdrop)
+    return replace(script, hand=script.hand - 2 * GRIP)
+
+
+def drawer(*keys):
+    relations = [("hand", "C", "it", 6, 54)]
+    return handled((0.2, 0.2, 0.06), keyed(*keys), relations, (0.24, 0.24, 0.1), wholes={"it": "other"})
+
+
 POURED = {"it": {"pourable"}, "other": {"can-receive-pour"}}
 COVERED = {"it": {"can-cover"}, "other": {"coverable"}}
 CASES = {
@@ -103,11 +121,22 @@ CASES = {
     "pour from a bottle": (serve(-0.12, 100, ["other"], (0.07, 0.07, 0.2)), POURED),
     "upright over a bowl": (serve(0, 0), {}),
     "tilted away from a bowl": (serve(-0.15, -100), {}),
+    "pour into a tall cup": (
+        handled(CUP, visit(0.1, -0.06, 0.26, 100), LIFTED, (0.07, 0.07, 0.14), ["it"]),
+        POURED,
+    ),
     "tilted over a closed box": (serve(-0.08, 100, ["it"]), {}),
     "a block tilted over a bowl": (serve(-0.05, 100, ["other"], BLOCK), {}),
     "stir": (wield(0.145, 0.04), {"it": {"can-stir"}, "other": {"stirrable"}}),
     "dip": (wield(0.145, 0), {}),
     "circles in the air": (wield(0.25, 0.04), {}),
+    "wipe a table": (rub(0.025, 6), {"it": {"can-wipe"}}),
+    "wipe a wall": (rub(0.25, 6, WALL), {"it": {"can-wipe"}}),
+    "wave above a table": (rub(0.12, 6), {}),
+    "wave in the air": (rub(0.25, 6, None), {}),
+    "open a drawer": (drawer((10, 0, 0, 0.05), (25, 0, 0.15, 0.05)), {"other": {"openable"}}),
+    "shut a drawer": (drawer((10, 0, 0.15, 0.05), (25, 0, 0, 0.05)), {"other": {"closeable"}}),
+    "rattle a drawer": (drawer((10, 0, 0, 0.05), (15, 0, 0.03, 0.05), (20, 0, 0, 0.05)), {}),
     "push": (drag(-0.15), {"it": {"pushable"}}),
     "pull": (drag(0.15), {"it": {"pullable"}}),
     "jostle": (drag(0.02), {}),
@@ -119,7 +148,10 @@ CASES = {
     "swing": (toss(1.3, let_go=45), {}),
     "cover": (set_down(CUP, (0.04, 0.04, 0.04), 0, 0.05), COVERED),
     "set beside": (set_down(CUP, (0.04, 0.04, 0.04), 0.09, 0.05), {}),
-    "lid": (set_down((0.09, 0.09, 0.02), CUP, 0, 0.11, ["other"]), COVERED),
+    "lid": (
+        set_down((0.09, 0.09, 0.02), CUP, 0, 0.11, ["other"]),
+        COVERED | {"other": {"coverable", "closeable"}},
+    ),
     "stack": (set_down((0.09, 0.09, 0.02), CUP, 0, 0.11), {}),
     "drink": (raised((0.08, 0.08, 0.13), 1.5, 60), {"it": {"drinkable"}}),
     "sip": (raised(CUP, 1.5, 10, ["it"]), {"it": {"drinkable"}}),

@@ -1,11 +1,14 @@
 """Each affordance that motion shows, and what only looks like it: from solids in metres to the graph."""
 
+from dataclasses import replace
+
 import pytest
 
 from affkg.kg.learn.job import learn
 from affkg.kg.store.graph import connect
-from affkg.kg.store.videos import store
+from affkg.kg.store.videos import remove, store
 from affkg.kg.story import story
+from affkg.queries.catalogue import find_query
 from simulator.puppets import play
 from tests.motion.scripts import CASES
 
@@ -32,6 +35,39 @@ def test_a_use_shows_its_affordances_and_a_near_miss_none(graph, case):
     assert {row["name"]: {*row["shown"]} for row in rows} == CASES[case][1]
 
 
+@pytest.mark.parametrize(
+    ("case", "verbs"),
+    [
+        ("pour", "pick pour place"),
+        ("upright over a bowl", "pick place"),
+        ("stir", "pick put-in stir take-out place"),
+        ("pull", "push"),
+        ("jostle", ""),
+        ("throw", "pick"),
+        ("lid", "pick close place"),
+        ("drink", "pick drink"),
+        ("wipe a table", "wipe"),
+        ("wipe a wall", "pick wipe place"),
+        ("open a drawer", "open"),
+        ("shut a drawer", "close"),
+        ("kick", ""),
+    ],
+)
+def test_steps(graph, case, verbs):
+    assert [row["verb"] for row in find_query("steps").run(graph, video=case)] == verbs.split()
+
+
+def test_a_thing_that_rises_is_held_though_the_touch_was_missed(graph):
+    script = CASES["pour"][0]
+    untouched = replace(script, relations=[one for one in script.relations if one[1] != "C"])
+    video = store(graph, play(untouched, "untouched")).video
+    steps = find_query("steps").run(graph, video=video)
+    held = find_query("objects").run(graph, video=video, affordance="holdable")
+    remove(graph, video)
+    assert [(row["verb"], row["by"]) for row in steps] == [("pick", None), ("pour", None), ("place", None)]
+    assert [row["object"] for row in held] == ["it"]
+
+
 @pytest.mark.parametrize("case", ["pour", "stir", "throw", "roll", "jostle"])
 def test_noise_changes_no_relation(case):
     results = [
@@ -56,9 +92,8 @@ def test_cypher_reaches_the_hand_of_a_pour_and_the_story_tells_it(graph):
         ["other", "it", "hand", ["can-receive-pour"]],
     ]
     results = "\n".join(story(graph, video))
-    assert all(
-        words in results for words in ("it is carried", "it is tilted", "it is above other", "pourable")
-    )
+    assert "picks up it, pours it into other, puts it down on table" in results
+    assert "pourable" in results
     assert "moving" not in results
 
 
@@ -69,7 +104,7 @@ def test_each_use_gets_one_cluster_and_its_name(graph):
         "RETURN shown, collect(DISTINCT cluster.name) AS names, count(DISTINCT cluster) AS clusters"
     )
     found = {row["shown"]: (row["names"], row["clusters"]) for row in rows if row["shown"] not in PLAIN}
-    assert len(found) == 13
+    assert len(found) == 14
     # Half of what is tilted above something here, or held at a head, is a near miss.
     unnamed = {"pourable", "can-receive-pour", "drinkable"}
     assert found == {shown: ([] if shown in unnamed else [shown], 1) for shown in found}

@@ -60,7 +60,7 @@ def test_a_use_is_the_same_with_a_fifth_of_the_frames_dropped(case):
 def test_frames_dropped_while_a_thing_is_lowered_make_no_fall():
     path = keyed((10, 0, 0, 0.5), (30, 0, 0, 0.025))
     script = PuppetScript({"it": (BLOCK, path)}, [("table", "Sup", "it", 30, END)])
-    assert motion(script, timed(dropped=range(22, 30))) == [("moving", 11, 30)]
+    assert motion(script, timed(dropped=range(22, 30))) == [("moving", 11, 30), ("carried", 11, 21)]
 
 
 def test_a_throw_at_a_fifth_of_the_speed_is_none():
