@@ -22,6 +22,8 @@ MIN_DRIFT = 0.25
 """A box that shifts by less of its diagonal has stayed where it was."""
 MIN_UNTOUCHED_S = 1.0
 """Nothing stays in the air for this long by itself, so what does is in a hand that was missed."""
+MIN_TOUCHED_SHARE = 0.3
+"""Contact shows for this much of a hold, even where it is often missed."""
 INFERRED = 0.75
 """The most confidence in a hand or a support that did not show."""
 _UNAIDED = ("sliding", "rolling", "falling", "flying")
@@ -217,4 +219,9 @@ def _at_rest(
             hold.confidence, rest.confidence if rest.relation == "Cont" else max(rest.confidence, INFERRED)
         )
     near = history.shifted(frame, -TOUCH_SLACK_S), history.shifted(frame, TOUCH_SLACK_S)
-    return min(hold.confidence, INFERRED) if stands and history.touches(hold.thing, *near) else None
+    touched_s = history.covered_s(history.touches(hold.thing, hold.start, hold.end), hold.start, hold.end)
+    # A sleeve that was taken for a thing also stands and goes along, but no hand is on it.
+    in_hand = history.touches(hold.thing, *near) or touched_s > MIN_TOUCHED_SHARE * history.duration_s(
+        hold.start, hold.end
+    )
+    return min(hold.confidence, INFERRED) if stands and in_hand else None

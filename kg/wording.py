@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from affkg.kg.ids import entity_name
+from affkg.legend import shown_name
 
 _NUMBERED = re.compile(r"(object|surface|hand|head|body)-[0-9]+")
 _OPTIONAL = re.compile(r"\[([^][]*\{target\}[^][]*)\]")
@@ -21,7 +22,8 @@ def noun_phrases(entities: Iterable[tuple[str, str, str | None]]) -> dict[str, s
     Those that would be called alike also get their ids: "the mug (object-2)".
     """
     phrases = {
-        id_: f"the {category}" if category and is_numbered(name) else name for id_, name, category in entities
+        id_: f"the {category}" if shown_name(name, category) != name else name
+        for id_, name, category in entities
     }
     counts = Counter(phrases.values())
     return {
