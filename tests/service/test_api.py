@@ -13,12 +13,14 @@ import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx2
+import numpy as np
 import psutil
 import pytest
 from PIL import Image
 
 import affkg
 from affkg.activity import Activity
+from affkg.ingest.recordings import open_recording
 from tests.kg.activities import PUT_IN, STACK, activity, chores, snapshot
 from tests.service.clients import finished, ok, recorded, refused, stored
 
@@ -195,6 +197,9 @@ def test_frames_come_from_the_recording_wherever_it_is_moved(http, named):
     ]
     assert "from 0 to 39" in refused(http.get(f"videos/{video}/frames/40"), 400)
 
+    wanted = {"query": "objects", "parameters": {"affordance": "can-contain"}, "masks": False}
+    assert finished(http, http.post("dataset", json=wanted))["result"]["frames"] == 4
+
     (named / "played").rename(named / "moved")
     assert "is not at" in refused(http.get(f"videos/{video}/source"), 409)
     finished(http, http.put(f"videos/{video}/source", json={"path": "moved"}))
@@ -214,3 +219,52 @@ def test_corrections_are_made_listed_and_undone(http):
     assert not ok(http.get(f"videos/{video}/explanation?name=can-contain"))["found"]
     ok(http.delete(f"videos/{video}/corrections/{deleted['correction']['id']}"))
     assert containers() == ["waste/paper"]
+
+
+def test_an_unknown_stream_is_refused(http):
+    assert "Open another" in refused(http.post("streams/0/frames", content=b""), 404)
+    assert "intrinsics" in refused(http.post("streams", json={"intrinsics": [1]}), 400)
+
+
+@pytest.mark.slow
+def test_frames_that_are_posted_become_a_video(http, clips):
+    recording = open_recording(clips / "bin", affkg.ReadOptions(fps=10))
+    camera = recording.camera
+    stream = ok(http.post("streams", json={"intrinsics": [camera.fx, camera.fy, camera.cx, camera.cy]}))["id"]
+    assert "two .npy arrays" in refused(http.post(f"streams/{stream}/frames", content=b"\x93NUMPY"), 400)
+    for frame in recording.frames(range(12)):
+        body = io.BytesIO()
+        np.save(body, frame.color)
+        np.save(body, frame.depth)
+        ok(
+            http.post(
+                f"streams/{stream}/frames", params={"time_s": frame.index / 10}, content=body.getvalue()
+            )
+        )
+    status = ok(http.delete(f"streams/{stream}"))
+    assert (status["received"], ok(http.get("streams"))) == (12, {})
+    assert [row["id"] for row in ok(http.get("queries/videos"))["rows"]] == status["videos"] != []
+
+
+def test_requests_made_from_the_schema_get_the_replies_that_it_promises(http, web, named, tmp_path):
+    """Opening a stream is left out, as it loads the networks. Jobs wait behind one that never ends."""
+    stored(http, activity(PUT_IN))
+    os.mkfifo(named / "endless.json")
+    ok(http.post("ingest", json={"paths": ["endless.json"]}))
+    command = [sys.executable, "-m", "schemathesis.cli", "run", f"{web.url}/api/openapi.json"]
+    command += ["--header", f"Authorization: Bearer {web.token}", "--exclude-operation-id", "open_stream"]
+    command += os.environ.get("AFFKG_FUZZ", "--phases fuzzing --max-examples 3 --seed 1").split()
+    # A request can fit the schema and still name no video.
+    command += [
+        "--exclude-checks",
+        "positive_data_acceptance",
+        "--suppress-health-check",
+        "all",
+        "--no-shrink",
+    ]
+    try:
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+    finally:
+        for job in ok(http.get("jobs")):
+            http.delete(f"jobs/{job['id']}")
+    assert done.returncode == 0, done.stdout + done.stderr

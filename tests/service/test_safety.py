@@ -163,4 +163,6 @@ def test_nothing_outside_the_named_folders_is_read(http, web, named, tmp_path):
             refused(http.get(f"videos/{video}/{route}"), 403)
         refused(http.post(f"videos/{video}/entities", json={"frame": 0, "point": [9, 9]}), 403)
         refused(http.put(f"videos/{video}/source", json={"path": str(private)}), 403)
+    dataset = http.post("dataset", json={"query": "timeline", "parameters": {"video": "private"}})
+    assert "not in a folder" in finished(http, dataset, "failed")["error"]
     assert web.unreadable_sources() == [private]

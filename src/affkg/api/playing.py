@@ -14,13 +14,16 @@ import numpy as np
 
 from affkg.api.folders import AllowedFolders, names_a_file
 from affkg.api.knowledge_base import KnowledgeBase
+from affkg.api.session import Session
 from affkg.api.viewing import find_video
 from affkg.errors import NotAllowedError
 from affkg.ingest.inputs import exists
 from affkg.ingest.options import Device
 from affkg.ingest.source_video import SourceError, SourceVideo
+from affkg.kg.database.graph import Row
+from affkg.kg.export.segments import find_segments
 
-__all__ = ["PlayableVideo", "SourceCache", "SourceError"]
+__all__ = ["PlayableVideo", "SourceCache", "SourceError", "check_segments", "checked_source"]
 
 _MOST_OPEN = 32
 _FRESH_S = 30
@@ -62,6 +65,32 @@ class PlayableVideo:
         return outlines
 
 
+def checked_source(kb: Session, folders: AllowedFolders, video: str, path: str | None = None) -> Path | None:
+    """Check what opening a video's recording, or its copy at `path`, would read, and return its path.
+
+    A stored path is no safer than a client's, since an activity file or a backup can name any.
+    """
+    stored = find_video(kb, video)
+    settings = json.loads(stored["settings"] or "{}")
+    intrinsics, camera, source = settings.get("intrinsics"), settings.get("camera"), path or stored["source"]
+    try:
+        if isinstance(intrinsics, str) and names_a_file(intrinsics):
+            folders.path(Path.cwd() / os.path.expanduser(intrinsics))  # noqa: PTH111
+        if source is None:
+            return None
+        if folders.path(source) != Path(source):  # some readers take the stored text itself
+            raise NotAllowedError(f"Its path, {source:.500}, is not plain and absolute. Give the path again.")
+        return folders.recording(source, camera if isinstance(camera, str) else None)
+    except NotAllowedError as error:
+        raise NotAllowedError(f"Cannot read the recording of {stored['name']!r}. {error}") from error
+
+
+def check_segments(kb: Session, folders: AllowedFolders, rows: list[Row]) -> None:
+    """Check the recordings that a data set of a query's rows would be cut from."""
+    for video in {segment.video for segment in find_segments(kb.graph, rows, 0)}:
+        checked_source(kb, folders, video)
+
+
 class SourceCache:
     """The recordings that were played last. Threads may share it."""
 
@@ -73,20 +102,8 @@ class SourceCache:
         self._lock = threading.Lock()
 
     def source(self, video: str, path: str | None = None) -> Path | None:
-        """Check what opening a video's recording, or its copy at `path`, would read, and return its path.
-
-        A stored path is no safer than a client's, since an activity file or a backup can name any.
-        """
-        stored = find_video(self._kb, video)
-        settings = json.loads(stored["settings"] or "{}")
-        intrinsics, camera = settings.get("intrinsics"), settings.get("camera")
-        try:
-            if isinstance(intrinsics, str) and names_a_file(intrinsics):
-                self._folders.path(Path.cwd() / os.path.expanduser(intrinsics))  # noqa: PTH111
-            source = path or stored["source"]
-            return source and self._folders.recording(source, camera if isinstance(camera, str) else None)
-        except NotAllowedError as error:
-            raise NotAllowedError(f"Cannot play the video {stored['name']!r}. {error}") from error
+        """Return `checked_source` for this server's folders."""
+        return checked_source(self._kb, self._folders, video, path)
 
     def get(self, video: str, *, fresh: bool = False) -> PlayableVideo:
         """Open the video with this id or name. Raises `SourceError` or `NotAllowedError`."""

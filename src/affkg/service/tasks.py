@@ -142,3 +142,13 @@ def ingest(
 def train(context: JobContext, method: Callable[..., object], table: Path | None) -> object:
     """`call` the method that trains, with a table whose pictures are checked first."""
     return method(context.kb, table=table and context.folders.table(table))
+
+
+def export_dataset(
+    context: JobContext, method: Callable[..., object], query: str, values: dict[str, Any]
+) -> object:
+    """`call` the method that cuts a data set, once the recordings of the query's rows are checked."""
+    from affkg.api.playing import check_segments
+
+    check_segments(context.kb, context.folders, context.kb.answer(query, **values).rows)
+    return method(context.kb, context.output / "dataset", query, values)

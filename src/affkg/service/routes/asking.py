@@ -73,7 +73,9 @@ class DeriveRequest(JsonBody):
 
 @router.get(
     "/queries",
-    openapi_extra=calls("queries", "find_query", "query_problems", "query_folder", "affordance_names", "verb_names"),
+    openapi_extra=calls(
+        "queries", "find_query", "query_problems", "query_folder", "affordance_names", "verb_names"
+    ),
 )
 def list_queries(service: Served) -> Catalogue:
     """List affkg's named queries and the workspace's."""

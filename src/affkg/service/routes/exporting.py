@@ -20,11 +20,23 @@ class ExportRequest(JsonBody):
     """What to export."""
 
     suffix: Annotated[str, Field(pattern=r"^[a-z0-9]{0,10}$")] = ""
-    """That of the format's files, such as ttl, graphml, csv or npz. With none, a folder of activity files."""
+    """That of the format's files, such as ttl, graphml, csv, pddl. With none, a folder of activity files."""
     videos: tuple[str, ...] = ()
     """Their names or ids. By default, all."""
     table: str | None = None
     base: str | None = None
+
+
+class DatasetRequest(JsonBody):
+    """The segments to cut out of their recordings."""
+
+    query: str
+    """The name of a query whose rows have a video, and times or frames."""
+    parameters: dict[str, str | int | float | bool] = Field(default_factory=dict)
+    margin_s: float = 0
+    every: int = 1
+    images: bool = True
+    masks: bool = True
 
 
 class ReportRequest(JsonBody):
@@ -40,6 +52,16 @@ def export(body: ExportRequest, service: Served) -> Job:
     name = f"affkg.{body.suffix}".rstrip(".")
     method = partial(KnowledgeBase.export, **body.model_dump(exclude={"suffix"}))
     return service.jobs.submit("export", f"Export {name}", partial(tasks.write, method=method, name=name))
+
+
+@router.post("/dataset", status_code=202, openapi_extra=calls("export_dataset"))
+def export_dataset(body: DatasetRequest, service: Served) -> Job:
+    """Cut what a query finds out of the recordings, into the job's file."""
+    service.kb.find_query(body.query).bind(**body.parameters)
+    choices = body.model_dump(exclude={"query", "parameters"}) | service.networks
+    method = partial(KnowledgeBase.export_dataset, **choices)
+    task = partial(tasks.export_dataset, method=method, query=body.query, values=body.parameters)
+    return service.jobs.submit("dataset", f"Cut a data set of {body.query}", task)
 
 
 @router.get("/videos/{video}/activity", response_model=dict[str, Any], openapi_extra=calls("activities"))
