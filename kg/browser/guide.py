@@ -82,7 +82,8 @@ def _opening_query() -> str:
         .replace("$video", "name")
         .replace("$limit", values["limit"])
     )
-    return f"// One video's first {values['limit']} episodes, in three layers\nCYPHER 5\nWITH {values['video']} AS name\n{body}"
+    title = f"// One video's first {values['limit']} episodes, in three layers"
+    return f"{title}\nCYPHER 5\nWITH {values['video']} AS name\n{body}"
 
 
 def _pages(catalogue: dict[str, Query]) -> list[_Page]:

@@ -66,7 +66,8 @@ class Graph(Connection):
         """Run one statement and return its rows. The server refuses changes unless `write` is set.
 
         A node becomes a dict of its properties, a relationship the same with `type`, and a path a list.
-        A read sees all of a video, a run of learning or a restore, or none of it. Under `ACTIVE_LIMITS` it only reads.
+        A read sees all of a video, a run of learning or a restore, or none of it.
+        Under `ACTIVE_LIMITS` it only reads.
         """
         if not text.strip():
             raise InputError(

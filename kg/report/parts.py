@@ -1,5 +1,6 @@
 """The report's data a part at a time, for a page that asks as it goes. No writer is made to wait."""
 
+import json
 from collections import defaultdict
 
 from affkg.activity import DOUBTFUL
@@ -22,14 +23,10 @@ _RELATIONS = [
 ]
 
 
-def find_video(read: Reader, video: str) -> Row:
-    """Return the `id`, `name`, `source` and `settings` of the one video with this id or name."""
-    rows = read(statement("find_video", __package__), {"video": video})
-    if len(rows) == 1 or (rows and rows[0]["id"] == video):
-        return rows[0]
-    raise InputError(
-        f"{len(rows) or 'No'} videos have the name or id {video!r}. Give one id of `query videos`."
-    )
+def settings_of(read: Reader, video: str) -> Row:
+    """Return the options that the video with this id was analysed with."""
+    rows = read(statement("settings", __package__), {"video": video})
+    return dict(json.loads(rows[0]["settings"] or "{}")) if rows else {}
 
 
 def index(read: Reader) -> Row:
@@ -41,13 +38,12 @@ def index(read: Reader) -> Row:
     }
 
 
-def video_part(read: Reader, video: str) -> Row:
-    """Return all that the page shows of a video."""
-    id_ = find_video(read, video)["id"]
+def video_part(read: Reader, id_: str) -> Row:
+    """Return all that the page shows of the video with this id."""
     rows = read(statement("page", __package__), {"videos": [id_], "key_frames": True, "gaps": GAPS})
     nodes = {row["properties"]["id"]: ReportNode(*list(row.values())[1:]) for row in rows}
     if id_ not in nodes:
-        raise InputError(f"The video {video!r} has just been removed. Choose another.")
+        raise InputError(f"The video {id_} has just been removed. Choose another.")
     section = video_section(nodes.pop(id_), list(nodes.values()), ClusterCounter(), shrink_frames=False)
     return section.data | {"pictures": section.pictures, "episode_ids": section.episode_ids}
 

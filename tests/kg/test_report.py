@@ -166,6 +166,26 @@ def test_from_an_object_to_its_evidence_and_its_cluster(graph, chromium, tmp_pat
         assert texts(page, ".thing h2") == ["bin"]
 
 
+def test_steps_and_categories_are_shown_and_searched(graph, chromium, tmp_path):
+    names = {"toy": "object-1", "bin": "object-2"}
+    content = document(
+        [
+            (names.get(one, one), relation, names.get(other, other), *span)
+            for one, relation, other, *span in PUT_IN
+        ]
+    )
+    for entity in content["entities"]:
+        entity |= {"category": "cup", "category_confidence": 0.8} if entity["kind"] == "object" else {}
+    store(graph, Activity.model_validate(content))
+    store(graph, activity(STACK, "stack"))
+    with opened(chromium, job.report(graph, tmp_path / "report.html").path) as page:
+        page.get_by_role("searchbox").fill("put-in")
+        assert texts(page, ".steps li") == texts(page, ".step") == ["pick cup 1", "put-in cup 1 \u2192 cup 2"]
+        tab(page, "Objects")
+        assert sorted(texts(page, ".thing h2")) == ["cup 1", "cup 2"]
+        assert texts(page, ".category") == ["recognised as cup80%"] * 2
+
+
 def test_the_timeline_has_each_frames_own_time_and_leads_to_its_things(graph, chromium, tmp_path):
     store(graph, put_in(**PAUSED))
     with opened(chromium, job.report(graph, tmp_path / "report.html").path) as page:

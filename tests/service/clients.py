@@ -17,7 +17,7 @@ BOXES = {
 
 
 def recorded(folder, episodes=PUT_IN):
-    """Write 40 frames whose red is 6 times their number, and return an activity that has them as its source."""
+    """Write 40 frames whose red is 6 times their number, and return an activity of them."""
     for stream in ("rgb", "depth"):
         (folder / stream).mkdir(parents=True)
     (folder / "intrinsics.json").write_text(

@@ -82,7 +82,7 @@ def test_a_video_is_played_reviewed_and_corrected(page, web, http, named):
     visit(page, web, f"videos?id={video}")
     screen = page.locator(".screen canvas")
     expect(page.locator(".overlay text")).to_have_count(4)
-    expect(page.locator(".step").first).to_have_text("pick toy")
+    expect(page.locator(".step").first).to_have_text("pick toy (doubtful)")
 
     first = page.locator(".item .summary").first
     expect(first).to_contain_text("bin contains toy")
@@ -94,6 +94,7 @@ def test_a_video_is_played_reviewed_and_corrected(page, web, http, named):
     press(page, "Confirm")
     expect(page.locator(".toast")).to_contain_text("can-contain")
     assert episodes(http, "Cont") == [(36, 39, 1)]
+    expect(page.locator(".step").first).to_have_text("pick toy")
 
     lane = page.locator(".axis").bounding_box()
     page.locator(".asked .handle.start").hover()
@@ -132,7 +133,7 @@ def test_a_video_is_played_reviewed_and_corrected(page, web, http, named):
     expect(screen).to_have_attribute("data-frame", "0")
 
 
-def test_clusters_play_and_are_named_and_the_catalogue_runs(page, web, http, graph, named):
+def test_clusters_play_and_are_named_and_words_and_the_catalogue_find_things(page, web, http, graph, named):
     stored(http, recorded(named / "browsed"))
     learn(graph)
     visit(page, web, "objects")
@@ -142,6 +143,11 @@ def test_clusters_play_and_are_named_and_the_catalogue_runs(page, web, http, gra
     page.get_by_label("Name this cluster").fill("tidying")
     press(page, "Rename")
     expect(page.locator(".cluster h2")).to_contain_text("tidying")
+
+    page.get_by_role("searchbox").fill("toy")
+    page.keyboard.press("Enter")
+    expect(page.locator(".hit b").first).to_have_text("toy")
+    expect(page.locator(".hit").first.locator("canvas")).to_have_count(1)
 
     page.get_by_role("link", name="Catalogue").click()
     page.locator(".menu").get_by_role("link", name="objects").click()

@@ -133,16 +133,21 @@ def test_nothing_outside_the_named_folders_is_read(http, web, named, tmp_path):
             refused(http.post(route, json=body), 403)
     file = str(private / "intrinsics.json")
     for route, body in [
-        *(("ingest", {"paths": ["inside"], "options": {key: file}}) for key in ("tracks", "models")),
+        *(
+            ("ingest", {"paths": ["inside"], "options": {key: file}})
+            for key in ("tracks", "models", "categories")
+        ),
         ("ingest", {"paths": ["inside"], "options": {"perception": "paper", "weights": file}}),
         ("inspect", {"path": "inside", "options": {"intrinsics": file}}),
         *(("predict", {"image": "a.png"} | {key: file}) for key in ("image", "depth", "intrinsics")),
+        ("categories", {"file": file}),
         ("restore", {"path": file}),
         ("evaluate", {"labels": file}),
         ("train", {"table": file}),
     ]:
         refused(http.post(route, json=body), 403)
     refused(http.get("files", params={"path": "link"}), 403)
+    refused(http.get("categories", params={"file": file}), 403)
     assert "link" not in [entry["name"] for entry in ok(http.get("files", params={"path": "."}))["entries"]]
     assert "body.ray" in refused(http.post("ingest", json={"paths": ["inside"], "ray": "auto"}), 400)
 

@@ -3,7 +3,7 @@ UNWIND $videos AS id
 MATCH (video:Affkg {id: id})
 USING INDEX SEEK video:Affkg(id)
 UNWIND [video] + [(video)-[:HAS_ENTITY]->(entity:Affkg) | entity] AS owner
-RETURN id, owner {.*, appearance: null, palette: null} AS properties,
+RETURN id, owner {.*, appearance: null, image_embedding: null, palette: null} AS properties,
        [(owner)-[:HAS_PICTURE]->(picture:Affkg) WHERE $key_frames OR owner <> video |
         picture {.frame, .media_type, .data}] AS pictures,
        [(owner)-[:HAS_TRACK]->(track:Affkg) | track {.frames, .boxes}][0] AS track,

@@ -1,7 +1,9 @@
 """The folders that a server may read for its clients."""
 
 import os
+import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,6 +12,11 @@ from affkg.api.session import File
 from affkg.errors import InputError, NotAllowedError
 from affkg.ingest.inputs import find_inputs, option_files, source_files
 from affkg.ingest.options import ExtractOptions
+
+
+def is_plain_text(name: str) -> bool:
+    """Tell whether a file's name is Unicode text with no control character."""
+    return bool(re.fullmatch(r"[^\x00-\x1f\ud800-\udfff]+", name))
 
 
 def names_a_file(intrinsics: str) -> bool:
@@ -37,7 +44,7 @@ class AllowedFolders:
 
     def path(self, given: File) -> Path:
         """Check a path itself, and not what a folder there holds."""
-        if "\0" in (text := os.fspath(given)) or not text or not text.isprintable():
+        if not is_plain_text(text := os.fspath(given)):
             raise InputError(f"{text!r:.200} is not a path. Give a file or a folder.")
         # Readers shorten `link/..` as text, so the path that they get has no `..` left.
         places = [Path(os.path.normpath(folder / text)) for folder in self.folders]
@@ -53,9 +60,10 @@ class AllowedFolders:
         path = self.path(given)
         pending, visited = [os.path.realpath(path)], set[str]()
         while pending:
-            if (folder := pending.pop()) not in visited and os.path.isdir(folder):  # noqa: PTH112
+            if (folder := pending.pop()) not in visited:
                 visited.add(folder)
-                with os.scandir(folder) as entries:
+                inner = []
+                with suppress(OSError), os.scandir(folder) as entries:  # a file, or what no reader can list
                     inner = [entry.path for entry in entries if entry.is_symlink() or entry.is_dir()]
                 self._check_reached(path, inner)
                 pending += map(os.path.realpath, inner)

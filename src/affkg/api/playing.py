@@ -1,6 +1,5 @@
 """Playing stored videos for a server's clients, from recordings that the server may read."""
 
-import json
 import os
 import threading
 import time
@@ -15,7 +14,7 @@ import numpy as np
 from affkg.api.folders import AllowedFolders, names_a_file
 from affkg.api.knowledge_base import KnowledgeBase
 from affkg.api.session import Session
-from affkg.api.viewing import find_video
+from affkg.api.viewing import find_video, settings_of
 from affkg.errors import NotAllowedError
 from affkg.ingest.inputs import exists
 from affkg.ingest.options import Device
@@ -71,7 +70,7 @@ def checked_source(kb: Session, folders: AllowedFolders, video: str, path: str |
     A stored path is no safer than a client's, since an activity file or a backup can name any.
     """
     stored = find_video(kb, video)
-    settings = json.loads(stored["settings"] or "{}")
+    settings = settings_of(kb, stored["id"])
     intrinsics, camera, source = settings.get("intrinsics"), settings.get("camera"), path or stored["source"]
     try:
         if isinstance(intrinsics, str) and names_a_file(intrinsics):

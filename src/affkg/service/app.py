@@ -19,6 +19,7 @@ from affkg.service.routes import (
     live,
     page,
     playing,
+    searching,
     storing,
 )
 
@@ -56,7 +57,7 @@ def create_app(service: Service) -> FastAPI:
     # This puts the token in the schema. The guard has checked it before.
     api = APIRouter(prefix="/api", dependencies=[Depends(HTTPBearer(auto_error=False))], responses=REFUSALS)
     api.include_router(asking.catalogue_router(service.kb))
-    for module in (asking, storing, correcting, playing, live, learning, exporting, jobs, files):
+    for module in (asking, searching, storing, correcting, playing, live, learning, exporting, jobs, files):
         api.include_router(module.router)
     api.include_router(page.data_router)
     app.include_router(api)

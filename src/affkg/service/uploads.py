@@ -12,6 +12,7 @@ from pathlib import Path
 
 import anyio
 
+from affkg.api.folders import is_plain_text
 from affkg.errors import InputError, LimitError
 from affkg.files import atomic_path, walk
 from affkg.service.replies import NotFoundError
@@ -99,7 +100,7 @@ class UploadStore:
 def _is_plain(name: str) -> bool:
     """Tell whether a name is that of one file or folder on every platform."""
     return (
-        name.isprintable()
+        is_plain_text(name)
         and len(name.encode()) <= 255
         and bool(name.strip(". "))
         and not set(name) & set("\\:")

@@ -39,11 +39,14 @@ PANELS.set("Review", (editor) => {
     const [next] = video.episodes.filter((other) => other.doubtful).sort((a, b) => a.confidence - b.confidence);
     if (episode.doubtful && next) editor.select(next);
   };
+  const summary = (each) => [html("span.words", each.words.replace(/ \(doubtful\)$/, "")),
+    html("span.quiet.time", period(video, each), each.confidence < 1 && ` · ${percent(each.confidence)}`)];
   const item = (episode) => listItem(editor, episode,
-    [html(`i.key.${tone(episode.calculus, episode.relation)}`), html("span.words", episode.words.replace(/ \(doubtful\)$/, "")),
-      html("span.quiet.time", period(video, episode), episode.confidence < 1 && ` · ${percent(episode.confidence)}`)],
+    [html(`i.key.${tone(episode.calculus, episode.relation)}`), summary(episode)],
     () => episodeForm(editor, episode, settle(episode, (terms) => editor.changeEpisode(episode, terms)),
       submit(episode.doubtful ? "Confirm" : "Save"), button("Delete", settle(episode, () => editor.correct("DELETE", editor.episodeRoute(episode))))));
+  const steps = video.steps.filter((each) => each.doubtful);
+  const step = (each) => listItem(editor, each, summary(each), () => html("p.quiet", "A step follows from the episodes at its time. Confirm or correct those."));
   const list = (title, episodes) => episodes.length > 0 && html("section", html("h3", title),
     paginated(html("div"), episodes, item, Math.max(100, episodes.indexOf(editor.selected) + 1)));
   const [subject, object] = thingsOf(video);
@@ -52,7 +55,8 @@ PANELS.set("Review", (editor) => {
     adding.append(episodeForm(editor, { subject, object, relation: "Cont", start: player.frame, end: video.span[1] },
       (terms) => editor.correct("POST", "episodes", terms), submit("Add episode")));
   } });
-  return [adding, list("Doubtful: confirm or delete", doubtful), doubtsOf(video, 3), list(doubtful.length ? "The others" : "Episodes: none is doubtful", sure)];
+  return [adding, list("Doubtful: confirm or delete", doubtful), steps.length > 0 && html("section", html("h3", "Doubtful steps"), steps.map(step)),
+    doubtsOf(video, 3), list(doubtful.length ? "The others" : "Episodes: none is doubtful", sure)];
 });
 
 function missedObjectTool(editor) {

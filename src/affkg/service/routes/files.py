@@ -6,6 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Header, Request
 from pydantic import BaseModel, Field
 
+from affkg.api.folders import is_plain_text
 from affkg.errors import InputError
 from affkg.service.context import Served
 from affkg.service.replies import JsonBody, binary
@@ -51,7 +52,7 @@ def list_files(service: Served, path: str | None = None) -> FolderListing:
             entries = [
                 FolderEntry(name=entry.name, path=entry.path, is_folder=entry.is_dir())
                 for entry in found
-                if entry.name.isprintable()
+                if is_plain_text(entry.name)
                 and not entry.name.startswith(".")
                 and (not entry.is_symlink() or service.folders.holds(entry.path))
             ]
