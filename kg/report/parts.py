@@ -30,7 +30,7 @@ def settings_of(read: Reader, video: str) -> Row:
 
 
 def index(read: Reader) -> Row:
-    """Return what there is to list and search: every video with its entities, the clusters and the relations."""
+    """Return what there is to list and search: videos with their entities, clusters and relations."""
     return {
         "videos": read(statement("index", __package__), {"doubtful": DOUBTFUL}),
         "clusters": read(statement("leaves", __package__), None),
