@@ -1,28 +1,31 @@
-"""A ROS 2 node that keeps the camera's last 20 seconds, and stores them when it is asked to.
+"""A ROS 2 node that sends a camera's frames to `affkg serve`, which keeps the graph up to date.
 
-    python3 examples/ros_node.py --ros-args -p affkg:=/path/to/.venv/bin/affkg
+    AFFKG_TOKEN=... python3 examples/ros_node.py --ros-args -p url:=http://127.0.0.1:8740
     ros2 service call /affkg/remember std_srvs/srv/Trigger
 
-It runs on ROS's own Python, from 3.10 on, and hands the frames to the `affkg` command as an .npz episode.
+It needs only numpy, and runs on ROS's own Python from 3.10 on. The service waits until all frames so far
+are in the graph, and answers with what can be held.
 """
 
-import subprocess
-import tempfile
+import io
+import json
+import os
 import time
-from collections import deque
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
+from urllib.error import HTTPError
+from urllib.request import ProxyHandler, Request, build_opener
 
 import numpy as np
 
-KEPT_S = 20
 PARAMETERS = {
-    "affkg": "affkg",
+    "url": "http://127.0.0.1:8740",
     "color_topic": "/camera/camera/color/image_raw",
     "depth_topic": "/camera/camera/aligned_depth_to_color/image_raw",
     "info_topic": "/camera/camera/color/camera_info",
 }
+TIMEOUT_S = 600
+"""A server's first stream waits while the networks are fetched."""
 COLOR_ENCODINGS = {
     "rgb8": (3, [0, 1, 2]),
     "bgr8": (3, [2, 1, 0]),
@@ -30,8 +33,8 @@ COLOR_ENCODINGS = {
     "bgra8": (4, [2, 1, 0]),
 }
 """The number of channels, and the places of red, green and blue."""
-DEPTH_ENCODINGS = {"16UC1": ("u2", 0.001), "32FC1": ("f4", 1.0)}
-"""The type of a value, and metres per value."""
+DEPTH_ENCODINGS = {"16UC1": "u2", "32FC1": "f4"}
+"""The type of a value. Integers are millimetres and floats are metres, in ROS as in affkg."""
 CLOCK_STEP_S = 1.0
 """A stamp that moves on by this much more than the time between two arrivals means that the clock was set."""
 
@@ -42,58 +45,66 @@ def pixels(image: Any, kind: str, channels: int = 1) -> np.ndarray:
     return rows[:, : image.width * channels].reshape(image.height, image.width, channels)
 
 
-class Recorder:
-    """The node's callbacks."""
+class Client:
+    """The node's callbacks. `report` is told of each pair that could not be sent."""
 
-    def __init__(self, command: list[str], clock: Callable[[], float] = time.monotonic) -> None:
-        self.command, self.clock = command, clock
-        self.pairs: deque[tuple[float, Any, Any]] = deque()
-        """Seconds on a clock that never jumps, colour and depth."""
-        self.info: Any = None
-        self._last_stamp = self._last_arrival = 0.0
+    def __init__(
+        self, url: str, token: str, report: Callable[[str], Any], clock: Callable[[], float] = time.monotonic
+    ) -> None:
+        self.url, self.token, self.report, self.clock = url, token, report, clock
+        self.stream: str | None = None
+        self._opener = build_opener(ProxyHandler({}))  # or the frames and the token might go to a proxy
+        self._time_s = self._last_stamp = self._last_arrival = 0.0
 
     def on_images(self, color: Any, depth: Any, info: Any) -> None:
         stamp, arrival = color.header.stamp.sec + color.header.stamp.nanosec / 1e9, self.clock()
         step, waited = stamp - self._last_stamp, arrival - self._last_arrival
         step = step if 0 < step < waited + CLOCK_STEP_S else waited
-        self.pairs.append((self.pairs[-1][0] + step if self.pairs else 0.0, color, depth))
-        self.info, self._last_stamp, self._last_arrival = info, stamp, arrival
-        while self.pairs[-1][0] - self.pairs[0][0] > KEPT_S:
-            self.pairs.popleft()
+        self._time_s = self._time_s + step if self.stream else stamp  # a clock that never jumps
+        self._last_stamp, self._last_arrival = stamp, arrival
+        try:
+            self._send(color, depth, info)
+        except (OSError, RuntimeError) as error:
+            self.report(str(error))
 
     def on_remember(self, request: Any, response: Any) -> Any:
         try:
-            with tempfile.TemporaryDirectory() as folder:
-                self._ingest(Path(folder, time.strftime("camera-%Y%m%d-%H%M%S.npz")))
-            self.pairs.clear()
-            response.message = self._run("query", "objects", "--affordance", "holdable", "--format", "json")
+            if not self.stream:
+                raise RuntimeError("No images have come. Check the node's topics.")
+            self._call("POST", f"streams/{self.stream}/flush")
+            response.message = json.dumps(self._call("GET", "queries/objects?affordance=holdable")["rows"])
             response.success = True
         except (OSError, RuntimeError) as error:
             response.success, response.message = False, str(error)
         return response
 
-    def _ingest(self, episode: Path) -> None:
-        if not self.pairs:
-            raise RuntimeError("No images have come. Check the node's topics.")
-        times, colors, depths = zip(*self.pairs, strict=True)
-        encodings = colors[0].encoding, depths[0].encoding
-        if encodings[0] not in COLOR_ENCODINGS or encodings[1] not in DEPTH_ENCODINGS:
-            raise RuntimeError(f"This node cannot read the encodings {encodings}. Record a bag instead.")
-        (channels, order), (kind, unit) = COLOR_ENCODINGS[encodings[0]], DEPTH_ENCODINGS[encodings[1]]
-        np.savez(
-            episode,
-            rgb=[pixels(color, "u1", channels)[..., order] for color in colors],
-            depth=[pixels(depth, kind)[..., 0] for depth in depths],
-            timestamps=times,
-            intrinsics=np.reshape(self.info.k, (3, 3)),
-        )
-        self._run("ingest", str(episode), "--depth-scale", str(unit))
+    def close(self) -> None:
+        if self.stream:
+            self._call("DELETE", f"streams/{self.stream}")
 
-    def _run(self, *arguments: str) -> str:
-        done = subprocess.run([*self.command, *arguments], capture_output=True, text=True, check=False)
-        if done.returncode:
-            raise RuntimeError(done.stderr.strip())
-        return done.stdout
+    def _send(self, color: Any, depth: Any, info: Any) -> None:
+        if color.encoding not in COLOR_ENCODINGS or depth.encoding not in DEPTH_ENCODINGS:
+            raise RuntimeError(f"This node cannot read {color.encoding} with {depth.encoding}. Record a bag.")
+        if not self.stream:
+            camera = {"intrinsics": [*map(float, info.k)], "name": time.strftime("camera-%Y%m%d-%H%M%S")}
+            self.stream = self._call("POST", "streams", json.dumps(camera).encode())["id"]
+        (channels, order), body = COLOR_ENCODINGS[color.encoding], io.BytesIO()
+        np.save(body, pixels(color, "u1", channels)[..., order])
+        np.save(body, pixels(depth, DEPTH_ENCODINGS[depth.encoding])[..., 0])
+        path = f"streams/{self.stream}/frames?time_s={self._time_s:.6f}"
+        self._call("POST", path, body.getvalue(), "application/octet-stream")
+
+    def _call(self, method: str, path: str, body: bytes = b"", kind: str = "application/json") -> Any:
+        headers = {"Authorization": f"Bearer {self.token}", "Content-Type": kind}
+        request = Request(f"{self.url}/api/{path}", body, headers, method=method)
+        try:
+            with self._opener.open(request, timeout=TIMEOUT_S) as reply:
+                return json.load(reply)
+        except HTTPError as error:
+            if error.code == 404:  # The server has closed the stream, so the next pair opens another.
+                self.stream = None
+            with error:
+                raise RuntimeError(error.read().decode()) from error
 
 
 def main() -> None:
@@ -111,11 +122,17 @@ def main() -> None:
         Subscriber(node, kind, chosen[name], qos_profile=qos_profile_sensor_data)
         for name, kind in (("color_topic", Image), ("depth_topic", Image), ("info_topic", CameraInfo))
     ]
-    recorder = Recorder([chosen["affkg"]])
+    logger = node.get_logger()
+    client = Client(
+        chosen["url"], os.environ["AFFKG_TOKEN"], lambda text: logger.error(text, throttle_duration_sec=5)
+    )
     pairs = ApproximateTimeSynchronizer(topics, queue_size=10, slop=0.02)
-    pairs.registerCallback(recorder.on_images)
-    node.create_service(Trigger, "~/remember", recorder.on_remember)
-    rclpy.spin(node)
+    pairs.registerCallback(client.on_images)
+    node.create_service(Trigger, "~/remember", client.on_remember)
+    try:
+        rclpy.spin(node)
+    finally:
+        client.close()
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,8 @@ from filelock import FileLock
 from affkg import ExtractOptions, ReadOptions, extract
 from affkg.kg.server.local import LocalServer
 from affkg.kg.store.graph import connect
+from affkg.renderer.bag import write_bag
+from affkg.renderer.motion import STORED, Motion
 from benchmarks.scoring import Truth
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
@@ -89,3 +92,15 @@ def extracted(clips, tmp_path_factory, worker_id):
         return folder / f"{name}.json"
 
     return file
+
+
+@pytest.fixture(scope="session")
+def recordings(tmp_path_factory):
+    """A folder of three small simulated recordings."""
+    folder = tmp_path_factory.mktemp("recordings")
+    for name, stored in [("a", "put-in"), ("b", "stack"), ("c", "robot-put-in")]:
+        motion = Motion.load(STORED / f"simulated-{stored}.npz")
+        step = round(motion.fps / 5)
+        brief = replace(motion, poses=motion.poses[::step], viewpoints=motion.viewpoints[::step], fps=5.0)
+        write_bag(brief, folder / f"{name}.bag", (240, 180))
+    return folder

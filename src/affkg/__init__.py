@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from affkg.ingest.read_options import ReadOptions
     from affkg.ingest.recordings import Frames
     from affkg.kg.server.local import LocalServer
+    from affkg.service.options import ServeOptions
+    from affkg.service.server import WebServer
 
 __all__ = [
     "Activity",
@@ -29,6 +31,8 @@ __all__ = [
     "KnowledgeBase",
     "LocalServer",
     "ReadOptions",
+    "ServeOptions",
+    "WebServer",
     "connect",
     "download",
     "extract",
@@ -44,6 +48,8 @@ _MODULES = {
     "KnowledgeBase": "api.knowledge_base",
     "LocalServer": "kg.server.local",
     "ReadOptions": "ingest.read_options",
+    "ServeOptions": "service.options",
+    "WebServer": "service.server",
     "connect": "api.knowledge_base",
     "download": "api.standalone",
     "extract": "api.standalone",

@@ -1,5 +1,4 @@
 import io
-from dataclasses import replace
 
 import pytest
 from PIL import Image
@@ -8,8 +7,6 @@ from affkg.activity import APPEARANCE_LENGTH, IMAGE_EMBEDDING_LENGTH, PALETTE_LE
 from affkg.kg.learn.job import learn
 from affkg.kg.store.names import annotate
 from affkg.kg.store.videos import store
-from affkg.renderer.bag import write_bag
-from affkg.renderer.motion import STORED, Motion
 from tests.kg.activities import PUT_IN, STACK, activity, chores, document
 
 ODD = '=cmd|"x" <b>&é]]> \\u0060 \'/a.b~\n\r\t😀.'
@@ -77,15 +74,3 @@ def known(graph):
     )
     learn(graph)
     return graph
-
-
-@pytest.fixture(scope="session")
-def recordings(tmp_path_factory):
-    """A folder of three small simulated recordings."""
-    folder = tmp_path_factory.mktemp("recordings")
-    for name, stored in [("a", "put-in"), ("b", "stack"), ("c", "robot-put-in")]:
-        motion = Motion.load(STORED / f"simulated-{stored}.npz")
-        step = round(motion.fps / 5)
-        brief = replace(motion, poses=motion.poses[::step], viewpoints=motion.viewpoints[::step], fps=5.0)
-        write_bag(brief, folder / f"{name}.bag", (240, 180))
-    return folder

@@ -1,5 +1,4 @@
 import inspect
-import json
 import runpy
 import subprocess
 import sys
@@ -7,16 +6,13 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import fields
 from operator import attrgetter
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 import typer
 
 import affkg
 from affkg.cli.main import app
-from affkg.ingest.recordings import open_recording
 from tests.kg.activities import PUT_IN, STACK, activity, snapshot
-from tests.robots.messages import camera_info, image
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 ELSEWHERE = {
@@ -24,6 +20,7 @@ ELSEWHERE = {
     "download": "download",
     "extract": "extract",
     "inspect": "inspect",
+    "serve": "WebServer",
     "db start": "LocalServer.start",
     "db stop": "LocalServer.stop",
     "db status": "LocalServer.status",
@@ -53,7 +50,9 @@ def test_every_command_and_flag_has_a_counterpart(name, command):
     taken = set(inspect.signature(function).parameters)
     if "options" in taken:
         taken |= {
-            own.name for options in (affkg.ExtractOptions, affkg.ReadOptions) for own in fields(options)
+            own.name
+            for options in (affkg.ExtractOptions, affkg.ReadOptions, affkg.ServeOptions)
+            for own in fields(options)
         }
     flags = {own.name for own in command.params if own.param_type_name == "option"} - {"style", "as_json"}
     missing = {flag for flag in flags if not taken & {flag, f"{flag}s", f"{flag}es"}}
@@ -133,20 +132,3 @@ def test_the_examples_on_frames_and_what_perception_found_in_an_export(example, 
         kb.cypher("MATCH (video:Video) REMOVE video.source", write=True)  # frames in memory had none
     assert snapshot(graph) == before
     assert "{'can-contain': 0.9" in example("predict.py", recordings / "a.bag")
-
-
-def test_the_ros_nodes_callbacks_keep_every_frame_when_the_clock_is_set_back(graph, recordings):
-    recording, now = open_recording(recordings / "b.bag"), SimpleNamespace(s=0.0)
-    recorder = runpy.run_path(str(EXAMPLES / "ros_node.py"))["Recorder"]
-    node = recorder([sys.executable, "-m", "affkg.cli"], lambda: now.s)
-    assert "No images" in node.on_remember(None, SimpleNamespace()).message
-    for frame in recording.frames():
-        now.s, stamp_ns = frame.time_ns / 1e9, frame.time_ns + 10**18 - 10**11 * (frame.index > 5)
-        pair = image(frame.color[..., ::-1], "bgr8", stamp_ns), image(frame.depth, "32FC1", stamp_ns)
-        node.on_images(*pair, camera_info(recording.camera))
-    response = node.on_remember(None, SimpleNamespace())
-    assert response.success, response.message
-    assert json.loads(response.message)[0]["video"].startswith("camera-")
-    (video,) = graph.cypher("MATCH (video:Video) RETURN video.frames AS frames, video.fps AS fps")
-    assert video == {"frames": recording.frame_count, "fps": pytest.approx(recording.fps)}
-    assert not node.pairs
