@@ -1,14 +1,15 @@
-"""A mask that may be an object in a photograph, and how much it stands out."""
+"""A mask that may be an object in a photograph, and which of many are whole objects."""
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import combinations
 
 import cv2
 import numpy as np
 from scipy.ndimage import binary_fill_holes
 
 from affkg.ingest.geometry.arrays import Array, Floats, Mask
-from affkg.ingest.geometry.regions import covered_share, dilate
+from affkg.ingest.geometry.regions import covered_share, dilate, innermost_pixel
 from affkg.ingest.networks.weights import SAM_SIZE
 
 MASK_SHAPE = SAM_SIZE[1] // 4, SAM_SIZE[0] // 4
@@ -16,13 +17,9 @@ MASK_SHAPE = SAM_SIZE[1] // 4, SAM_SIZE[0] // 4
 GOOD_QUALITY, MIN_AREA = 0.8, 0.001
 """What a mask needs if nothing else speaks for it. SAM's masks are unreliable below 16 of their cells."""
 DETECTED_QUALITY, MAX_BORDER = 0.5, 0.25
-"""DETR's word makes up for a poorer mask. That, or an example's subject, may have this border share."""
-BACKGROUND_BORDER, BACKGROUND_AREA = 0.1, 0.04
-"""A good mask that runs out of the picture by more than this, and is larger than this, is background."""
-GUESS_BORDER, WHOLE_BORDER = 0.05, 0.02
-"""An unnamed object lies within the picture: roughly in a point's mask, and strictly in its box's."""
-MAX_BACKGROUND_SHARE, MIN_SOLIDITY = 0.6, 0.55
-"""An unnamed object has less of itself in the background than this, and fills this much of its hull."""
+"""DETR's word makes up for a poorer mask. No object has more of its edge on the picture's than that."""
+MIN_THING_SHARE = 0.5
+"""A mask is of something that a hand could take up if the body-part network says so of this much of it."""
 SUBJECT_QUALITY, SUBJECT_AREA = 0.75, (0.04, 0.85)
 """The least quality of an example's subject, and its area: more than a detail, and less than everything."""
 
@@ -32,8 +29,20 @@ FULL_CONTRAST = 25
 """An edge with this difference in CIELAB is as clear as any."""
 FOCUS, FOCUS_RADIUS = (0.55, 0.5), 0.45
 """People aim at things just below the middle. That point and the spread, as shares of the picture."""
-SURROUND_CELLS = 3
-"""What has only background this far around it stands alone, and is twice as salient."""
+MIN_SALIENCE_SHARE = 0.6
+"""The least salience of furniture, as a share of the most salient object's."""
+
+HANDLE_SHARE, HANDLE_GAP_CELLS = 0.5, 4
+"""A handle has under this share of its vessel's area and thickness, and lies this near to it."""
+HANDLE_ROOT_SHARE = 0.2
+"""What sticks out has less of itself that near."""
+MEMBER_SHARE = 0.3
+"""Less of a mask than this may be a part of it, however sure SAM is of its outline."""
+MAX_TAKEN_SHARE = 0.25
+"""A mask with more of itself in other objects is a part or a group of those."""
+INSIDE_SHARE, DISTINCT_SHARE = 0.8, 0.3
+"""A mask lies inside another that covers so much of it. Two whose shares in each other add up to
+less than the second are two things."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,41 +68,32 @@ class Proposal:
         return np.asarray(binary_fill_holes(self.mask))
 
     @cached_property
-    def hull(self) -> Mask:
-        hull = np.zeros(self.mask.shape, np.uint8)
-        cv2.fillConvexPoly(hull, cv2.convexHull(np.argwhere(self.mask.T).astype(np.int32)), 1)
-        return hull.view(np.bool_)
-
-    @cached_property
     def border_share(self) -> float:
         """How much of its edge is the picture's."""
         edge = self.mask & ~dilate(np.pad(self.mask, 1), -1)[1:-1, 1:-1]
         return 1 - covered_share(np.pad(edge[1:-1, 1:-1], 1), edge)
 
-    def is_background(self) -> bool:
-        is_good = self.quality > GOOD_QUALITY
-        return is_good and self.border_share > BACKGROUND_BORDER and self.area > BACKGROUND_AREA
+    def is_thing(self, things: Mask) -> bool:
+        return covered_share(things, self.mask) > MIN_THING_SHARE
 
-    def is_guess(self) -> bool:
-        """Say whether a point's mask is worth asking about again with its box."""
-        return self.area > MIN_AREA and self.border_share < GUESS_BORDER
-
-    def stands_out(self, background: Mask) -> bool:
-        return covered_share(background, self.mask) < MAX_BACKGROUND_SHARE
-
-    def is_object(self, background: Mask) -> bool:
-        """Say whether it is a whole object on SAM's word alone."""
-        return (
-            self.area > MIN_AREA
-            and self.border_share < WHOLE_BORDER
-            and covered_share(self.mask, self.hull) > MIN_SOLIDITY
-            and self.quality > GOOD_QUALITY
-            and self.stands_out(background)
-        )
+    def is_object(self, things: Mask) -> bool:
+        """Say whether it may be an object though DETR names none there."""
+        is_good = self.quality > GOOD_QUALITY and self.area > MIN_AREA
+        return is_good and self.border_share < MAX_BORDER and self.is_thing(things)
 
     def confirms_detection(self) -> bool:
         """Say whether it is good enough for a thing that DETR has found."""
         return self.quality > DETECTED_QUALITY and self.area > 0 and self.border_share < MAX_BORDER
+
+    def may_be_handle_of(self, other: Proposal, is_named: bool) -> bool:
+        """Say whether it touches another mask that is much larger and thicker.
+
+        DETR takes a pan's handle for a knife. That sticks out, unlike a spoon in a cup or beside a plate.
+        """
+        thickness, others = (innermost_pixel(proposal.mask)[2] for proposal in (self, other))
+        is_slight = self.area < HANDLE_SHARE * other.area and thickness < HANDLE_SHARE * others
+        near = covered_share(dilate(other.filled, HANDLE_GAP_CELLS), self.mask)
+        return is_slight and near > 0 and (near < HANDLE_ROOT_SHARE or not is_named)
 
     def is_subject(self) -> bool:
         """Say whether it may be what an example picture was taken of."""
@@ -101,18 +101,59 @@ class Proposal:
         return is_sized and self.quality > SUBJECT_QUALITY and self.border_share < MAX_BORDER
 
 
-def colour_edges(color: Array) -> Floats:
+def whole_objects(
+    named: list[Proposal], unnamed: list[Proposal], things: Mask, people: Mask, color: Array
+) -> list[Proposal]:
+    """Return one mask for each object, the most salient first, with no part of one and no group of several.
+
+    `named` are the masks of DETR's boxes. A whole goes before its parts, and furniture after what is on it.
+    """
+    small = [found for found in named if found.is_thing(things)]
+    furniture = sorted((found for found in named if found not in small), key=lambda found: found.area)
+    wholes = sorted(small + unnamed, key=lambda found: -found.area)
+    kept: list[Proposal] = []
+    taken, outlined = people.copy(), people.copy()
+    for found in [*(whole for whole in wholes if not _is_group(whole, small, wholes)), *furniture]:
+        # Within an outline lie a mug's print and its coffee, but also a named apple in a bowl.
+        is_part = found not in named and covered_share(outlined, found.mask) > INSIDE_SHARE
+        if not is_part and covered_share(taken, found.mask) < MAX_TAKEN_SHARE:
+            kept.append(found)
+            taken |= found.mask
+            outlined |= found.filled
+    edges = _colour_edges(color)
+    saliences = {found: _salience(found, edges) for found in kept}
+    least = MIN_SALIENCE_SHARE * max(saliences.values(), default=0)
+    kept = [found for found in kept if found not in furniture or saliences[found] > least]
+    return sorted(kept, key=lambda found: -saliences[found])
+
+
+def _is_group(whole: Proposal, named: list[Proposal], proposals: list[Proposal]) -> bool:
+    """Say whether a mask takes in two things that DETR tells apart, or two large, surer masks."""
+    surer = [
+        found
+        for found in proposals
+        if found.quality > whole.quality and found.area > MEMBER_SHARE * whole.area
+    ]
+    for members in (named, surer):
+        inside = [found.mask for found in members if covered_share(whole.mask, found.mask) > INSIDE_SHARE]
+        if any(
+            covered_share(a, b) + covered_share(b, a) < DISTINCT_SHARE for a, b in combinations(inside, 2)
+        ):
+            return True
+    return False
+
+
+def _colour_edges(color: Array) -> Floats:
     """Return how much an RGB picture's colour changes around each cell of a mask, in CIELAB."""
     small = cv2.resize(color, MASK_SHAPE[::-1], interpolation=cv2.INTER_AREA).astype(np.float32) / 255
     lab = cv2.cvtColor(small, cv2.COLOR_RGB2Lab)
     return np.asarray(np.linalg.norm(cv2.morphologyEx(lab, cv2.MORPH_GRADIENT, np.ones((3, 3))), axis=2))
 
 
-def salience(proposal: Proposal, edges: Floats, background: Mask) -> float:
-    """Return a score that grows with size, contrast at the edge, nearness to the middle and isolation."""
+def _salience(proposal: Proposal, edges: Floats) -> float:
+    """Return a score that grows with size, contrast at the edge and nearness to the middle."""
     mask = proposal.mask
     size = min(proposal.area, FULL_AREA) ** AREA_POWER
     contrast = min(float(np.median(edges[dilate(mask, 1) & ~dilate(mask, -1)])) / FULL_CONTRAST, 1)
     off_centre = np.linalg.norm(np.argwhere(mask).mean(axis=0) / MASK_SHAPE - FOCUS)
-    isolation = covered_share(background, dilate(mask, SURROUND_CELLS) & ~mask)
-    return float(size * contrast * np.exp(-((off_centre / FOCUS_RADIUS) ** 2)) * (1 + isolation**2))
+    return float(size * contrast * np.exp(-((off_centre / FOCUS_RADIUS) ** 2)))

@@ -1,46 +1,32 @@
-"""Objects in a photograph, by colour alone: DETR names some, and SAM is asked at points for the rest."""
+"""Objects in a photograph, by colour alone: DETR names some, and SAM is asked wherever a thing shows."""
 
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import product
+from itertools import permutations
 
 import cv2
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.ndimage import binary_fill_holes
 
-from affkg.ingest.attributes.pictures import Box
-from affkg.ingest.attributes.proposals import MASK_SHAPE, Proposal, colour_edges, salience
+from affkg.ingest.attributes.proposals import INSIDE_SHARE, MASK_SHAPE, Proposal, whole_objects
 from affkg.ingest.geometry.arrays import Array, Floats, Mask
-from affkg.ingest.geometry.regions import bounding_box, covered_share, dilate, open_mask, split_by_depth
+from affkg.ingest.geometry.regions import bounding_box, covered_share, dilate, innermost_pixel, open_mask
 from affkg.ingest.networks import Networks
+from affkg.ingest.networks.body_parts import PATCHES, THING, classify, resize_to_patches
 from affkg.ingest.networks.sam import Embedding
-from affkg.iou import iou
 
 MAX_OBJECTS = 12
 """A crowded table's worth."""
-MIN_SALIENCE_SHARE = 0.3
-"""The least salience of an object, as a share of the most salient one's."""
 
 # What DETR names
 PERSON_SCORE, THING_SCORE = 0.8, 0.7
 """The least score of a person, whose pixels are ruled out, and of a thing."""
-NAMED_RANK = 2
-"""Above any quality, so named things go first. Smaller ones lead, since they stand on the larger."""
 
-# What SAM finds on a grid of points
-GRID_POINTS, GRID_MARGIN_CELLS = 12, 2
-"""So many points across and down, but none that has only background within so many cells."""
-GUESS_AREA_WEIGHT, RANK_AREA_WEIGHT = 0.2, 0.04
-"""Times the logarithm of the area, added to the quality, so that a whole beats its parts."""
-MAX_BOXES_TESTED, DUPLICATE_IOU = 40, 0.8
-"""Each box costs a run of the decoder, and boxes that overlap this much give the same mask."""
-MIN_HOLE_CELLS, HOLE_EXPLAINED_SHARE = 12, 0.2
-"""A hole in the background is tried too if it is this large, and no mask covers this share of it."""
-MAX_TAKEN_SHARE = 0.25
-"""A mask with more of itself in better ones is a part or a group of those."""
-TABLE_AREA, TABLE_LOAD = 0.08, 0.03
-"""An unnamed mask on this share of the picture, with objects on this share of its hull, is a table."""
+# What the body-part network takes for a thing
+THING_PATCHES, THING_PROBABILITY = PATCHES // 2, 0.4
+"""It sees so many patches, as only the place matters here, and SAM gives the outline."""
+MAX_POINTS, MIN_INSET_CELLS = 2 * MAX_OBJECTS, 1.5
+"""SAM is asked at so many points, each at least this far inside what is still unexplained."""
 
 # Given boxes
 CLOSEUPS, CLOSEUP_SIDE = 5, 0.2
@@ -85,29 +71,13 @@ class PhotoSegmenter:
     def objects(self) -> list[Mask]:
         """Return the masks of the things that stand out, the most salient first."""
         people = np.any([np.zeros(MASK_SHAPE, np.bool_), *(found.mask for found in self._people)], axis=0)
-        boxes, background = self._grid_search(people)
+        patches = self._networks.patches(resize_to_patches(self._color, THING_PATCHES))
+        things = cv2.resize(classify(patches).chances[..., THING], MASK_SHAPE[::-1]) > THING_PROBABILITY
         named = [self._segment(box)[0] for box, score in self._detections[1] if score > THING_SCORE]
-        # A point seldom gives all of a printed box. The box around SAM's guess does, and tests the guess.
-        tested = [
-            self._segment(np.multiply(box, self._size * 2) / MASK_SHAPE[0])[0]
-            for box in boxes[:MAX_BOXES_TESTED]
-        ]
-        ranks = {found: NAMED_RANK - found.area for found in named if found.confirms_detection()}
-        for found in tested:
-            if found.is_object(background):
-                ranks[found] = found.quality + RANK_AREA_WEIGHT * np.log(found.area)
-        taken, kept, edges = people.copy(), {}, colour_edges(self._color)
-        for found in sorted(ranks, key=lambda found: -ranks[found]):
-            is_table = (
-                found not in named
-                and found.area > TABLE_AREA
-                and covered_share(taken & ~people, found.hull) > TABLE_LOAD
-            )
-            if covered_share(taken, found.mask) < MAX_TAKEN_SHARE and not is_table:
-                kept[found] = salience(found, edges, background)
-                taken |= found.filled
-        best = sorted(kept, key=lambda found: -kept[found])[:MAX_OBJECTS]
-        return [self._full_size(found) for found in best if kept[found] > MIN_SALIENCE_SHARE * kept[best[0]]]
+        named = [found for found in named if found.confirms_detection()]
+        unnamed = self._at_points(things & ~people)
+        found = self._with_handles(whole_objects(named, unnamed, things, people, self._color), named)
+        return [self._full_size(proposal) for proposal in found[:MAX_OBJECTS]]
 
     def subject(self) -> Mask:
         """Return the one thing that an example shows, or all of the picture if nothing stands out in it."""
@@ -123,40 +93,40 @@ class PhotoSegmenter:
                 return mask
         return np.ones(self._color.shape[:2], np.bool_)
 
-    def _grid_search(self, people: Mask) -> tuple[list[Box], Mask]:
-        """Prompt on a grid. Return boxes that may hold a thing, best first, and the background."""
-        background, guesses, margin = np.zeros_like(people), [], GRID_MARGIN_CELLS
-        for point in product((np.arange(GRID_POINTS) + 0.5) / GRID_POINTS, repeat=2):
-            x, y = np.multiply(point, MASK_SHAPE).astype(int)
-            if (
-                people[y, x]
-                or background[max(y - margin, 0) : y + margin + 1, max(x - margin, 0) : x + margin + 1].all()
-            ):
-                continue
-            proposals = self._segment(point=np.multiply(point, self._size))[1:]
-            if backgrounds := [found for found in proposals if found.is_background()]:
-                # The larger ones take in what stands on the table.
-                background |= min(backgrounds, key=lambda found: found.area).mask
-            guesses += [found for found in proposals if found.is_guess()]
-        boxes: list[Box] = []
-        guesses.sort(key=lambda found: -found.quality - GUESS_AREA_WEIGHT * np.log(found.area))
-        for found in guesses:
-            box = bounding_box(open_mask(found.mask))
-            is_duplicate = bool(boxes) and iou(box, boxes).max() > DUPLICATE_IOU
-            if box[2] and found.stands_out(background) and not is_duplicate:
-                boxes.append(box)
-        # A thing that falls between the points still leaves a hole in the background.
-        holes = split_by_depth(
-            binary_fill_holes(background) & ~background & ~people,
-            np.ones(MASK_SHAPE, np.float32),
-            MIN_HOLE_CELLS,
-        )
-        missed = [
-            hole
-            for hole in holes
-            if all(covered_share(found.mask, hole) < HOLE_EXPLAINED_SHARE for found in guesses)
-        ]
-        return [bounding_box(dilate(hole, 1)) for hole in missed[:MAX_OBJECTS]] + boxes, background
+    def _at_points(self, things: Mask) -> list[Proposal]:
+        """Return SAM's good masks of things, for points in the thick of those not yet outlined."""
+        todo, cell, found = things.copy(), np.divide(self._size, MASK_SHAPE[::-1]), []
+        for _ in range(MAX_POINTS):
+            x, y, inset = innermost_pixel(todo)
+            if inset < MIN_INSET_CELLS:
+                break
+            answers = self._segment(point=(np.array([x, y]) + 0.5) * cell)[1:]
+            guesses = [answer for answer in answers if answer.is_thing(things)]
+            good = [guess for guess in guesses if guess.is_object(things)]
+            # A point seldom gives all of a printed box. The box around SAM's guess does, and tests the guess.
+            if guesses and (widest := max(guesses, key=lambda guess: guess.area)) not in good:
+                boxed = self._segment_cells(open_mask(widest.mask))
+                good += [boxed] if boxed.is_object(things) else []
+            found += good
+            cv2.circle(todo.view(np.uint8), (x, y), int(inset) + 1, 0, -1)
+            if good:
+                todo &= ~dilate(max(good, key=lambda proposal: proposal.quality).filled, 2)
+        return found
+
+    def _with_handles(self, objects: list[Proposal], named: list[Proposal]) -> list[Proposal]:
+        """Join each slim mask to the thick one beside it, if SAM outlines the two as one."""
+        wholes = {found: found for found in objects}
+        for handle, body in permutations(objects, 2):
+            if {handle, body} <= wholes.keys() and handle.may_be_handle_of(body, handle in named):
+                joined = self._segment_cells(handle.mask | wholes[body].mask)
+                if min(covered_share(joined.mask, part.mask) for part in (handle, body)) > INSIDE_SHARE:
+                    wholes[body] = joined
+                    del wholes[handle]
+        return list(wholes.values())
+
+    def _segment_cells(self, cells: Mask) -> Proposal:
+        """Return SAM's mask for the box around some cells."""
+        return self._segment(np.multiply(bounding_box(cells), self._size * 2) / (MASK_SHAPE[::-1] * 2))[0]
 
     @cached_property
     def _embedding(self) -> Embedding:

@@ -34,10 +34,10 @@ class BodyParts:
     """(3,) in the optical frame: roughly against gravity. The shorter it is, the less the patches agree."""
 
 
-def resize_to_patches(color: NDArray[np.uint8]) -> NDArray[np.uint8]:
-    """Return a picture at the size at which it has about `PATCHES` of DINOv2's patches."""
+def resize_to_patches(color: NDArray[np.uint8], patches: int = PATCHES) -> NDArray[np.uint8]:
+    """Return a picture at the size at which it has about so many of DINOv2's patches."""
     height, width = color.shape[:2]
-    across, down = (max(2, round(side * (PATCHES / (width * height)) ** 0.5)) for side in (width, height))
+    across, down = (max(2, round(side * (patches / (width * height)) ** 0.5)) for side in (width, height))
     return resize_image(color, DINO_PATCH * across, DINO_PATCH * down)
 
 
