@@ -12,13 +12,17 @@ from PIL import ExifTags, Image
 from affkg.errors import InputError, RecordingError
 from affkg.ingest.frames import Camera
 from affkg.ingest.geometry.arrays import Array
+from affkg.ingest.geometry.planes import estimate_up, normals
+from affkg.ingest.geometry.view import View
 from affkg.ingest.read_options import ReadOptions
 from affkg.ingest.recordings import Playback, checks
 from affkg.ingest.recordings.folders.calibration_files import find_calibration
 from affkg.ingest.recordings.folders.files import depth_array, read_depth
+from affkg.ingest.recordings.gravity import UpDirection
 from affkg.ingest.recordings.images import check_size, decode_color
 from affkg.ingest.recordings.lens import Lens
 from affkg.ingest.recordings.source import Depth, Source
+from affkg.ingest.sampling import working_camera
 
 MAX_FILE_BYTES = 128 * 2**20
 """A file is read whole, so a larger one is refused."""
@@ -26,6 +30,10 @@ MIN_SIDE_PX = 16
 """One of SAM's patches."""
 ASSUMED_VIEW_DEGREES = 60
 """A usual camera's field of view along the longer side, for a picture with no intrinsics."""
+_LEVEL_COSINE, _MIN_LEVEL_SHARE = 0.95, 0.04
+"""A table or a floor: normals within 18 degrees of up, on this share of the picture."""
+_MIN_UPRIGHT_COSINE = 0.35
+"""From the picture's top to up: a camera that looks down by over 70 degrees may be facing a wall."""
 _EXIF = {2: (0, 1, 0), 3: (0, 1, 1), 4: (0, 0, 1), 5: (1, 0, 0), 6: (1, 1, 0), 7: (1, 1, 1), 8: (1, 0, 1)}
 """For each orientation, whether to transpose, then to reverse the columns, and to reverse the rows."""
 
@@ -72,10 +80,33 @@ def as_recording(
         focal = max(width, height) / 2 / math.tan(math.radians(ASSUMED_VIEW_DEGREES) / 2)
         guess = Lens(Camera(width, height, focal, focal, (width - 1) / 2, (height - 1) / 2))
         pair = photo.color, ranges
-        source = Source("picture", 1, lambda: nullcontext(lambda *_: pair), color_lens=lens or guess)
-        return Playback(name, source, replace(options, intrinsics=None)), lens is not None
+        source = Source(
+            "picture",
+            1,
+            lambda: nullcontext(lambda *_: pair),
+            color_lens=lens or guess,
+            up=lambda _: _up_from_planes(recording),
+        )
+        recording: Playback = Playback(name, source, replace(options, intrinsics=None))
+        return recording, lens is not None
     except InputError as error:
         raise InputError(f"Cannot use the depth{_named(depth)}. {error}") from error
+
+
+def _up_from_planes(recording: Playback) -> UpDirection | None:
+    """Return which way is up, if the picture looks upright: if it shows a table or a floor below the camera.
+
+    Otherwise perception asks a network about each quarter turn, which takes longer than all the rest.
+    """
+    if not recording.has_depth:
+        return None
+    (frame,) = recording.frames([0], camera := working_camera(recording.camera))
+    up = estimate_up(view := View(frame, camera))
+    facing, known = normals(view)
+    level_share = np.mean(known & (facing @ up > _LEVEL_COSINE))
+    x, y, z = up.tolist()
+    is_upright = level_share > _MIN_LEVEL_SHARE and -y > _MIN_UPRIGHT_COSINE
+    return UpDirection((x, y, z), "the picture's planes") if is_upright else None
 
 
 def _depth(
