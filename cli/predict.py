@@ -70,7 +70,7 @@ def train(
         note("An unseen use is scored as a no, so the true precision is at least that shown.")
     for line in done.notes:
         note(line)
-    if done.scores:
+    if done.examples:
         note(
             f"Trained on {done.examples} examples, in {done.groups} groups that were held out whole. "
             f"The graph now has {done.predicted} predicted affordances. Next: affkg predict IMAGE"
@@ -124,6 +124,7 @@ def predict(
     else:
         rows = [
             {"object": prediction.object, "box": list(prediction.box)}
+            | {"category": prediction.category, "category_confidence": prediction.category_confidence}
             | asdict(estimate)
             | {
                 "similar": [asdict(other) for other in prediction.similar],
@@ -152,12 +153,15 @@ def _box(text: str) -> tuple[float, ...]:
 
 
 def _show(prediction: Prediction, first: bool) -> None:
-    say("\n" * (not first) + f"{prediction.object} at {','.join(f'{side:.0f}' for side in prediction.box)}")
-    width = max(len(estimate.affordance) for estimate in prediction.affordances)
+    box = ",".join(f"{side:.0f}" for side in prediction.box)
+    category = f": {prediction.category}" * bool(prediction.category)
+    say("\n" * (not first) + f"{prediction.object} at {box}{category}")
     shown = [estimate for estimate in prediction.affordances if estimate.probability >= _SHOWN]
+    width = max((len(estimate.affordance) for estimate in shown), default=0)
     for estimate in shown:
         reasons = ", ".join(map(_reason, estimate.because))
-        say(f"  {estimate.affordance:{width}}  {estimate.probability:.2f}  {reasons}".rstrip())
+        line = f"  {estimate.affordance:{width}}  {estimate.probability:.2f}  {estimate.source:7}  {reasons}"
+        say(line.rstrip())
     if rest := prediction.affordances[len(shown) :]:
         unlikely = (f"{estimate.affordance} {estimate.probability:.2f}" for estimate in rest)
         say(f"  unlikely: {', '.join(unlikely)}")

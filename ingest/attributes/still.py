@@ -14,7 +14,7 @@ from affkg.ingest.attributes import PICTURE_ZOOM, AttributeExtractor
 from affkg.ingest.attributes.photo import ASSUMED_VIEW_DEGREES, as_recording, read_photo
 from affkg.ingest.attributes.segmentation import PhotoSegmenter
 from affkg.ingest.attributes.validation import FIRST_BODY_LABEL, check_labels, checked_boxes
-from affkg.ingest.geometry.arrays import Array, Floats, Mask
+from affkg.ingest.geometry.arrays import Array, Floats, Mask, nearest_distances
 from affkg.ingest.geometry.view import View
 from affkg.ingest.masks import EntityInfo, MaskedFrame
 from affkg.ingest.metadata import video_of
@@ -115,6 +115,11 @@ def read_still(
     for warning in warnings:
         log.warning("%s: %s", recording.name, warning)
     return Still(Activity.model_validate(dict(activity)), photo.color, recording.warnings + warnings)
+
+
+def load_compiled_code() -> None:
+    """Make numba load its runtime, which otherwise delays the first picture by most of a second."""
+    nearest_distances(np.zeros((1, 3), np.float32), np.zeros((1, 3), np.float32))
 
 
 def _scene(recording: Playback, networks: Networks, boxes: list[Floats], labels: Array | None) -> Scene:

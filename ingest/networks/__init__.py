@@ -110,6 +110,11 @@ class Networks:
         self.embed_images([blank])
         self.segment(self.encode(blank), [0, 0, DINO_SIDE, DINO_SIDE])
 
+    def load_for_picture(self, detector: bool) -> None:
+        """Load, without running them, the networks that one picture needs; DETR only if `detector` is set."""
+        self.sam.load("encoder", "decoder")
+        _ = self._dino, self._image_encoder, detector and self._detector
+
     def _detect(
         self, color: NDArray[np.uint8], pixels: int, min_score: float
     ) -> tuple[Detections, Detections]:

@@ -135,9 +135,14 @@ class Sam:
         best = 1 + int(scores[1:].argmax())
         return SamMask(logits[best], float(scores[best]), new_pointers[best]) if presence[0] > 0 else None
 
+    def load(self, *graphs: str) -> None:
+        """Load parts now, such as `encoder` and `decoder`, and not when they are first run."""
+        for graph in graphs:
+            if graph not in self._graphs:
+                self._graphs[graph] = self._runtime.load(SAM, graph)
+
     def _run(self, graph: str, *inputs: Any) -> Sequence[Any]:
-        if graph not in self._graphs:
-            self._graphs[graph] = self._runtime.load(SAM, graph)
+        self.load(graph)
         return self._graphs[graph](*inputs)
 
 

@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
+
+import numpy as np
 
 from affkg.activity import Entity
 from affkg.kg.database.graph import Graph, statement
 from affkg.kg.predict.evidence import evidence
 from affkg.kg.predict.examples import Attributes
+from affkg.kg.predict.joint import JointModel
 from affkg.kg.predict.model import AttributeModel
 from affkg.kg.predict.options import LIKELY
 
@@ -35,7 +38,11 @@ class AffordanceProbability:
     affordance: str
     probability: float
     because: list[Reason]
-    """The strongest first. Empty if the probability is just how common the affordance is."""
+    """The strongest first."""
+    source: Literal["prior", "learned"]
+    """`prior` if the answer is general knowledge, which nothing that was trained on has changed."""
+    prior: float | None
+    """The probability with no training. None for an affordance that the prior lacks."""
 
 
 @dataclass(frozen=True)
@@ -59,9 +66,12 @@ class Prediction:
     box: tuple[float, ...]
     """x0, y0, x1, y1 in pixels."""
     affordances: list[AffordanceProbability]
-    """Every affordance that the model knows, the likeliest first."""
+    """The likeliest first. One of which only the base rate is known is left out."""
     attributes: dict[str, float | str]
     similar: list[SimilarObject]
+    category: str | None
+    """What it is, such as `mug`. None where that is unsure."""
+    category_confidence: float | None
 
     @property
     def likely(self) -> list[AffordanceProbability]:
@@ -75,31 +85,36 @@ def entity_evidence(entity: Entity) -> Attributes:
     return evidence(dict(entity) | values)
 
 
-def predictions(graph: Graph, model: AttributeModel, entities: Sequence[Entity]) -> list[Prediction]:
-    """Return a prediction for each object of a still picture."""
+def predictions(
+    graph: Graph | None, model: AttributeModel | None, entities: Sequence[Entity]
+) -> list[Prediction]:
+    """Return a prediction for each object of a still picture. With no `model`, it is the prior's."""
     if not entities:
         return []
-    objects = [entity_evidence(entity) for entity in entities]
-    probabilities, effects = model.probabilities(objects).tolist(), model.effects(objects).tolist()
+    objects, joint, untrained = [*map(entity_evidence, entities)], JointModel(model), JointModel()
+    beliefs, effects, priors = joint.beliefs(objects), joint.effects(objects), untrained.beliefs(objects)
+    similar = _similar(graph, entities) if graph else [[] for _ in entities]
     found = []
-    for index, (entity, similar) in enumerate(zip(entities, _similar(graph, entities), strict=True)):
-        scalars = {name: value for name, value in objects[index].items() if isinstance(value, float | str)}
-        affordances = [
-            AffordanceProbability(name, round(probability, 3), _reasons(model, scalars, effect))
-            for name, probability, effect in zip(
-                model.affordances, probabilities[index], effects[index], strict=True
+    for row, entity in enumerate(entities):
+        scalars = {name: value for name, value in objects[row].items() if isinstance(value, float | str)}
+        before = dict(zip(untrained.affordances, priors.probabilities[row].round(3).tolist(), strict=True))
+        affordances = []
+        for column in np.flatnonzero(beliefs.informed[row]):
+            name, probability = joint.affordances[column], round(float(beliefs.probabilities[row, column]), 3)
+            prior = before.get(name) if priors.informed[row].any() else None
+            is_prior = prior is not None and abs(probability - prior) < _MIN_EFFECT
+            because = _reasons(scalars, {key: float(effect[row, column]) for key, effect in effects.items()})
+            affordances.append(
+                AffordanceProbability(name, probability, because, "prior" if is_prior else "learned", prior)
             )
-        ]
         affordances.sort(key=lambda affordance: -affordance.probability)
-        found.append(Prediction(entity.id, entity.track[0][1:], affordances, scalars, similar))
+        box, category = entity.track[0][1:], (entity.category, entity.category_confidence)
+        found.append(Prediction(entity.id, box, affordances, scalars, similar[row], *category))
     return found
 
 
-def _reasons(model: AttributeModel, values: dict[str, float | str], effects: list[float]) -> list[Reason]:
-    reasons = [
-        Reason(encoder.name, values.get(encoder.name), round(effect, 3))
-        for encoder, effect in zip(model.attributes, effects, strict=True)
-    ]
+def _reasons(values: dict[str, float | str], effects: dict[str, float]) -> list[Reason]:
+    reasons = [Reason(name, values.get(name), round(effect, 3)) for name, effect in effects.items()]
     reasons.sort(key=lambda reason: -abs(reason.effect))
     return [reason for reason in reasons[:_MAX_REASONS] if abs(reason.effect) >= _MIN_EFFECT]
 

@@ -25,7 +25,7 @@ def annotate(color: NDArray[np.uint8], predictions: Sequence[Prediction]) -> Ima
     font, step = ImageFont.load_default(size), round(1.3 * size)
     blocks = [
         [
-            prediction.object,
+            f"{prediction.object} {(prediction.category or '')[:_MAX_CHARACTERS]}",
             *(
                 f"{use.probability:.2f}  {use.affordance[:_MAX_CHARACTERS]}"
                 for use in prediction.likely[:_MAX_LINES]

@@ -7,7 +7,7 @@ from typing import Any
 from affkg.attributes import LEARNED, MEASURED, POSE, REACH
 from affkg.kg.predict.examples import Value
 
-PROPERTIES = (*MEASURED, *LEARNED, "convexity", "size", "appearance")
+PROPERTIES = (*MEASURED, *LEARNED, "convexity", "size", "appearance", "category", "image_embedding")
 """What is read of an entity."""
 VECTORS = {"pose": POSE, "reach": REACH}
 """The measures that are classified together, as the paper does."""
@@ -36,6 +36,8 @@ def evidence(properties: Mapping[str, Any]) -> dict[str, Value | None]:
     values = {name: value for name in PROPERTIES if (value := properties.get(name)) is not None}
     if "appearance" in values:  # a quarter of a list's memory, which counts in an archive
         values["appearance"] = array("d", values["appearance"])
+    if "image_embedding" in values:
+        values["image_embedding"] = array("f", values["image_embedding"])
     if size := values.pop("size", None):
         values = {"length": size[0], "width": size[1], "height": size[2]} | values
     if all(values.get(f"distance_to_{side}_hand", _REACH_M) >= _REACH_M for side in ("left", "right")):

@@ -3,6 +3,7 @@
 import json
 import zlib
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Annotated, Self
 
 import numpy as np
@@ -10,12 +11,14 @@ from pydantic import Field
 
 from affkg.errors import ModelError
 from affkg.kg.predict.calibration import PlattScaling
+from affkg.kg.predict.counts import CategoryCounts
 from affkg.kg.predict.encoding import Columns, Encoder, NumberEncoder, encode
 from affkg.kg.predict.examples import Attributes, Floats
 from affkg.kg.predict.frozen import FrozenModel
 from affkg.kg.predict.instance_based import InstanceModel, points
 from affkg.kg.predict.network import BayesianNetwork
 from affkg.kg.predict.options import FORMAT, check_format
+from affkg.kg.predict.weighting import NetworkWeight
 
 
 class AttributeModel(FrozenModel):
@@ -30,6 +33,11 @@ class AttributeModel(FrozenModel):
     instances: InstanceModel | None = Field(
         None, validation_alias="exemplars", serialization_alias="exemplars"
     )
+    uses_prior: bool = True
+    counts: CategoryCounts | None = None
+    """None if no example had a category."""
+    weights: dict[str, NetworkWeight] = Field(default_factory=dict)
+    """For the affordances that the prior has too."""
 
     def scores(self, objects: Sequence[Attributes]) -> Floats:
         """Return uncalibrated scores, (objects, affordances)."""
@@ -37,17 +45,12 @@ class AttributeModel(FrozenModel):
 
     def probabilities(self, objects: Sequence[Attributes]) -> Floats:
         """Return a row for each object, with the probability of each of `affordances`."""
-        return self._calibrated(self.scores(objects))
+        return self._calibrated(self.scores(objects)) if self.affordances else np.zeros((len(objects), 0))
 
-    def effects(self, objects: Sequence[Attributes]) -> Floats:
-        """Return (objects, affordances, attributes): the probability that knowing each attribute adds."""
-        table, copies = encode(self.attributes, objects), len(self.attributes) + 1
-        for index, name in enumerate(table):
-            table[name] = np.tile(table[name], (copies, 1))
-            table[name][index * len(objects) : (index + 1) * len(objects)] = np.nan
-        probabilities = self._calibrated(self._scores(table, copies * len(objects)))
-        probabilities = probabilities.reshape(copies, len(objects), len(self.affordances))
-        return np.asarray(np.moveaxis(probabilities[-1] - probabilities[:-1], 0, -1))
+    @cached_property
+    def base_rates(self) -> Floats:
+        """The probability of each of `affordances` for an object of which nothing is known."""
+        return np.asarray(self.probabilities([{}])[0])
 
     def calibrated(self, calibrations: list[PlattScaling]) -> Self:
         """Return this uncalibrated model with a calibration for each affordance."""
@@ -79,6 +82,9 @@ class AttributeModel(FrozenModel):
     def _calibrated(self, scores: Floats) -> Floats:
         scalings = [network.calibration for network in self.networks] or self.calibrations
         return np.column_stack([scaling(column) for scaling, column in zip(scalings, scores.T, strict=True)])
+
+
+UNTRAINED = AttributeModel(method="none", affordances=[], attributes=[], calibrations=[])
 
 
 def expanded(attributes: Sequence[Encoder], table: Columns) -> Columns:

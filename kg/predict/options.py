@@ -5,8 +5,8 @@ from typing import Literal
 
 from affkg.errors import InputError, ModelError, suggestion
 
-FORMAT = 1
-"""The version of a saved model's layout."""
+FORMAT = 2
+"""The version of a saved model's layout. Format 1 lacks what joins it with the prior, and is read too."""
 LIKELY = 0.5
 """From this probability up, an object is said to afford a use."""
 FEWEST_GROUPS = 2
@@ -49,8 +49,8 @@ def check_affordances(count: int) -> None:
 
 def check_format(version: object) -> None:
     """Raise `ModelError` unless this affkg reads models of that format."""
-    if version != FORMAT:
+    if version not in range(1, FORMAT + 1):
         raise ModelError(
-            f"The stored attribute model has format {version}, and this affkg reads format {FORMAT}. "
+            f"The stored attribute model has format {version}, and this affkg reads up to {FORMAT}. "
             "Upgrade affkg, or replace the model with `affkg train`."
         )

@@ -71,14 +71,14 @@ def read_objects(tx: Transaction, prefix: str) -> list[StoredObject]:
 
 def write_predictions(tx: Transaction, model: AttributeModel, objects: Sequence[StoredObject]) -> int:
     """Link objects to the likely affordances that nobody has shown, stated or denied. Return how many."""
-    described = [
-        stored for stored in objects if any(encoder.name in stored.attributes for encoder in model.attributes)
-    ]
-    links = 0
-    for start in range(0, len(described), _OBJECTS_PER_BATCH):
-        batch = described[start : start + _OBJECTS_PER_BATCH]
-        columns = model.probabilities([stored.attributes for stored in batch]).T.round(3).tolist()
-        for name, column in zip(model.affordances, columns, strict=True):
+    from affkg.kg.predict.joint import JointModel
+
+    joint, links = JointModel(model), 0
+    for start in range(0, len(objects), _OBJECTS_PER_BATCH):
+        batch = objects[start : start + _OBJECTS_PER_BATCH]
+        beliefs = joint.beliefs([stored.attributes for stored in batch])
+        columns = (beliefs.probabilities * beliefs.informed).T.round(3).tolist()
+        for name, column in zip(joint.affordances, columns, strict=True):
             rows = [
                 {"id": stored.id, "confidence": probability}
                 for stored, probability in zip(batch, column, strict=True)

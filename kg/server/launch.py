@@ -71,6 +71,7 @@ class Launcher:
             # Neo4j cannot open what it has half created. It is kept, in case someone has put a graph there.
             data.rename(self._home / f"unfinished-{secrets.token_hex(4)}")
         self._first_start_file.touch()
+        self._server.no_model_file.touch()
         if not password_file.exists():
             with atomic_write(password_file) as draft:
                 draft.chmod(0o600)

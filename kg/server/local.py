@@ -47,6 +47,8 @@ class LocalServer:
         self.home = (workspace or settings.workspace()).resolve() / "neo4j"
         self.password_file = self.home / "password"
         self.log_file = self.home / "console.log"
+        self.no_model_file = self.home / "no-attribute-model"
+        """Exists from the database's creation until `expect_model`."""
         self._ports_file = self.home / "ports.json"
         self.arguments = ["org.neo4j.server.CommunityEntryPoint", "--console-mode", f"--home-dir={self.home}"]
 
@@ -66,6 +68,15 @@ class LocalServer:
         with suppress(FileNotFoundError, TypeError, ValueError):
             return process and RunningServer(process.pid, Ports(**json.loads(self._ports_file.read_bytes())))
         return None
+
+    def may_hold_model(self) -> bool:
+        """Say whether the graph may have a trained attribute model, without starting the server."""
+        return (self.home / "data").exists() and not self.no_model_file.exists()
+
+    def expect_model(self) -> None:
+        """Make `may_hold_model` true. Call it before anything that may store an attribute model."""
+        if self.no_model_file.exists():
+            self.no_model_file.unlink(missing_ok=True)
 
     def start(self, progress: Progress = no_progress) -> RunningServer:
         """Return the server, after fetching and starting it if it is not up. Raises `DatabaseError`."""

@@ -28,14 +28,26 @@ def picture(tmp_path_factory):
     return folder / "colour.png", folder / "depth.png", intrinsics, boxes
 
 
-def test_what_videos_showed_is_told_of_a_new_picture(graph, affkg, picture, tmp_path):
+def test_with_no_videos_the_prior_answers_and_no_server_starts(affkg, clips, tmp_path):
+    home = tmp_path / "home"
+    done = affkg("predict", clips.parent / "tabletops/rgb/learn44.png", "--format", "json", AFFKG_HOME=home)
+    rows = [row for row in json.loads(done.stdout) if row["affordance"] == "can-contain"]
+    mug, *tins = sorted(rows, key=lambda row: -row["probability"])
+    assert (mug["category"] in ("mug", "cup"), len(tins)) == (True, 2)
+    assert mug["probability"] > 0.8 > tins[0]["probability"]
+    assert {row["source"] for row in rows} == {"prior"}
+    assert "the prior's" in done.stderr
+    assert not home.exists()
+
+
+def test_what_videos_showed_is_told_of_a_new_picture(graph, server, affkg, picture, tmp_path):
     image, depth, intrinsics, boxes = picture
-    assert "affkg train" in affkg("predict", image, status=1).stderr
     for activity in lessons():
         store(graph, activity)
     trained = affkg("train", "--format", "json")
     assert {row["affordance"]: row["f1"] for row in json.loads(trained.stdout)}["can-contain"] == 1
     assert "Rough" in trained.stderr
+    assert server.may_hold_model()
 
     options = ["--depth", depth, "--intrinsics", intrinsics, "--format", "json", "-o", tmp_path / "seen.png"]
     rows = [

@@ -83,8 +83,8 @@ def test_a_failed_training_keeps_the_model_and_a_newer_one_is_refused(taught):
     with pytest.raises(InputError, match="No example has"):
         prediction.train(taught, TrainOptions(only=("weight",)))
     assert load_model(taught.cypher).to_bytes() == model
-    taught.cypher("MATCH (model:AttributeModel) SET model.format = 2", write=True)
-    with pytest.raises(ModelError, match=r"format 2.*Upgrade affkg"):
+    taught.cypher("MATCH (model:AttributeModel) SET model.format = 99", write=True)
+    with pytest.raises(ModelError, match=r"format 99.*Upgrade affkg"):
         store(taught, video("later", ["bowl-new"]))
     prediction.train(taught)
     assert load_model(taught.cypher).to_bytes() == model

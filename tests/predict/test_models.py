@@ -12,6 +12,7 @@ import pytest
 from affkg.errors import InputError, ModelError
 from affkg.kg.predict.evidence import evidence
 from affkg.kg.predict.examples import AffordanceLabel, Example, folds
+from affkg.kg.predict.joint import JointModel
 from affkg.kg.predict.model import AttributeModel
 from affkg.kg.predict.network import MISSING, BayesianNetwork, Discretiser, NetworkNode
 from affkg.kg.predict.options import METHODS, TrainOptions
@@ -81,8 +82,10 @@ def test_known_attributes_speak_for_missing_ones(network):
 
 
 def test_the_deciding_attribute_has_the_largest_effect(network):
-    effects = np.abs(network.effects(OBJECTS[:20])).mean(axis=0)
-    assert [network.attributes[place].name for place in effects.argmax(axis=1)] == ["convexity", "width"]
+    effects = JointModel(network).effects(OBJECTS[:20])
+    columns = [JointModel(network).affordances.index(name) for name in network.affordances]
+    largest = [max(effects, key=lambda name: np.abs(effects[name][:, n]).mean()) for n in columns]
+    assert largest == ["convexity", "width"]
 
 
 def test_an_unseen_use_is_weak_evidence_and_a_no_is_strong():
@@ -170,8 +173,8 @@ def test_a_released_model_gives_the_answers_that_it_gave():
 
 
 def test_a_newer_or_damaged_model_is_refused():
-    newer = json.loads(zlib.decompress(RELEASED.read_bytes())) | {"format": 2}
-    with pytest.raises(ModelError, match=r"format 2.*Upgrade affkg"):
+    newer = json.loads(zlib.decompress(RELEASED.read_bytes())) | {"format": 99}
+    with pytest.raises(ModelError, match=r"format 99.*Upgrade affkg"):
         AttributeModel.from_bytes(zlib.compress(json.dumps(newer).encode()))
     with pytest.raises(ModelError, match="damaged"):
         AttributeModel.from_bytes(RELEASED.read_bytes()[:-9])

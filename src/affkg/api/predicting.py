@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Literal
 from affkg.api.session import File, Session, optional_path
 from affkg.ingest.options import Device
 from affkg.kg.predict.options import TrainOptions
+from affkg.settings import external_uri
 
 if TYPE_CHECKING:
     import numpy as np
@@ -56,11 +57,14 @@ class PredictingMethods(Session):
         models: File | None = None,
         device: Device = "auto",
     ) -> Predictions:
-        """Say what can be done with the objects in one picture: a file, or an RGB array."""
+        """Say what can be done with the objects in one picture: a file, or an RGB array.
+
+        It needs no videos and no training, and starts no Neo4j that has never been given a model.
+        """
         from affkg.api.prediction import predict
 
         return predict(
-            self.graph,
+            self.graph if self._needs_graph() else None,
             Path(image) if isinstance(image, str | PathLike) else image,
             Path(depth) if isinstance(depth, str | PathLike) else depth,
             boxes=boxes,
@@ -71,3 +75,12 @@ class PredictingMethods(Session):
             models=optional_path(models),
             device=device,
         )
+
+    def _needs_graph(self) -> bool:
+        """Say whether the graph may hold a model, or is at hand anyway to name similar objects."""
+        from affkg.kg.server.local import LocalServer
+
+        if self._graph or (self._workspace is None and external_uri()):
+            return True
+        server = LocalServer(self._workspace)
+        return server.may_hold_model() or (server.home.exists() and server.status() is not None)

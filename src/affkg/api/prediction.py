@@ -1,6 +1,7 @@
 """The attribute model's two jobs, in which pictures (`ingest`) meet the graph (`kg`)."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -20,6 +21,7 @@ from affkg.kg.predict.options import ENOUGH_GROUPS, FEWEST_GROUPS, TrainOptions
 from affkg.kg.predict.scores import PredictionScore
 from affkg.kg.predict.stored import load_model
 from affkg.kg.predict.table import LabelledRow, read_labelled_table
+from affkg.kg.server.local import LocalServer
 from affkg.progress import Progress, no_progress
 
 _DEFAULTS = TrainOptions()
@@ -79,6 +81,7 @@ def train(
         pictures = read_examples(examples, models, device, progress)
     draft = classifiers.train(graph, pictures, features)
     rows = _examples(draft.classifiers, table, entries, models, device, progress) if table else None
+    LocalServer(graph.workspace).expect_model()
     with graph.writing() as tx:
         progress("Describing objects", 0, 0)
         draft.store(tx)
@@ -89,8 +92,9 @@ def train(
                 raise
             note = f"Only the attribute classifiers were trained. {error}"
             return Training([], 0, 0, 0, draft.reports, [note])
+    skipped = "Learned by category alone" if trained.model.counts else "Not learned"
     notes = {
-        f"Not learned, as fewer than {FEWEST_GROUPS} different objects show each": trained.skipped,
+        f"{skipped}, as fewer than {FEWEST_GROUPS} different objects show each": trained.skipped,
         f"Rough, as fewer than {ENOUGH_GROUPS} different objects show each": trained.rough,
         "Never measured in a picture, and so of no use to `affkg predict`": [
             attribute.name
@@ -103,7 +107,7 @@ def train(
 
 
 def predict(
-    graph: Graph,
+    graph: Graph | None,
     image: Path | NDArray[np.uint8],
     depth: Path | NDArray[np.generic] | None = None,
     *,
@@ -117,21 +121,29 @@ def predict(
 ) -> Predictions:
     """Find the objects in a picture, or take those in `boxes`, and say what each affords.
 
-    `output` is where to write the annotated picture. The graph is not changed.
+    `output` is where to write the annotated picture. The graph is not changed. With none, or with no
+    model in it, the answers are the prior's.
 
     Raises:
-        InputError: A file or box cannot be used, or nothing has been trained.
+        InputError: A file or box cannot be used.
         ModelError: A network or the stored model cannot be loaded.
     """
     if output:
         _check_output(output, image, depth)
-    if not (model := load_model(graph.cypher)):
-        raise InputError(
-            "No attribute model has been trained. Ingest videos of objects in use and run `affkg train`, "
-            "or run `affkg train --table FILE` with labelled examples."
-        )
-    from affkg.ingest.attributes.still import read_still
+    from affkg.ingest.networks import shared_networks
 
+    # Loading the networks takes as long as Python's imports, and leaves the interpreter free for those.
+    with ThreadPoolExecutor(1) as background:
+        is_there = not isinstance(image, Path) or image.is_file()
+        load = shared_networks(models, device).load_for_picture
+        loading = background.submit(load, detector=depth is None and not boxes) if is_there else None
+        from affkg.ingest.attributes.still import load_compiled_code, read_still
+
+        load_compiled_code()
+        model = load_model(graph.cypher) if graph else None
+        learned = classifiers.load(graph) if graph else classifiers.Classifiers()
+    if loading:
+        loading.result()
     still = read_still(
         image,
         depth,
@@ -142,22 +154,21 @@ def predict(
         models=models,
         device=device,
     )
-    found = predictions(graph, model, _described(classifiers.load(graph), still.activity.entities))
+    found = predictions(graph, model, _described(learned, still.activity.entities))
     if output:
         from affkg.kg.predict.drawing import annotate
 
         with atomic_write(output) as draft:
             annotate(still.color, found).save(draft)
     notes = list(still.warnings)
-    if blank := [
-        prediction.object
-        for prediction in found
-        if not any(estimate.because for estimate in prediction.affordances)
-    ]:
-        remedy = "Give --depth, or train" if depth is None else "Train"
+    if found and not model:
         notes.append(
-            f"Nothing that the model goes by is known of {', '.join(blank)}, so the probabilities say only "
-            f"how common each affordance is. {remedy} on more objects."
+            "Nothing has been trained, so these answers are the prior's: general knowledge of what such "
+            "things afford. `affkg train` adds what your videos and labels show."
+        )
+    if blank := [prediction.object for prediction in found if not prediction.affordances]:
+        notes.append(
+            f"Nothing that the model goes by is known of {', '.join(blank)}, so there is no prediction."
         )
     return Predictions(found, notes)
 
