@@ -81,7 +81,7 @@ class LiveExtractor:
         start_s, end_s = video.seconds(0), video.seconds(video.frames - 1)
         events = [episode.end_frame for episode in self.activity.episodes if episode.calculus != _STATES]
         is_quiet = end_s - video.seconds(max(events, default=0)) >= _QUIET_S
-        return end_s - start_s >= (PART_S if is_quiet else MAX_PART_S)
+        return end_s - start_s >= MAX_PART_S or (is_quiet and end_s - start_s >= PART_S)
 
 
 def thinning_note(dropped: int, analysed: int) -> str:

@@ -11,7 +11,7 @@ LENS = (200, 200, 119.5, 89.5)
 
 
 def feed(kb, recording, *cuts, origin_s=0.0):
-    """Stream a recording, with a flush after each of some frames. Return the status at each, and at the end."""
+    """Stream a recording, and flush after some frames. Return the status at each, and at the end."""
     camera, statuses = recording.camera, []
     with kb.live((camera.fx, camera.fy, camera.cx, camera.cy)) as stream:
         for frame in list(recording.frames()):

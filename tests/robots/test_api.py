@@ -21,6 +21,13 @@ ELSEWHERE = {
     "extract": "extract",
     "inspect": "inspect",
     "serve": "WebServer",
+    "mcp": "serve_mcp",
+    "dataset": "KnowledgeBase.export_dataset",
+    "correct merge": "KnowledgeBase.merge_entities",
+    "correct delete": "KnowledgeBase.delete_entities",
+    "correct list": "KnowledgeBase.corrections",
+    "correct undo": "KnowledgeBase.undo_correction",
+    "correct observed": "KnowledgeBase.observed_activity",
     "db start": "LocalServer.start",
     "db stop": "LocalServer.stop",
     "db status": "LocalServer.status",
@@ -32,6 +39,11 @@ OTHERWISE = {
     "label": {"clear"},  # forget=["name"]
     "query": {"explain"},  # queries
     "cypher": {"param"},  # keywords
+    "categories": {"update", "models"},  # update_categories
+    "correct add-object": {"at"},  # time_s
+    "correct change-episode": {"target"},  # object
+    "dataset": {"cypher"},  # rows
+    "serve": {"open_page"},  # WebServer.open_page
     "report": {"output"},  # path
 }
 """The flags that Python has in another form."""
@@ -46,7 +58,7 @@ def commands(group, prefix=""):
 
 @pytest.mark.parametrize(("name", "command"), list(commands(typer.main.get_command(app))))
 def test_every_command_and_flag_has_a_counterpart(name, command):
-    function = attrgetter(ELSEWHERE.get(name, f"KnowledgeBase.{name.split()[-1]}"))(affkg)
+    function = attrgetter(ELSEWHERE.get(name, f"KnowledgeBase.{name.split()[-1].replace('-', '_')}"))(affkg)
     taken = set(inspect.signature(function).parameters)
     if "options" in taken:
         taken |= {
@@ -55,7 +67,7 @@ def test_every_command_and_flag_has_a_counterpart(name, command):
             for own in fields(options)
         }
     flags = {own.name for own in command.params if own.param_type_name == "option"} - {"style", "as_json"}
-    missing = {flag for flag in flags if not taken & {flag, f"{flag}s", f"{flag}es"}}
+    missing = {flag for flag in flags if not taken & {flag, f"{flag}s", f"{flag}es", f"{flag}_s"}}
     assert missing == OTHERWISE.get(name, set())
 
 

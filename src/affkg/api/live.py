@@ -29,5 +29,5 @@ class LiveMethods(Session):
         """
         from affkg.api.live_stream import LiveStream
 
-        options = ExtractOptions(models=optional_path(models), device=device)
+        options = self._with_own_categories(ExtractOptions(models=optional_path(models), device=device))
         return LiveStream(lambda: self.graph, intrinsics, name, fps, options)

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import threading
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from affkg.ingest.options import ExtractOptions
 from affkg.progress import Progress, no_progress
 
 if TYPE_CHECKING:
@@ -48,3 +50,10 @@ class Session:
         """Close the connection. The server stays up."""
         if self._graph is not None:
             self._graph.close()
+
+    def _with_own_categories(self, options: ExtractOptions) -> ExtractOptions:
+        """Return the options with this workspace's categories, unless they name a file of their own."""
+        from affkg.categories.terms import user_file
+
+        file = user_file(self._workspace)
+        return replace(options, categories=file) if options.categories is None and file.exists() else options

@@ -49,7 +49,7 @@ class StoringMethods(Session):
 
         paths = [Path(source) for source in sources if isinstance(source, str | PathLike)]
         in_memory = [source for source in sources if not isinstance(source, str | PathLike)]
-        overlay = optional_path(overlay)
+        overlay, options = optional_path(overlay), self._with_own_categories(options)
         batch.check(jobs, ray, overlay)
         if overlay and in_memory and (len(sources) > 1 or isinstance(in_memory[0], Activity)):
             raise InputError(

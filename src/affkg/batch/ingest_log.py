@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Callable, Iterable
 from functools import cache
+from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
@@ -73,15 +74,15 @@ def _note(path: Path, options: ExtractOptions, file_facts: Callable[[Path], list
     if not is_activity_file(path):
         usual = _choices(ExtractOptions())  # left out, so that a release's new option changes no note
         chosen = {key: repr(value) for key, value in _choices(options).items() if value != usual[key]}
-        files += option_files(options)
+        files += option_files(replace(options, categories=None))
     facts = sorted(fact for file in files for fact in file_facts(file))
     return {"id": f"source:{ids.digest(os.path.realpath(path), chosen)}", "files": ids.digest(facts)}
 
 
 def _choices(options: ExtractOptions) -> Row:
-    """Return the options that decide what an analysis holds."""
+    """Return the options that decide what an analysis holds. Categories are chosen anew without one."""
     return {
         key: value
         for key, value in (vars(options) | vars(options.read)).items()
-        if key not in ("read", "device")
+        if key not in ("read", "device", "categories")
     }
