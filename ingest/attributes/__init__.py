@@ -3,21 +3,20 @@
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 import numpy as np
 
 from affkg.activity import Activity, Entity
 from affkg.calculi import BODY_PARTS
 from affkg.ingest.attributes.appearance import with_appearance
-from affkg.ingest.attributes.crops import ObjectCrop, crop_object
+from affkg.ingest.attributes.crops import crop_object
 from affkg.ingest.attributes.naming import CONTEXTS, embed_object, with_category
 from affkg.ingest.attributes.pictures import Box, cut_out, key_frame, key_moments
 from affkg.ingest.attributes.shape import shape_attributes
 from affkg.ingest.attributes.surroundings import context_attributes
+from affkg.ingest.attributes.views import KeptView, keep_if_better
 from affkg.ingest.attributes.vocabulary import extended_vocabulary, user_terms
-from affkg.ingest.geometry.arrays import Array, Floats
-from affkg.ingest.geometry.view import View
+from affkg.ingest.geometry.arrays import Array
 from affkg.ingest.networks import Networks
 from affkg.ingest.options import ExtractOptions
 from affkg.ingest.recordings import Playback
@@ -27,30 +26,15 @@ from affkg.ingest.timeline import FrameClock
 
 MOVING_WEIGHT = 0.3
 """The weight of a view of a moving object beside one at rest: it is blurred, and seldom upright."""
-MIN_SCORE_GAIN = 1.1
-"""How much better a later view must be. Objects then share frames, and fewer are decoded again."""
 PICTURE_ZOOM = 4
 """Pictures are cut from frames of up to this many times the working size: at most 1920x1080."""
-VIEW_GAP_NS = 10**9
-"""An object's kept views are so far apart, so that they may differ."""
 MIN_VIEW_SHARE = 0.3
 """A view that scores less than this share of the best would add more doubt than it takes away."""
 SURE_CATEGORY = 0.8
 """With this confidence, an object's further views are not looked at."""
-SCENES_A_FURTHER_VIEW = 12
-"""A view costs what analysing a frame does, so further ones are rationed to under a tenth of the time."""
+SCENES_A_VIEW = 10
+"""A view costs what analysing a frame does, so further ones are taken while all stay within this rate."""
 _OBJECT, _PERSON = 1, 2
-
-
-@dataclass(eq=False)
-class _KeptView:
-    """A view of an object, and what the networks have made of it so far."""
-
-    score: float
-    crop: ObjectCrop
-    view: View
-    appearance: dict[str, object] | None = None
-    embedding: Floats | None = None
 
 
 class AttributeExtractor:
@@ -60,7 +44,7 @@ class AttributeExtractor:
         self._recording, self._key_frames, self._networks = recording, options.key_frames, networks
         self._camera = working_camera(recording.camera, PICTURE_ZOOM)
         self._vocabulary = extended_vocabulary(user_terms(options.categories), networks)
-        self._views: dict[str, list[_KeptView]] = defaultdict(list)
+        self._views: dict[str, list[KeptView]] = defaultdict(list)
         """Best first."""
         self._scenes = self._further_views = 0
         self._solids: dict[int, Solid] | None = None
@@ -82,30 +66,15 @@ class AttributeExtractor:
                 self._centres[name].extend((view.frame.index, *centre))
             if crop := crop_object(view.frame.index, labels == label, people, objects, view.depth):
                 is_at_rest = self._solids is None or self._solids.get(label) is solid
-                self._consider(
-                    self._views[name], crop.score * (1 if is_at_rest else MOVING_WEIGHT), crop, view
-                )
+                score = crop.score * (1 if is_at_rest else MOVING_WEIGHT)
+                keep_if_better(self._views[name], score, crop, view)
         self._solids, self._scenes = dict(scene.solids), self._scenes + 1
-
-    @staticmethod
-    def _consider(kept: list[_KeptView], score: float, crop: ObjectCrop, view: View) -> None:
-        """Keep a view in place of a clearly worse one: that of the same moment, or else the worst."""
-        now = view.frame.time_ns
-        rivals = [one for one in kept if now - one.view.frame.time_ns < VIEW_GAP_NS] or kept[
-            len(CONTEXTS) - 1 :
-        ]
-        if all(score > MIN_SCORE_GAIN * one.score for one in rivals):
-            kept[:] = [one for one in kept if one not in rivals]
-            place = sum(MIN_SCORE_GAIN * one.score >= score for one in kept)
-            kept.insert(place, _KeptView(score, crop, crop.view_of(view)))
 
     def finish(self, activity: Activity) -> Activity:
         """Return the activity with pictures, categories and attributes. Their frames are read again."""
         entities, video = {entity.id: entity for entity in activity.entities}, activity.video
-        clock, names = (
-            FrameClock(self._recording.times_ns),
-            [name for name in entities if name in self._views],
-        )
+        clock = FrameClock(self._recording.times_ns)
+        names = [name for name in entities if name in self._views]
         moments = key_moments(activity, self._recording.selection, clock) if self._key_frames else set()
         new = self._by_frame((name, 0) for name in names if self._views[name][0].appearance is None)
         key_frames = []
@@ -128,7 +97,7 @@ class AttributeExtractor:
             grouped[self._views[name][rank].crop.frame].append((name, rank))
         return grouped
 
-    def _describe(self, best: _KeptView, entity: Entity, color: Array, image_height: int) -> None:
+    def _describe(self, best: KeptView, entity: Entity, color: Array, image_height: int) -> None:
         picture = cut_out(color, best.crop, self._video_box)
         seen = with_appearance(entity, picture, best.crop.visibility, image_height, self._networks)
         best.appearance = {
@@ -145,7 +114,8 @@ class AttributeExtractor:
             for rank, kept in enumerate(self._views[entity.id])
             if kept.embedding is None and kept.score >= MIN_VIEW_SHARE * self._views[entity.id][0].score
         )
-        chosen = doubtful[: self._scenes // SCENES_A_FURTHER_VIEW - self._further_views]
+        spare = self._scenes // SCENES_A_VIEW - len(entities) - self._further_views
+        chosen = doubtful[: max(spare, 0)]
         self._further_views += len(chosen)
         wanted = self._by_frame((name, rank) for rank, _, name in chosen)
         for frame in self._recording.frames(sorted(wanted), self._camera) if wanted else ():
