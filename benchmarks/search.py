@@ -13,16 +13,21 @@ import time
 from collections.abc import Callable
 
 import numpy as np
+import psutil
 
 import affkg
 from affkg.attributes import COLOURS
 from affkg.categories import default_vocabulary, shipped_vectors
 from affkg.cli.output import print_rows
+from affkg.kg.search.ranking import FURTHER_BY_LOOKS
 from benchmarks.questions import ONE_MS
 
 OBJECTS_A_VIDEO, CATEGORIES = 3, 100
 _VERBS = ("pick", "place", "pour", "stir", "put-in", "push")
-_BATCH, _WARM_UP = 200, 15
+_BATCH, _WARM_UP = 200, 5
+_PROPOSE = """
+CALL db.index.vector.queryNodes('affkg_image_embeddings', $count, $vector) YIELD node RETURN node.id AS id
+"""
 _CREATE = """
 UNWIND $videos AS row
 CREATE (video:Affkg:Video {id: row.id, name: 'take-' + row.id, task: row.task, fps: 10.0})
@@ -81,12 +86,15 @@ def fill(kb: affkg.KnowledgeBase, categories: list[str], vectors: np.ndarray) ->
 
 
 def _milliseconds(search: Callable[[str], object], texts: list[str]) -> dict[str, float]:
-    spent = []
+    """Return the times by the clock, and the mean CPU time of this process and of the server."""
+    server = psutil.Process(affkg.LocalServer().status().pid)
+    spent, own, served = [], time.process_time(), sum(server.cpu_times()[:2])
     for text in texts:
         start = time.perf_counter()
         search(text)
         spent.append(1000 * (time.perf_counter() - start))
-    return dict(
+    cpu = {"own_cpu_ms": time.process_time() - own, "server_cpu_ms": sum(server.cpu_times()[:2]) - served}
+    return {name: round(1000 * total / len(texts), 1) for name, total in cpu.items()} | dict(
         zip(("least_ms", "median_ms", "p95_ms"), np.percentile(spent, [0, 50, 95]).round(1), strict=True)
     )
 
@@ -113,10 +121,15 @@ def main() -> int:
         found = []
         for noun in nouns:
             nearest = np.argsort(-(vectors @ shipped_vectors()[noun].astype(np.float32)))[:10]
-            given = {row["id"] for row in kb.search(noun, limit=40)}
+            given = {
+                row["id"]
+                for row in kb.cypher(
+                    _PROPOSE, count=10 + FURTHER_BY_LOOKS, vector=shipped_vectors()[noun].tolist()
+                )
+            }
             found += [_object_id(at) in given for at in nearest.tolist()]
     print_rows([{"search": name} | times for name, times in cases.items()])
-    print(f"Of the 10 nearest objects, {np.mean(found):.0%} are among the first 40 results.")
+    print(f"Of the 10 nearest objects, {np.mean(found):.0%} are proposed by the index.")
     return int(any(times["median_ms"] > ONE_MS for times in cases.values()))
 
 

@@ -59,9 +59,14 @@ def unknown_name(graph: Graph, parameters: Iterable[Parameter], values: Mapping[
             known = {row[key] for row in rows for key in ("name", "category")} - {None}
             if kind == "object" and name.strip().lower() in {row["category"] for row in rows}:
                 continue
+            wider = sorted(one for one in known if name.lower() in one.split())
+            near = (
+                suggestion(wider[0], wider)
+                if wider
+                else suggestion(name, known) or suggestion(name.lower(), known)
+            )
             return (
                 f"No {kind}{place} has the name{', category' * (kind == 'object')} or id {name!r}"
-                f"{suggestion(name, known) or suggestion(name.lower(), known)}. "
-                f"`affkg query {_LISTED_BY[kind]}` lists them."
+                f"{near}. `affkg query {_LISTED_BY[kind]}` lists them."
             )
     return None

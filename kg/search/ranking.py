@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from affkg.errors import InputError
-from affkg.kg.database.graph import Graph, Row, statement
+from affkg.kg.database.graph import Graph, Reader, Row, statement
 from affkg.kg.search.words import lucene_query, stems
 from affkg.kg.store.identity import look_up
 from affkg.kg.wording import is_numbered
@@ -14,7 +14,7 @@ UNRELATED_COSINE, MATCHING_COSINE = 0.06, 0.16
 at the second, which it gives to a good caption."""
 WORD_SCORES = {"name": 2.0, "category": 0.3, "step": 0.6, "video": 0.4}
 """What all of the words add if they are found there; some add their share. A user's name outweighs looks."""
-_FURTHER_BY_LOOKS, _FURTHER_BY_WORDS = 60, 10
+FURTHER_BY_LOOKS = 25
 """So many more are proposed than are asked for: the vector index is approximate, and words reorder them."""
 _FIELDS = ("name", "category", "verb", "task")
 
@@ -33,25 +33,25 @@ def has_embeddings(graph: Graph, any_vector: Sequence[float]) -> bool:
 
 
 def search(
-    graph: Graph, text: str, vector: Sequence[float] | None, video: str | None, limit: int
+    read: Reader, text: str, vector: Sequence[float] | None, video: str | None, limit: int
 ) -> list[Row]:
     """Return the best objects for a text whose SigLIP 2 vector is `vector`. Raises `InputError`."""
     wanted = stems(text)
     proposals = {
-        "video": video and look_up(graph.cypher, video)["id"],
+        "video": video and look_up(read, video)["id"],
         "vector": vector,
-        "by_looks": limit + _FURTHER_BY_LOOKS,
+        "by_looks": limit + FURTHER_BY_LOOKS,
         "queries": [] if video else [lucene_query(field, wanted) for field in _FIELDS],
-        "by_words": limit + _FURTHER_BY_WORDS,
+        "by_words": limit,
     }
     scored = [
         (sum(scores.values()), list(scores), row)
-        for row in graph.cypher(statement("candidates", __package__), proposals)
+        for row in read(statement("candidates", __package__), proposals)
         if (scores := _scores(row, text, wanted))
     ]
     scored.sort(key=lambda one: (-one[0], not one[2]["verbs"], one[2]["id"]))
     best = {row["id"]: (score, matched) for score, matched, row in scored[:limit]}
-    rows = graph.cypher(statement("moments", __package__), {"ids": list(best)})
+    rows = read(statement("moments", __package__), {"ids": list(best)})
     return [_result(row, *best[row["id"]], wanted) for row in rows]
 
 

@@ -21,6 +21,9 @@ _text_tower_lock = threading.Lock()
 class SearchingMethods(Session):
     """Open-vocabulary search."""
 
+    _needs_text_tower = False
+    """Whether the graph is known to hold looks. Until then, a search downloads and loads no network."""
+
     def search(
         self, text: str, *, video: str | None = None, limit: int = 10, models: File | None = None
     ) -> list[Row]:
@@ -36,11 +39,12 @@ class SearchingMethods(Session):
         phrase, shipped = " ".join(text.lower().split()), shipped_vectors()
         if phrase in shipped:
             vector = shipped[phrase].tolist()
-        elif has_embeddings(self.graph, next(iter(shipped.values())).tolist()):
+        elif self._needs_text_tower or has_embeddings(self.graph, next(iter(shipped.values())).tolist()):
+            self._needs_text_tower = True
             vector = _embedded(phrase, _models(models))
         else:
             vector = None
-        return search(self.graph, text, vector, video, limit)
+        return self.graph.reading(lambda read: search(read, text, vector, video, limit))
 
     def categories(self, file: File | None = None) -> list[Row]:
         """Return the categories that objects can get: affkg's, and those in `file` or the workspace's."""
