@@ -85,7 +85,7 @@ class History:
         }
 
     def find(self, entity: str, relations: Iterable[str], start: int, end: int) -> list[StoredEpisode]:
-        """Return an entity's episodes of some relations that share a frame with `start` to `end`, in order."""
+        """Return an entity's episodes of some relations that meet the frames `start` to `end`, in order."""
         found = []
         for key in ((entity, relation) for relation in relations):
             if listed := self._lists.get(key):

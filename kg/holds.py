@@ -56,7 +56,7 @@ class Hold:
 
 def find_holds(history: History) -> list[Hold]:
     """Return the holds of every object. A lid, door or drawer that never comes off its whole has none."""
-    holds = []
+    holds: list[Hold] = []
     for thing in history.entities.values():
         if thing.kind == "object" and not thing.whole:
             for (_, end, origin), (start, _, destination) in pairwise(_rests(history, thing.id)):

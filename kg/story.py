@@ -121,7 +121,7 @@ def _is_no_step(episode: Row, evidence: set[str]) -> bool:
 
 
 def _episode_line(row: Row, phrases: dict[str, str]) -> _Line:
-    subject, target = (phrases.get(row[end], row[end]) for end in ("subject", "object"))
+    subject, target = (phrases.get(row[end]) or row[end] for end in ("subject", "object"))
     text = mark_doubtful(sentence(row["calculus"], row["relation"], subject, target), row["confidence"])
     return _Line(row["start_s"], f"{row['start_s']:.1f}-{row['end_s']:.1f} s: {text}")
 

@@ -11,7 +11,7 @@ from affkg.queries.histories import holds_parameter, read_histories
 from affkg.queries.patterns import VERB_PREFIX, Pattern, built_in_patterns
 from affkg.queries.steps import to_act, write_steps
 
-_OPTIONAL_COLUMNS = ("confidence", "target", "start_frame", "end_frame")
+_COLUMNS = ("entity", "evidence", "confidence", "target", "start_frame", "end_frame")
 
 
 def store_affordances(tx: Transaction, rows: list[Row], name: str | None = None) -> None:
@@ -72,8 +72,7 @@ def combined_searches() -> dict[frozenset[str], tuple[list[str], str]]:
     searches = {}
     for needs, patterns in groups.items():
         union = "\nUNION ALL\n".join(
-            f"CALL () {{\n{pattern.cypher}\n}}"
-            f" RETURN {{name: $names[{index}], entity: entity, evidence: evidence, {_optional(pattern)}}} AS row"
+            f"CALL () {{\n{pattern.cypher}\n}} RETURN {{name: $names[{index}], {_columns(pattern)}}} AS row"
             for index, pattern in enumerate(patterns)
         )
         search = f"{CYPHER_VERSION}CALL () {{ {union} }} RETURN collect(row) AS rows"
@@ -81,7 +80,7 @@ def combined_searches() -> dict[frozenset[str], tuple[list[str], str]]:
     return searches
 
 
-def _optional(pattern: Pattern) -> str:
-    """Return the entries of a Cypher map for the columns that a pattern may have."""
+def _columns(pattern: Pattern) -> str:
+    """Return the entries of a Cypher map for every column, null where the pattern lacks it."""
     returned = pattern.cypher.rpartition("\nRETURN ")[2]
-    return ", ".join(f"{name}: {name if f'AS {name}' in returned else 'null'}" for name in _OPTIONAL_COLUMNS)
+    return ", ".join(f"{name}: {name if f'AS {name}' in returned else 'null'}" for name in _COLUMNS)

@@ -20,7 +20,7 @@ def to_act(verb: str, row: Row, history: History) -> Act:
     """Return a row of a verb's pattern as an act within the video, no surer than its first evidence."""
     evidence = [row["evidence"]] if isinstance(row["evidence"], str) else row["evidence"]
     first = history.episodes[evidence[0]]
-    defaults = {"start_frame": first.start, "end_frame": first.end, "confidence": 1.0}
+    defaults: Row = {"start_frame": first.start, "end_frame": first.end, "confidence": 1.0}
     start, end, confidence = (value if row[name] is None else row[name] for name, value in defaults.items())
     start, end = (min(max(frame, history.first_frame), history.last_frame) for frame in (start, end))
     confidence = min(confidence, first.confidence)
@@ -47,7 +47,7 @@ def replace_verb(tx: Transaction, verb: str, videos: list[str], rows: list[Row])
         if row["verb"] == verb:
             changed.add(video)
         elif row["thing"] and row["evidence"]:  # unless a user's own Cypher has taken those away
-            kept[video].append(Act(**row | {"evidence": tuple(row["evidence"])}))
+            kept[video].append(Act(**row)._replace(evidence=tuple(row["evidence"])))
     if not changed:
         return 0
     histories = read_histories(tx.read, sorted(changed))

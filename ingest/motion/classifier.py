@@ -56,7 +56,7 @@ class MotionClassifier:
         viewed = np.array(list(context.views))
         # The end that still shows is the one that was tipped towards the camera.
         for sample in np.flatnonzero(unseen & context.seen & (len(viewed) > 0)):
-            view = context.views[viewed[max(viewed.searchsorted(sample, "right") - 1, 0)]]
+            view = context.views[viewed[max(int(viewed.searchsorted(sample, "right")) - 1, 0)]]
             tops[sample] = np.median(view, axis=0)
         self.masks: dict[str, Mask] = {
             "moving": moving,

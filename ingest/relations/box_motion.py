@@ -92,7 +92,7 @@ def _moving(boxes: Floats, seconds: Floats, reach: int, segments: Array) -> Mask
     samples = np.arange(len(boxes))
     earlier, later = (samples - reach).clip(0), (samples + reach).clip(max=len(boxes) - 1)
     fast = _shifts(boxes[earlier], boxes[later]) > MIN_SPEED * (seconds[later] - seconds[earlier])
-    moving = np.zeros_like(fast)
+    moving = np.zeros(len(boxes), np.bool_)
     for run in runs(fill_gaps(fast & (segments[earlier] == segments[later]), seconds, MAX_HESITATION_S)):
         moving[run] = _shifts(boxes[earlier[run.start]], boxes[run]).max() > MIN_TRAVEL
     return moving
