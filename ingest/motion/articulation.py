@@ -27,8 +27,8 @@ MIN_SHARE = 0.2
 """Of the open thing, both the base and the leaf are this share at least."""
 MIN_BASE_COVER = 0.4
 """The base is this share of the shut thing's footprint, and of the leaf: else the thing has toppled."""
-MIN_FLAT_SHARE = 0.6
-"""This share of the leaf lies in one plane, and of the base outside that plane."""
+MIN_FLAT_SHARE, MIN_OFF_PLANE_SHARE = 0.6, 0.5
+"""This share of the leaf lies in one plane, and this of the base outside it, unlike a wall's lower half."""
 MIN_LEAF_M, MIN_LEAF_DEGREES = 0.05, 30
 """A leaf is this wide, and this steep: what is level may be a top or a sheet that a hand had hidden."""
 LEAF_LENGTHS = 0.6, 1.5
@@ -92,7 +92,7 @@ def has_leaf(opened: Floats, shut: Floats, noise_m: float) -> bool:
     _, width, length = _sides(leaf[in_plane])
     return bool(
         Footprint(base).area > MIN_BASE_COVER * max(outline.area, width * length)
-        and np.mean(np.abs(plane.height(base)) > margin) > MIN_FLAT_SHARE
+        and np.mean(np.abs(plane.height(base)) > margin) > MIN_OFF_PLANE_SHARE
         and abs(plane.normal[2]) < np.cos(np.radians(MIN_LEAF_DEGREES))
         and width > MIN_LEAF_M
         and LEAF_LENGTHS[0] < length / _sides(shut)[2] < LEAF_LENGTHS[1]
