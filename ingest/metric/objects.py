@@ -10,7 +10,7 @@ from affkg.ingest.geometry.arrays import Array, Floats, Mask
 from affkg.ingest.metric.placements import Placements
 from affkg.ingest.motion.relation_lookup import RelationLookup
 from affkg.ingest.motion.sizes import MIN_AREA_SHARE, SIDE_PERCENTILES, is_ball
-from affkg.ingest.motion.trajectories import MAX_HESITATION_S, MIN_TRAVEL_M, ObjectPose, Trajectory
+from affkg.ingest.motion.trajectories import MAX_HESITATION_S, MIN_TRAVEL_M, ObjectPose, Trajectory, extent
 from affkg.ingest.runs import runs
 
 FACING_COSINE = 0.25
@@ -47,9 +47,11 @@ def place_object(
     placements = Placements.in_world(
         to_world, centres[indices], rotations[indices], measured if measured.any() else trajectory.known
     )
+    standing = relations.any_subject(entity.id, "Sup", "surface") & ~touched
     moving = trajectory.moving.copy()
-    for run in runs(moving & resting):
-        moving[run] = trajectory.time.duration_s(run) > MAX_HESITATION_S
+    for run in runs(moving):
+        if standing[run].all() and _is_illusion(placements.positions, run, trajectory, entity.size):
+            placements.positions[run], moving[run] = placements.positions[max(run.start - 1, 0)], False
     _steady(placements, ~moving & ~touched, trajectory)
     # A ball that is half hidden is still as long as it is high.
     diameter = max(entity.size) if entity.size else reference.top - reference.bottom
@@ -95,6 +97,20 @@ def _centre(pose: ObjectPose, rotation: Floats, size: tuple[float, float, float]
     away = np.clip(sight / np.linalg.norm(sight) / FACING_COSINE, -1, 1)
     lacking = np.maximum(np.subtract(size, high - low), 0) if size else 0
     return np.asarray(pose.centre + rotation @ (low + high + lacking * away) / 2)
+
+
+def _is_illusion(
+    positions: Floats, run: slice, trajectory: Trajectory, size: tuple[float, float, float] | None
+) -> bool:
+    """Say whether a movement of an untouched object on a surface is only that of the part of it that shows.
+
+    Such a one stays within the object's own length, and gets nowhere, unless the video ends at once.
+    """
+    way = positions[max(run.start - 1, 0) : run.stop + 1]
+    is_brief = trajectory.time.duration_s(run) <= MAX_HESITATION_S and run.stop == len(positions)
+    later = np.median(way[len(way) // 2 :], axis=0)
+    returns = np.linalg.norm(later - way[0]) < MIN_TRAVEL_M + trajectory.travel_noise_m
+    return bool(size and extent(way) < max(size) and (is_brief or returns))
 
 
 def _steady(placements: Placements, alone: Mask, trajectory: Trajectory) -> None:

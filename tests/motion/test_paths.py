@@ -13,7 +13,7 @@ from affkg.ingest.metric.thinning import path_rows, rotation_rows
 from benchmarks.metres import MetricTruth, Scorer
 from benchmarks.scoring import Truth
 from simulator.clip import write_clip
-from simulator.puppets import BLOCK, BOWL, FRAMES, keyed, play
+from simulator.puppets import BLOCK, BOWL, FRAMES, PuppetScript, keyed, play
 from simulator.recordings.bag_writers import ros, write_ros2
 from simulator.recordings.scene import Clip
 from simulator.take import shoot
@@ -71,6 +71,15 @@ def test_what_is_hidden_in_a_container_goes_with_it():
     entities = by_id(play(replace(script, things=things, hidden={"other": range(5, FRAMES)}), paths=True))
     moved = positions_at(entities["other"].path, EVERY)
     assert moved - moved[0] == pytest.approx(from_start(carried), abs=0.012)
+
+
+@pytest.mark.parametrize(("end_m", "most_rows"), [(0, 1), (0.06, 6)])
+def test_an_untouched_thing_that_only_seems_to_move_keeps_its_place(end_m, most_rows):
+    seeming = keyed((20, 0, 0, 0.04), (23, 0.06, 0, 0.04), (24, 0.06, 0, 0.04), (27, end_m, 0, 0.04))
+    script = PuppetScript({"it": (BOWL, seeming)}, [("table", "Sup", "it", 0, END)])
+    path = by_id(play(script, paths=True))["it"].path
+    assert len(path) <= most_rows
+    assert np.linalg.norm(np.subtract(path[-1][1:], path[0][1:])) == pytest.approx(end_m, abs=0.005)
 
 
 def test_a_bag_with_a_moving_camera_is_measured_in_its_map(tmp_path):
