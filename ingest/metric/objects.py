@@ -53,10 +53,8 @@ def place_object(
         if standing[run].all() and _is_illusion(placements.positions, run, trajectory, entity.size):
             placements.positions[run], moving[run] = placements.positions[max(run.start - 1, 0)], False
     _steady(placements, ~moving & ~touched, trajectory)
-    # A ball that is half hidden is still as long as it is high.
-    diameter = max(entity.size) if entity.size else reference.top - reference.bottom
-    views = reference, trajectory.poses[indices[resting].max(initial=0)]
-    return placements, reference.has_depth and not any(is_ball(pose.points, diameter) for pose in views)
+    height = entity.size[2] if entity.size else reference.top - reference.bottom
+    return placements, reference.has_depth and not is_ball(reference.points, height)
 
 
 def _reference_pose(poses: list[ObjectPose], resting: Array) -> ObjectPose:

@@ -71,4 +71,4 @@ def level_frame(video: Video, frames: Array, camera: Floats, surfaces: Iterable[
 def corners(surface: Surface) -> Floats:
     """Return the (n, 3) corners of a surface's outline, in perception's world."""
     flat, plane = surface.outline.corners.astype(float), surface.plane
-    return np.c_[flat, (plane.offset - flat @ plane.normal[:2]) / plane.normal[2]]
+    return np.column_stack([flat, (plane.offset - flat @ plane.normal[:2]) / plane.normal[2]])
