@@ -9,7 +9,7 @@ import numpy as np
 from scipy.ndimage import binary_fill_holes
 
 from affkg.ingest.geometry.arrays import Array, Floats, Mask
-from affkg.ingest.geometry.regions import covered_share, dilate, innermost_pixel
+from affkg.ingest.geometry.regions import area_px, covered_share, dilate, innermost_pixel
 from affkg.ingest.networks.weights import SAM_SIZE
 
 MASK_SHAPE = SAM_SIZE[1] // 4, SAM_SIZE[0] // 4
@@ -33,9 +33,9 @@ MIN_SALIENCE_SHARE = 0.6
 """The least salience of furniture, as a share of the most salient object's."""
 
 HANDLE_SHARE, HANDLE_GAP_CELLS = 0.5, 4
-"""A handle has under this share of its vessel's area and thickness, and lies this near to it."""
-HANDLE_ROOT_SHARE = 0.2
-"""What sticks out has less of itself that near."""
+"""A handle has under this share of its vessel's area and width, and lies this near to it."""
+HANDLE_ASPECT, HANDLE_ROOT_SHARE = 2, 0.2
+"""It is so many times as long as thick. One that sticks out has less than this share of itself that near."""
 MEMBER_SHARE = 0.3
 """Less of a mask than this may be a part of it, however sure SAM is of its outline."""
 MAX_TAKEN_SHARE = 0.25
@@ -86,12 +86,14 @@ class Proposal:
         return self.quality > DETECTED_QUALITY and self.area > 0 and self.border_share < MAX_BORDER
 
     def may_be_handle_of(self, other: Proposal, is_named: bool) -> bool:
-        """Say whether it touches another mask that is much larger and thicker.
+        """Say whether it touches another mask that is much larger and wider.
 
         DETR takes a pan's handle for a knife. That sticks out, unlike a spoon in a cup or beside a plate.
         """
-        thickness, others = (innermost_pixel(proposal.mask)[2] for proposal in (self, other))
-        is_slight = self.area < HANDLE_SHARE * other.area and thickness < HANDLE_SHARE * others
+        width = min(cv2.minAreaRect(np.argwhere(other.mask).astype(np.int32))[1])
+        thickness = 2 * innermost_pixel(self.mask)[2]
+        is_long = area_px(self.mask) > HANDLE_ASPECT * thickness**2
+        is_slight = is_long and self.area < HANDLE_SHARE * other.area and thickness < HANDLE_SHARE * width
         near = covered_share(dilate(other.filled, HANDLE_GAP_CELLS), self.mask)
         return is_slight and near > 0 and (near < HANDLE_ROOT_SHARE or not is_named)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import permutations
+from itertools import combinations
 
 import cv2
 import numpy as np
@@ -27,6 +27,8 @@ THING_PATCHES, THING_PROBABILITY = PATCHES // 2, 0.4
 """It sees so many patches, as only the place matters here, and SAM gives the outline."""
 MAX_POINTS, MIN_INSET_CELLS = 2 * MAX_OBJECTS, 1.5
 """SAM is asked at so many points, each at least this far inside what is still unexplained."""
+PATCH_GAP_CELLS, PATCHES_SHARE = 8, 0.85
+"""Patches of one thing lie this near to each other, and fill less than this share of it."""
 
 # Given boxes
 CLOSEUPS, CLOSEUP_SIDE = 5, 0.2
@@ -76,7 +78,7 @@ class PhotoSegmenter:
         named = [self._segment(box)[0] for box, score in self._detections[1] if score > THING_SCORE]
         named = [found for found in named if found.confirms_detection()]
         unnamed = self._at_points(things & ~people)
-        found = self._with_handles(whole_objects(named, unnamed, things, people, self._color), named)
+        found = self._joined(whole_objects(named, unnamed, things, people, self._color), named, things)
         return [self._full_size(proposal) for proposal in found[:MAX_OBJECTS]]
 
     def subject(self) -> Mask:
@@ -113,15 +115,26 @@ class PhotoSegmenter:
                 todo &= ~dilate(max(good, key=lambda proposal: proposal.quality).filled, 2)
         return found
 
-    def _with_handles(self, objects: list[Proposal], named: list[Proposal]) -> list[Proposal]:
-        """Join each slim mask to the thick one beside it, if SAM outlines the two as one."""
+    def _joined(self, objects: list[Proposal], named: list[Proposal], things: Mask) -> list[Proposal]:
+        """Join a handle to its vessel, and patches of one printed thing, where SAM outlines them as one.
+
+        It outlines two whole things as one too. Patches leave a part of that outline to no object.
+        """
         wholes = {found: found for found in objects}
-        for handle, body in permutations(objects, 2):
-            if {handle, body} <= wholes.keys() and handle.may_be_handle_of(body, handle in named):
-                joined = self._segment_cells(handle.mask | wholes[body].mask)
-                if min(covered_share(joined.mask, part.mask) for part in (handle, body)) > INSIDE_SHARE:
-                    wholes[body] = joined
-                    del wholes[handle]
+        for larger, smaller in combinations(sorted(objects, key=lambda found: -found.area)[:MAX_OBJECTS], 2):
+            if not {larger, smaller} <= wholes.keys():
+                continue
+            whole, is_handle = wholes[larger], smaller.may_be_handle_of(larger, smaller in named)
+            is_near = (dilate(smaller.mask, PATCH_GAP_CELLS) & whole.mask).any()
+            if not (is_handle or (is_near and smaller.is_thing(things))):
+                continue
+            joined = self._segment_cells(smaller.mask | whole.mask)
+            inside = {one for one in wholes if covered_share(joined.mask, wholes[one].mask) > INSIDE_SHARE}
+            explained = np.any([found.filled for found in wholes.values()], axis=0)
+            are_patches = joined.is_object(things) and covered_share(explained, joined.mask) < PATCHES_SHARE
+            if inside == {larger, smaller} and (is_handle or are_patches):
+                wholes[larger] = joined
+                del wholes[smaller]
         return list(wholes.values())
 
     def _segment_cells(self, cells: Mask) -> Proposal:

@@ -41,10 +41,10 @@ def join_with_prior(
         counts = CategoryCounts.fit(shares[rows], answers[rows], names) if has_category.any() else None
         return model.model_copy(update={"counts": counts})
 
-    parts = [
-        (rows := np.flatnonzero(fold == index), [objects[row] for row in rows], counted(fold != index))
-        for index in np.unique(fold)
-    ]
+    parts = []
+    for index in np.unique(fold):
+        rows = np.flatnonzero(fold == index)
+        parts.append((rows, [objects[row] for row in rows.tolist()], counted(fold != index)))
     weights = {}
     for name, column in columns.items():
         expected = np.zeros(len(objects))

@@ -84,7 +84,7 @@ class AttributeModel(FrozenModel):
         return np.column_stack([scaling(column) for scaling, column in zip(scalings, scores.T, strict=True)])
 
 
-UNTRAINED = AttributeModel(method="none", affordances=[], attributes=[], calibrations=[])
+UNTRAINED = AttributeModel(method="none", affordances=[], attributes=[], calibrations=[], instances=None)
 
 
 def expanded(attributes: Sequence[Encoder], table: Columns) -> Columns:

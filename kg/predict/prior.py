@@ -24,7 +24,7 @@ _BY_SIZE = {
 """Usual longest sides in metres, and the probability at each. It is linear between them."""
 
 _HOLLOW, _LEVEL_TOP, _BALL = (0.1, 0.3, 0.6), (0.15, 0.4, 0.7), (0.4, 0.7)
-_LOG_RATIOS = {
+_LOG_RATIOS: dict[str, dict[str, tuple[Sequence[float], Sequence[float]]]] = {
     # A full cup is not hollow, so a low reading says less than a high one.
     "can-contain": {"hollowness": (_HOLLOW, (-1.0, 0, 3.0))},
     "can-receive-pour": {"hollowness": (_HOLLOW, (-1.0, 0, 2.5))},
