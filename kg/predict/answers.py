@@ -115,8 +115,9 @@ def predictions(
 
 def _reasons(values: dict[str, float | str], effects: dict[str, float]) -> list[Reason]:
     reasons = [Reason(name, values.get(name), round(effect, 3)) for name, effect in effects.items()]
-    reasons.sort(key=lambda reason: -abs(reason.effect))
-    return [reason for reason in reasons[:_MAX_REASONS] if abs(reason.effect) >= _MIN_EFFECT]
+    reasons.sort(key=lambda reason: (-abs(reason.effect), reason.attribute != "category"))
+    # Where several attributes would each suffice, none has an effect of its own.
+    return [reason for reason in reasons[:_MAX_REASONS] if abs(reason.effect) >= _MIN_EFFECT] or reasons[:1]
 
 
 def _similar(graph: Graph, entities: Sequence[Entity]) -> list[list[SimilarObject]]:

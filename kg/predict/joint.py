@@ -12,8 +12,6 @@ from affkg.kg.predict.examples import Attributes, Floats
 from affkg.kg.predict.model import UNTRAINED, AttributeModel
 from affkg.kg.predict.weighting import NetworkWeight
 
-_PRIOR_STRENGTH, _BASE_RATE_STRENGTH = 2.0, 1.0
-"""In examples. It takes two sightings to overturn general knowledge, as perception errs."""
 _UNLEARNED_RATE = 0.1
 """The base rate of a user's own affordance that has too few examples for a network."""
 _MIN_LOG_RATIO = 0.25
@@ -72,7 +70,7 @@ class JointModel:
                 added = model.weights.get(name, NetworkWeight())(logit(by_network) - base_log_odds)
                 joined = sigmoid(self.expected_log_odds(name, objects, shares) + added)
             else:
-                joined = self._updated(name, by_network[:, None], shares, _BASE_RATE_STRENGTH)
+                joined = self._updated(name, by_network[:, None], shares, is_prior=False)
             probabilities[:, column] = np.where(has_category, joined, by_network)
             differs = np.abs(logit(probabilities[:, column]) - base_log_odds) >= _MIN_LOG_RATIO
             informed[:, column] = differs | (has_category & (name in self._known))
@@ -80,7 +78,7 @@ class JointModel:
 
     def expected_log_odds(self, affordance: str, objects: Sequence[Attributes], shares: Floats) -> Floats:
         """Return each object's log odds of one of the prior's affordances, before any network is heard."""
-        by_category = self._updated(affordance, prior.rates(affordance), shares, _PRIOR_STRENGTH)
+        by_category = self._updated(affordance, prior.rates(affordance), shares, is_prior=True)
         return logit(by_category) + prior.measured_log_ratios(affordance, objects)
 
     def effects(self, objects: Sequence[Attributes]) -> dict[str, Floats]:
@@ -96,7 +94,7 @@ class JointModel:
         }
         return {name: whole - beliefs.probabilities for name, beliefs in without.items()}
 
-    def _updated(self, affordance: str, expected: Floats, shares: Floats, strength: float) -> Floats:
+    def _updated(self, affordance: str, expected: Floats, shares: Floats, is_prior: bool) -> Floats:
         if self._counts and affordance in self._counts.affordances:
-            return self._counts.updated(affordance, expected, shares, strength)
+            return self._counts.updated(affordance, expected, shares, is_prior)
         return np.asarray((shares * expected).sum(axis=1))

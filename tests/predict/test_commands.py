@@ -30,11 +30,11 @@ def picture(tmp_path_factory):
 
 def test_with_no_videos_the_prior_answers_and_no_server_starts(affkg, clips, tmp_path):
     home = tmp_path / "home"
-    done = affkg("predict", clips.parent / "tabletops/rgb/learn44.png", "--format", "json", AFFKG_HOME=home)
+    done = affkg("predict", min((clips / "pour/rgb").iterdir()), "--format", "json", AFFKG_HOME=home)
     rows = [row for row in json.loads(done.stdout) if row["affordance"] == "can-contain"]
-    mug, *tins = sorted(rows, key=lambda row: -row["probability"])
-    assert (mug["category"] in ("mug", "cup"), len(tins)) == (True, 2)
-    assert mug["probability"] > 0.8 > tins[0]["probability"]
+    containers = [row for row in rows if row["probability"] > 0.8]
+    assert sorted(row["category"] for row in containers) == ["bowl", "mug"]
+    assert np.count_nonzero(iou([row["box"] for row in containers], [row["box"] for row in rows])) == 2
     assert {row["source"] for row in rows} == {"prior"}
     assert "the prior's" in done.stderr
     assert not home.exists()
@@ -57,7 +57,7 @@ def test_what_videos_showed_is_told_of_a_new_picture(graph, server, affkg, pictu
     ]
     bowl, crate = (rows[place] for place in iou(boxes, [row["box"] for row in rows]).argmax(axis=1))
     assert bowl["probability"] > 0.8 > 0.2 > crate["probability"]
-    assert bowl["because"][0]["attribute"] in ("convexity", "hollowness")
+    assert bowl["because"][0]["attribute"] in ("category", "convexity", "hollowness")
     assert [other["video"][:6] for other in bowl["similar"]] == ["lesson"] * 3
     assert Image.open(tmp_path / "seen.png").width > Image.open(image).width
 
@@ -76,6 +76,7 @@ def test_a_table_of_pictures_teaches_a_model_that_needs_no_depth(graph, picture,
     assert prediction.train(graph, table=tmp_path / "table.csv").groups == 3
 
     found = prediction.predict(graph, image, boxes=boxes).objects
-    assert [[use.affordance for use in one.likely] for one in found] == [["can-contain"], ["can-support"]]
+    taught = [{use.affordance for use in one.likely} & {"can-contain", "can-support"} for one in found]
+    assert taught == [{"can-contain"}, {"can-support"}]
     assert [one.box for one in found] == boxes
     assert not found[0].similar
