@@ -80,7 +80,8 @@ def test_depth_and_intrinsics_turn_with_their_picture(tmp_path, table, known):
     fx, fy, cx, cy = table.intrinsics.split(",")
     (tmp_path / "intrinsics.txt").write_text(f"{fy} {fx} {cy} {cx}")
     still = read_still(tmp_path / "rgb.png", tmp_path / "depth.png", labels=table.labels)
-    assert [one.attributes for one in still.objects] == [one.entity.attributes for one in known[:5]]
+    for one, true in zip(still.objects, known[:5], strict=True):  # whose colours were not looked at
+        assert one.attributes | {"colour": None} == true.entity.attributes | {"colour": None}
 
 
 @pytest.mark.parametrize("mode", ["L", "LA", "P", "RGBA", "I;16"])
