@@ -15,6 +15,8 @@ from affkg.cli.output import print_rows
 from benchmarks.archive import cost, generated, scratch_graph
 from benchmarks.storing import MOVES_AN_HOUR
 
+OTHER_VIDEOS = 20
+
 
 def measure(kb: KnowledgeBase, server: int, minutes: float) -> list[dict[str, object]]:
     """Store a generated video of about this length, correct it in each way, and remove it."""
@@ -46,7 +48,9 @@ def main() -> None:
     parser.add_argument("--minutes", type=float, nargs="+", default=[0.2, 1, 6])
     options = parser.parse_args()
     with scratch_graph(options.home) as (_, server), KnowledgeBase(server.home.parent) as kb:
-        measure(kb, server.start().pid, 0)  # a run-up, in which the server plans the statements
+        # A run-up, in which the server plans the statements. The other videos keep those plans valid.
+        kb.ingest(*map(generated, range(OTHER_VIDEOS)))
+        measure(kb, server.start().pid, 0)
         print_rows([row for minutes in options.minutes for row in measure(kb, server.start().pid, minutes)])
 
 

@@ -85,12 +85,13 @@ class EditMaker(VideoTerms):
         matches = draft.match([IndexedTrack(one, video).sample for one in tracked.entities if one.id != name])
         canonical = ActivityDraft(video, tracked.entities, tracked.episodes).episodes
         seen = [found for episode in canonical if (found := translated(episode, matches, {name: name}))]
-        common = self._common(f"add {name}, {where}")
+        episodes = [episode for episode in seen if name in ends(episode)]
+        common = self._common(f"add {name} {where} (frames: {len(entity.track)}, episodes: {len(episodes)})")
         common["samples"].append(IndexedTrack(entity, video).sample)
         return AddObject(
             **common,
             entity=entity.model_copy(update={"part_of": matches.main.get(entity.part_of or "")}),
-            episodes=[episode for episode in seen if name in ends(episode)],
+            episodes=episodes,
             replaces=_false_rests(self.activity.episodes, seen, name),
             world_frame=tracked.video.world_frame,
         )

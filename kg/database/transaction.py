@@ -46,10 +46,18 @@ class Transaction:
     def __init__(self, transaction: neo4j.Transaction) -> None:
         self._transaction = transaction
         self.has_written = False
+        self._version = CYPHER_VERSION
+
+    def keep_plans(self) -> None:
+        """Use the server's cached plans from here on, though the graph has grown since it made them.
+
+        Planning them anew takes seconds, which only a job that makes the graph grow gets back.
+        """
+        self._version = f"{CYPHER_VERSION}replan=skip "
 
     def run(self, cypher: str, /, **parameters: Any) -> list[Row]:
         """Run a statement and return its rows."""
-        result = self._transaction.run(cypher, parameters)
+        result = self._start(cypher, parameters)
         keys = result.keys()  # the driver's own `data` copies bytes one by one: a second for a model
         rows = [dict(zip(keys, map(_with_dicts, record), strict=True)) for record in result]
         self.has_written = self.has_written or result.consume().counters.contains_updates
@@ -70,7 +78,12 @@ class Transaction:
 
     def stream(self, cypher: str, /, **parameters: Any) -> Iterator[neo4j.Record]:
         """Yield a statement's records as they come, for a result that may not fit in memory."""
-        yield from self._transaction.run(cypher, parameters)
+        yield from self._start(cypher, parameters)
+
+    def _start(self, cypher: str, parameters: dict[str, Any]) -> neo4j.Result:
+        if cypher.startswith(CYPHER_VERSION):
+            cypher = self._version + cypher.removeprefix(CYPHER_VERSION)
+        return self._transaction.run(cypher, parameters)
 
 
 def _with_dicts(value: object) -> object:

@@ -98,6 +98,7 @@ class _Change:
     """A stored video whose corrections are about to change."""
 
     def __init__(self, graph: Graph, tx: Transaction, video: str) -> None:
+        tx.keep_plans()
         self._graph, self._tx, self._stored = graph, tx, identity.find_one(tx, video)
         self.video: str = self._stored["id"]
         self.activity = read_activity(tx, self.video)
