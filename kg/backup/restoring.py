@@ -16,6 +16,7 @@ from affkg.kg.database import staging
 from affkg.kg.database.graph import Graph
 from affkg.kg.database.schema import FORMAT
 from affkg.kg.database.transaction import Row, filled, statement
+from affkg.kg.server.local import LocalServer
 from affkg.progress import Progress, no_progress
 
 
@@ -33,6 +34,7 @@ def restore(graph: Graph, path: Path, *, replace: bool = False, progress: Progre
     The file is checked whole first. After an interruption, the next command brings back the earlier graph.
     """
     contents, others = _verify(path)
+    LocalServer(graph.workspace).expect_model()
     try:
         with graph.writing() as lock:
             step, prefix = partial(graph.step, lock), element_prefix(lock)
