@@ -21,9 +21,8 @@ log = logging.getLogger(__name__)
 
 def user_terms(file: Path | None, workspace: Path | None = None) -> list[Term]:
     """Return the categories in `file`, or else in the workspace's, if it has one. Raises `InputError`."""
-    if file is None and not (file := user_file(workspace)).exists():
-        return []
-    return read_terms(file, default_vocabulary().names)
+    path = file or user_file(workspace)
+    return read_terms(path, default_vocabulary().names) if file or path.exists() else []
 
 
 def extended_vocabulary(terms: Sequence[Term], networks: Networks) -> Vocabulary:

@@ -84,7 +84,7 @@ class TextEncoder:
 def _focus(mask: NDArray[np.bool_]) -> NDArray[np.float32]:
     """Return the log of each patch's weight in the pooling."""
     shares = Image.fromarray(mask.astype(np.float32)).resize((_PATCHES_A_SIDE,) * 2, Image.Resampling.BOX)
-    return np.asarray(np.log(np.ravel(shares) + BACKGROUND_WEIGHT), np.float32)
+    return np.asarray(np.log(np.asarray(shares).ravel() + BACKGROUND_WEIGHT), np.float32)
 
 
 def _mapped_weights(folder: Path) -> Weights:

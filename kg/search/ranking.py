@@ -14,8 +14,8 @@ UNRELATED_COSINE, MATCHING_COSINE = 0.06, 0.16
 at the second, which it gives to a good caption."""
 WORD_SCORES = {"name": 2.0, "category": 0.3, "step": 0.6, "video": 0.4}
 """What all of the words add if they are found there; some add their share. A user's name outweighs looks."""
-FURTHER_BY_LOOKS = 25
-"""So many more are proposed than are asked for: the vector index is approximate, and words reorder them."""
+FURTHER_BY_LOOKS = 90
+"""So many more are proposed than are asked for: with 25, the index missed a third of the ten nearest."""
 _FIELDS = ("name", "category", "verb", "task")
 
 

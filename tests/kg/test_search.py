@@ -25,7 +25,7 @@ def looks(*phrases):
     texts = np.array(list(shipped_vectors().values()), float)
     apart = np.mean([shipped_vectors()[phrase] for phrase in phrases], axis=0) - texts.mean(axis=0)
     unrelated = np.linalg.eigh(texts.T @ texts)[1][:, 0]
-    vector = 0.4 * apart / np.linalg.norm(apart) + unrelated
+    vector = 0.4 * apart / np.linalg.norm(apart) + 0.038 * texts.mean(axis=0) + unrelated
     return (vector / np.linalg.norm(vector)).tolist()
 
 
