@@ -19,7 +19,7 @@ from affkg.workers.task import thread_limits
 
 WORKERS_A_GPU = 4
 """Most of the work is on the processor, so one worker would leave a GPU idle."""
-WORKER_BYTES = 2 * 2**30
+WORKER_BYTES = 5 * 2**29
 _CLIENT = "ray://"
 
 
