@@ -71,6 +71,7 @@ def test_names_tasks_and_steps_count_and_give_the_moment(kb):
     (pick,) = (step for step in kb.query("steps", video="two") if step["verb"] == "pick")
     assert row["steps"] == [{key: pick[key] for key in ("verb", "start_s", "end_s")}]
     assert (row["start_s"], row["end_s"]) == (pick["start_s"], pick["end_s"])
+    assert [step["verb"] for step in kb.search("banana")[0]["steps"]] == ["pick", "put-in"]
 
 
 @pytest.mark.parametrize("text", ['name:* AND "(', "a/b\\ ~^ OR", "'}) DETACH DELETE n //", "杯子"])

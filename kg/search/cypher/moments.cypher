@@ -8,5 +8,6 @@ RETURN entity.name AS object, entity.category AS category, video.name AS video,
        coalesce(video.times[entity.last_frame], entity.last_frame / video.fps) AS end_s,
        COLLECT {
          UNWIND [(entity)<-[:ACTS_ON|TARGET]-(step) WHERE step.verb IS NOT NULL | step] AS step
-         RETURN step {.verb, .start_s, .end_s} ORDER BY step.index
+         WITH step ORDER BY step.index
+         RETURN step {.verb, .start_s, .end_s}
        } AS steps, entity.id AS id, video.id AS video_id
