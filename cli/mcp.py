@@ -28,8 +28,8 @@ def mcp(
     """Give an agent the graph as tools, by the Model Context Protocol on standard input and output."""
     options = AgentOptions(folders or (), write, max_rows, max_query_s, models, device)
     with knowledge_base() as kb:
-        from affkg.agents.server import serve_stdio
+        from affkg.agents.server import serve_mcp
 
         for problem in kb.query_problems():
             note(problem)
-        serve_stdio(kb, options)
+        serve_mcp(kb, options)

@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from affkg.activity import Activity
+    from affkg.agents.options import AgentOptions
+    from affkg.agents.server import serve_mcp
     from affkg.api.demo import run_demo
     from affkg.api.knowledge_base import KnowledgeBase, connect
     from affkg.api.standalone import download, extract, inspect
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Activity",
     "AffkgError",
+    "AgentOptions",
     "ExtractOptions",
     "Frames",
     "KnowledgeBase",
@@ -38,11 +41,13 @@ __all__ = [
     "extract",
     "inspect",
     "run_demo",
+    "serve_mcp",
 ]
 
 _MODULES = {
     "Activity": "activity",
     "AffkgError": "errors",
+    "AgentOptions": "agents.options",
     "ExtractOptions": "ingest.options",
     "Frames": "ingest.recordings",
     "KnowledgeBase": "api.knowledge_base",
@@ -55,6 +60,7 @@ _MODULES = {
     "extract": "api.standalone",
     "inspect": "api.standalone",
     "run_demo": "api.demo",
+    "serve_mcp": "agents.server",
 }
 
 if not TYPE_CHECKING:  # so that a type checker still refuses a misspelt name

@@ -63,7 +63,7 @@ def test_every_command_and_flag_has_a_counterpart(name, command):
     if "options" in taken:
         taken |= {
             own.name
-            for options in (affkg.ExtractOptions, affkg.ReadOptions, affkg.ServeOptions)
+            for options in (affkg.ExtractOptions, affkg.ReadOptions, affkg.ServeOptions, affkg.AgentOptions)
             for own in fields(options)
         }
     flags = {own.name for own in command.params if own.param_type_name == "option"} - {"style", "as_json"}

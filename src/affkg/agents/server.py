@@ -84,7 +84,7 @@ def mcp_server(kb: KnowledgeBase, options: AgentOptions = _DEFAULTS) -> Server[A
     return server
 
 
-def serve_stdio(kb: KnowledgeBase, options: AgentOptions = _DEFAULTS) -> None:
+def serve_mcp(kb: KnowledgeBase, options: AgentOptions = _DEFAULTS) -> None:
     """Answer one client on standard input and output, until it closes them.
 
     Meanwhile the SDK sends whatever else is written to standard output to standard error.
