@@ -30,8 +30,12 @@ function videoCard(video, { whole = false, selected = null, range = null } = {})
 }
 
 function doubtsOf(video, most) {
+  const titled = (id) => {
+    const title = byId.get(`${video.id}/${id}`)?.title ?? id;
+    return title === id ? id : `${title} (${id})`;
+  };
   return video.doubts.length > 0 && html("section.doubts", html("h3", "Doubts"),
-    paginated(html("div"), video.doubts, (doubt) => html("p", doubt), most));
+    paginated(html("div"), video.doubts, (doubt) => html("p", doubt.replace(/\bobject-\d+/g, titled)), most));
 }
 
 // An episode's things, and the key moments that fall in it.
