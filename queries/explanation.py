@@ -69,7 +69,7 @@ def _pattern(graph: Graph, name: str) -> Pattern:
 
 
 def _conditions(results: dict[str, list[ConditionResult]], things: dict[str, str]) -> list[Condition]:
-    conditions = []
+    conditions: list[Condition] = []
     for of_each in zip(*results.values(), strict=True):
         meeting = [
             things[id_] for id_, one in zip(results, of_each, strict=True) if one.met and id_ in things

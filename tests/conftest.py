@@ -10,6 +10,8 @@ import pytest
 from filelock import FileLock
 
 from affkg import ExtractOptions, ReadOptions, extract
+from affkg.kg.server import launch
+from affkg.kg.server.config import neo4j_conf
 from affkg.kg.server.local import LocalServer
 from affkg.kg.store.graph import connect
 from affkg.renderer.bag import write_bag
@@ -38,7 +40,12 @@ def workspace(tmp_path_factory):
 def server(workspace):
     """The workspace's server, started on first use."""
     local = LocalServer(workspace)
-    local.start()
+    with pytest.MonkeyPatch.context() as patch:
+        # Each test empties the graph and fills it again, which would have every statement planned anew.
+        patch.setattr(
+            launch, "neo4j_conf", lambda ports: neo4j_conf(ports) + "dbms.cypher.min_replan_interval=1h\n"
+        )
+        local.start()
     return local
 
 

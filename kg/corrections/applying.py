@@ -82,7 +82,7 @@ def _add_object(draft: ActivityDraft, edit: AddObject, matches: EntityMatches) -
         entity = entity.model_copy(update={"path": None, "rotations": None})
         episodes = [episode.model_copy(update={"grip": None}) for episode in episodes]
     entity = entity.model_copy(update={"id": new_id, "part_of": matches.main.get(entity.part_of or "")})
-    fitting = [found for episode in episodes if (found := translated(episode, matches, {old_id: new_id}))]
+    fitting = [kept for episode in episodes if (kept := translated(episode, matches, {old_id: new_id}))]
     _check(draft, fitting, entity)
     draft.put(entity)
     draft.episodes.add(fitting)

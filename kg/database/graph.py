@@ -90,7 +90,7 @@ class Graph(Connection):
 
     def _consistent[Result](self, read: Callable[[], Result]) -> Result:
         def consistent_read() -> Result:
-            commits = set()
+            commits = set[str]()
             while True:
                 marker = self._finished_marker()
                 commits.update(row["commit"] for row in marker)

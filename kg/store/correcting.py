@@ -44,7 +44,7 @@ def correct(graph: Graph, video: str, make: Callable[[EditMaker], Edit]) -> Corr
     return change.result(
         edit.id,
         entity=effect.entity and ids.entity_id(change.video, effect.entity),
-        episode=effect.episode and ids.relation_id(change.video, as_relation(effect.episode)),
+        episode=ids.relation_id(change.video, as_relation(effect.episode)) if effect.episode else None,
     )
 
 

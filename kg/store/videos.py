@@ -76,7 +76,7 @@ def store(graph: Graph, activity: Activity) -> Stored:
                     video,
                     replayed,
                     fingerprint,
-                    earlier=earlier and earlier["id"],
+                    earlier=earlier["id"] if earlier else None,
                     stated=activity.labels,
                 )
                 change: Change = "replaced" if earlier else "added"

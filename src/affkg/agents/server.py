@@ -92,7 +92,7 @@ def serve_mcp(kb: KnowledgeBase, options: AgentOptions = _DEFAULTS) -> None:
     server = mcp_server(kb, options)
 
     async def run() -> None:
-        async with stdio_server() as streams:
-            await server.run(*streams, server.create_initialization_options())
+        async with stdio_server() as (reading, writing):
+            await server.run(reading, writing, server.create_initialization_options())
 
     asyncio.run(run())

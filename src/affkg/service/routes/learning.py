@@ -1,7 +1,7 @@
 """Clusters, and the attribute model."""
 
 from functools import partial
-from typing import Literal
+from typing import Any, Literal
 
 from fastapi import APIRouter
 
@@ -83,7 +83,8 @@ def recut(body: RecutRequest, service: Served) -> Job:
 @router.post("/evaluate", status_code=202, openapi_extra=calls("evaluate"))
 def evaluate(body: EvaluateRequest, service: Served) -> Job:
     """Score the clusters and the named affordances."""
-    method = partial(KnowledgeBase.evaluate, **dict(body) | {"labels": service.folders.path(body.labels)})
+    keywords: dict[str, Any] = dict(body) | {"labels": service.folders.path(body.labels)}
+    method = partial(KnowledgeBase.evaluate, **keywords)
     return service.jobs.submit("evaluate", "Evaluate", partial(tasks.call, method=method))
 
 
@@ -92,7 +93,8 @@ def train(body: TrainRequest, service: Served) -> Job:
     """Train the attribute model, and store it in the graph."""
     table = service.folders.path(body.table) if body.table else None
     examples = service.folders.tree(body.examples) if body.examples else None
-    method = partial(KnowledgeBase.train, **dict(body) | service.networks | {"examples": examples})
+    keywords: dict[str, Any] = dict(body) | service.networks | {"examples": examples}
+    method = partial(KnowledgeBase.train, **keywords)
     return service.jobs.submit("train", "Train", partial(tasks.train, method=method, table=table))
 
 
@@ -100,7 +102,7 @@ def train(body: TrainRequest, service: Served) -> Job:
 def predict(body: PredictRequest, service: Served) -> Job:
     """Say what can be done with the objects in one picture. The job's file is the picture, annotated."""
     folders = service.folders
-    paths = {
+    paths: dict[str, Any] = {
         "image": folders.path(body.image),
         "depth": folders.path(body.depth) if body.depth else None,
         "intrinsics": folders.intrinsics(body.intrinsics),
