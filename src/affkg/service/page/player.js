@@ -171,7 +171,7 @@ class Player {
     let from;
     const pointOf = ({ clientX, clientY }) => {
       const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(this.overlay.getScreenCTM().inverse());
-      return [clamp(x, 0, width - 1), clamp(y, 0, height - 1)];
+      return [clamp(x, 0, width - 1), clamp(y, 0, height - 1)].map(Math.round);
     };
     const update = (event) => {
       const to = pointOf(event), reach = DRAG_PX * width / this.overlay.clientWidth;
