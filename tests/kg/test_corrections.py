@@ -219,7 +219,7 @@ def test_the_failed_condition_is_named_until_a_correction_meets_it(kb):
 def test_an_object_is_tracked_from_one_point(kb, graph, tmp_path):
     def paint(index, color, depth):
         left = 200 + 20 * index
-        color[260:320, left : left + 70], depth[260:320, left : left + 70] = (200, 60, 30), 720
+        color[260:320, left : left + 70], depth[260:320, left : left + 70] = (200, 60, 30), 742
 
     content = document([], "block", 5, source=str(bare_table(tmp_path, 5, paint)), settings={"fps": 10})
     content["entities"] = [
