@@ -8,7 +8,7 @@ Labels name videos and entities as the activity files do. Needs no database.
 import argparse
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -24,9 +24,11 @@ from affkg.kg.evaluate.labels import Label, read_labels
 from affkg.kg.evaluate.scores import ClusterScore, Interaction, classify
 from affkg.kg.graphlets import graphlets
 from affkg.kg.learn.hierarchy import flat_clusters, hierarchy
-from affkg.kg.learn.model import train
+from affkg.kg.learn.model import Trained, train
+from affkg.kg.learn.weighted import WeightedModel
+from affkg.kg.learn.inference import Vectors
+from affkg.kg.learn.graph2vec import hashed_directions
 from affkg.kg.learn.options import PRESETS
-from affkg.kg.learn.uses import dominant_relations
 from affkg.kg.shapes import Shape
 from benchmarks import rivals
 from simulator.script import run
@@ -63,13 +65,27 @@ class Sample:
                 sample.shapes.append(Shape.of(graphlet, kinds))
         return sample
 
+    def embedded(self, preset: str = "default", seed: int = 0) -> Trained:
+        """Train on the distinct shapes, in the order in which they first occur."""
+        counts = Counter(self.shapes)
+        return train(list(counts), list(counts.values()), preset, seed)
+
+    def clustered(self, vectors: Vectors, cut: float | str = PRESETS["default"].cut) -> Clusters:
+        """Return the clusters, given a vector for each distinct shape."""
+        tree, _ = hierarchy(vectors, list(Counter(self.shapes).values()), cut)
+        return _spread(self.shapes, flat_clusters(tree))
+
     def learned(self, preset: str, seed: int) -> Callable[[float | str], Clusters]:
         """Train once, and return the clusters as a function of the cut."""
-        counts = Counter(self.shapes)
-        vectors = train(list(counts), preset, seed)[1]
-        return lambda cut: _spread(
-            self.shapes, flat_clusters(hierarchy(vectors, list(counts.values()), cut)[0])
-        )
+        return partial(self.clustered, self.embedded(preset, seed).vectors)
+
+    def ablations(self, seed: int) -> Iterator[tuple[str, Clusters]]:
+        """Yield the default's clusters with a part of it broken."""
+        trained = self.embedded(seed=seed)
+        yield "embeddings shuffled", self.clustered(np.random.default_rng(seed).permutation(trained.vectors))
+        assert isinstance(trained.model, WeightedModel)
+        untrained = replace(trained.model, vectors=hashed_directions(trained.model.words).astype(np.float16))
+        yield "random word vectors", self.clustered(untrained.embed(list(dict.fromkeys(self.shapes)))[0])
 
 
 def _spread(items: Sequence[Hashable], clusters: Sequence[int]) -> Clusters:
@@ -89,6 +105,7 @@ def _methods(
         yield "affkg learn", sample, [ours(PRESETS["default"].cut)]
         if not brief:
             yield "affkg learn --cut bic", sample, [ours("bic")]
+            yield from ((f"affkg, {name}", sample, [found]) for name, found in sample.ablations(seed))
         yield "the paper's configuration", theirs, [paper(PRESETS["paper"].cut)]
         if brief:
             return
@@ -102,7 +119,6 @@ def _methods(
         if flat_sample.shapes and flat_sample != sample:
             yield "RCC5 with On", flat_sample, [flat_sample.learned("paper", seed)(_RCC5_CUT)]
     yield "exact hashing", sample, [sample.shapes]
-    yield "the use alone", sample, [list(map(dominant_relations, sample.shapes))]
     by_edits = partial(average_linkage, set_edit_distances(list(dict.fromkeys(theirs.shapes))))
     yield "sED", theirs, [_spread(theirs.shapes, by_edits(SET_EDIT_CUT))]
     yield "sED, best cut", theirs, [_spread(theirs.shapes, by_edits(cut / 2)) for cut in range(40)]

@@ -5,8 +5,10 @@ python -m benchmarks.simulated_clusters --seeds 100 101 --keep clips
 
 import argparse
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import product
+
+import numpy as np
 
 from affkg.cli.output import print_rows, say
 from affkg.kg.evaluate.labels import NONE, Label
@@ -20,6 +22,8 @@ from simulator.script import run
 from simulator.uses import SPECIAL
 
 _TOUCHED = "touched"
+_TELLING = 0.9
+"""As in `queries/similar.cypher`."""
 
 
 def classes(truth: UseTruth) -> Iterator[LabelledUse]:
@@ -77,25 +81,60 @@ def by_class(sample: Sample, uses: list[tuple[LabelledUse, list[Label]]]) -> Ite
         }
 
 
+def similar_precision(sample: Sample, true: list[str | None], depth: int = 5) -> dict[str, object]:
+    """Score an exact `query similar --elsewhere` for each object whose most salient graphlet has a class.
+
+    The share of the first five that have that class; of fewer, if the other videos have fewer of it.
+    """
+    trained, rows = sample.embedded(), {shape: row for row, shape in enumerate(dict.fromkeys(sample.shapes))}
+    at = [rows[shape] for shape in sample.shapes]
+    vectors, saliences, classes = trained.vectors[at], np.array(trained.saliences)[at], np.array(true)
+    videos = np.array([one.video for one in sample.interactions])
+    by_object, shares = defaultdict(list), {}
+    for index, one in enumerate(sample.interactions):
+        by_object[one.video, one.object].append(index)
+    for (video, _), own in by_object.items():
+        first = max(own, key=saliences.__getitem__)
+        telling = [index for index in own if saliences[index] >= _TELLING * saliences[first]]
+        others = np.flatnonzero(videos != video)
+        if true[first] and (count := min(depth, (classes[others] == true[first]).sum())):
+            ranked = others[np.argsort(-(vectors[others] @ vectors[telling].T).max(axis=1), kind="stable")]
+            shares[first] = np.mean(classes[ranked[:count]] == true[first])
+    used = [share for index, share in shares.items() if true[index] not in ("supportable", "can-support")]
+    return {
+        "objects": len(shares),
+        "precision": np.mean([*shares.values()]),
+        "in_use": len(used),
+        "precision_in_use": np.mean(used),
+    }
+
+
 def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.simulated_clusters", description=__doc__)
     takes.add_options(parser, "all")
     parser.add_argument("--brief", action="store_true", help="only the default and the paper's configuration")
     args = parser.parse_args()
-    seen = takes.watch_all(args)
+    report(takes.watch_all(args), "with exact masks" if args.masks else "from pixels", brief=args.brief)
+
+
+def report(seen: Sequence[Seen], source: str, *, brief: bool = False) -> None:
+    """Print every method's scores, the default's clusters by class, and the precision of `similar`."""
     uses = [(video.seed, use, found) for video in seen for use, found in labels(video)]
     activities = [video.activity for video in seen]
     parts = {
         "v_by_seed": [
-            [one for use_seed, _, found in uses if use_seed == seed for one in found] for seed in args.seeds
+            [one for use_seed, _, found in uses if use_seed == seed for one in found] for seed in {video.seed for video in seen}
         ],
         "v_not_resting": [[one for _, use, found in uses for one in found if not _rests(use)]],
     }
     every = [label for _, _, found in uses for label in found]
-    say(f"Simulated, {len(seen)} videos, {'with exact masks' if args.masks else 'from pixels'}")
-    print_rows(table(activities, every, [video.by_paper for video in seen], parts, brief=args.brief))
+    say(f"Simulated, {len(seen)} videos, {source}")
+    print_rows(table(activities, every, [video.by_paper for video in seen], parts, brief=brief))
     say("")
-    print_rows(list(by_class(Sample.of(activities), [(use, found) for _, use, found in uses])))
+    sample = Sample.of(activities)
+    print_rows(list(by_class(sample, [(use, found) for _, use, found in uses])))
+    say("")
+    print_rows([similar_precision(sample, classify(sample.interactions, every))])
 
 
 def _rests(use: LabelledUse) -> bool:

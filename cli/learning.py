@@ -19,7 +19,7 @@ def learn(
     cut: Annotated[
         str | None,
         typer.Option(
-            metavar="DISTANCE|bic|aic",
+            metavar="DISTANCE|silhouette|bic|aic",
             help="The cosine distance within which shapes cluster, or a criterion to choose it by. "
             f"Smaller gives more clusters. [default: {_CUTS}]",
         ),
@@ -97,7 +97,7 @@ def label(
 ) -> None:
     """Name an object, a graphlet or a cluster, or state facts about an object.
 
-    What you say survives `learn` and `ingest`.
+    A cluster's name becomes an affordance of its objects. What you say survives `learn` and `ingest`.
     """
     facts = (
         any(value is not None for value in (iri, node, material, shape)) or affords or not_affords or forget

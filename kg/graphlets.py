@@ -13,12 +13,13 @@ from affkg.activity import Activity
 from affkg.calculi import BODY_PARTS, DYNAMIC
 from affkg.kg.pauses import PauseLimit
 from affkg.kg.spatial import Relation, gaps_beside
-from affkg.kg.surroundings import Surroundings
+from affkg.kg.strokes import Stroke, StrokeMeter
+from affkg.kg.surroundings import MOST_CUSTOM, Surroundings, is_custom
 
 PAUSE_S = 2.0
 """Episodes that are further apart than this belong to different interactions."""
 LONGEST_BOUT = 4
-"""The most episodes that a graphlet takes from its pair, and again from the object's other relations."""
+"""The most episodes that a graphlet takes from its pair, and again from the object's contacts."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class Graphlet:
     """In order of time, with the gaps beside them."""
     third: str | None = None
     """Of two objects: what passes from one into the other, or else the body part that has one of them."""
+    stroke: Stroke | None = None
 
 
 def graphlets(activity: Activity, relations: list[Relation]) -> list[Graphlet]:
@@ -39,6 +41,7 @@ def graphlets(activity: Activity, relations: list[Relation]) -> list[Graphlet]:
     pause = PauseLimit(activity.video, PAUSE_S)
     gaps = gaps_beside(activity, relations)
     surroundings = Surroundings(activity, relations, pause)
+    meter = StrokeMeter(activity.video, activity.entities)
 
     pairs: dict[str, dict[str, list[Relation]]] = defaultdict(lambda: defaultdict(list))
     contexts = defaultdict(list)  # an object's contacts, and a user's relations about it alone
@@ -47,7 +50,7 @@ def graphlets(activity: Activity, relations: list[Relation]) -> list[Graphlet]:
             other = relation.other(about)
             if other:
                 pairs[about][other].append(relation)
-            if (not other or other in body_parts) and relation.calculus not in DYNAMIC:
+            if is_custom(relation) or (other in body_parts and relation.calculus not in DYNAMIC):
                 contexts[about].append(relation)
 
     found = []
@@ -58,9 +61,12 @@ def graphlets(activity: Activity, relations: list[Relation]) -> list[Graphlet]:
             partner = bout[0].other(about)
             context = [relation for relation in nearby if relation.other(about) != partner]
             third, added = surroundings.of(about, partner, bout + events)
-            for extra in _bouts(context, pause) or [[]]:
+            meetings = surroundings.meetings(about, bout) if partner in body_parts else []
+            stroke = meter.stroke(about, partner, bout + events, meetings)
+            for extra in _context_bouts(context, pause, is_held=partner in body_parts) or [[]]:
                 members = {member for state in bout + extra for member in (state, *gaps.get(state, ()))}
-                found.append(Graphlet(about, partner, tuple(sorted({*members, *events, *added})), third))
+                included = tuple(sorted({*members, *events, *added}))
+                found.append(Graphlet(about, partner, included, third, stroke))
     return found
 
 
@@ -99,6 +105,20 @@ def _bouts(relations: list[Relation], pause: PauseLimit) -> list[list[Relation]]
     for relation in relations:
         last = bouts[-1] if bouts else []
         if 0 < len(last) < LONGEST_BOUT and pause.joins(max(member.stop for member in last), relation.start):
+            last.append(relation)
+        else:
+            bouts.append([relation])
+    return bouts
+
+
+def _context_bouts(relations: list[Relation], pause: PauseLimit, is_held: bool) -> list[list[Relation]]:
+    """As `_bouts`, but a user's episodes have a limit of their own, and no pause parts those of one hold."""
+    bouts: list[list[Relation]] = []
+    for relation in relations:
+        last, custom = bouts[-1] if bouts else [], is_custom(relation)
+        alike = sum(is_custom(member) == custom for member in last)
+        joins = last and ((is_held and custom) or pause.joins(max(one.stop for one in last), relation.start))
+        if joins and alike < (MOST_CUSTOM if custom else LONGEST_BOUT):
             last.append(relation)
         else:
             bouts.append([relation])

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from affkg.calculi import BODY_PARTS, CALCULI, DYNAMIC, sentence
 from affkg.kg.graphlets import Graphlet
 from affkg.kg.spatial import Relation
+from affkg.kg.strokes import Stroke
 
 IT = "it"
 """The role of the object that a graphlet is about."""
@@ -38,6 +39,8 @@ class Shape:
     """What graphlets share when they differ only in which entities and times they concern."""
 
     strands: tuple[Strand, ...]
+    stroke: Stroke | None = None
+    """With a role for its mover."""
 
     @classmethod
     def of(cls, graphlet: Graphlet, kinds: Mapping[str, str]) -> Shape:
@@ -59,16 +62,21 @@ class Shape:
             strands[other].append(
                 _interned_relation(rank[start], rank[stop], calculus, name, roles[subject], roles[target])
             )
-        return _sorted([(other == partner, roles[other], relations) for other, relations in strands.items()])
+        shape = _sorted([(other == partner, roles[other], relations) for other, relations in strands.items()])
+        stroke = graphlet.stroke
+        return cls(shape.strands, stroke._replace(mover=roles[stroke.mover])) if stroke else shape
 
     @classmethod
     def parse(cls, structure: str) -> Shape:
         """Return the shape that has this `structure`."""
+        strands = json.loads(structure)
+        stroke = Stroke(**strands.pop()) if isinstance(strands[-1], dict) else None
         return cls(
             tuple(
                 Strand(is_partner, role, tuple(_interned_relation(*row) for row in rows))
-                for is_partner, role, rows in json.loads(structure)
-            )
+                for is_partner, role, rows in strands
+            ),
+            stroke,
         )
 
     @property
@@ -83,7 +91,7 @@ class Shape:
             if role != THIRD
         ]
         if not any(is_partner and relations for is_partner, _, relations in strands):
-            return self
+            return Shape(self.strands)
         rank = _ranks([state for *_, relations in strands for state in relations])
         return _sorted(
             (
@@ -97,8 +105,8 @@ class Shape:
 
     @cached_property
     def structure(self) -> str:
-        """The canonical text, as it is stored."""
-        return json.dumps(self.strands, separators=(",", ":"))
+        """The canonical text, as it is stored: a list of the strands, and then any stroke as an object."""
+        return json.dumps([*self.strands, *([self.stroke._asdict()] if self.stroke else [])], separators=(",", ":"))
 
     @cached_property
     def summary(self) -> str:
@@ -106,10 +114,13 @@ class Shape:
         episodes = sorted(
             episode for strand in self.strands for episode in strand.relations if not episode.is_gap
         )
-        return ", ".join(
+        clauses = [
             sentence(episode.calculus, episode.relation, episode.subject, episode.object or None)
             for episode in episodes
-        )
+        ]
+        if self.stroke and self.stroke.phrase:
+            clauses.append(f"{self.stroke.mover} {self.stroke.phrase}")
+        return ", ".join(clauses)
 
 
 def _is_state_of_object(relation: Relation) -> bool:

@@ -5,14 +5,21 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from affkg.activity import Activity
-from affkg.calculi import DYNAMIC, MOTION, MOTIONS
+from affkg.calculi import CALCULI, DYNAMIC, MOTION, MOTIONS
 from affkg.kg.pauses import PauseLimit
 from affkg.kg.spatial import Relation
 
 MOST_MOTIONS = 3
 """The most motion episodes that a graphlet takes of one object, each of another kind."""
+MOST_CUSTOM = 12
+"""The most episodes of a user's own that a graphlet takes of one entity."""
 _CANDIDATES = 16
 """Of one kind of episode, a long bout considers only so many, or it would cost as much as the recording."""
+
+
+def is_custom(relation: Relation) -> bool:
+    """Tell whether an episode is a user's own: about one entity, and no motion that affkg finds."""
+    return not relation.object and not (relation.calculus == MOTION and relation.relation in MOTIONS)
 
 
 class Surroundings:
@@ -23,12 +30,18 @@ class Surroundings:
         self._has_motion = any(relation.calculus in DYNAMIC for relation in relations)
         """An activity of states alone, such as the paper's relations give, has only the paper's graphlets."""
         self._objects = {entity.id for entity in activity.entities if entity.kind == "object"}
+        self._surfaces = {entity.id for entity in activity.entities if entity.kind == "surface"}
         self._series: dict[tuple[str, str], dict[str, list[Relation]]] = defaultdict(
             lambda: defaultdict(list)
         )
         """For an object and a kind of episode: by relation or by other entity, those in order of time."""
         for relation in relations:
-            if relation.calculus == MOTION:
+            if relation.object and not CALCULI[relation.calculus].body_parts:
+                for end in (relation.subject, relation.object):
+                    self._series[end, "meeting"][repr(relation[2:])].append(relation)
+            if is_custom(relation):
+                self._series[relation.subject, "custom"][repr(relation[2:])].append(relation)
+            elif relation.calculus == MOTION:
                 self._series[relation.subject, MOTION][relation.relation].append(relation)
             elif relation.object and relation.relation == "C":
                 self._series[relation.object, "C"][relation.subject].append(relation)
@@ -38,8 +51,18 @@ class Surroundings:
 
     def of(self, about: str, partner: str, bout: list[Relation]) -> tuple[str | None, list[Relation]]:
         """Return the third entity of a pair's bout, and the episodes to add to its graphlet."""
-        if not self._has_motion:
-            return None, []
+        third, added = self._motion_and_third(about, partner, bout) if self._has_motion else (None, [])
+        if self._surfaces.isdisjoint((about, partner)):
+            added += sorted(self._during(partner, "custom", bout))[:MOST_CUSTOM]
+        return third, added
+
+    def meetings(self, thing: str, bout: list[Relation]) -> list[Relation]:
+        """Return a thing's episodes with other things and surfaces that overlap a bout."""
+        return self._during(thing, "meeting", bout)
+
+    def _motion_and_third(
+        self, about: str, partner: str, bout: list[Relation]
+    ) -> tuple[str | None, list[Relation]]:
         added = self._motions(about, bout)
         if about not in self._objects or partner not in self._objects:
             return None, added
@@ -66,7 +89,7 @@ class Surroundings:
         best = {motion.relation: motion for motion in found}
         if len(best) > 1:
             best.pop("moving", None)
-        order = sorted(best, key=lambda name: (MOTIONS.index(name) if name in MOTIONS else -1, name))
+        order = sorted(best, key=MOTIONS.index)
         return [best[name] for name in order[:MOST_MOTIONS]]
 
     def _transfers(self, one: str, other: str, bout: list[Relation]) -> Iterator[tuple[Relation, ...]]:

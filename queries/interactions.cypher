@@ -55,4 +55,5 @@ RETURN video.name AS video, [(graphlet)-[:ABOUT]->(object) | object.name][0] AS 
        [(graphlet)-[:PARTNER]->(partner) | partner.name][0] AS partner,
        graphlet.start_s AS start_s, graphlet.end_s AS end_s, graphlet.name AS name,
        [(graphlet)-[:IN_CLUSTER]->(cluster) | coalesce(cluster.name, cluster.id)][0] AS cluster, graphlet.novel AS novel,
-       [(graphlet)-[:HAS_SHAPE]->(shape) | shape.summary][0] AS what, graphlet.id AS id
+       [(graphlet)-[:HAS_SHAPE]->(shape) | shape.summary][0] AS what, graphlet.id AS id,
+       [(graphlet)-[:ABOUT]->(object) | object.category][0] AS category

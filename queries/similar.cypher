@@ -1,19 +1,32 @@
 // Which interactions are most like this object's? By the cosine of their embeddings
-// @param object: object - an object's name or id, or a graphlet's id
+// An object is compared by its most telling interactions, such as a pour, and not by resting on a table.
+// @param object: object - an object's name, id or category, or a graphlet's id
 // @param video: video = null - the video that it is in, by name or id
 // @param elsewhere: boolean = false - only interactions in other videos
+// @param all: boolean = false - compare all of the object's interactions
 // @param limit: count = 10 - how many interactions to show
 // @empty Run `affkg learn` after ingesting. `affkg query entities --video NAME` lists a video's objects.
 CYPHER 5
-MATCH (named:Affkg)
-USING INDEX SEEK named:Affkg(id) USING INDEX SEEK named:Affkg(name)
-WHERE (named.id = coalesce($video, $object) OR named.name = coalesce($video, $object))
-  AND (named:Video XOR $video IS NULL)
-UNWIND [(named)-[:HAS_ENTITY]->(entity:Affkg) | entity] + [(named)-[:ABOUT]->(entity) | entity] + named AS object
-UNWIND [(object)<-[:ABOUT]-(graphlet:Affkg) WHERE $object IN [object.id, object.name, graphlet.id, graphlet.name] | graphlet] AS graphlet
-WITH collect(DISTINCT graphlet) AS graphlets, collect(DISTINCT object) AS objects,
-     collect(DISTINCT [(graphlet)-[:HAS_SHAPE]->(shape) | shape][0]) AS shapes
-WITH [shape IN shapes WHERE shape.vector IS NOT NULL] AS shapes, CASE WHEN $elsewhere THEN COLLECT {
+CALL () {
+// @include objects
+  WITH object, [(object)<-[:ABOUT]-(graphlet:Affkg)-[:HAS_SHAPE]->(shape) | [graphlet, shape]] AS pairs
+  WITH object, pairs, reduce(most = 0.0, pair IN pairs | CASE WHEN pair[1].salience > most THEN pair[1].salience ELSE most END) AS most
+  UNWIND pairs AS pair
+  // Only the default preset measures salience.
+  RETURN object, pair[0] AS graphlet, CASE WHEN $all OR coalesce(pair[1].salience, most) >= 0.9 * most THEN pair[1] END AS shape
+  UNION ALL
+  MATCH (graphlet:Affkg)
+  USING INDEX SEEK graphlet:Affkg(id) USING INDEX SEEK graphlet:Affkg(name)
+  WHERE graphlet.id = $object OR graphlet.name = $object
+  UNWIND [(graphlet)-[:ABOUT]->(object) | object] AS object
+  WITH object, graphlet
+  WHERE $video IS NULL OR any(home IN [(home:Affkg)-[:HAS_ENTITY]->(object) | home] WHERE $video IN [home.id, home.name])
+  RETURN object, graphlet, [(graphlet)-[:HAS_SHAPE]->(shape) | shape][0] AS shape
+}
+WITH * ORDER BY shape.salience DESC, shape.id
+WITH collect(DISTINCT graphlet) AS graphlets, collect(DISTINCT object) AS objects, collect(DISTINCT shape) AS shapes
+// A category can mean thousands of objects, and each shape costs a search.
+WITH [shape IN shapes WHERE shape.vector IS NOT NULL][..50] AS shapes, CASE WHEN $elsewhere THEN COLLECT {
   UNWIND objects AS object
   UNWIND [(home:Affkg)-[:HAS_ENTITY]->(object) | home] AS home
   WITH DISTINCT home
@@ -42,5 +55,6 @@ WITH near, other, similarity LIMIT toInteger($limit)
 WITH *, [(other)-[:ABOUT]->(object) | object][0] AS object
 RETURN similarity, object.name AS object, [(other)-[:PARTNER]->(partner) | partner.name][0] AS partner,
        [(home:Affkg)-[:HAS_ENTITY]->(object) | home.name][0] AS video,
-       other.start_s AS start_s, other.end_s AS end_s, near.summary AS what, other.id AS graphlet
+       other.start_s AS start_s, other.end_s AS end_s, near.summary AS what, other.id AS graphlet,
+       object.category AS category
 ORDER BY similarity DESC, graphlet

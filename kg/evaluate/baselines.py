@@ -23,7 +23,7 @@ def cluster_with_preset(
     shapes: Sequence[Shape], counts: Sequence[int], preset: str, seed: int = 0
 ) -> list[int]:
     """Cluster as `affkg learn` would with a preset, storing nothing."""
-    tree, _ = hierarchy(train(shapes, preset, seed)[1], counts, PRESETS[preset].cut)
+    tree, _ = hierarchy(train(shapes, counts, preset, seed).vectors, counts, PRESETS[preset].cut)
     return flat_clusters(tree)
 
 

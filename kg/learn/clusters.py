@@ -6,6 +6,7 @@ from itertools import count
 
 from affkg.kg.database.graph import Row
 from affkg.kg.ids import digest
+from affkg.kg.learn.descriptions import describe
 from affkg.kg.learn.hierarchy import Branch
 from affkg.kg.learn.inference import Vectors
 from affkg.kg.shapes import Shape
@@ -91,8 +92,9 @@ def _user_label(members: list[Row]) -> str | None:
 def _leaf_properties(members: list[Row], vectors: Vectors) -> Row:
     """One minus a unit vector's dot product with `centre` is its mean cosine distance to the members."""
     centre = vectors.mean(axis=0)
+    sentences = _tally((describe(Shape.parse(shape["structure"])), count_graphlets(shape)) for shape in members)
     return {
-        "summary": Shape.parse(max(members, key=count_graphlets)["structure"]).summary,
+        "summary": max(sentences, key=lambda sentence: (sentences[sentence], -len(sentence))),
         "centre": centre.tolist(),
         "radius": float(1 - (vectors @ centre).min()),
     }

@@ -1,11 +1,10 @@
-"""A shape as a document for graph2vec: the Weisfeiler-Lehman labels of its three layers."""
+"""A shape as the paper's document for graph2vec: the Weisfeiler-Lehman labels of its three layers."""
 
 import hashlib
 from dataclasses import dataclass, field
 from functools import lru_cache
 
 from affkg.kg import allen
-from affkg.kg.learn.options import Preset
 from affkg.kg.shapes import IT, PARTNER, Shape
 
 
@@ -71,9 +70,3 @@ def rooted_subgraphs(graph: LabelledGraph, depth: int) -> list[int]:
         ]
         words += labels
     return words
-
-
-def document(shape: Shape, preset: Preset) -> list[int]:
-    """Return the words that graph2vec learns a shape from."""
-    words = rooted_subgraphs(three_layers(shape), preset.depth)
-    return words if preset.repeats else sorted(set(words))

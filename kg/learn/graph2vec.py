@@ -16,6 +16,8 @@ from numpy.typing import NDArray
 from affkg.kg.learn.inference import DIMENSIONS, NOISE_BITS, NOISE_POWER, Indices, Vectors, infer_vector
 from affkg.progress import Progress, no_progress
 
+STORED_WORDS = 20_000
+"""The most words that a model keeps for later shapes: about 5 MB."""
 _TRAINING_STEPS = 2_000_000
 _MAX_EPOCHS = 100
 """A small corpus gets more epochs, until it has had that many steps or this many epochs."""
@@ -60,9 +62,8 @@ class Graph2Vec:
                 steps = max(_MIN_INFERENCE_STEPS, _INFERENCE_EPOCHS * int(known.sum()))
                 graph[:] = infer_vector(rows[known], vectors, noise, steps)
             if not known.all():
-                graph[:] = known.mean() * normalise(graph) + (1 - known.mean()) * hashed_direction(
-                    document[~known]
-                )
+                unknown = normalise(_gaussians(document[~known]).sum(axis=0))
+                graph[:] = known.mean() * normalise(graph) + (1 - known.mean()) * unknown
         return normalise(graphs)
 
     def most_common(self, size: int) -> Graph2Vec:
@@ -91,12 +92,14 @@ def _noise_table(counts: Indices) -> NDArray[np.int32]:
     return np.searchsorted(shares, np.linspace(0, shares[-1], 2**NOISE_BITS)).astype(np.int32)
 
 
-def hashed_direction(words: Indices) -> Vectors:
-    """Return a pseudo-random unit vector, seeded by the words. Other words give a nearly orthogonal one."""
-    total = np.zeros(DIMENSIONS, np.float32)
-    for word, count in zip(*np.unique(words.view(np.uint64), return_counts=True), strict=True):
-        total += count * np.random.default_rng(word).standard_normal(DIMENSIONS, np.float32)
-    return normalise(total)
+def hashed_directions(words: Indices) -> Vectors:
+    """Return a pseudo-random unit vector for each word, seeded by it. Any two are nearly orthogonal."""
+    return normalise(_gaussians(words))
+
+
+def _gaussians(words: Indices) -> Vectors:
+    rows = [np.random.default_rng(word).standard_normal(DIMENSIONS, np.float32) for word in words.view(np.uint64)]
+    return np.array(rows, np.float32).reshape(-1, DIMENSIONS)
 
 
 def normalise(vectors: Vectors) -> Vectors:

@@ -6,10 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.cluster.hierarchy import linkage
+from scipy.cluster.hierarchy import fcluster, linkage
 
 LARGEST_TREE = 5000
 """Linkage takes quadratic memory. Beyond this many shapes, the rarer ones join their nearest."""
+SILHOUETTE_CUTS = (0.3, 0.325, 0.35, 0.375, 0.4, 0.425, 0.45)
+"""Lower cuts would part the variants of one use, whose silhouettes are perfect; higher ones join uses."""
+_SILHOUETTE_TIE = 0.01
+"""Of cuts whose mean silhouettes differ by less, the highest is taken."""
 _CHUNK = 500
 _MIN_VARIANCE = 1e-12
 
@@ -34,7 +38,7 @@ def hierarchy(
 ) -> tuple[list[Branch], float]:
     """Return the tree over unit `vectors` from the `cut` upwards, with the root last, and the cut's value.
 
-    `counts` are each vector's graphlets. The cut is a cosine distance, or `bic` or `aic` to choose one.
+    `counts` are each vector's graphlets. The cut is a cosine distance, or a criterion to choose one by.
     """
     by_count = np.argsort(-np.array(counts), kind="stable")
     common, rare = np.sort(by_count[:LARGEST_TREE]), by_count[LARGEST_TREE:]
@@ -45,7 +49,10 @@ def hierarchy(
             members[nearest].append(int(index))
 
     merges = _merges(vectors[common])
-    height = _best_cut(vectors[common], merges, cut) if isinstance(cut, str) else float(cut)
+    if cut == "silhouette":
+        height = _silhouette_cut(vectors[common], np.sqrt(counts)[common], merges)
+    else:
+        height = _likeliest_cut(vectors[common], merges, cut) if isinstance(cut, str) else float(cut)
     branches = {node: Branch(leaf, (), 0.0) for node, leaf in enumerate(members)}
     for node, (left, right, distance) in enumerate(merges, len(common)):
         if distance <= height:
@@ -81,7 +88,34 @@ def _merges(vectors: NDArray[np.float32]) -> list[Merge]:
     return [(int(left), int(right), distance) for left, right, distance, _ in merges]
 
 
-def _best_cut(vectors: NDArray[np.float32], merges: list[Merge], criterion: str) -> float:
+def _silhouette_cut(vectors: NDArray[np.float32], weights: NDArray[np.float64], merges: list[Merge]) -> float:
+    """Return that of `SILHOUETTE_CUTS` at which the vectors are most clearly in their own clusters."""
+    if not merges:
+        return SILHOUETTE_CUTS[-1]
+    tree = np.c_[merges, np.zeros(len(merges))]
+    scores = {cut: _silhouette(vectors, weights, fcluster(tree, cut, "distance") - 1) for cut in SILHOUETTE_CUTS}
+    return max(cut for cut, score in scores.items() if score >= max(scores.values()) - _SILHOUETTE_TIE)
+
+
+def _silhouette(vectors: NDArray[np.float32], weights: NDArray[np.float64], clusters: NDArray[np.int32]) -> float:
+    """Return Rousseeuw's mean silhouette, where each unit vector stands for `weights` points.
+
+    The mean cosine to a cluster is that to its sum, so no matrix of pairs is needed.
+    """
+    sizes = np.bincount(clusters, weights)
+    if len(sizes) < 2:
+        return 0
+    sums = np.zeros((len(sizes), vectors.shape[1]), np.float32)
+    np.add.at(sums, clusters, vectors * weights[:, None].astype(np.float32))
+    distances, own = 1 - vectors @ (sums / sizes[:, None].astype(np.float32)).T, (np.arange(len(vectors)), clusters)
+    others = sizes[clusters] - 1
+    within = distances[own] * sizes[clusters] / np.where(others > 0, others, 1)
+    distances[own] = np.inf
+    between = distances.min(axis=1)
+    return float(np.average((others > 0) * (between - within) / np.maximum(within, between), weights=weights))
+
+
+def _likeliest_cut(vectors: NDArray[np.float32], merges: list[Merge], criterion: str) -> float:
     """Score each level of the tree as round Gaussians of one variance, as X-means does (Pelleg and Moore).
 
     The likelihood has no bound as clusters shrink to one vector, so they must average two or more.

@@ -10,6 +10,7 @@ from affkg.kg.learn.clusters import cluster_properties, count_graphlets
 from affkg.kg.learn.hierarchy import flat_clusters, hierarchy
 from affkg.kg.learn.inference import Vectors
 from affkg.kg.learn.model import train
+from affkg.kg.learn.named import afford_named_clusters
 from affkg.kg.learn.options import PRESETS, LearnOptions
 from affkg.kg.learn.placing import store_embeddings, store_model, stored_model
 from affkg.kg.shapes import Shape
@@ -42,10 +43,10 @@ def learn(graph: Graph, options: LearnOptions = _DEFAULTS, progress: Progress = 
                 "Run `affkg ingest` on a recording first, or see `affkg demo`."
             )
         parsed = [Shape.parse(shape["structure"]) for shape in shapes]
-        model, vectors = train(parsed, options.preset, options.seed, progress)
-        store_embeddings(tx, shapes, vectors, progress)
-        store_model(tx, model, options.seed)
-        return _cluster(tx, shapes, vectors, options.cut, options.preset)
+        trained = train(parsed, list(map(count_graphlets, shapes)), options.preset, options.seed, progress)
+        store_embeddings(tx, shapes, trained.vectors, trained.saliences, progress)
+        store_model(tx, trained.model.to_bytes(), options)
+        return _cluster(tx, shapes, trained.vectors, options.cut, options.preset)
 
 
 def recut(graph: Graph, cut: float | str | None = None) -> Learned:
@@ -86,6 +87,7 @@ def _cluster(
         tx.run(statement("settle"))
         tx.run(statement("delete_clusters"))
     tx.run(statement("learned", __package__), properties={"cut": height, "root": clusters[-1]["id"]})
+    afford_named_clusters(tx)
     dormant = {shape["label"] for shape in shapes} - {None, *(cluster["label"] for cluster in clusters)}
     leaves = sum(cluster["leaf"] for cluster in clusters)
     return Learned(sum(counts), len(shapes), leaves, height, sorted(dormant))

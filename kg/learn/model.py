@@ -1,69 +1,87 @@
-"""From shapes to vectors. Needs no database."""
+"""From shapes to vectors, by either preset. Needs no database."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Protocol, Self
 
 import numpy as np
 
 from affkg.errors import InputError
-from affkg.kg.learn.documents import document, stable_hash
-from affkg.kg.learn.graph2vec import Graph2Vec, hashed_direction, normalise
+from affkg.kg.learn.documents import rooted_subgraphs, three_layers
+from affkg.kg.learn.graph2vec import STORED_WORDS, Graph2Vec
 from affkg.kg.learn.inference import Indices, Vectors
 from affkg.kg.learn.options import PRESETS
-from affkg.kg.learn.uses import dominant_relations
+from affkg.kg.learn.weighted import WeightedModel
 from affkg.kg.shapes import Shape
 from affkg.progress import Progress, no_progress
 
-STORED_WORDS = 20_000
-"""The most words that a model keeps for later shapes: about 5 MB."""
+PAPER_DEPTH = 14
+"""The number of Weisfeiler-Lehman steps in Toumpa and Cohn's configuration."""
+
+
+class Embedder(Protocol):
+    """Gives later shapes their vectors."""
+
+    def embed(self, shapes: Sequence[Shape]) -> tuple[Vectors, Sequence[float | None]]:
+        """Return unit vectors, (shapes, 128), and each shape's salience, if the model measures that."""
 
 
 @dataclass(frozen=True)
-class EmbeddingModel:
-    """A preset and the graph2vec vocabulary that was trained with it."""
+class PaperModel:
+    """graph2vec on every rooted subgraph of the three layers, with no motion and no third entities."""
 
-    preset: str
     graph2vec: Graph2Vec
 
-    def embed(self, shapes: Sequence[Shape]) -> Vectors:
-        """Return unit vectors, (shapes, 128). None depends on the other shapes."""
-        seen = _for_preset(shapes, self.preset)
-        return self._with_uses(self.graph2vec.embed(_documents(seen, self.preset)), seen)
+    def embed(self, shapes: Sequence[Shape]) -> tuple[Vectors, Sequence[None]]:
+        """As `Embedder.embed`."""
+        return self.graph2vec.embed([_paper_document(shape.static) for shape in shapes]), [None] * len(shapes)
 
-    def _with_uses(self, vectors: Vectors, shapes: Sequence[Shape]) -> Vectors:
-        """Move the shapes of each use in a direction of its own.
+    def to_bytes(self) -> bytes:
+        """Return the model as it is stored."""
+        return self.graph2vec.to_bytes()
 
-        The temporal layer grows with the square of the episodes, so that to graph2vec alone a hand's regrip
-        matters more than what the object is used for.
-        """
-        share = PRESETS[self.preset].use_share
-        uses = [dominant_relations(shape) for shape in shapes]
-        directions = {key: hashed_direction(np.array([stable_hash(key)], np.int64)) for key in set(uses)}
-        return normalise(
-            (1 - share) ** 0.5 * vectors + share**0.5 * np.array([directions[key] for key in uses])
-        )
+    @classmethod
+    def from_bytes(cls, content: bytes) -> Self:
+        """Read what `to_bytes` gave."""
+        return cls(Graph2Vec.from_bytes(content))
+
+
+@dataclass(frozen=True)
+class Trained:
+    """A model, and what it gives for the shapes that it was trained on."""
+
+    model: WeightedModel | PaperModel
+    vectors: Vectors
+    saliences: Sequence[float | None]
 
 
 def train(
-    shapes: Sequence[Shape], preset: str = "default", seed: int = 0, progress: Progress = no_progress
-) -> tuple[EmbeddingModel, Vectors]:
-    """Return a model and the shapes' unit vectors, (shapes, 128). Raises `InputError` for too many."""
+    shapes: Sequence[Shape],
+    counts: Sequence[int],
+    preset: str = "default",
+    seed: int = 0,
+    progress: Progress = no_progress,
+) -> Trained:
+    """Learn from distinct shapes, given how many graphlets have each. Raises `InputError` for too many."""
+    if preset == "paper":
+        return _train_as_paper(shapes, seed, progress)
+    model = WeightedModel.train(shapes, counts, PRESETS[preset].epochs, seed, progress)
+    return Trained(model, *model.embed(shapes))
+
+
+def _train_as_paper(shapes: Sequence[Shape], seed: int, progress: Progress) -> Trained:
     distinct: dict[Shape, int] = {}
-    rows = [distinct.setdefault(shape, len(distinct)) for shape in _for_preset(shapes, preset)]
-    if len(distinct) > (most := PRESETS[preset].most_shapes):
+    rows = [distinct.setdefault(shape.static, len(distinct)) for shape in shapes]
+    if len(distinct) > (most := PRESETS["paper"].most_shapes):
         raise InputError(
-            f"The preset {preset} takes {most:,} distinct shapes, and there are {len(distinct):,}. "
+            f"The preset paper takes {most:,} distinct shapes, and there are {len(distinct):,}. "
             "Use the default preset, or a workspace with fewer videos."
         )
-    documents = _documents(list(distinct), preset)
-    graph2vec = Graph2Vec.train(documents, PRESETS[preset].epochs, seed, progress)
-    model = EmbeddingModel(preset, graph2vec.most_common(STORED_WORDS))
-    return model, model._with_uses(graph2vec.embed(documents), list(distinct))[rows]
+    documents = list(map(_paper_document, distinct))
+    graph2vec = Graph2Vec.train(documents, PRESETS["paper"].epochs, seed, progress)
+    model = PaperModel(graph2vec.most_common(STORED_WORDS))
+    return Trained(model, graph2vec.embed(documents)[rows], [None] * len(shapes))
 
 
-def _for_preset(shapes: Sequence[Shape], preset: str) -> Sequence[Shape]:
-    return shapes if PRESETS[preset].motion else [shape.static for shape in shapes]
-
-
-def _documents(shapes: Sequence[Shape], preset: str) -> list[Indices]:
-    return [np.array(document(shape, PRESETS[preset]), np.int64) for shape in shapes]
+def _paper_document(shape: Shape) -> Indices:
+    return np.array(rooted_subgraphs(three_layers(shape), PAPER_DEPTH), np.int64)

@@ -5,35 +5,27 @@ from dataclasses import dataclass
 
 from affkg.errors import InputError, suggestion
 
-CRITERIA = ("bic", "aic")
-MODEL_FORMAT = 2
+CRITERIA = ("silhouette", "bic", "aic")
+MODEL_FORMAT = 3
 """The version of the stored model. It covers the presets' documents and the fitting, as well as the bytes."""
+OLDEST_MODEL_FORMAT = 2
+"""An older model counts as none."""
 
 
 @dataclass(frozen=True)
 class Preset:
-    """How a shape becomes a vector, and the cut that suits the result."""
+    """How long a model is trained, and the cut that suits its vectors."""
 
-    depth: int
-    """The number of Weisfeiler-Lehman steps."""
-    repeats: bool
-    """Whether a subgraph counts as often as it occurs, or once."""
-    use_share: float
-    """The part of a cosine that the pair's use decides; graph2vec decides the rest."""
-    motion: bool
-    """Whether it sees motion and third entities."""
     epochs: int
     """The fewest passes of training. With too few, all vectors stay close together."""
-    cut: float
+    cut: float | str
     most_shapes: float = math.inf
     """Deep subgraphs seldom recur, so each shape brings hundreds of new words, and their memory."""
 
 
 PRESETS = {
-    "default": Preset(depth=1, repeats=False, use_share=0.75, motion=True, epochs=15, cut=0.4),
-    "paper": Preset(
-        depth=14, repeats=True, use_share=0, motion=False, epochs=50, cut=0.02, most_shapes=10_000
-    ),
+    "default": Preset(epochs=15, cut="silhouette"),
+    "paper": Preset(epochs=50, cut=0.02, most_shapes=10_000),
 }
 
 
@@ -50,7 +42,7 @@ class LearnOptions:
         if self.cut not in (None, *CRITERIA) and not (
             isinstance(self.cut, int | float) and 0 <= self.cut <= 2
         ):
-            raise InputError(f"--cut cannot be {self.cut}. Give a cosine distance from 0 to 2, bic or aic.")
+            raise InputError(f"--cut cannot be {self.cut}. Give a cosine distance from 0 to 2, silhouette, bic or aic.")
         if not 0 <= self.seed < 2**31:
             raise InputError(f"--seed cannot be {self.seed}. Give a whole number from 0 to {2**31 - 1}.")
         if self.preset not in PRESETS:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from affkg.kg import allen
 from affkg.kg.database.graph import Row
 from affkg.kg.export.selection import Node
+from affkg.kg.learn.descriptions import describe
 from affkg.kg.shapes import IT, Shape
 
 _AXES = 3
@@ -62,17 +63,18 @@ class ClusterCounter:
 def _cluster(cluster: Row, members: list[tuple[Row, int]]) -> Row:
     """Describe a cluster, given its shapes with their counts.
 
-    The typical shape is the one that `affkg query clusters` names, or the commonest if the report's videos
-    lack that one.
+    The typical shape is the commonest that fits the cluster's sentence, or of all if none of them does.
     """
-    typical, _ = max(members, key=lambda member: (member[0]["summary"] == cluster.get("summary"), member[1]))
+    shapes = {Shape.parse(shape["structure"]): count for shape, count in members}
+    typical = max(shapes, key=lambda shape: (describe(shape) == cluster.get("summary"), shapes[shape]))
     return {
         "id": cluster["id"],
         "name": cluster.get("name"),
         "labelled": cluster.get("label") is not None,
         "size": sum(count for _, count in members),
         "shapes": len(members),
-    } | _layers(Shape.parse(typical["structure"]))
+        "summary": cluster.get("summary") or describe(typical),
+    } | _layers(typical)
 
 
 def _principal_components(vectors: list[NDArray[np.float32]]) -> tuple[list[list[float]], float]:
@@ -103,4 +105,4 @@ def _layers(shape: Shape) -> Row:
         for first, pair in enumerate(pairwise(spatial))
         for subject, name, target in allen.relate([relation[:2] for relation in pair])
     ]
-    return {"summary": shape.summary, "roles": roles, "spatial": spatial, "temporal": temporal}
+    return {"roles": roles, "spatial": spatial, "temporal": temporal}

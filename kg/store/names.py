@@ -10,6 +10,7 @@ from affkg.attributes import LEARNED, class_name
 from affkg.errors import InputError, suggestion
 from affkg.kg.annotations import labels, links
 from affkg.kg.database.graph import Graph, Row, Transaction, statement
+from affkg.kg.learn.named import afford_named_clusters
 from affkg.kg.predict.attributes import describe_video
 from affkg.queries.catalogue import affordance_patterns
 from affkg.queries.files import spelling
@@ -72,6 +73,7 @@ def annotate(
             raise InputError(f"{target} is a {kind}, which takes only a name. Give an object's name or id.")
         if kind == "cluster" and (stated.name or forget):
             tx.run(statement("name_cluster", __package__), id=id_, name=stated.name)
+            afford_named_clusters(tx)
         elif stated.name or forget:
             labels.name_graphlets(tx, {id_: stated.name})
     return Named(kind, id_)

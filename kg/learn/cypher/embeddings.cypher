@@ -2,4 +2,4 @@
 UNWIND $rows AS row
 MATCH (shape:Affkg {id: row.shape})
 CALL db.create.setNodeVectorProperty(shape, 'vector', row.embedding)
-SET shape.embedding = shape.vector
+SET shape.embedding = shape.vector, shape.salience = row.salience

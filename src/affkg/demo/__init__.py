@@ -77,9 +77,6 @@ def answers(graph: Graph) -> list[DemoAnswer]:
         ask("Which kinds of interaction were learned, with no labels?", "clusters", examples="1"),
     ]
     for row in containers.rows[:1]:
-        # One interaction, as the container's others, such as standing on a table, say nothing of its use.
-        for use in find_query("interactions").run(graph, video=row["video"]):
-            if use["object"] == row["object"] and "contains" in use["what"]:
-                question = f"What in another video is most like {row['object']}'s use in {row['video']}?"
-                return [*found, ask(question, "similar", object=use["id"], elsewhere="true", limit="1")]
+        question = f"What in another video is most like {row['object']}'s use in {row['video']}?"
+        found.append(ask(question, "similar", object=row["object"], video=row["video"], elsewhere="true", limit="1"))
     return found
