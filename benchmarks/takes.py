@@ -20,13 +20,14 @@ from affkg.ingest.read_options import ReadOptions
 from benchmarks import scoring
 from benchmarks.rivals import each_relations
 from simulator.clip import write_clip
-from simulator.scenes import AFFORDANCE_SCENES, EVERY_SCENE, SCENES
+from simulator.scenes import AFFORDANCE_SCENES, EVERY_SCENE, NEW_USE_SCENES, PLAYABLE, SCENES
 from simulator.take import shoot
 
 _GROUPS = {
     "relations": [scene for scene in SCENES if scene != "busy"],
     "affordances": list(AFFORDANCE_SCENES),
     "all": [scene for scene in EVERY_SCENE if scene != "busy"],
+    "new": list(NEW_USE_SCENES),
 }
 
 
@@ -74,13 +75,14 @@ def add_options(parser: argparse.ArgumentParser, group: str) -> None:
     add(
         "--scenes",
         nargs="+",
-        choices=[*_GROUPS, *EVERY_SCENE],
+        choices=[*_GROUPS, *PLAYABLE],
         default=[group],
         metavar="SCENE",
         help=f"scenes, or the groups {', '.join(_GROUPS)}; default: {group}",
     )
     add("--seeds", nargs="+", type=int, default=[0], metavar="N", help="default: 0")
     add("--fps", type=float, default=10, help="of new clips; default: 10")
+    add("--size", nargs=2, type=int, default=[640, 480], metavar="N", help="of new clips; default: 640 480")
     add("--keep", type=Path, metavar="DIR", help="keep clips and activities here, and reuse them")
     add("--again", action="store_true", help="extract kept clips again, as after a change to perception")
     add("--masks", action="store_true", help="give perception the exact masks")
@@ -116,7 +118,7 @@ def _see(args: argparse.Namespace, take: tuple[int, str]) -> Seen:
     with nullcontext(args.keep) if args.keep else tempfile.TemporaryDirectory() as folder:
         clip = Path(folder) / f"{scene}-{seed}"
         if not clip.exists():
-            write_clip(shoot(scene, seed), clip, args.fps)
+            write_clip(shoot(scene, seed), clip, args.fps, tuple(args.size))
         truth = UseTruth.load(clip)
         stem = f"{clip}{'.masks' * args.masks}"
         paths = Path(f"{stem}.json"), Path(f"{stem}.paper.json")

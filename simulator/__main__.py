@@ -7,7 +7,7 @@ from pathlib import Path
 from affkg.cli.output import say, show_progress
 from affkg.renderer.bag import write_bag
 from simulator.clip import write_clip
-from simulator.scenes import EVERY_SCENE
+from simulator.scenes import PLAYABLE
 from simulator.script import run
 from simulator.stage import Variant
 from simulator.take import shoot
@@ -22,7 +22,7 @@ def _size(text: str) -> tuple[int, int]:
 
 def main() -> None:
     parser = argparse.ArgumentParser("python -m simulator", description=__doc__)
-    parser.add_argument("scene", metavar="SCENE", help=f"one of: {', '.join(EVERY_SCENE)}")
+    parser.add_argument("scene", metavar="SCENE", help=f"one of: {', '.join(PLAYABLE)}")
     parser.add_argument(
         "-o",
         "--output",

@@ -10,7 +10,7 @@ from affkg.errors import InputError
 from affkg.renderer.motion import SHAPE, Motion
 from simulator import physics, truth
 from simulator.limbs import pose, rotation
-from simulator.scenes import EVERY_SCENE
+from simulator.scenes import PLAYABLE
 from simulator.stage import Fact, MisfireError, Stage, Variant
 from simulator.things import Array, Part
 from simulator.uses import SPECIAL, Use, uses
@@ -90,23 +90,23 @@ class Take:
 
 def shoot(scene: str, seed: int, variant: Variant | None = None) -> Take:
     """Play a scene. A draw that misfires, say by knocking something over, gives way to the seed's next."""
-    if scene not in EVERY_SCENE:
-        raise InputError(f"There is no scene '{scene}'. Choose from: {', '.join(EVERY_SCENE)}.")
+    if scene not in PLAYABLE:
+        raise InputError(f"There is no scene '{scene}'. Choose from: {', '.join(PLAYABLE)}.")
     if seed < 0:
         raise InputError(f"The seed {seed} is negative. Choose a whole number from 0.")
     misfires: list[str] = []
     for draw in range(_DRAWS):
         random = np.random.default_rng([zlib.crc32(scene.encode()), seed, draw])
-        stage = Stage(random, EVERY_SCENE[scene].variant(variant or Variant()), EVERY_SCENE[scene].framing)
+        stage = Stage(random, PLAYABLE[scene].variant(variant or Variant()), PLAYABLE[scene].framing)
         try:
-            EVERY_SCENE[scene].script(stage)
+            PLAYABLE[scene].script(stage)
             stage.clutter(int(random.integers(1, 4)))
             end = max((arm.time for arm in stage.arms), default=0) + random.uniform(0.3, 0.6)
             trace = physics.play(stage, stage.seconds or max(end, _SHORTEST))
             courses = truth.courses(stage, trace)
             truth.check_intent(stage, trace, courses)
             shown = uses(stage, trace, courses)
-            _check_uses(shown, EVERY_SCENE[scene].shows)
+            _check_uses(shown, PLAYABLE[scene].shows)
         except MisfireError as error:
             misfires.append(str(error))
         else:

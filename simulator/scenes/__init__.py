@@ -8,6 +8,7 @@ from simulator.scenes import (
     containers,
     handling,
     near_misses,
+    new_uses,
     people,
     propelling,
     sliding,
@@ -91,3 +92,14 @@ AFFORDANCE_SCENES = {
 """The further uses of things, their near misses, and whole people."""
 
 EVERY_SCENE = SCENES | AFFORDANCE_SCENES
+
+NEW_USE_SCENES = {
+    "shake": SceneScript(new_uses.shake),
+    "hammer": SceneScript(new_uses.hammer),
+    "saw": SceneScript(new_uses.saw),
+    "dunk": SceneScript(new_uses.dunk),
+    "rock": SceneScript(new_uses.rock),
+}
+"""The test of discovery. They are kept out of `EVERY_SCENE`, so that nothing is fitted or tuned on them."""
+
+PLAYABLE = EVERY_SCENE | NEW_USE_SCENES

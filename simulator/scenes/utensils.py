@@ -9,7 +9,8 @@ from simulator.stage import HAND, SURFACE, Stage
 from simulator.things import UP, Thing
 
 
-def _put_back(stage: Stage, arm: Arm, thing: Thing, over: float = 0) -> None:
+def put_back(stage: Stage, arm: Arm, thing: Thing, over: float = 0) -> None:
+    """Set a held thing down where it began, clear of the height `over`, and leave."""
     arm.place(stage.starts[stage.things.index(thing)][:3] * (1, 1, 0), over)
     arm.leave()
     stage.intend("touches", HAND, thing, "010")
@@ -32,7 +33,7 @@ def _serve(stage: Stage, below: Thing, tilt: float, towards: int = 1) -> None:
     arm.move(seconds=random.uniform(0.8, 1.2), roll=towards * sign * tilt)
     arm.wait(random.uniform(0.4, 0.9))
     arm.move(seconds=0.8, blend=0.4, roll=0)
-    _put_back(stage, arm, cup)
+    put_back(stage, arm, cup)
 
 
 def pour_liquid(stage: Stage) -> None:
@@ -69,7 +70,7 @@ def _wield(stage: Stage, inside: bool, turns: float) -> None:
     for angle in random.choice((-1, 1)) * np.arange(round(8 * turns)) * np.pi / 4:
         arm.carry(centre + radius * heading(angle), period * 3 / 8, blend=2 / 3)
     arm.carry(centre, 0.4 if turns else random.uniform(0.8, 1.5))
-    _put_back(stage, arm, stick, over=vessel.top[2] - 0.03)
+    put_back(stage, arm, stick, over=vessel.top[2] - 0.03)
     stage.intend("contains", vessel, stick, "0(10)*")
 
 
