@@ -23,12 +23,12 @@ from affkg.kg.evaluate.baselines import SET_EDIT_CUT, average_linkage, set_edit_
 from affkg.kg.evaluate.labels import Label, read_labels
 from affkg.kg.evaluate.scores import ClusterScore, Interaction, classify
 from affkg.kg.graphlets import graphlets
-from affkg.kg.learn.hierarchy import flat_clusters, hierarchy
-from affkg.kg.learn.model import Trained, train
-from affkg.kg.learn.weighted import WeightedModel
-from affkg.kg.learn.inference import Vectors
 from affkg.kg.learn.graph2vec import hashed_directions
+from affkg.kg.learn.hierarchy import flat_clusters, hierarchy
+from affkg.kg.learn.inference import Vectors
+from affkg.kg.learn.model import Trained, train
 from affkg.kg.learn.options import PRESETS
+from affkg.kg.learn.weighted import WeightedModel
 from affkg.kg.shapes import Shape
 from benchmarks import rivals
 from simulator.script import run

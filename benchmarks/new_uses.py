@@ -69,7 +69,11 @@ def scores(sample: Sample, labels: Sequence[Label], videos: Counter[str]) -> Ite
 
 def episode_rows(count: int = 8) -> Iterator[dict[str, object]]:
     """Score `SEQUENCES` alone, among other videos, and with stray episodes."""
-    for setting, strays, others in (("alone", 0, 0), ("among 30 others", 0, 30), ("30% with a stray", 0.3, 0)):
+    for setting, strays, others in (
+        ("alone", 0, 0),
+        ("among 30 others", 0, 30),
+        ("30% with a stray", 0.3, 0),
+    ):
         made = [tool_use(sequence, seed, strays) for sequence in SEQUENCES for seed in range(count)]
         sample = Sample.of([*(video for video, _ in made), *map(chores, range(others))])
         labels = [label for _, label in made]
@@ -77,7 +81,7 @@ def episode_rows(count: int = 8) -> Iterator[dict[str, object]]:
 
 
 def motion_rows(seen: Sequence[takes.Seen]) -> Iterator[dict[str, object]]:
-    """Score the scripted motions among all takes: by the tool and its target, then by the tool and the hand."""
+    """Score the scripted motions among all takes: with their targets, and then all with the hand."""
     new = [video for video in seen if video.scene in NEW_USE_SCENES]
     sample, videos = Sample.of([video.activity for video in seen]), Counter(video.scene for video in new)
     for setting, targeted in (("with its target", _WITH_A_TARGET), ("with the hand", ())):
@@ -89,7 +93,9 @@ def _labels(video: takes.Seen, targeted: bool) -> Iterator[Label]:
     """The scripts add the target first, if there is one."""
     names = match(video.activity, video.truth)
     tool = next(fact.object for fact in video.truth.facts if fact.relation == "touches")
-    partners = [id_ for id_ in names if names[id_] == (next(iter(video.truth.objects)) if targeted else "hand")]
+    partners = [
+        id_ for id_ in names if names[id_] == (next(iter(video.truth.objects)) if targeted else "hand")
+    ]
     for id_ in (id_ for id_ in names if names[id_] == tool):
         yield from (Label(video.name, id_, video.scene, partner) for partner in partners)
 

@@ -123,7 +123,8 @@ def report(seen: Sequence[Seen], source: str, *, brief: bool = False) -> None:
     activities = [video.activity for video in seen]
     parts = {
         "v_by_seed": [
-            [one for use_seed, _, found in uses if use_seed == seed for one in found] for seed in {video.seed for video in seen}
+            [one for use_seed, _, found in uses if use_seed == seed for one in found]
+            for seed in {video.seed for video in seen}
         ],
         "v_not_resting": [[one for _, use, found in uses for one in found if not _rests(use)]],
     }

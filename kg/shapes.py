@@ -106,7 +106,9 @@ class Shape:
     @cached_property
     def structure(self) -> str:
         """The canonical text, as it is stored: a list of the strands, and then any stroke as an object."""
-        return json.dumps([*self.strands, *([self.stroke._asdict()] if self.stroke else [])], separators=(",", ":"))
+        return json.dumps(
+            [*self.strands, *([self.stroke._asdict()] if self.stroke else [])], separators=(",", ":")
+        )
 
     @cached_property
     def summary(self) -> str:

@@ -102,7 +102,10 @@ class StrokeMeter:
             return None
         places = {name: self._places(name, frames) for name in (about, partner)}
         holds, touching = _covered(pair, frames), _covered(contacts, frames)
-        mover, path = about, places[about]  # What is held moves with the hand, so it is measured in the world.
+        mover, path = (
+            about,
+            places[about],
+        )  # What is held moves with the hand, so it is measured in the world.
         if self._entities[partner].kind not in BODY_PARTS:
             mover, other = sorted(places, key=lambda name: -np.abs(np.diff(places[name], axis=0)).sum())
             path = places[mover] - places[other]

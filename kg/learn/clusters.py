@@ -92,7 +92,9 @@ def _user_label(members: list[Row]) -> str | None:
 def _leaf_properties(members: list[Row], vectors: Vectors) -> Row:
     """One minus a unit vector's dot product with `centre` is its mean cosine distance to the members."""
     centre = vectors.mean(axis=0)
-    sentences = _tally((describe(Shape.parse(shape["structure"])), count_graphlets(shape)) for shape in members)
+    sentences = _tally(
+        (describe(Shape.parse(shape["structure"])), count_graphlets(shape)) for shape in members
+    )
     return {
         "summary": max(sentences, key=lambda sentence: (sentences[sentence], -len(sentence))),
         "centre": centre.tolist(),

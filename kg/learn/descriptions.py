@@ -13,7 +13,9 @@ from affkg.kg.surroundings import is_custom
 def describe(shape: Shape) -> str:
     """Say what holds between the object, "it", and its partner, and what either does meanwhile."""
     episodes = [
-        one.relation for one in weighted_episodes(shape) if one.concurrence >= OVERLAPPING and not one.is_context
+        one.relation
+        for one in weighted_episodes(shape)
+        if one.concurrence >= OVERLAPPING and not one.is_context
     ]
     implied = needless((one.relation, one.subject, one.object or None) for one in episodes)
     introduced: set[str] = set()

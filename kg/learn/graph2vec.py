@@ -98,7 +98,9 @@ def hashed_directions(words: Indices) -> Vectors:
 
 
 def _gaussians(words: Indices) -> Vectors:
-    rows = [np.random.default_rng(word).standard_normal(DIMENSIONS, np.float32) for word in words.view(np.uint64)]
+    rows = [
+        np.random.default_rng(word).standard_normal(DIMENSIONS, np.float32) for word in words.view(np.uint64)
+    ]
     return np.array(rows, np.float32).reshape(-1, DIMENSIONS)
 
 

@@ -93,11 +93,15 @@ def _silhouette_cut(vectors: NDArray[np.float32], weights: NDArray[np.float64], 
     if not merges:
         return SILHOUETTE_CUTS[-1]
     tree = np.c_[merges, np.zeros(len(merges))]
-    scores = {cut: _silhouette(vectors, weights, fcluster(tree, cut, "distance") - 1) for cut in SILHOUETTE_CUTS}
+    scores = {
+        cut: _silhouette(vectors, weights, fcluster(tree, cut, "distance") - 1) for cut in SILHOUETTE_CUTS
+    }
     return max(cut for cut, score in scores.items() if score >= max(scores.values()) - _SILHOUETTE_TIE)
 
 
-def _silhouette(vectors: NDArray[np.float32], weights: NDArray[np.float64], clusters: NDArray[np.int32]) -> float:
+def _silhouette(
+    vectors: NDArray[np.float32], weights: NDArray[np.float64], clusters: NDArray[np.int32]
+) -> float:
     """Return Rousseeuw's mean silhouette, where each unit vector stands for `weights` points.
 
     The mean cosine to a cluster is that to its sum, so no matrix of pairs is needed.
@@ -107,7 +111,10 @@ def _silhouette(vectors: NDArray[np.float32], weights: NDArray[np.float64], clus
         return 0
     sums = np.zeros((len(sizes), vectors.shape[1]), np.float32)
     np.add.at(sums, clusters, vectors * weights[:, None].astype(np.float32))
-    distances, own = 1 - vectors @ (sums / sizes[:, None].astype(np.float32)).T, (np.arange(len(vectors)), clusters)
+    distances, own = (
+        1 - vectors @ (sums / sizes[:, None].astype(np.float32)).T,
+        (np.arange(len(vectors)), clusters),
+    )
     others = sizes[clusters] - 1
     within = distances[own] * sizes[clusters] / np.where(others > 0, others, 1)
     distances[own] = np.inf

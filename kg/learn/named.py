@@ -13,9 +13,14 @@ def afford_named_clusters(tx: Transaction, video: str | None = None) -> None:
     if video is None:
         tx.run(statement("retract_named", __package__))
     clusters = [
-        {"id": row["id"], "name": spelling(row["label"])} for row in tx.run(statement("read_named", __package__))
+        {"id": row["id"], "name": spelling(row["label"])}
+        for row in tx.run(statement("read_named", __package__))
     ]
     if clusters:
         tx.run(
-            statement("afford_named", __package__), clusters=clusters, video=video, gaps=_GAPS, doubtful=DOUBTFUL
+            statement("afford_named", __package__),
+            clusters=clusters,
+            video=video,
+            gaps=_GAPS,
+            doubtful=DOUBTFUL,
         )

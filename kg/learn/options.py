@@ -42,7 +42,9 @@ class LearnOptions:
         if self.cut not in (None, *CRITERIA) and not (
             isinstance(self.cut, int | float) and 0 <= self.cut <= 2
         ):
-            raise InputError(f"--cut cannot be {self.cut}. Give a cosine distance from 0 to 2, silhouette, bic or aic.")
+            raise InputError(
+                f"--cut cannot be {self.cut}. Give a cosine distance from 0 to 2, silhouette, bic or aic."
+            )
         if not 0 <= self.seed < 2**31:
             raise InputError(f"--seed cannot be {self.seed}. Give a whole number from 0 to {2**31 - 1}.")
         if self.preset not in PRESETS:

@@ -48,7 +48,11 @@ def stored_model(tx: Transaction) -> Row | None:
 
 
 def store_embeddings(
-    tx: Transaction, shapes: list[Row], vectors: Vectors, saliences: Sequence[float | None], progress: Progress = no_progress
+    tx: Transaction,
+    shapes: list[Row],
+    vectors: Vectors,
+    saliences: Sequence[float | None],
+    progress: Progress = no_progress,
 ) -> None:
     """Put a vector and a salience on each shape."""
     for start in range(0, len(shapes), _SHAPES_PER_BATCH):
@@ -91,7 +95,9 @@ def _load(tx: Transaction, stored: Row) -> Embedder:
 
     if (stored["format"], stored["preset"]) == (2, "default"):
         rows = tx.run(statement("clustered_shapes", __package__))
-        return NearestShapeModel([Shape.parse(row["structure"]) for row in rows], [row["vector"] for row in rows])
+        return NearestShapeModel(
+            [Shape.parse(row["structure"]) for row in rows], [row["vector"] for row in rows]
+        )
     key = stored.get("digest") or "", stored["preset"]
     if not (model := _cache.get(key)):
         weights = b"".join(row["bytes"] for row in tx.run(statement("read_weights", __package__)))

@@ -62,7 +62,11 @@ def weighted_episodes(shape: Shape) -> list[WeightedEpisode]:
 def weighted_subgraphs(shape: Shape, motion: int | None) -> dict[Word, float]:
     """Return a shape's words with their weights, given its stroke's number in the motion vocabulary."""
     episodes = weighted_episodes(shape)
-    states = [one for one, _, is_context in episodes if one.object and not is_context and one.calculus not in DYNAMIC]
+    states = [
+        one
+        for one, _, is_context in episodes
+        if one.object and not is_context and one.calculus not in DYNAMIC
+    ]
     of_the_pair = _OF_THE_PAIR if states else _OF_A_LOOSE_PAIR
     words: list[tuple[Word, float]] = [
         (("context", *relation[2:]), concurrence * _OF_A_THIRD)

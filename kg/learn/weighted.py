@@ -72,7 +72,9 @@ class WeightedModel:
         """
         frequencies = dict(zip(self.words.tolist(), self.frequencies.tolist(), strict=True))
         documents = [
-            _informative(weighted_subgraphs(shape, self.motions.word(shape.stroke)), frequencies, self.graphlets)
+            _informative(
+                weighted_subgraphs(shape, self.motions.word(shape.stroke)), frequencies, self.graphlets
+            )
             for shape in shapes
         ]
         unseen = list({word for document in documents for word in document} - frequencies.keys())
@@ -114,7 +116,9 @@ def _frequencies(documents: list[dict[Word, float]], counts: Sequence[int]) -> d
     return {stable_hash(word): totals[word[1:]] / greatest[word[1:]] ** 2 for word in words}
 
 
-def _informative(document: dict[Word, float], frequencies: dict[int, float], graphlets: int) -> dict[int, float]:
+def _informative(
+    document: dict[Word, float], frequencies: dict[int, float], graphlets: int
+) -> dict[int, float]:
     """Return a document by hash, with its weights times each word's inverse document frequency.
 
     Any stray episode makes orders that were never seen, so an order counts fully only once it has recurred.

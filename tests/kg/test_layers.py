@@ -9,7 +9,6 @@ from affkg.activity import Activity
 from affkg.calculi import CALCULI, MOTIONS
 from affkg.kg import allen, ids, spatial
 from affkg.kg.graphlets import LONGEST_BOUT, PAUSE_S, graphlets
-from affkg.kg.learn.uses import dominant_relations
 from affkg.kg.shapes import Shape
 from affkg.kg.store.rows import layers
 from tests.kg.activities import PUT_IN, activity, chores, document
@@ -176,20 +175,14 @@ def test_the_paper_sees_the_same_shapes_with_motion_and_without():
     assert moving["mug", "hand"] != plain["mug", "hand"]
 
 
-def test_a_hold_is_one_use_however_often_the_hand_regrips_and_a_touch_another():
-    def use_of(grips, *events):
-        return dominant_relations(
-            shapes(with_motion([("hand", "C", "toy", *grip) for grip in grips], *events))["toy", "hand"]
-        )
-
-    carried = ("toy", "carried", None, 10, 30)
-    assert use_of([(5, 35)], carried) == use_of(
-        [(0, 3), (6, 18), (22, 35)], carried, ("toy", "tilted", None, 12, 15)
+def test_a_users_episodes_stay_together_in_one_graphlet_of_a_hold_however_far_apart():
+    steps = [("toy", name, None, 40 * n + 5, 40 * n + 9) for n, name in enumerate("abcabc")]
+    found = cut_up(
+        activity([("hand", "C", "toy", 0, 299), ("hand", "closes", None, 1, 3), *steps], frames=300)
     )
-    assert (
-        len({use_of([(5, 35)], *events) for events in ([], [carried], [("hand", "pushes", "toy", 9, 20)])})
-        == 3
-    )
+    assert [[one.relation for one in graphlet.relations] for graphlet in found] == [
+        ["C", "closes", *"abcabc"]
+    ]
 
 
 def test_restless_motion_leaves_graphlets_bounded():

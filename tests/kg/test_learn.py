@@ -45,7 +45,7 @@ def test_a_model_of_an_earlier_format_counts_as_none_until_learning_replaces_it(
 
 def test_one_shape_is_one_cluster(graph):
     store(graph, activity([("hand", "C", "toy", 0, 39)]))
-    assert learn(graph) == Learned(graphlets=1, shapes=1, clusters=1, cut=0.4)
+    assert learn(graph) == Learned(graphlets=1, shapes=1, clusters=1, cut=0.45)
 
 
 def test_one_video_gives_each_graphlet_an_embedding_and_a_cluster_in_one_tree(graph):
@@ -82,7 +82,7 @@ def test_a_use_with_no_named_affordance_stays_unnamed(graph):
     store(graph, activity([*PUT_IN, ("head", "C", "cup", 5, 9)]))
     learn(graph)
     assert graph.cypher("MATCH (c:Cluster {leaf: true}) WHERE c.name IS NULL RETURN c.summary AS what") == [
-        {"what": "head touches it"}
+        {"what": "A head touches it."}
     ]
 
 
@@ -119,7 +119,9 @@ def test_regrips_and_flickers_do_not_change_the_cluster(seed):
         episodes += [("bin", "Adj", "toy", 19, 25)] * rng.randint(0, 1)
         found |= {Shape.parse(row["structure"]) for row in layers(activity(episodes), "video").shapes}
     shapes = sorted(found, key=lambda shape: shape.structure)
-    tree, _ = hierarchy(train(shapes, seed=seed)[1], [1] * len(shapes), PRESETS["default"].cut)
+    tree, _ = hierarchy(
+        train(shapes, [1] * len(shapes), seed=seed).vectors, [1] * len(shapes), PRESETS["default"].cut
+    )
     assert len(shapes) > 50
     assert len(set(flat_clusters(tree))) == 3  # containing, being contained, being held
 
@@ -168,7 +170,7 @@ def test_an_interruption_keeps_the_last_run(graph, moment):
 
 
 @pytest.mark.parametrize("largest_tree", [5000, 30])
-@pytest.mark.parametrize("cut", [0.25, "bic", "aic"])
+@pytest.mark.parametrize("cut", [0.25, "silhouette", "bic", "aic"])
 def test_the_hierarchy_recovers_planted_groups(monkeypatch, largest_tree, cut):
     monkeypatch.setattr(module, "LARGEST_TREE", largest_tree)
     rng = np.random.default_rng(0)

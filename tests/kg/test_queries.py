@@ -68,7 +68,7 @@ def test_clusters_with_examples(ask):
 
 
 def test_similar_interactions_are_those_of_an_exact_search(ask, graph):
-    assert ask("similar", "object partner", object="toy", limit=1) == [("cup", "hand")]
+    assert ask("similar", "object partner", object="toy", limit=1, all=True) == [("cup", "hand")]
     for seed in range(8):
         store(graph, chores(seed))
     learn(graph)

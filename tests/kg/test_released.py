@@ -4,6 +4,7 @@ The files in `released/` were written by that release from generated activities,
 regenerated. `graph-1.json.gz` holds every node and link of its database, its answers to some queries, and
 one more activity. `graph-1.backup` is that graph in the first format of backups.
 `graph-1-model-2.backup` is from version 0.2.0: two simulated recordings, with a model of every kind.
+`graph-1-model-3.backup` has generated activities, and a learned model with a motion vocabulary.
 """
 
 import base64
@@ -157,6 +158,17 @@ def test_the_second_releases_models_still_place_classify_and_predict(graph):
     assert {thing["shape"] for thing in things} <= {"boxy", "round"}
     assert [thing["convexity"] for thing in things if "can-contain" in thing["predicted"]] == ["concave"]
     assert store(graph, activity(PUT_IN)).placed
+
+
+@pytest.mark.parametrize("sample", ["graph-1-model-2.backup", "graph-1-model-3.backup"])
+def test_a_stored_model_puts_a_known_use_in_its_cluster_and_a_new_one_in_none(graph, sample):
+    restore(graph, FOLDER / sample)
+    store(graph, activity([*PUT_IN, ("hand", "C", "toy", 1, 3), ("head", "C", "bin", 5, 9)], "later"))
+    rows = find_query("interactions").run(graph, video="later")
+    placed = {(row["object"], row["partner"]): (row["cluster"], row["novel"]) for row in rows}
+    assert placed["toy", "table"] == ("supportable", False)
+    assert placed["bin", "head"] == (None, True)
+    assert graph.cypher(WRONG_SIZES) == []
 
 
 def test_a_newer_activity_file_is_refused(tmp_path):

@@ -93,6 +93,25 @@ def test_ids_and_names_stay_through_more_data_and_other_cuts(learned):
     assert clusters(learned)[held] == "holdable"
 
 
+def test_a_named_cluster_is_an_affordance_in_later_videos_too_until_the_name_goes(learned):
+    def having(name):
+        return {(row["video"], row["object"]) for row in find_query("objects").run(learned, affordance=name)}
+
+    before = snapshot(learned)
+    label(learned, "containable", "Fits in")
+    assert having("fits-in") == having("containable") != set()
+    store(learned, activity(PUT_IN, "later"))
+    assert ("later", "toy") in having("fits-in")
+    learn(learned, LearnOptions(seed=1))
+    assert having("fits-in") == having("containable")
+    label(learned, "Fits in", "containable")
+    assert len(find_query("objects").run(learned, affordance="containable")) == len(having("containable"))
+    label(learned, "containable", None)
+    remove(learned, "later")
+    learn(learned)
+    assert snapshot(learned) == before
+
+
 def test_names_follow_their_things_into_another_analysis(graph):
     def analysis(toy, bin_, episodes):
         names = {"toy": toy, "bin": bin_}

@@ -78,5 +78,7 @@ def answers(graph: Graph) -> list[DemoAnswer]:
     ]
     for row in containers.rows[:1]:
         question = f"What in another video is most like {row['object']}'s use in {row['video']}?"
-        found.append(ask(question, "similar", object=row["object"], video=row["video"], elsewhere="true", limit="1"))
+        found.append(
+            ask(question, "similar", object=row["object"], video=row["video"], elsewhere="true", limit="1")
+        )
     return found
