@@ -1,7 +1,7 @@
 """How fast learning is, against the usual libraries, and with the database.
 
     python -m benchmarks.learning ratio [--quick]     # without --quick: minutes, and 3 GB
-    python -m benchmarks.learning database [--graphlets 18072]
+    python -m benchmarks.learning database [--graphlets 20000]
 
 The graphlets come from generated activities. Each contender runs on one thread, in a process of its own.
 """
@@ -17,32 +17,35 @@ import timeit
 from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
-from functools import partial
+from functools import cache, partial
 from importlib import import_module
 from itertools import count
 from multiprocessing import get_context
 from pathlib import Path
 
+import numpy as np
+
 from affkg.activity import Activity
 from affkg.cli.output import print_rows
 from affkg.kg import spatial
 from affkg.kg.database.graph import Graph
+from affkg.kg.evaluate.scores import ClusterScore
 from affkg.kg.graphlets import graphlets
 from affkg.kg.learn.documents import three_layers
-from affkg.kg.learn.options import PRESETS
 from affkg.kg.shapes import Shape
 from affkg.kg.store.videos import store
 from benchmarks.activities import chores
 from benchmarks.archive import scratch_graph
 
-PAPER_GRAPHLETS = 18_072
+GRAPHLETS = 20_000
+_CUTS = (0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6)
 _COPY = """MATCH (object)<-[:ABOUT]-(g:Affkg {id: $id})-[:HAS_SHAPE]->(shape), (g)-[:PARTNER]->(partner)
 UNWIND range(1, $copies) AS n
 CREATE (object)<-[:ABOUT]-(copy:Affkg:Graphlet)-[:HAS_SHAPE]->(shape), (copy)-[:PARTNER]->(partner)
 SET copy = g {.*, id: g.id + n}"""
 
-Clusterer = Callable[[list[str]], int]
-"""From each graphlet's structure to the number of clusters."""
+Clusterer = Callable[[list[str]], Callable[[], list[list[int]]]]
+"""Clusters the graphlets' structures. What it returns gives their clusters at each cut, and is not timed."""
 
 
 def structures(activity: Activity) -> Iterator[str]:
@@ -53,12 +56,12 @@ def structures(activity: Activity) -> Iterator[str]:
 
 
 def corpus(shapes: int) -> list[str]:
-    """Return the paper's number of graphlets, with about so many shapes, some commoner than others."""
+    """Return `GRAPHLETS` structures, with about so many shapes, some commoner than others."""
     seen: Counter[str] = Counter()
     seeds = count()
     while len(seen) < shapes:
         seen.update(structures(chores(next(seeds), moves=12)))
-    return [*seen, *random.Random(0).choices(list(seen), list(seen.values()), k=PAPER_GRAPHLETS - len(seen))]
+    return [*seen, *random.Random(0).choices(list(seen), list(seen.values()), k=GRAPHLETS - len(seen))]
 
 
 def affkg_learn() -> Clusterer:
@@ -66,61 +69,65 @@ def affkg_learn() -> Clusterer:
     import_module("affkg.kg.learn.training")  # so that loading gensim is left out, as for the libraries
     from affkg.kg.evaluate.baselines import cluster_with_preset
 
-    def cluster(sample: list[str]) -> int:
+    def cluster(sample: list[str]) -> Callable[[], list[list[int]]]:
         counts = Counter(sample)
-        return len(set(cluster_with_preset(list(map(Shape.parse, counts)), list(counts.values()), "default")))
+        found = cluster_with_preset(list(map(Shape.parse, counts)), list(counts.values()), "default")
+        return lambda: [list(map(dict(zip(counts, found, strict=True)).__getitem__, sample))]
 
     return cluster
 
 
-def libraries(like_for_like: bool) -> Clusterer:
-    """networkx, gensim and scikit-learn: on affkg's shapes, depth and epochs, or else as in the paper."""
+def libraries(depth: int, distinct: bool = False) -> Clusterer:
+    """karateclub's Graph2Vec, as networkx and gensim with its settings; then scikit-learn's linkage."""
     import networkx as nx
     from gensim.models.doc2vec import Doc2Vec, TaggedDocument
+    from scipy.cluster.hierarchy import fcluster
     from sklearn.cluster import AgglomerativeClustering
-
-    from affkg.kg.learn.graph2vec import training_epochs
-
-    preset = PRESETS["default" if like_for_like else "paper"]
 
     def words(structure: str) -> list[str]:
         layers = three_layers(Shape.parse(structure))
         graph = nx.Graph({node: [end for _, end in edges] for node, edges in enumerate(layers.neighbours)})
         nx.set_node_attributes(graph, dict(enumerate(layers.labels)), "label")
-        hashes = nx.weisfeiler_lehman_subgraph_hashes(graph, node_attr="label", iterations=preset.depth)
-        document = layers.labels + [word for by_depth in hashes.values() for word in by_depth]
-        return document if preset.repeats else sorted(set(document))
+        hashes = nx.weisfeiler_lehman_subgraph_hashes(graph, node_attr="label", iterations=depth)
+        return layers.labels + [word for by_depth in hashes.values() for word in by_depth]
 
-    def cluster(sample: list[str]) -> int:
-        items = dict.fromkeys(sample) if like_for_like else sample
+    def cluster(sample: list[str]) -> Callable[[], list[list[int]]]:
+        items = list(dict.fromkeys(sample)) if distinct else sample
         documents = [TaggedDocument(words(structure), [tag]) for tag, structure in enumerate(items)]
-        settings = {"epochs": 10}
-        if like_for_like:
-            epochs = training_epochs(sum(len(document.words) for document in documents), preset.epochs)
-            settings = {"epochs": epochs, "sample": 0, "min_count": 1}
-        vectors = Doc2Vec(documents, vector_size=128, dm=0, workers=1, **settings).dv.vectors
-        tree = AgglomerativeClustering(
-            None, metric="cosine", linkage="average", distance_threshold=preset.cut
-        )
-        return int(tree.fit(vectors).n_clusters_)
+        model = Doc2Vec(documents, vector_size=128, dm=0, workers=1, epochs=10, sample=1e-4, min_count=5)
+        tree = AgglomerativeClustering(None, metric="cosine", linkage="average", distance_threshold=_CUTS[0])
+        tree.fit(model.dv.vectors)
+        merges = np.c_[tree.children_, tree.distances_.clip(0), np.zeros(len(items) - 1)]
+        places = {structure: place for place, structure in enumerate(items)}
+        rows = [places[structure] for structure in sample] if distinct else slice(None)
+        return lambda: [fcluster(merges, cut, "distance")[rows].tolist() for cut in _CUTS]
 
     return cluster
 
 
 CONTENDERS = {
-    "affkg: distinct shapes, depth 1": affkg_learn,
-    "libraries: distinct shapes, depth 1, as many epochs": partial(libraries, like_for_like=True),
-    "libraries: every graphlet, depth 14, 10 epochs": partial(libraries, like_for_like=False),
+    "affkg: distinct shapes, weighted subgraphs": affkg_learn,
+    "libraries: distinct shapes, depth 2": partial(libraries, 2, distinct=True),
+    "libraries: every graphlet, depth 2 (karateclub's default)": partial(libraries, 2),
+    "libraries: every graphlet, depth 14 (the paper's)": partial(libraries, 14),
 }
-"""By what each does. affkg comes first, and the slow one last."""
+"""By what each does. affkg comes first, and the two slow ones last."""
+
+
+def true_class(structure: str) -> str:
+    """The generated activities have three uses, and two of them have two sides."""
+    (pair,) = (strand for strand in Shape.parse(structure).strands if strand.is_partner)
+    return next(f"{one.relation} {one.subject}" for one in pair.relations if not one.is_gap)
 
 
 def measure(contender: Callable[[], Clusterer], sample: list[str]) -> dict[str, float]:
-    """Imports count for the memory, and not for the time."""
+    """Imports count for the memory, and not for the time. The libraries are scored at their best cut."""
     cluster, start = contender(), time.process_time()
-    clusters = cluster(sample)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
-    return {"cpu_s": time.process_time() - start, "peak_mb": peak, "clusters": clusters}
+    cuts = cluster(sample)
+    cpu_s, peak = time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
+    classes = list(map(cache(true_class), sample))
+    best = max(ClusterScore.of("", classes, found).v_measure for found in cuts())
+    return {"cpu_s": cpu_s, "peak_mb": peak, "v_measure": best}
 
 
 def ratio(quick: bool) -> None:
@@ -130,7 +137,7 @@ def ratio(quick: bool) -> None:
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
         pool.submit(measure, affkg_learn, list(structures(chores(0)))).result()  # numba compiles, and caches
         for sample in map(corpus, (300, 5000)):
-            ways = list(CONTENDERS)[: -1 if quick else None]
+            ways = list(CONTENDERS)[: -2 if quick else None]
             results = [pool.submit(measure, CONTENDERS[way], sample).result() for way in ways]
             rows += [
                 {"shapes": len(set(sample)), "way": way, **result}
@@ -140,11 +147,11 @@ def ratio(quick: bool) -> None:
     print_rows(rows)
 
 
-def database(wanted: int, graph: Graph, workspace: Path) -> None:
-    """Store videos up to about 300 shapes, copy their graphlets up to `wanted`, and time whole commands."""
+def database(wanted: int, shapes: int, graph: Graph, workspace: Path) -> None:
+    """Store videos up to about so many shapes, copy their graphlets up to `wanted`, and time whole commands."""
     seen: set[str] = set()
     for activity in map(partial(chores, moves=12), count()):
-        if len(seen) >= 300:
+        if len(seen) >= shapes:
             break
         seen.update(structures(activity))
         store(graph, activity)
@@ -167,14 +174,15 @@ def database(wanted: int, graph: Graph, workspace: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.learning", description=__doc__)
     parser.add_argument("what", choices=["ratio", "database"])
-    parser.add_argument("--graphlets", type=int, default=PAPER_GRAPHLETS, help="for database")
-    parser.add_argument("--quick", action="store_true", help="for ratio: only the like-for-like comparison")
+    parser.add_argument("--graphlets", type=int, default=GRAPHLETS, help="for database")
+    parser.add_argument("--shapes", type=int, default=300, help="for database")
+    parser.add_argument("--quick", action="store_true", help="for ratio: only on distinct shapes")
     args = parser.parse_args()
     if args.what == "ratio":
         ratio(args.quick)
     else:
         with scratch_graph(None) as (graph, server):
-            database(args.graphlets, graph, server.home.parent)
+            database(args.graphlets, args.shapes, graph, server.home.parent)
 
 
 if __name__ == "__main__":

@@ -3,8 +3,10 @@
 Going from one place to another is common to all uses, so it is no stroke. What repeats is, and what turns.
 """
 
+import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -31,6 +33,8 @@ MIN_TURN_RADIANS, LONGEST_TURN_S = 0.8, 3
 """A hand turns what it carries by less than this, or more slowly, without meaning to."""
 STROKE_KINDS = ("reciprocates", "oscillates", "turns")
 """A repeated translation, a repeated rotation, and a single rotation."""
+_STILL = 0.005
+"""Rows of a path that differ by less, in metres or as quaternions, show no movement."""
 _HINGE_M = 0.08
 """A turn about an axis this far from the centre is halfway between one on the spot and a swing."""
 _MOSTLY, _WIDE_ARC = 0.5, 0.8
@@ -118,16 +122,17 @@ class StrokeMeter:
 
     def _frames(self, names: tuple[str, str], first: int, last: int) -> Floats:
         """Return evenly timed, fractional frames over the part of a span in which anything moves."""
-        moving = [
-            rows
+        moves = [
+            (one[0], following[0])
             for name in names
             for series in (self._paths[name], self._rotations[name])
-            if len(rows := _around(series, first, last)) > 1
+            for one, following in pairwise(_around(series, first, last))
+            if math.dist(one[1:], following[1:]) > _STILL
         ]
-        if not moving:
+        first = max(first, min((start for start, _ in moves), default=last))
+        last = min(last, max((stop for _, stop in moves), default=last))
+        if first >= last:
             return np.zeros(0)
-        first = max(first, min(rows[0][0] for rows in moving))
-        last = min(last, max(rows[-1][0] for rows in moving))
         start_s, times = self._video.seconds(first), self._video.times
         seconds = np.arange(start_s, min(self._video.seconds(last), start_s + LONGEST_S), 1 / RATE_HZ)
         if not times:
