@@ -148,7 +148,7 @@ def ratio(quick: bool) -> None:
 
 
 def database(wanted: int, shapes: int, graph: Graph, workspace: Path) -> None:
-    """Store videos up to about so many shapes, copy their graphlets up to `wanted`, and time whole commands."""
+    """Store videos up to so many `shapes`, copy their graphlets up to `wanted`, and time whole commands."""
     seen: set[str] = set()
     for activity in map(partial(chores, moves=12), count()):
         if len(seen) >= shapes:
