@@ -113,11 +113,18 @@ class StrokeMeter:
         if self._entities[partner].kind not in BODY_PARTS:
             mover, other = sorted(places, key=lambda name: -np.abs(np.diff(places[name], axis=0)).sum())
             path = places[mover] - places[other]
-        if cycles := _repetition(path, holds, MIN_STROKE_M):
-            return self._repeated("reciprocates", mover, cycles, frames, touching)
         angles = self._angles(mover, frames, holds)
-        if cycles := _repetition(angles, holds, MIN_STROKE_RADIANS):
-            return self._repeated("oscillates", mover, cycles, frames, touching)
+        repeated = [
+            (np.linalg.norm(cycles.stroke) / least, kind, cycles)
+            for kind, series, least in (
+                ("reciprocates", path, MIN_STROKE_M),
+                ("oscillates", angles, MIN_STROKE_RADIANS),
+            )
+            if (cycles := _repetition(series, holds, least))
+        ]
+        if repeated:  # Rocking also shifts the centre, so the one that is further above the noise is taken.
+            _, kind, cycles = max(repeated)
+            return self._repeated(kind, mover, cycles, frames, touching)
         return _turn(mover, angles, path, touching)
 
     def _frames(self, names: tuple[str, str], first: int, last: int) -> Floats:
