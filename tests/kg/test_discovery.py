@@ -75,7 +75,9 @@ def test_each_motion_gets_a_cluster_that_a_later_video_joins_and_similar_finds(g
     learn(graph)
     for motion in MOTIONS:
         store(graph, moved(motion, 9))
-    rows = [row for row in find_query("interactions").run(graph) if row["object"] == "tool"]
+    rows = graph.cypher(
+        "MATCH (v:Video)-->({name: 'tool'})<-[:ABOUT]-(g) RETURN v.name AS video, g.cluster AS cluster"
+    )
     pairs = {(row["video"].partition("-")[0], row["cluster"]) for row in rows}
     assert len(pairs) == len({cluster for _, cluster in pairs} - {None}) == len(MOTIONS)
     found = find_query("similar").run(graph, object="tool", video="whirl-9", limit=3)

@@ -123,7 +123,20 @@ def test_regrips_and_flickers_do_not_change_the_cluster(seed):
         train(shapes, [1] * len(shapes), seed=seed).vectors, [1] * len(shapes), PRESETS["default"].cut
     )
     assert len(shapes) > 50
-    assert len(set(flat_clusters(tree))) == 3  # containing, being contained, being held
+    facts = [
+        frozenset(
+            one[3:]
+            for strand in shape.strands
+            if strand.is_partner
+            for one in strand.relations
+            if not one.is_gap
+        )
+        for shape in shapes
+    ]
+    pairs = set(zip(facts, flat_clusters(tree), strict=True))
+    assert len(pairs) == len(set(facts)) == 5  # Shapes with the same relations share a cluster.
+    uses = {(fact, cluster) for known, cluster in pairs for fact in known if fact[0] != "Adj"}
+    assert len(uses) == len({cluster for _, cluster in pairs})  # No cluster has two uses.
 
 
 def test_every_word_of_a_long_document_is_trained():
