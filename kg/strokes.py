@@ -145,11 +145,11 @@ class StrokeMeter:
         if not times:
             return np.asarray(seconds * self._video.fps, float)
         stop = min(last, bisect_left(times, start_s + LONGEST_S)) + 1
-        return np.interp(seconds, times[first:stop], np.arange(first, stop))
+        return np.asarray(np.interp(seconds, times[first:stop], np.arange(first, stop)))
 
     def _places(self, name: str, frames: Floats) -> Floats:
         rows = _around(self._paths[name], frames[0], frames[-1])
-        return positions_at(rows, frames) if rows else np.zeros((len(frames), 3))
+        return np.asarray(positions_at(rows, frames)) if rows else np.zeros((len(frames), 3))
 
     def _angles(self, name: str, frames: Floats, holds: NDArray[np.bool_]) -> Floats:
         """Return (n, 3) the radians turned so far about the world's axes, while the pair's episodes hold."""

@@ -30,7 +30,7 @@ class NearestShapeModel:
                 for known in self._documents
             ]
             if max(cosines, default=0) >= _MIN_COSINE:
-                vector[:] = self._vectors[np.argmax(cosines)]
+                vector[:] = self._vectors[int(np.argmax(cosines))]
         return vectors, [None] * len(shapes)
 
 
