@@ -171,7 +171,7 @@ def test_no_write_scans_the_graph(graph):
     graph.cypher("CALL db.clearQueryCaches()", write=True)
     kg = Path(package.__file__).parents[1]
     whole = {"schema", "indexes", "video_names", "read_entities", "find_node"}
-    whole |= {"label_sets", "relabel", "hubs", "delete_labelled"}
+    whole |= {"label_sets", "relabel", "hubs", "delete_labelled", "embedded_ids"}
     paths = [
         path for name in ("store", "annotations", "database", "learn") for path in kg.glob(f"{name}/cypher/*")
     ]

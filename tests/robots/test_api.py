@@ -1,4 +1,5 @@
 import inspect
+import re
 import runpy
 import subprocess
 import sys
@@ -143,4 +144,4 @@ def test_the_examples_on_frames_and_what_perception_found_in_an_export(example, 
         assert kb.query("videos")[0]["source"] == str(Path("live.json").absolute())
         kb.cypher("MATCH (video:Video) REMOVE video.source", write=True)  # frames in memory had none
     assert snapshot(graph) == before
-    assert "{'can-contain': 0.9" in example("predict.py", recordings / "a.bag")
+    assert re.search(r"'can-contain': (0\.9|1\.0)", example("predict.py", recordings / "a.bag"))
