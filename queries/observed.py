@@ -4,7 +4,7 @@ from collections import defaultdict
 from functools import cache
 
 from affkg.activity import DOUBTFUL
-from affkg.kg.database.transaction import CYPHER_VERSION, Row, Transaction, statement
+from affkg.kg.database.transaction import KEEPING_PLAN, Row, Transaction, statement
 from affkg.kg.holds import find_holds
 from affkg.kg.steps import lay_out
 from affkg.queries.histories import holds_parameter, read_histories
@@ -64,7 +64,8 @@ def all_built_in_patterns() -> list[Pattern]:
 def combined_searches() -> dict[frozenset[str], tuple[list[str], str]]:
     """Return, for each set of needed relations, the keys of the patterns and one statement for them all.
 
-    A pattern costs less than its trip to the server.
+    A pattern costs less than its trip to the server. Each starts from the video, so its plan suits a graph of
+    any size, and is kept: making it takes seconds.
     """
     groups = defaultdict(list)
     for pattern in all_built_in_patterns():
@@ -75,7 +76,7 @@ def combined_searches() -> dict[frozenset[str], tuple[list[str], str]]:
             f"CALL () {{\n{pattern.cypher}\n}} RETURN {{name: $names[{index}], {_columns(pattern)}}} AS row"
             for index, pattern in enumerate(patterns)
         )
-        search = f"{CYPHER_VERSION}CALL () {{ {union} }} RETURN collect(row) AS rows"
+        search = f"{KEEPING_PLAN}CALL () {{ {union} }} RETURN collect(row) AS rows"
         searches[needs] = [pattern.key for pattern in patterns], search
     return searches
 

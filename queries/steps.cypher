@@ -3,7 +3,7 @@
 // @param video: video = null - only the steps of the video with this name or id
 // @param verb: verb = null - only those of this verb, such as pour
 // @param object: object = null - only those that act on or aim at this: an object's name, id or category
-// @param sure: number = 0 - the lowest confidence to show
+// @param least: number = 0 - the lowest confidence to show
 // @param limit: count = null - how many to show, if not all
 // @empty No step was found. `affkg query timeline --video NAME` shows what was seen.
 CYPHER 5
@@ -25,7 +25,7 @@ CALL () {
   WHERE step.verb STARTS WITH CASE WHEN $video IS NULL AND $object IS NULL THEN coalesce($verb, '') END
   RETURN step
 }
-WITH step WHERE step.verb = coalesce($verb, step.verb) AND step.confidence >= $sure
+WITH step WHERE step.verb = coalesce($verb, step.verb) AND step.confidence >= $least
 WITH step, [(video:Affkg)-[:HAS_STEP]->(step) | video][0] AS video
 ORDER BY video.name, video.id, step.index
 LIMIT coalesce(toInteger($limit), 1000000000)

@@ -13,6 +13,8 @@ BATCH = 5000
 """Rows or nodes in one statement: enough to repay the round trip, and few enough for the server's heap."""
 CYPHER_VERSION = "CYPHER 5 "
 """Goes before each of affkg's statements, since a newer server may default to another version."""
+KEEPING_PLAN = f"{CYPHER_VERSION}replan=skip "
+"""Goes in its place where the cached plan is to be used, however the graph has grown."""
 SCALARS = frozenset({type(None), str, int, float, bool})
 Row = dict[str, Any]
 
@@ -53,7 +55,7 @@ class Transaction:
 
         Planning them anew takes seconds, which only a job that makes the graph grow gets back.
         """
-        self._version = f"{CYPHER_VERSION}replan=skip "
+        self._version = KEEPING_PLAN
 
     def run(self, cypher: str, /, **parameters: Any) -> list[Row]:
         """Run a statement and return its rows."""
@@ -81,7 +83,7 @@ class Transaction:
         yield from self._start(cypher, parameters)
 
     def _start(self, cypher: str, parameters: dict[str, Any]) -> neo4j.Result:
-        if cypher.startswith(CYPHER_VERSION):
+        if cypher.startswith(CYPHER_VERSION) and not cypher.startswith(KEEPING_PLAN):
             cypher = self._version + cypher.removeprefix(CYPHER_VERSION)
         return self._transaction.run(cypher, parameters)
 

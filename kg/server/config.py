@@ -70,6 +70,8 @@ def neo4j_conf(ports: Ports) -> str:
         "dbms.security.http_static_content_security_policy_header": browser_policy,
         "browser.remote_content_hostname_whitelist": f"localhost,{HOST}",
         "browser.post_connect_cmd": f"guide http://{http}/{GUIDE}",
+        # Or a statement is planned anew, in up to seconds, for each order of magnitude of each list's length.
+        "internal.cypher.use_parameter_size": "false",
         "server.memory.pagecache.size": "512m",
         "db.tx_log.preallocate": "false",
         "db.tx_log.rotation.retention_policy": "keep_none",

@@ -65,6 +65,9 @@ def furnish(graph):
         content = document(episodes, name, 60)
         for entity in content["entities"]:
             entity |= DETAILS.get(entity["id"], {})
+        for episode in content["episodes"]:
+            if episode["relation"] == "C":
+                episode["grip"] = {"frame": episode["start_frame"], "point": [0.5, 0.0, 0.03]}
         store(graph, Activity.model_validate(content))
     learn(graph)
     graph.cypher(LINKS, write=True)

@@ -244,7 +244,7 @@ def test_browsers_examples_give_rows_also_with_its_floats_for_counts(household, 
         "RETURN {" + ", ".join(f"{name}: {value}" for name, value in examples(query).items()) + "} AS map"
     )
     typed = {name: float(value) if type(value) is int else value for name, value in values["map"].items()}
-    typed |= {"object": "apple"} if query.name in ("fits", "substitutes") else {}
+    typed |= {"object": "apple"} if query.name in ("fits", "grasps", "substitutes") else {}
     assert household.cypher(query.cypher, typed)
 
 

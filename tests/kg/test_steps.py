@@ -179,7 +179,7 @@ def test_boxes_alone_give_steps(graph):
     assert {one.subject for one in seen.episodes if one.relation == "moving"} == {"cup"}
     store(graph, seen)
     assert steps(graph, "verb object by") == [(verb, "cup", "hand") for verb in ("pick", "drink", "place")]
-    assert steps(graph, "verb", sure=0.7) == [("pick",), ("place",)]
+    assert steps(graph, "verb", least=0.7) == [("pick",), ("place",)]
 
 
 def test_a_users_verb_takes_its_place_among_the_steps_and_follows_its_file(graph, save, workspace):  # noqa: F811
