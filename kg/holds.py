@@ -189,7 +189,7 @@ def _inferred(
     if not lifted and not (is_transfer and any(rest.relation == "Cont" for rest in rests)):
         return []
     # A weakly seen support may only have been lost from sight.
-    confidence = min(max(one.confidence for one in touches), *(rest.confidence for rest in rests))
+    confidence = min(max(one.confidence for one in touches), rests[0].confidence)
     first = start if origin else max(touches[0].start, start)
     last = end if destination else min(max(one.end for one in touches), end)
     return [Hold(thing.id, first, last, tuple(touches), confidence, lifted)]

@@ -19,6 +19,7 @@ from affkg.renderer.motion import STORED, Motion
 from benchmarks.scoring import Truth
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+KEEP_PLANS = "dbms.cypher.min_replan_interval=1h\n"
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -28,6 +29,8 @@ def workspace(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("AFFKG_HOME", str(home))
         patch.setenv("JDK_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1")  # no server lives to repay full compiling
+        # Each test empties the graph and fills it again, which would have every statement planned anew.
+        patch.setattr(launch, "neo4j_conf", lambda ports: neo4j_conf(ports) + KEEP_PLANS)
         if "PYTEST_XDIST_WORKER" in os.environ:
             patch.setenv("AFFKG_THREADS", "1")  # the other process has the other core
         for name in [name for name in os.environ if name.startswith("NEO4J_")]:
@@ -40,12 +43,7 @@ def workspace(tmp_path_factory):
 def server(workspace):
     """The workspace's server, started on first use."""
     local = LocalServer(workspace)
-    with pytest.MonkeyPatch.context() as patch:
-        # Each test empties the graph and fills it again, which would have every statement planned anew.
-        patch.setattr(
-            launch, "neo4j_conf", lambda ports: neo4j_conf(ports) + "dbms.cypher.min_replan_interval=1h\n"
-        )
-        local.start()
+    local.start()
     return local
 
 

@@ -34,7 +34,7 @@ def bench(server, workspace, tmp_path_factory):
         ("old_server", ["remove"]),
         ("kill_download", []),
         ("backup_disk_fills", []),
-        ("neo4j_disk_fills", ["ingest"]),
+        pytest.param("neo4j_disk_fills", ["ingest"], marks=pytest.mark.slow),
         ("kill_neo4j", ["restore"]),
         ("kill_first_start", []),
     ],

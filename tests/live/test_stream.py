@@ -25,6 +25,7 @@ def told(kb, video):
     return sorted(things, key=str), [(row["verb"], row["category"]) for row in kb.query("steps", video=video)]
 
 
+@pytest.mark.slow
 def test_a_pour_in_two_halves_gives_the_objects_and_steps_of_the_whole(graph, clips, extracted):
     with affkg.connect() as kb:
         half, whole = feed(kb, open_recording(clips / "pour", affkg.ReadOptions(fps=10)), 26)

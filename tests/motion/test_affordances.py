@@ -105,9 +105,9 @@ def test_each_use_gets_one_cluster_and_its_name(graph):
     )
     found = {row["shown"]: (row["names"], row["clusters"]) for row in rows if row["shown"] not in PLAIN}
     assert len(found) == 14
-    # Half of what is tilted above something here, or held at a head, is a near miss.
-    unnamed = {"pourable", "can-receive-pour", "drinkable"}
-    assert found == {shown: ([] if shown in unnamed else [shown], 1) for shown in found}
+    # Half of what is held at a head here is a near miss, and the lid that closes a pot also covers it.
+    names = {"drinkable": [], "closeable": ["coverable"]}
+    assert found == {shown: (names.get(shown, [shown]), 1) for shown in found}
     passing = "MATCH (:Video {name: 'upright over a bowl'})-->()<-[:ABOUT]-(g)-[:THIRD]->() "
     assert (
         graph.cypher(passing + "MATCH (g)-[:IN_CLUSTER]->(c) RETURN c.name AS name") == [{"name": None}] * 2
