@@ -142,10 +142,11 @@ class StrokeMeter:
             return np.zeros(0)
         start_s, times = self._video.seconds(first), self._video.times
         seconds = np.arange(start_s, min(self._video.seconds(last), start_s + LONGEST_S), 1 / RATE_HZ)
-        if not times:
-            return np.asarray(seconds * self._video.fps, float)
-        stop = min(last, bisect_left(times, start_s + LONGEST_S)) + 1
-        return np.asarray(np.interp(seconds, times[first:stop], np.arange(first, stop)))
+        frames = seconds * self._video.fps
+        if times:
+            stop = min(last, bisect_left(times, start_s + LONGEST_S)) + 1
+            frames = np.interp(seconds, times[first:stop], np.arange(first, stop))
+        return np.asarray(frames, float).round(6)  # or a sample on an episode's end falls to either side
 
     def _places(self, name: str, frames: Floats) -> Floats:
         rows = _around(self._paths[name], frames[0], frames[-1])

@@ -23,6 +23,8 @@ from tests.kg.activities import chores
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 SMALL = (320, 240)
+ANALYSING = "method", "quickstart", "recordings"
+"""The pages whose commands analyse recordings in further ways, which is slow."""
 
 
 def blocks(page):
@@ -108,7 +110,14 @@ def extracting_once():
         yield
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if any(steps(page))], ids=lambda page: page.stem)
+@pytest.mark.parametrize(
+    "page",
+    [
+        pytest.param(page, id=page.stem, marks=[pytest.mark.slow] * (page.stem in ANALYSING))
+        for page in PAGES
+        if any(steps(page))
+    ],
+)
 def test_a_page_runs_as_it_is_written(page, desk, seen, graph, workspace, tmp_path, monkeypatch, request):
     monkeypatch.chdir(
         shutil.copytree(desk, tmp_path / "desk", copy_function=lambda old, new: Path(new).hardlink_to(old))

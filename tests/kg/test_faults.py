@@ -35,7 +35,7 @@ def bench(server, workspace, tmp_path_factory):
         ("kill_download", []),
         ("backup_disk_fills", []),
         pytest.param("neo4j_disk_fills", ["ingest"], marks=pytest.mark.slow),
-        ("kill_neo4j", ["restore"]),
+        pytest.param("kill_neo4j", ["restore"], marks=pytest.mark.slow),
         ("kill_first_start", []),
     ],
 )

@@ -161,6 +161,7 @@ def test_every_statement_names_its_version_of_cypher(graph, monkeypatch, tmp_pat
     assert [text for text in sent if not re.match(r"(//.*\n)*CYPHER 5\s", text)] == []
 
 
+@pytest.mark.slow
 def test_no_statement_is_deprecated(graph, login):
     store(graph, activity(PUT_IN))
     files = [

@@ -17,10 +17,9 @@ from benchmarks.scoring import Truth, match, score
     [
         "bin",
         "pour",
-        "roll",
         *(
             pytest.param(clip, marks=pytest.mark.slow)
-            for clip in ("pencil-boxes", "mug-turn", "zipper", "laptop-close", "wipe")
+            for clip in ("roll", "pencil-boxes", "mug-turn", "zipper", "laptop-close", "wipe")
         ),
     ],
 )
@@ -48,6 +47,7 @@ def test_an_altered_clip_gives_the_same_facts(clips, clip, variant):
     assert robustness.judge(clips / clip, variant).faults == []
 
 
+@pytest.mark.slow
 def test_the_spatula_can_stir(affkg, graph, clips, tmp_path):
     affkg("ingest", clips / "stir", "--fps", 5)
     affkg("learn")

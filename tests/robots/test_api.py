@@ -135,7 +135,7 @@ def test_py2neo_reads_the_graph(example, graph):
 
 
 def test_the_examples_on_frames_and_what_perception_found_in_an_export(example, graph, recordings):
-    assert "contains" in example("frames.py", recordings / "a.bag")
+    assert "puts it into" in example("frames.py", recordings / "a.bag")
     before = snapshot(graph)
     with affkg.connect() as kb:
         kb.export("live.json")

@@ -84,6 +84,7 @@ def killing_one(mark):
     assert killed
 
 
+@pytest.mark.slow
 def test_processes_with_one_killed_give_the_serial_graph(serial, graph, recordings, affkg):
     with killing_one("affkg.workers.local") as seen:
         done = affkg("ingest", recordings, *CUT, "--jobs", 2, "--device", "cpu")
