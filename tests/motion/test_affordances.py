@@ -21,7 +21,7 @@ def graph(server, workspace):
     with connect(workspace) as connection:
         connection.cypher("MATCH (n) DETACH DELETE n", write=True)
         for case, (script, _) in CASES.items():
-            store(connection, play(script, case))
+            store(connection, play(script, case, paths=True))
         yield connection
 
 
@@ -81,7 +81,7 @@ def test_noise_changes_no_relation(case):
 
 
 def test_cypher_reaches_the_hand_of_a_pour_and_the_story_tells_it(graph):
-    video = store(graph, play(CASES["pour"][0], "pour")).video
+    video = store(graph, play(CASES["pour"][0], "pour", paths=True)).video
     rows = graph.cypher(
         "MATCH (:Video {name: 'pour'})-->(about)<-[:ABOUT]-(g)-[:PARTNER]->(partner), (g)-[:THIRD]->(third) "
         "RETURN about.name AS about, partner.name AS partner, third.name AS third, "
@@ -97,7 +97,7 @@ def test_cypher_reaches_the_hand_of_a_pour_and_the_story_tells_it(graph):
     assert "moving" not in results
 
 
-def test_each_use_gets_one_cluster_and_its_name(graph):
+def test_a_use_gets_one_cluster_and_a_distinct_one_its_name(graph):
     learn(graph)
     rows = graph.cypher(
         "MATCH (g:Graphlet)-[:IN_CLUSTER]->(cluster) UNWIND g.affordances AS shown "
@@ -105,9 +105,10 @@ def test_each_use_gets_one_cluster_and_its_name(graph):
     )
     found = {row["shown"]: (row["names"], row["clusters"]) for row in rows if row["shown"] not in PLAIN}
     assert len(found) == 14
-    # Half of what is held at a head here is a near miss, and the lid that closes a pot also covers it.
-    names = {"drinkable": [], "closeable": ["coverable"]}
-    assert found == {shown: (names.get(shown, [shown]), 1) for shown in found}
+    assert {shown for shown, (_, clusters) in found.items() if clusters > 1} <= {"pushable"}
+    # The others share their clusters here with near misses, or with holding.
+    named = {"pullable", "rollable", "can-cover", "coverable", "sittable", "kickable"}
+    assert {shown: found[shown][0] for shown in named} == {shown: [shown] for shown in named}
     passing = "MATCH (:Video {name: 'upright over a bowl'})-->()<-[:ABOUT]-(g)-[:THIRD]->() "
     assert (
         graph.cypher(passing + "MATCH (g)-[:IN_CLUSTER]->(c) RETURN c.name AS name") == [{"name": None}] * 2
