@@ -23,7 +23,7 @@ from tests.kg.activities import chores
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 SMALL = (320, 240)
-ANALYSING = "method", "quickstart", "recordings"
+ANALYSING = "method", "python", "quickstart", "recordings"
 """The pages whose commands analyse recordings in further ways, which is slow."""
 
 

@@ -82,6 +82,7 @@ def test_an_untouched_thing_that_only_seems_to_move_keeps_its_place(end_m, most_
     assert np.linalg.norm(np.subtract(path[-1][1:], path[0][1:])) == pytest.approx(end_m, abs=0.005)
 
 
+@pytest.mark.slow
 def test_a_bag_with_a_moving_camera_is_measured_in_its_map(tmp_path):
     folder, take, fps, lens = tmp_path / "clip", shoot("moving-camera", 3), 5, "color_optical_frame"
     write_clip(take, folder, fps, (320, 240))

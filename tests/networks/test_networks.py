@@ -107,6 +107,7 @@ def test_a_failed_download_names_the_remedy(closed_hub, tmp_path):
     assert "--models DIR" in done.stderr
 
 
+@pytest.mark.slow
 def test_a_model_folder_is_checked_and_then_used(tmp_path, monkeypatch):
     monkeypatch.setenv("AFFKG_CACHE", str(tmp_path / "cache"))
     color, disc, box = scene(128, 128)

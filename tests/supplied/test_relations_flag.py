@@ -68,7 +68,8 @@ def test_depth_tells_holding_over_from_containing_and_boxes_do_not(egg, graph):
 
     for name, together in each_relations(egg[0] / "clip", options(egg[0])).items():
         if alone := {"paper": paper, "rcc5": rcc5}.get(name):
-            assert (together.video, together.episodes) == (alone.video, alone.episodes)
+            relations = [episode.model_copy(update={"grip": None}) for episode in alone.episodes]
+            assert (together.video, together.episodes) == (alone.video, relations)
 
 
 def test_the_papers_perception_feeds_the_papers_relations(egg):

@@ -197,7 +197,7 @@ def test_a_data_sets_boxes_are_tracks(tmp_path):
     assert table(annotated_tracks(recording)) == {("bowl-1", "object"): [[3, 5, 6, 50, 60]]}
 
 
-def test_boxes_alone_give_rcc5_and_contact(tmp_path, recording):
+def test_boxes_alone_give_rcc5_contact_and_motion(tmp_path, recording):
     rows = [f"{frame},1,80,40,60,60,1,bowl" for frame in range(1, 21)]
     rows += [f"{frame},2,{min(10 * frame, 100)},60,30,20,1,egg" for frame in [*range(1, 11), 19, 20]]
     rows += [f"{frame},3,{10 * frame},45,10,20,1,hand" for frame in range(1, 5)]
@@ -206,9 +206,11 @@ def test_boxes_alone_give_rcc5_and_contact(tmp_path, recording):
     )
     video = Video(name="flat", frames=20, fps=10, width=WIDTH, height=HEIGHT)
     activity = Activity(video=video, entities=entities, episodes=episodes)
-    assert [tuple(episode.model_dump().values()) for episode in activity.episodes] == [
+    assert [tuple(episode.model_dump().values())[:6] for episode in activity.episodes] == [
         ("RCC5", "PPi", "bowl-1", "egg-2", 6, 19),
         ("RCC2", "C", "hand-3", "egg-2", 0, 3),
+        ("motion", "moving", "egg-2", None, 0, 10),
+        ("motion", "carried", "egg-2", None, 0, 10),
     ]
 
 
