@@ -35,5 +35,7 @@ def noun_phrases(entities: Iterable[tuple[str, str, str | None]]) -> dict[str, s
 def step_phrase(verb: str, says: str | None, thing: str, target: str | None) -> str:
     """Put a step into words by its verb's `@says`, in which what is in brackets needs a target."""
     template = _OPTIONAL.sub(r"\1" if target else "", says or f"{verb}: {{object}}[, {{target}}]")
+    if thing == "it":  # A pronoun goes before a particle.
+        template = template.replace(" up {object}", " {object} up")
     words = {"object": thing, "target": target or "something"}
     return re.sub(r"\{(object|target)\}", lambda found: words[found[1]], template)

@@ -17,7 +17,7 @@ from affkg.ingest.timeline import PAUSE_S
 MIN_WINDOW_S = 3.0
 """The least that a window waits for: a new object is judged by how it behaves through one."""
 BUDGET_S = 4.0
-"""The time that a window may take. A frame waits for two at most, so answers lag by under 10 s."""
+"""The time that a window may take. A frame waits for two, so this aims at a lag of under 10 s."""
 _MIN_STEP_S = 0.79 / ANALYSIS_RATE_HZ
 """Pairs that follow sooner are passed over, as in a recording. It leaves room for jitter at 25 and 30 fps."""
 _MAX_STEP_S = 0.75 * PAUSE_S

@@ -92,7 +92,7 @@ def test_cypher_reaches_the_hand_of_a_pour_and_the_story_tells_it(graph):
         ["other", "it", "hand", ["can-receive-pour"]],
     ]
     results = "\n".join(story(graph, video))
-    assert "picks up it, pours it into other, puts it down on table" in results
+    assert "picks it up, pours it into other, puts it down on table" in results
     assert "pourable" in results
     assert "moving" not in results
 
