@@ -15,6 +15,8 @@ MIN_TOLERANCE_M, TOLERANCE_SIGMAS = 0.007, 2.5
 """A reading may stray from a surface by this, for calibration errors, plus so many times its noise."""
 MIN_DEPTH_M = 1e-3
 """Points behind the camera are projected as if this far ahead, which puts them outside the picture."""
+STEEP_SINE = 0.25
+"""A camera that looks within 14 degrees of straight down has no upper side and no heading of its own."""
 LIGHTNESS_WEIGHT = 0.4
 """Lightness counts less than chromaticity in a colour distance, since shading changes it."""
 SHADOW_LIGHTNESS = 0.75

@@ -9,11 +9,10 @@ import numpy as np
 from affkg.activity import Video
 from affkg.ingest.geometry.arrays import UP, Array, Floats
 from affkg.ingest.geometry.surfaces import Surface
+from affkg.ingest.geometry.view import STEEP_SINE
 from affkg.ingest.motion.trajectories import extent
 from affkg.ingest.recordings.source import RobotFrame
 
-_STEEP_SINE = 0.25
-"""A camera that looks within 14 degrees of straight down faces where the top of its picture is."""
 MAX_TILT_DEGREES = 20
 """A robot's frame is level if its z is this near to the up that perception found, which may be rough."""
 MOVED_M = 0.1
@@ -58,7 +57,7 @@ def level_frame(video: Video, frames: Array, camera: Floats, surfaces: Iterable[
 
     z is 0 on the first of the surfaces, or with none at the camera. No other video's frame has its name.
     """
-    ahead = camera[:2, 2] if np.linalg.norm(camera[:2, 2]) > _STEEP_SINE else -camera[:2, 1]
+    ahead = camera[:2, 2] if np.linalg.norm(camera[:2, 2]) > STEEP_SINE else -camera[:2, 1]
     x = np.r_[ahead / np.linalg.norm(ahead), 0]
     ground = next((corners(surface)[:, 2].mean() for surface in surfaces), camera[2, 3])
     to_world = np.eye(4)

@@ -14,7 +14,7 @@ from affkg.ingest.geometry.regions import (
 )
 from affkg.ingest.geometry.room import WorldMapper
 from affkg.ingest.geometry.surfaces import clearance
-from affkg.ingest.geometry.view import View
+from affkg.ingest.geometry.view import STEEP_SINE, View
 from affkg.ingest.networks import Networks
 from affkg.ingest.networks.body_parts import (
     THING,
@@ -36,8 +36,6 @@ from affkg.ingest.timeline import FrameClock
 
 _PLANES = 10
 """The most planes that steady a recording's own direction of gravity."""
-_MIN_ROLL_SINE = 0.25
-"""A camera that looks within 14 degrees of straight down has no upper side."""
 
 
 class Observer:
@@ -142,4 +140,4 @@ def _chest_normals(view: View, answer: BodyParts) -> Floats:
 def _quarter_turns(up: Floats) -> int:
     """Return the turns that bring `up` to the top of the picture; none for a camera that looks down."""
     x, y, _ = up
-    return int(np.argmax([CONFIG.upright_prior - y, x, y, -x])) if np.hypot(x, y) > _MIN_ROLL_SINE else 0
+    return int(np.argmax([CONFIG.upright_prior - y, x, y, -x])) if np.hypot(x, y) > STEEP_SINE else 0
