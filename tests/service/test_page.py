@@ -82,7 +82,7 @@ def test_a_video_is_played_reviewed_and_corrected(page, web, http, named):
     visit(page, web, f"videos?id={video}")
     screen = page.locator(".screen canvas")
     expect(page.locator(".overlay text")).to_have_count(4)
-    expect(page.locator(".step").first).to_have_text("pick toy (doubtful)")
+    expect(page.locator(".step")).to_have_text(["pick toy", "put-in toy \u2192 bin (doubtful)"])
 
     first = page.locator(".item .summary").first
     expect(first).to_contain_text("bin contains toy")
@@ -94,7 +94,7 @@ def test_a_video_is_played_reviewed_and_corrected(page, web, http, named):
     press(page, "Confirm")
     expect(page.locator(".toast")).to_contain_text("can-contain")
     assert episodes(http, "Cont") == [(36, 39, 1)]
-    expect(page.locator(".step").first).to_have_text("pick toy")
+    expect(page.locator(".step")).to_have_text(["pick toy", "put-in toy \u2192 bin"])
 
     lane = page.locator(".axis").bounding_box()
     page.locator(".asked .handle.start").hover()
