@@ -10,7 +10,7 @@ from affkg.activity import Entity
 from affkg.categories import Vocabulary, attribute_vocabulary
 from affkg.ingest.attributes.appearance import VALUE_DIGITS
 from affkg.ingest.attributes.crops import ObjectCrop
-from affkg.ingest.geometry.arrays import Array, Floats
+from affkg.ingest.geometry.arrays import Array, Floats, Mask
 from affkg.ingest.geometry.regions import bounding_box
 from affkg.ingest.networks import Networks
 
@@ -23,15 +23,20 @@ What lies around a thing helps to tell what it is. The squares differ, since a s
 
 def embed_object(color: Array, crop: ObjectCrop, networks: Networks, context: float = CONTEXTS[0]) -> Floats:
     """Return the unit vector (768,) of an object in its RGB frame, which may be larger than the crop's."""
-    mask = np.zeros(crop.image_shape, np.uint8)
-    mask[crop.window] = 255 * crop.mask
-    x0, y0, x1, y1 = bounding_box(mask > 0)
+    mask = np.zeros(crop.image_shape, np.bool_)
+    mask[crop.window] = crop.mask
+    return embed_mask(color, mask, networks, context)
+
+
+def embed_mask(color: Array, mask: Mask, networks: Networks, context: float = CONTEXTS[0]) -> Floats:
+    """Return the unit vector (768,) of what a mask covers in an RGB frame, which may be larger."""
+    x0, y0, x1, y1 = bounding_box(mask)
     side = round(min(context * max(x1 - x0, y1 - y0), max(mask.shape)))
     left, top = (x0 + x1 - side) // 2, (y0 + y1 - side) // 2
     zoom = np.divide(color.shape[1::-1], mask.shape[::-1])
     centre = zoom * (np.array([left, top]) + side / 2) - 0.5
     square = cv2.getRectSubPix(color, np.rint(zoom * side).astype(int).tolist(), centre.tolist())
-    inside = np.asarray(Image.fromarray(mask).crop((left, top, left + side, top + side))) > 0
+    inside = np.asarray(Image.fromarray(mask).crop((left, top, left + side, top + side)))
     return np.asarray(networks.embed_images([np.asarray(square, np.uint8)], [inside])[0])
 
 

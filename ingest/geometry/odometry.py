@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from affkg.ingest.frames import Camera
 from affkg.ingest.geometry.arrays import Array, Floats, transform_points
 from affkg.ingest.geometry.view import MIN_DEPTH_M, View, rays
 
@@ -22,6 +23,8 @@ RANSAC_ITERATIONS, RANSAC_ERROR_PX = 100, 1.5
 """Enough draws when half of the corners are on moving things, and the flow's usual error."""
 MIN_INLIERS, MIN_INLIER_SHARE = 10, 0.25
 """A pose that fewer corners agree on is rejected."""
+MIN_KEPT_SHARE = 0.5
+"""A reference is kept while this share of its corners agree with the pose. Each new one adds drift."""
 MIN_SCORE_GAIN = 0.01
 """A move must explain the picture this much better than no move, in units of `_alignment_score`."""
 MIN_VIEW_OVERLAP = 0.4
@@ -58,20 +61,33 @@ class Odometry:
             return self._pose
         window = FLOW_WINDOW_PX, FLOW_WINDOW_PX
         ends, status, _ = cv2.calcOpticalFlowPyrLK(
-            self._grey, _grey(view), self._corners, self._corners.copy(), winSize=window, maxLevel=FLOW_LEVELS
+            self._grey,
+            _grey(view),
+            self._corners,
+            self._expected.copy(),
+            winSize=window,
+            maxLevel=FLOW_LEVELS,
+            flags=cv2.OPTFLOW_USE_INITIAL_FLOW,
         )
         pixels, tracked = np.asarray(ends, np.float32), status.ravel() > 0
-        still = tracked & (np.linalg.norm(pixels - self._corners, axis=1) < STILL_PX)
+        still = tracked & (np.linalg.norm(pixels - self._expected, axis=1) < STILL_PX)
         # What is held up to the camera may have most of the corners, but the room is behind it.
         is_far = self._points[:, 2] >= np.percentile(self._points[:, 2], FAR_PERCENTILE)
         if max(still.mean(), still[is_far].mean()) < MIN_STILL_SHARE:
             step = _solve_pnp(view, self._points[tracked], pixels[tracked])
-            if step is not None and (
-                self._alignment_score(view, step) > self._alignment_score(view, np.eye(4)) + MIN_SCORE_GAIN
-            ):
-                self._pose = self._pose @ np.linalg.inv(step)
-            self._set_reference(view)
+            if step is None or not self._is_better(view, step):
+                self._set_reference(view)
+                return self._pose
+            self._pose, self._step = self._pose @ self._step @ np.linalg.inv(step), step
+            self._expected = _projected(view.camera, transform_points(step, self._points))
+            if np.mean(np.linalg.norm(pixels - self._expected, axis=1) < RANSAC_ERROR_PX) < MIN_KEPT_SHARE:
+                self._set_reference(view)
         return self._pose
+
+    def _is_better(self, view: View, step: Floats) -> bool:
+        """Say whether a 4x4 step explains the picture better than the last one, or clearly better than none."""
+        gain = self._alignment_score(view, step) - self._alignment_score(view, self._step)
+        return gain > (MIN_SCORE_GAIN if np.array_equal(self._step, np.eye(4)) else 0)
 
     def _set_reference(self, view: View) -> None:
         """Pick the strongest corner with depth in each cell."""
@@ -85,6 +101,10 @@ class Odometry:
         strong = strength[rows, columns] > MIN_CORNER_STRENGTH
         rows, columns = rows[strong], columns[strong]
         self._corners = np.stack([columns, rows], axis=1).astype(np.float32)
+        self._step: Floats = np.eye(4)
+        """From the reference's optical frame to that of the latest view."""
+        self._expected: Floats = self._corners
+        """Where that step puts the corners."""
         self._points = rays(view.camera)[rows, columns] * view.depth[rows, columns, None]
 
     def _alignment_score(self, view: View, step: Floats) -> float:
@@ -95,9 +115,8 @@ class Odometry:
         reference, camera = self._reference, view.camera
         has_depth = reference.depth[_SCORE_GRID] > 0
         points = (rays(camera)[_SCORE_GRID] * reference.depth[_SCORE_GRID][..., None])[has_depth]
-        x, y, z = transform_points(step, points).T
-        columns = np.rint(camera.fx * x / np.maximum(z, MIN_DEPTH_M) + camera.cx).astype(int)
-        rows = np.rint(camera.fy * y / np.maximum(z, MIN_DEPTH_M) + camera.cy).astype(int)
+        moved = transform_points(step, points)
+        (columns, rows), z = np.rint(_projected(camera, moved)).astype(int).T, moved[:, 2]
         inside = (columns >= 0) & (columns < camera.width) & (rows >= 0) & (rows < camera.height)
         if inside.mean() < MIN_VIEW_OVERLAP:
             return -np.inf
@@ -106,6 +125,12 @@ class Odometry:
         light_error = np.abs(view.tone[rows, columns, 0].astype(int) - expected) / LIGHTNESS_ERROR
         depth_error = np.abs(view.depth[rows, columns] - z) / (DEPTH_ERROR_M + DEPTH_ERROR_M * z * z)
         return -float(np.minimum(light_error, 1).mean() + np.minimum(depth_error, 1).mean())
+
+
+def _projected(camera: Camera, points: Floats) -> Floats:
+    """Return the (n, 2) pixels, x then y, of (n, 3) points in the optical frame."""
+    on_plane = points[:, :2] / np.maximum(points[:, 2:], MIN_DEPTH_M)
+    return np.asarray(on_plane * (camera.fx, camera.fy) + (camera.cx, camera.cy), np.float32)
 
 
 def _solve_pnp(view: View, points: Floats, pixels: Floats) -> Floats | None:

@@ -71,6 +71,12 @@ class DepthCues:
         is_flat = covered_share(self._low if is_long else ground, known) > _CLEAR_SHARE
         return is_flat, not is_flat and covered_share(self._standing | ground | dark, mask) > 0.5
 
+    def is_coloured_as_ground(self, mask: Mask) -> bool:
+        """Say whether much of the surfaces beyond a mask has its colour."""
+        tones = self._view.tone[self._observation.ground & ~mask & ~self._actors]
+        distances = np.linalg.norm((tones - self._view.median_tone(mask)) * _TONE_WEIGHTS, axis=1)
+        return area_px(distances < CONFIG.color_change) > len(tones) * (1 - CONFIG.most)
+
     def is_several(self, mask: Mask, is_hollow: bool) -> bool:
         """Say whether a mask has pieces that stand apart: beside each other, or one behind the other."""
         view, min_px = self._view, max(area_px(mask) // 10, CONFIG.min_object_px)

@@ -137,8 +137,10 @@ class ObjectDetector:
             thing_share > 0.5,
             area_px(observation.near_hand & mask) > CONFIG.min_object_px / 2,
         )
-        # A sticker is flat too, so what is flat must move, or be larger than the hand that is on it.
-        has_cue = (is_held and size_m > 2 * CONFIG.hand_m) if is_flat else (is_held or stands or is_thing)
+        if is_flat:  # So is a sticker, and the piece of a table between two arms.
+            has_cue = is_held and size_m > 2 * CONFIG.hand_m and not cues.is_coloured_as_ground(mask)
+        else:
+            has_cue = is_held or stands or is_thing
         # What runs out of the picture may be a sleeve, a wall or the floor.
         is_cut = covered_share(observation.border, mask) > _MAX_BORDER_SHARE and not (
             is_thing or (is_held and (stands or is_flat))

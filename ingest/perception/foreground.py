@@ -98,9 +98,20 @@ def _vote(
                 votes[1, v, u] += difference > 0.5
             elif z > 0 and free[row, column] - z > slack * (1 if difference > 1 else 3):
                 votes[0, v, u] += 1
-            elif fixed and not actors[row, column] and (z == 0 or there > z - slack):
-                is_repainted = (
-                    shadowless_tone_distance(tone[v, u], other_tone[row, column]) > 1.5 * color_change
-                )
+            elif not actors[row, column] and (z == 0 or there > z - slack):
+                reach_px = 0 if fixed else _WAVER_PX // 2
+                is_repainted = not _shows_tone(other_tone, row, column, reach_px, tone[v, u], 1.5 * color_change)
                 votes[2, v, u] += is_repainted and there > 0
                 votes[3, v, u] += is_repainted and z == 0
+
+
+@compiled
+def _shows_tone(image: Array, row: int, column: int, reach_px: int, tone: Array, within: float) -> bool:
+    """Say whether an image has a tone at a pixel or near it: a moving camera's pose is never exact."""
+    if shadowless_tone_distance(tone, image[row, column]) <= within:
+        return True
+    for v in range(max(row - reach_px, 0), min(row + reach_px + 1, image.shape[0])):
+        for u in range(max(column - reach_px, 0), min(column + reach_px + 1, image.shape[1])):
+            if shadowless_tone_distance(tone, image[v, u]) <= within:
+                return True
+    return False

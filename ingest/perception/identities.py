@@ -7,11 +7,12 @@ from itertools import permutations
 import numpy as np
 
 from affkg.ingest.config import CONFIG
+from affkg.ingest.geometry.regions import area_px
 from affkg.ingest.geometry.view import shadowless_tone_distance
 from affkg.ingest.masks import EntityInfo, unused_id
 from affkg.ingest.perception.objects import LIMB, ObjectTrack
 from affkg.ingest.perception.observations import Observation
-from affkg.ingest.perception.parts import is_part, is_piece
+from affkg.ingest.perception.parts import is_other_end, is_part, is_piece
 from affkg.ingest.perception.selection import Candidate
 
 _APART_DICE = 0.1
@@ -45,11 +46,14 @@ def assign_identities(
             continue
         candidate, named = new[track], [other for other in tracks if other.identity]
         is_freestanding = track.label > 0 and candidate.is_freestanding
-        is_reflection = not track.label and candidate.is_ground
+        is_shadow = not track.label and (candidate.is_ground or _ground_share(track, keyframes) > CONFIG.ground_share)
         wholes = (
-            other for other in named if is_piece(track.pixels, other.pixels, keyframes, is_freestanding)
+            other
+            for other in named
+            if is_piece(track.pixels, other.pixels, keyframes, is_freestanding)
+            or (track.label and is_other_end(track.pixels, other.pixels, keyframes))
         )
-        if not (candidate.is_separate or is_reflection) and (whole := next(wholes, None)):
+        if not (candidate.is_separate or is_shadow) and (whole := next(wholes, None)):
             tracks += [] if track.label else [track]
             track.identity, track.label = whole.identity, whole.label
         elif track.label:
@@ -73,6 +77,13 @@ def link_parts(
             identity = replace(part.identity, part_of=whole.identity.id)
             for track in tracks:
                 track.identity = identity if track.label == part.label else track.identity
+
+
+def _ground_share(track: ObjectTrack, keyframes: list[Observation]) -> float:
+    """Return the share of a track's pixels that are level with a surface."""
+    pairs = zip(keyframes, track.pixels, strict=True)
+    on_ground = sum(area_px(keyframe.ground.take(pixels)) for keyframe, pixels in pairs)
+    return on_ground / max(sum(map(len, track.pixels)), 1)
 
 
 def _same_object_score(old: ObjectTrack, new: ObjectTrack) -> float:

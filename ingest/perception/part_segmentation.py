@@ -13,6 +13,7 @@ from affkg.ingest.geometry.regions import (
     components_touching,
     covered_share,
     dilate,
+    open_mask,
     split_by_depth,
 )
 from affkg.ingest.geometry.view import View
@@ -47,7 +48,7 @@ def classify_keyframes(keyframes: list[View], networks: Networks) -> Iterator[tu
     for key, view in enumerate(keyframes):
         if key % CONFIG.refresh_keyframes == 0:
             probabilities = classified(view, networks).chances
-        elif (changed := changed_pixels(view, keyframes[key - 1])).any():
+        elif (changed := _outdated(view, keyframes[key - 1], probabilities)).any():
             size, probabilities = probabilities.shape[1::-1], probabilities.copy()
             changed = cv2.resize(changed.astype(np.float32), size, interpolation=cv2.INTER_AREA) > 0
             pixels, cells = _crop_around(changed)
@@ -55,6 +56,12 @@ def classify_keyframes(keyframes: list[View], networks: Networks) -> Iterator[tu
             # The crop's edge lacks context, and there the old answer still holds.
             np.copyto(probabilities[cells], fresh, where=dilate(changed, 2 * CELLS)[cells][..., None])
         yield view, probabilities
+
+
+def _outdated(view: View, before: View, probabilities: Floats) -> Mask:
+    """Return where the colour has changed, or an actor has left a background of its own colour."""
+    has_left = ((view.depth - before.depth > CONFIG.hand_m) | (view.depth == 0)) & (before.depth > 0)
+    return changed_pixels(view, before) | open_mask(has_left & actor_mask(probabilities, view))
 
 
 def _crop_around(cells: Mask) -> tuple[tuple[slice, ...], tuple[slice, ...]]:

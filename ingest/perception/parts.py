@@ -8,6 +8,7 @@ from affkg.ingest.config import CONFIG
 from affkg.ingest.geometry.arrays import Mask, subsample
 from affkg.ingest.geometry.regions import components_touching, covered_share, dilate, mask_from_indices
 from affkg.ingest.geometry.shapes import area_m2
+from affkg.ingest.geometry.view import shadowless_tone_distance
 from affkg.ingest.networks.body_parts import HAND
 from affkg.ingest.perception.observations import Observation
 from affkg.ingest.perception.track_motion import TrackPixels, largest_mask, sides_px, stationary_share
@@ -49,6 +50,20 @@ def is_piece(
         return False
     rides_along = area_ratio < 1 - CONFIG.most and stationary_share(whole, keyframes) < 0.5
     return not is_freestanding or rides_along or _lies_within(pairs)
+
+
+def is_other_end(end: TrackPixels, whole: TrackPixels, keyframes: list[Observation]) -> bool:
+    """Say whether a track is where a larger one of its colour goes on, beyond a hand that is always on both.
+
+    How they move does not count: a rod that slides along itself seems still, and a hose bends.
+    """
+    (view, mask), (whole_view, whole_mask) = largest_mask(end, keyframes), largest_mask(whole, keyframes)
+    difference = shadowless_tone_distance(view.median_tone(mask), whole_view.median_tone(whole_mask))
+    return (
+        difference < CONFIG.color_change
+        and bool(_meeting_masks(end, whole, keyframes, across_hands=True))
+        and not _meeting_masks(end, whole, keyframes)
+    )
 
 
 def is_part(part: TrackPixels, whole: TrackPixels, keyframes: list[Observation], was_one: bool) -> bool:

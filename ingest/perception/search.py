@@ -26,6 +26,7 @@ from affkg.ingest.perception.observations import Observation
 from affkg.ingest.perception.parts import moves_against
 from affkg.ingest.perception.pixel_changes import is_unchanged
 from affkg.ingest.perception.selection import Candidate
+from affkg.ingest.perception.track_motion import travel_m
 from affkg.ingest.perception.tracker import start_track
 from affkg.ingest.perception.verification import classify_track
 from affkg.iou import mask_iou
@@ -38,6 +39,8 @@ _CROWDING_SLACK = 0.01
 """A keyframe is quiet up to twice the least crowding plus this share of the picture."""
 _FIRST_SEARCHES = 2
 """So many more searches for what is unexplained follow those of whole keyframes."""
+_MIN_TRAVEL_M = 0.03
+"""A piece that goes less far has only changed its outline, as a highlight does."""
 _CHANGED_WEIGHT, _WHOLE_WEIGHT = 4, 16
 """How much more an unexplained pixel counts if it changes, and if it is of a thing or apart from actors."""
 
@@ -158,6 +161,8 @@ class ObjectSearch:
         if not is_unchanged(self._keyframes[key].view, candidate.mask & ~moving.mask, self._keyframes):
             return []
         piece = self._tracked(moving.prediction, key)
+        if travel_m(piece.pixels, self._keyframes) < _MIN_TRAVEL_M:
+            return []
         rest = self._tracked(candidate.prediction.within(~dilate(moving.mask, 1)), key)
         if not moves_against(piece.pixels, rest.pixels, self._keyframes):
             return []

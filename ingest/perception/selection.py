@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
+from itertools import combinations
 
 import numpy as np
 
@@ -83,6 +84,7 @@ def select_objects(
 
     `known` has the pixels of tracked objects, and `feet` those at which something meets a surface.
     """
+    candidates = [candidate for candidate in candidates if not _is_group(candidate, candidates)]
     kept = _with_unions(_non_maximum_suppression(candidates, known), candidates, feet)
     for content in sorted(candidates, key=lambda candidate: -candidate.area):
         around = [other for other in kept if covered_share(other.mask, content.mask) > _AROUND_SHARE]
@@ -98,6 +100,18 @@ def select_objects(
         for whole in carved
         if whole.area
     ]
+
+
+def _is_group(whole: Candidate, candidates: list[Candidate]) -> bool:
+    """Say whether a mask that no point brings out consists of two objects that are beyond doubt."""
+    inner = [
+        one.mask for one in candidates if one.is_distinct and covered_share(whole.mask, one.mask) > _INNER_SHARE
+    ]
+    return whole.point_agreement < CONFIG.same_mask_share and any(
+        covered_share(one | other, whole.mask) > _INNER_SHARE
+        and area_px(one & other) < CONFIG.min_object_px
+        for one, other in combinations(inner, 2)
+    )
 
 
 def _non_maximum_suppression(candidates: list[Candidate], known: Mask) -> list[Candidate]:

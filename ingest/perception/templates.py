@@ -67,16 +67,20 @@ class Template:
     @cached_property
     def descriptor(self) -> Floats:
         """DINOv2's vector of it on a grey ground, of length 1."""
-        color = self.view.sharpest
-        mask = cv2.resize(self.mask.astype(np.float32), color.shape[1::-1]) > 0.25
-        crop = crop_slices(mask, CONFIG.fringe_px)
-        return self.networks.describe(np.where(mask[crop][..., None], color[crop], np.uint8(128)))
+        color, mask = on_grey(self.view, self.mask)
+        return self.networks.describe(color[crop_slices(mask, CONFIG.fringe_px)])
 
     @cached_property
     def memory(self) -> SamMemory:
         """What SAM's tracker attends to."""
         crop, tile = self.tile or encode_tile(self.networks, self.view, self.mask, self.length_m)
         return self.networks.sam.memorize(tile, self.mask[crop], self.pointer)
+
+
+def on_grey(view: View, mask: Mask) -> tuple[Array, Mask]:
+    """Return a view's sharpest picture with all beyond a mask painted grey, and the mask at that size."""
+    mask = cv2.resize(mask.astype(np.float32), view.sharpest.shape[1::-1]) > 0.25
+    return np.where(mask[..., None], view.sharpest, np.uint8(128)), mask
 
 
 def encode_tile(networks: Networks, view: View, region: Mask, object_m: float) -> tuple[Crop, Tile]:

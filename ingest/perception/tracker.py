@@ -38,6 +38,8 @@ _MAX_NEW_REGIONS = 8
 """Only the largest of the regions that have come since are considered."""
 _PERSISTENT_REGIONS = 3
 """So many of those are tried for an object that the user pointed out, and one for any other."""
+_BACKOFF = 1.25
+"""What has moved and stays lost is looked for ever more seldom: when its absence has grown by this factor."""
 _SCENERY_DISCOUNT = 3
 """Changes on what has never moved count this many times less: its edges flicker as people pass."""
 _MAX_GROWTH = 2
@@ -59,6 +61,12 @@ class TrackState:
     """Whether no other frame of its window showed its first place empty."""
     lost_at_s: float | None = None
     """Since when SAM has looked for it in vain, as `Observation.running_s`."""
+    patience_s: float = CONFIG.lost_s
+    """Once it has been lost for `lost_s`, it is next looked for when it has been lost for this long."""
+
+    def lost_s(self, keyframe: Observation) -> float:
+        """Return how long it has been lost, forwards or backwards in time."""
+        return 0 if self.lost_at_s is None else abs(keyframe.running_s - self.lost_at_s)
 
     @property
     def last(self) -> Template:
@@ -84,7 +92,10 @@ def follow(state: TrackState, keyframes: Iterable[Observation]) -> Iterator[tupl
             state = replace(state, recent=(found, *state.recent)[:_RECENT_TEMPLATES], lost_at_s=None)
             yield state, found.pixels
         else:
-            state = replace(state, lost_at_s=keyframe.running_s) if state.lost_at_s is None else state
+            if state.lost_at_s is None:
+                state = replace(state, lost_at_s=keyframe.running_s, patience_s=CONFIG.lost_s)
+            elif state.lost_s(keyframe) >= state.patience_s:
+                state = replace(state, patience_s=_BACKOFF * state.lost_s(keyframe))
             yield state, NO_PIXELS
 
 
@@ -138,8 +149,8 @@ def _search_regions(state: TrackState, keyframe: Observation) -> Iterator[Mask]:
             or shadowless_tone_distance(view.median_tone(region), state.first.tone) < _CANDIDATE_COLOR_CHANGE
         )
 
-    lost_s = 0 if state.lost_at_s is None else abs(keyframe.running_s - state.lost_at_s)
-    if lost_s > CONFIG.lost_s and not state.persistent:
+    lost_s = state.lost_s(keyframe)
+    if CONFIG.lost_s < lost_s and (lost_s < state.patience_s or not state.recent) and not state.persistent:
         home = _reprojected(state.first, view)
         back = home & keyframe.changed & (parts == 0)
         yield from [home] if area_px(back) > area_px(home) * (1 - CONFIG.most) and could_be(back) else []

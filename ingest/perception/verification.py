@@ -6,12 +6,17 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from affkg.activity import Attribute
+from affkg.categories import MIN_CONFIDENCE, default_vocabulary
+from affkg.categories.terms import NOTHING
+from affkg.ingest.attributes.naming import embed_mask
 from affkg.ingest.config import CONFIG
 from affkg.ingest.geometry.arrays import Mask
 from affkg.ingest.geometry.regions import area_px, dilate, mask_from_indices
 from affkg.ingest.geometry.shapes import object_pixel_size
 from affkg.ingest.perception.observations import Observation
-from affkg.ingest.perception.track_motion import SAMPLED_KEYFRAMES, TrackPixels, stationary_share, travel_m
+from affkg.ingest.perception.templates import on_grey
+from affkg.ingest.perception.track_motion import SAMPLED_KEYFRAMES, TrackPixels,  stationary_share, travel_m
 from affkg.ingest.sampling import evenly_spaced
 
 _FEW_PX = CONFIG.min_object_px / 2
@@ -25,6 +30,12 @@ _MIN_CHANGE_OF_THING, _MIN_CHANGE_AT_ACTOR, _MIN_CHANGE_ALONE = 0.3, 0.5, 0.75
 thing, and meets no one, must change the most."""
 _RELEASED_SHARE = 0.2
 """What is put down, or left alone, in this share of its keyframes is no piece of a hand."""
+_MIN_NOTHING = 0.2
+"""Even a blurred or featureless object gets less probability than this of being no object."""
+_NAMED_QUANTILES = 0.5, 0.85
+"""Of a track's areas: the views that SigLIP 2 sees. The very largest mask has often spread."""
+_CLOSE_CONTEXT = 1.2
+"""The side of the square that SigLIP 2 sees, in the track's longer sides: enough for its outline to show."""
 
 
 class _Cues(NamedTuple):
@@ -63,11 +74,15 @@ def classify_track(
     usual = evidence.usual
     if usual.is_actor > _ACTOR_SHARE:
         return None
+    if evidence.is_piece_of_an_actor():
+        return "limb"
     if evidence.is_held_thing():
         return "object"
     if evidence.moves and usual.is_at_border > CONFIG.most:
         return "limb"
     if evidence.stands(stands_at) or evidence.is_moved_and_left() or evidence.is_large_and_handled():
+        return "object"
+    if evidence.is_carried_by_the_unknown():
         return "object"
     return "limb" if evidence.moves and max(usual.is_alone, usual.thing_share) < 0.5 else None
 
@@ -124,6 +139,28 @@ class _TrackEvidence:
         is_in_use = self._lasts and usual.is_held > 0.5 and (is_no_finger or self._is_thing)
         is_released = self.moves and max(usual.is_down, usual.is_alone) > _RELEASED_SHARE
         return self._is_large and usual.is_actor < 0.5 and (is_in_use or is_released)
+
+    def is_carried_by_the_unknown(self) -> bool:
+        """Say whether it is a thing with a name that moves, though in no hand that the network knows."""
+        is_candidate = self._lasts and self._is_large and self._is_thing and self.moves
+        return is_candidate and self._category.value != NOTHING and self._category.confidence >= MIN_CONFIDENCE
+
+    def is_piece_of_an_actor(self) -> bool:
+        """Say whether it moves, is never let go, and looks like a hand, a sleeve or a robot."""
+        is_released = max(self.usual.is_down, self.usual.is_alone) > _RELEASED_SHARE
+        is_candidate = not is_released and self.moves
+        return is_candidate and self._category.value == NOTHING and self._category.confidence > _MIN_NOTHING
+
+    @cached_property
+    def _category(self) -> Attribute:
+        """What SigLIP 2 takes it for. It sees nothing around it, or it would name that."""
+        by_area, embedding = sorted(self._shown, key=lambda key: len(self._track[key])), np.zeros(())
+        for share in _NAMED_QUANTILES:
+            keyframe = self._keyframes[key := by_area[int(share * len(by_area))]]
+            mask = mask_from_indices(self._track[key], keyframe.shape)
+            color, _ = on_grey(keyframe.view, dilate(mask, 1))
+            embedding = embedding + embed_mask(color, mask, keyframe.networks, _CLOSE_CONTEXT)
+        return default_vocabulary().likeliest(embedding / np.linalg.norm(embedding))
 
     def _cues(self, key: int) -> _Cues:
         pixels, keyframe, before = self._track[key], self._keyframes[key], abs(key - 1) % len(self._track)
