@@ -34,8 +34,11 @@ from affkg.ingest.networks.weights import DINO_PATCH
 from affkg.iou import mask_iou
 from simulator.script import run
 from training.examples import SOURCES, UNSURE, LabelledPicture, cutouts, real, simulated
+from training.strands import strand
 
-COPIES_OF_REAL, COPIES_OF_SIMULATED = 14, 2
+COPIES_OF_REAL, COPIES_OF_SIMULATED = 16, 2
+STRAND_SHARE = 0.35
+"""Of the things that are put into hands."""
 HIDDEN, STEPS, BATCH = 160, 3000, 1024
 _OVERSAMPLING = (1, 3, 10, 25, 3)
 """How much likelier a patch of each class is drawn. Hands are rare, and matter most."""
@@ -62,16 +65,14 @@ def with_held_things(
     places = np.argwhere(is_hand if is_hand.any() else ~is_hand)
     size = np.clip(np.sqrt(len(places)), 30, 80)
     for _ in range(random.choice([0, 1, 1, 2, 3])):
-        thing = np.array(things[random.integers(len(things))])
-        thing[..., :3] = thing[..., random.permutation(3) if random.random() < 0.3 else np.arange(3)]
-        thing[..., :3] = thing[..., :3] * random.uniform(0.4, 1, 3) ** random.choice([0.2, 1])
-        shape = np.multiply(thing.shape[1::-1], size * 2 ** random.uniform(0, 2.3) / max(thing.shape))
-        image = Image.fromarray(thing).resize(
-            np.ceil(shape * random.uniform(0.7, 1.4, 2)).astype(int).tolist()
-        )
-        image = image.rotate(random.normal(0, 60), Image.Resampling.BILINEAR, expand=True)
+        if random.random() < STRAND_SHARE:
+            side, grip = int(size * random.uniform(3, 8)), np.full(2, 0.5)
+            image = Image.fromarray(strand(random)).resize((side, side))
+            image = image.rotate(random.uniform(0, 360), Image.Resampling.BILINEAR)
+        else:
+            image, grip = _varied(things[random.integers(len(things))], size, random), random.uniform(0, 1, 2)
         image = image.filter(ImageFilter.GaussianBlur(random.uniform(0, 1.2)))
-        corner = places[random.integers(len(places)), ::-1] - random.uniform(0, 1, 2) * image.size
+        corner = places[random.integers(len(places)), ::-1] - grip * image.size
         picture.paste(image, corner.astype(int).tolist(), image)
         covered.paste(255, corner.astype(int).tolist(), image)
     in_front = is_hand & (random.random() < 0.7)
@@ -80,6 +81,16 @@ def with_held_things(
         color=np.where(in_front[..., None], example.color, picture),
         parts=np.where((np.asarray(covered) > 127) & ~in_front, THING, example.parts).astype(np.uint8),
     )
+
+
+def _varied(cutout: Array, hand_px: float, random: np.random.Generator) -> Image.Image:
+    """Return an RGBA picture in other colours, stretched and turned, at up to five times a hand's size."""
+    thing = np.array(cutout)
+    thing[..., :3] = thing[..., random.permutation(3) if random.random() < 0.3 else np.arange(3)]
+    thing[..., :3] = thing[..., :3] * random.uniform(0.4, 1, 3) ** random.choice([0.2, 1])
+    shape = np.multiply(thing.shape[1::-1], hand_px * 2 ** random.uniform(-0.5, 2.3) / max(thing.shape))
+    image = Image.fromarray(thing).resize(np.ceil(shape * random.uniform(0.7, 1.4, 2)).astype(int).tolist())
+    return image.rotate(random.normal(0, 60), Image.Resampling.BILINEAR, expand=True)
 
 
 def augmented(

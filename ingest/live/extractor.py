@@ -47,7 +47,7 @@ class LiveExtractor:
         self._consumers = scene_consumers(self._recording, options, networks)
         self._previous: Activity | None = None
         self._dropped = first.dropped
-        self.activity = self._analyse()
+        self.activity = self._analyse(first)
         """The current part, as far as it has come."""
 
     def extend(self, window: Window) -> bool:
@@ -58,13 +58,13 @@ class LiveExtractor:
             self._previous, self._dropped = self.activity, 0
             self._consumers = scene_consumers(self._recording, self._options, self._networks, self._consumers)
         self._dropped += window.dropped
-        self.activity = self._analyse()
+        self.activity = self._analyse(window)
         return new_part
 
-    def _analyse(self) -> Activity:
+    def _analyse(self, window: Window) -> Activity:
         recording = self._recording
         for scene in self._perception.scenes(
-            recording.frames(recording.latest, detail_camera(recording.camera))
+            recording.frames(recording.latest, detail_camera(recording.camera)), in_haste=window.in_haste
         ):
             for consumer in self._consumers:
                 consumer.add(scene)

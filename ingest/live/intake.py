@@ -16,7 +16,7 @@ from affkg.ingest.timeline import PAUSE_S
 
 MIN_WINDOW_S = 3.0
 """The least that a window waits for: a new object is judged by how it behaves through one."""
-BUDGET_S = 4.0
+BUDGET_S = 3.5
 """The time that a window may take. A frame waits for two, so this aims at a lag of under 10 s."""
 _MIN_STEP_S = 0.79 / ANALYSIS_RATE_HZ
 """Pairs that follow sooner are passed over, as in a recording. It leaves room for jitter at 25 and 30 fps."""
@@ -35,6 +35,8 @@ class Window(NamedTuple):
     pairs: list[TimedPair]
     dropped: int
     """How many were left out since the last window, because the analysis was behind."""
+    in_haste: bool = False
+    """Whether they are a camera's, with which the analysis has not always been shown to keep up."""
 
 
 class _Waiting(NamedTuple):
@@ -55,7 +57,7 @@ class FrameQueue:
         self._free_since_s = clock()
         """When the source was last let go."""
         self._frame_cost_s, self._dropped = 0.0, 0
-        self._is_busy = self._is_flushing = self._is_closed = False
+        self._is_busy = self._is_flushing = self._is_closed = self._has_fallen_behind = False
 
     def put(self, pair: TimedPair) -> None:
         """Queue a pair. If the queue is full, a replay waits, and a camera loses its oldest pair."""
@@ -81,8 +83,10 @@ class FrameQueue:
             if self._is_closed:
                 return None
             pairs = [waiting.pair for waiting in self._waiting]
-            kept = self._thinned(pairs) if self._is_camera() else pairs
-            window = Window(kept, self._dropped + len(pairs) - len(kept))
+            kept = self._thinned(pairs) if (is_camera := self._is_camera()) else pairs
+            dropped = self._dropped + len(pairs) - len(kept)
+            self._has_fallen_behind |= dropped > 0
+            window = Window(kept, dropped, is_camera and (self._has_fallen_behind or not self._frame_cost_s))
             self._waiting.clear()
             self._dropped, self._is_busy = 0, True
             self._changed.notify_all()

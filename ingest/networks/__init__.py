@@ -105,10 +105,10 @@ class Networks:
     def preload(self) -> None:
         """Load and run each network that an ingest uses, so that the first frames do not wait for them."""
         blank = np.zeros((DINO_SIDE, DINO_SIDE, 3), np.uint8)
-        self.people(blank)
         self.describe(blank)
         self.embed_images([blank])
         self.segment(self.encode(blank), [0, 0, DINO_SIDE, DINO_SIDE])
+        self.sam.load("tile_encoder", "memory_encoder", "propagator")
 
     def load_for_picture(self, detector: bool) -> None:
         """Load, without running them, the networks that one picture needs; DETR only if `detector` is set."""

@@ -8,6 +8,7 @@ from affkg.ingest.frames import Frame
 from affkg.ingest.geometry.arrays import Floats
 from affkg.ingest.masks import MaskedFrame
 from affkg.ingest.networks import Networks
+from affkg.ingest.networks.body_parts import PATCHES
 from affkg.ingest.perception.lifting import SceneBuilder
 from affkg.ingest.perception.objects import LIMB, ObjectTrack, label_image
 from affkg.ingest.perception.observations import Observation
@@ -42,14 +43,16 @@ class DefaultPerception:
         """The camera poses from which all has been searched since `_viewpoints_since_s`."""
         self._viewpoints_since_s = 0.0
 
-    def scenes(self, frames: Iterable[Frame]) -> Iterator[Scene]:
+    def scenes(self, frames: Iterable[Frame], *, in_haste: bool = False) -> Iterator[Scene]:
         """Yield a scene for each frame, a window at a time. A later call goes on with the same entities.
 
-        Frames have the detail size.
+        Frames have the detail size. `in_haste`, hands are found on half the pixels, a viewpoint is
+        searched only once, and after that only what looks like a thing.
         """
+        self._observer.patches = PATCHES // 2 if in_haste else PATCHES
         for window in self._observer.windows(frames, prompted_frames(self._given)):
             keyframes = [observation for _, observation in window if observation.warp is None]
-            self._track(keyframes)
+            self._track(keyframes, in_haste)
             identities = {track.label: track.identity for track in self._tracks if track.identity}
             key_labels = (label_image(self._tracks, key, one.shape) for key, one in enumerate(keyframes))
             for view, observation in window:
@@ -63,7 +66,7 @@ class DefaultPerception:
             keyframes.clear()
             self._forget()
 
-    def _track(self, keyframes: list[Observation]) -> None:
+    def _track(self, keyframes: list[Observation], in_haste: bool) -> None:
         """Give each track its pixels in a window's keyframes, and add those of new objects."""
         for track in self._tracks:
             track.pixels = []
@@ -72,9 +75,11 @@ class DefaultPerception:
         for track in self._tracks[len(self._given) :]:
             track.follow_forward(keyframes)
         if self._search:
-            if keyframes[0].running_s - self._viewpoints_since_s >= _FULL_SEARCH_S:
+            if keyframes[0].running_s - self._viewpoints_since_s >= _FULL_SEARCH_S and not in_haste:
                 self._viewpoints, self._viewpoints_since_s = [], keyframes[0].running_s
-            ObjectSearch(self._tracks, keyframes, self._observer.room.surfaces).run(self._viewpoints)
+            ObjectSearch(self._tracks, keyframes, self._observer.room.surfaces).run(
+                self._viewpoints, in_haste
+            )
 
     def _forget(self) -> None:
         """Drop the limbs that are gone, and the looks of the objects that have been lost the longest."""

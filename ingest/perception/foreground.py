@@ -100,7 +100,9 @@ def _vote(
                 votes[0, v, u] += 1
             elif not actors[row, column] and (z == 0 or there > z - slack):
                 reach_px = 0 if fixed else _WAVER_PX // 2
-                is_repainted = not _shows_tone(other_tone, row, column, reach_px, tone[v, u], 1.5 * color_change)
+                is_repainted = not _shows_tone(
+                    other_tone, row, column, reach_px, tone[v, u], 1.5 * color_change
+                )
                 votes[2, v, u] += is_repainted and there > 0
                 votes[3, v, u] += is_repainted and z == 0
 

@@ -46,7 +46,9 @@ def assign_identities(
             continue
         candidate, named = new[track], [other for other in tracks if other.identity]
         is_freestanding = track.label > 0 and candidate.is_freestanding
-        is_shadow = not track.label and (candidate.is_ground or _ground_share(track, keyframes) > CONFIG.ground_share)
+        is_shadow = not track.label and (
+            candidate.is_ground or _ground_share(track, keyframes) > CONFIG.ground_share
+        )
         wholes = (
             other
             for other in named

@@ -17,6 +17,7 @@ from affkg.ingest.geometry.surfaces import clearance
 from affkg.ingest.geometry.view import STEEP_SINE, View
 from affkg.ingest.networks import Networks
 from affkg.ingest.networks.body_parts import (
+    PATCHES,
     THING,
     BodyParts,
 )
@@ -45,6 +46,8 @@ class Observer:
         self.room = WorldMapper(working_camera(recording.camera), self._gravity)
         self.turns = 0
         """The quarter turns, as `np.rot90` counts them, that make the picture upright."""
+        self.patches = PATCHES
+        """Into about so many the body-part network cuts a picture."""
         self._recording, self._networks, self._up = recording, networks, recording.up
         self._earlier: list[ReferenceView] = []
 
@@ -74,7 +77,7 @@ class Observer:
     def _observe(self, views: list[View], wanted: Container[int]) -> list[Observation]:
         flows = dict(zip(views, warps(views, wanted), strict=True))
         probabilities = dict(
-            classify_keyframes([view for view in views if flows[view] is None], self._networks)
+            classify_keyframes([view for view in views if flows[view] is None], self._networks, self.patches)
         )
         references = self._earlier + [
             ReferenceView.of(view, dilate(actor_mask(probabilities[view], view), CONFIG.fringe_px))
@@ -119,7 +122,7 @@ class Observer:
             return up
         # Asking in all four turns cancels the network's liking for upright pictures.
         rolled = [views[turns % len(views)].turned(turns) for turns in range(4)]
-        answers = {view: classified(view, self._networks) for view in rolled}
+        answers = {view: classified(view, self._networks, self.patches) for view in rolled}
         self.turns = _quarter_turns(
             np.mean([view.pose[:3, :3] @ answers[view].up for view in rolled], axis=0)
         )

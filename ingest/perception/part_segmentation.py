@@ -34,12 +34,14 @@ _MIN_MOVING_SHARE = 0.2
 """A body part that holds nothing, and is joined to no trunk or edge, must have this share of foreground."""
 
 
-def classified(view: View, networks: Networks) -> BodyParts:
-    """Return the network's answer for a whole view."""
-    return classify(networks.patches(resize_to_patches(view.sharpest)))
+def classified(view: View, networks: Networks, patches: int) -> BodyParts:
+    """Return the network's answer for a whole view, which is cut into about so many patches."""
+    return classify(networks.patches(resize_to_patches(view.sharpest, patches)))
 
 
-def classify_keyframes(keyframes: list[View], networks: Networks) -> Iterator[tuple[View, Floats]]:
+def classify_keyframes(
+    keyframes: list[View], networks: Networks, patches: int
+) -> Iterator[tuple[View, Floats]]:
     """Yield each view with its (rows, columns, classes) probabilities, on the network's grid of cells.
 
     The network sees only what has changed, and now and then all.
@@ -47,12 +49,12 @@ def classify_keyframes(keyframes: list[View], networks: Networks) -> Iterator[tu
     probabilities: Floats = np.empty(0)
     for key, view in enumerate(keyframes):
         if key % CONFIG.refresh_keyframes == 0:
-            probabilities = classified(view, networks).chances
+            probabilities = classified(view, networks, patches).chances
         elif (changed := _outdated(view, keyframes[key - 1], probabilities)).any():
             size, probabilities = probabilities.shape[1::-1], probabilities.copy()
             changed = cv2.resize(changed.astype(np.float32), size, interpolation=cv2.INTER_AREA) > 0
             pixels, cells = _crop_around(changed)
-            fresh = classify(networks.patches(resize_to_patches(view.sharpest)[pixels])).chances
+            fresh = classify(networks.patches(resize_to_patches(view.sharpest, patches)[pixels])).chances
             # The crop's edge lacks context, and there the old answer still holds.
             np.copyto(probabilities[cells], fresh, where=dilate(changed, 2 * CELLS)[cells][..., None])
         yield view, probabilities

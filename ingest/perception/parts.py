@@ -11,7 +11,13 @@ from affkg.ingest.geometry.shapes import area_m2
 from affkg.ingest.geometry.view import shadowless_tone_distance
 from affkg.ingest.networks.body_parts import HAND
 from affkg.ingest.perception.observations import Observation
-from affkg.ingest.perception.track_motion import TrackPixels, largest_mask, sides_px, stationary_share
+from affkg.ingest.perception.track_motion import (
+    TrackPixels,
+    largest_mask,
+    sides_px,
+    stationary_share,
+    travel_m,
+)
 from affkg.ingest.sampling import evenly_spaced
 
 _SAMPLED_KEYFRAMES = 8
@@ -44,9 +50,12 @@ def is_piece(
     area_ratio = sum(map(len, piece)) / max(sum(map(len, whole)), 1)
     if not pairs or area_ratio > CONFIG.most:
         return False
-    # A scrap that shows now here and now there only seems to move.
-    is_scrap = not is_freestanding and area_m2(*largest_mask(piece, keyframes)) < CONFIG.min_held_m2
-    if not is_scrap and moves_against(piece, whole, keyframes):
+    # A scrap that shows now here and now there only seems to move, and a handle swings as its pan is nudged.
+    is_fixed = not is_freestanding and (
+        area_m2(*largest_mask(piece, keyframes)) < CONFIG.min_held_m2
+        or travel_m(piece, keyframes) < CONFIG.hand_m / 2
+    )
+    if not is_fixed and moves_against(piece, whole, keyframes):
         return False
     rides_along = area_ratio < 1 - CONFIG.most and stationary_share(whole, keyframes) < 0.5
     return not is_freestanding or rides_along or _lies_within(pairs)

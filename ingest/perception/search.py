@@ -62,18 +62,18 @@ class ObjectSearch:
         self._split: set[tuple[ObjectTrack, ObjectTrack]] = set()
         """Each moving piece and the rest that it was one mask with."""
 
-    def run(self, searched: list[Floats]) -> None:
+    def run(self, searched: list[Floats], only_things: bool) -> None:
         """Search all of a quiet keyframe from each new viewpoint, and then what is left unexplained.
 
         `searched` holds the camera poses from which all has lately been searched, and gains the new ones.
+        With `only_things`, what is unexplained is searched once, if the network takes some of it for a thing.
         """
         quiet_keys = self._quiet_keys(searched)
         for key in quiet_keys:
             self._search(key)
         duration_s = self._keyframes[-1].running_s - self._keyframes[0].running_s
-        self._search_unexplained(
-            max(1, _FIRST_SEARCHES * bool(quiet_keys) + int(duration_s / CONFIG.search_s))
-        )
+        times = _FIRST_SEARCHES * bool(quiet_keys) + int(duration_s / CONFIG.search_s)
+        self._search_unexplained(1 if only_things else max(1, times), only_things)
         assign_identities(self._tracks, self._new, self._keyframes)
         link_parts(self._tracks, self._new, self._split, self._keyframes)
 
@@ -91,9 +91,14 @@ class ObjectSearch:
                 searched.append(pose)
         return keys
 
-    def _search_unexplained(self, times: int) -> None:
+    def _search_unexplained(self, times: int, only_things: bool) -> None:
         """Search the keyframe in which most is unexplained, up to so many times."""
         weights = [self._unexplained(key) for key in range(len(self._keyframes))]
+        if only_things:
+            for weight, keyframe in zip(weights, self._keyframes, strict=True):
+                weight *= (
+                    area_m2(keyframe.view, open_mask((weight > 0) & keyframe.things, 2)) > CONFIG.min_held_m2
+                )
         for _ in range(times):
             key = int(np.argmax([weight.sum() for weight in weights]))
             among, count = open_mask(weights[key] > 0), len(self._tracks)

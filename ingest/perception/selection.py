@@ -103,13 +103,17 @@ def select_objects(
 
 
 def _is_group(whole: Candidate, candidates: list[Candidate]) -> bool:
-    """Say whether a mask that no point brings out consists of two objects that are beyond doubt."""
+    """Say whether a mask consists of two that each stand, and that a point brings out much better."""
+    least = max(CONFIG.min_neighbour_score, whole.point_agreement / CONFIG.most)
     inner = [
-        one.mask for one in candidates if one.is_distinct and covered_share(whole.mask, one.mask) > _INNER_SHARE
+        one.mask
+        for one in candidates
+        if one.has_foot
+        and min(one.score, one.point_agreement) > least
+        and covered_share(whole.mask, one.mask) > _INNER_SHARE
     ]
-    return whole.point_agreement < CONFIG.same_mask_share and any(
-        covered_share(one | other, whole.mask) > _INNER_SHARE
-        and area_px(one & other) < CONFIG.min_object_px
+    return any(
+        covered_share(one | other, whole.mask) > _INNER_SHARE and area_px(one & other) < CONFIG.min_object_px
         for one, other in combinations(inner, 2)
     )
 

@@ -15,8 +15,15 @@ from affkg.ingest.geometry.arrays import Mask
 from affkg.ingest.geometry.regions import area_px, dilate, mask_from_indices
 from affkg.ingest.geometry.shapes import object_pixel_size
 from affkg.ingest.perception.observations import Observation
+from affkg.ingest.perception.pixel_changes import is_unchanged
 from affkg.ingest.perception.templates import on_grey
-from affkg.ingest.perception.track_motion import SAMPLED_KEYFRAMES, TrackPixels,  stationary_share, travel_m
+from affkg.ingest.perception.track_motion import (
+    SAMPLED_KEYFRAMES,
+    TrackPixels,
+    largest_mask,
+    stationary_share,
+    travel_m,
+)
 from affkg.ingest.sampling import evenly_spaced
 
 _FEW_PX = CONFIG.min_object_px / 2
@@ -129,8 +136,16 @@ class _TrackEvidence:
 
     def is_moved_and_left(self) -> bool:
         """Say whether it is moved or held, and rests apart from all else in more than one keyframe."""
-        is_handled = self.moves or (self.usual.is_held > 0 and self._is_thing)
-        return is_handled and self.usual.rests_apart * len(self._sampled) > 1
+        return self.usual.rests_apart * len(self._sampled) > 1 and (
+            self.moves or (self.usual.is_held > 0 and (self._is_thing or self._is_brought_back()))
+        )
+
+    def _is_brought_back(self) -> bool:
+        """Say whether its place is seen empty between two times at which it shows. Writing stays wiped off."""
+        away = [
+            self._keyframes[key] for key in range(self._shown[0], self._shown[-1]) if key not in self._shown
+        ]
+        return bool(away) and not is_unchanged(*largest_mask(self._track, self._keyframes), away)
 
     def is_large_and_handled(self) -> bool:
         """Say whether it is larger than fingertips, and either in use or moved and let go."""
@@ -143,7 +158,9 @@ class _TrackEvidence:
     def is_carried_by_the_unknown(self) -> bool:
         """Say whether it is a thing with a name that moves, though in no hand that the network knows."""
         is_candidate = self._lasts and self._is_large and self._is_thing and self.moves
-        return is_candidate and self._category.value != NOTHING and self._category.confidence >= MIN_CONFIDENCE
+        return (
+            is_candidate and self._category.value != NOTHING and self._category.confidence >= MIN_CONFIDENCE
+        )
 
     def is_piece_of_an_actor(self) -> bool:
         """Say whether it moves, is never let go, and looks like a hand, a sleeve or a robot."""

@@ -56,11 +56,13 @@ def _hidden_evidence(
     ends, seconds = neighbours(run, len(evidence)), history.seconds
     if len(ends) < 2 or np.ptp(history.timeline.segments[ends]):
         return -_HINT_LOG_ODDS  # What is not seen again before the recording stops was let go.
-    if evidence[ends].min() > 0:  # What vanishes in a hand and turns up in it was held meanwhile.
+    # What vanishes in a hand and turns up in it was held meanwhile. Its last scraps are measured poorly.
+    around = (history.known & (np.abs(seconds - seconds[end]) <= CONFIG.glimpse_s) for end in ends)
+    if all(evidence[rows].max() > 0 for rows in around):
         is_held = np.ptp(seconds[ends]) < CONFIG.lost_s or support.borne[run].mean() < 0.5
         return CONFIG.unseen_log_odds * (1 if is_held else -1)
     has_moved, gaps = np.ptp(history.centres[ends], axis=0).max() > CONFIG.hand_m, proximity.grip_gap[ends]
-    if has_moved and gaps.max() < CONFIG.hand_m / 2:
+    if has_moved and gaps.min() < CONFIG.hand_m / 2 and np.isfinite(gaps).all():
         # It has been taken elsewhere in a closed hand, and shows a moment after it is let go.
         away_s = np.abs(seconds[run] - seconds[ends[gaps.argmax()]])
         return np.where(away_s > CONFIG.glimpse_s, _HINT_LOG_ODDS, -CONFIG.unseen_log_odds)

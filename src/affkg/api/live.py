@@ -25,7 +25,7 @@ class LiveMethods(Session):
     ) -> LiveStream:
         """Open a stream whose frames are analysed and stored as they come. The arguments are as for `Frames`.
 
-        It returns once the networks are loaded. Close it, or use it in a `with` block.
+        It returns once the networks and Neo4j are ready. Close it, or use it in a `with` block.
         """
         from affkg.api.live_stream import LiveStream
 

@@ -14,6 +14,7 @@ from affkg.ingest.networks import Networks
 from affkg.ingest.options import ExtractOptions
 from affkg.ingest.recordings.receiver import PairReceiver, TimedPair
 from affkg.kg.database.graph import Graph
+from affkg.kg.store.rehearsal import rehearse
 from affkg.kg.store.videos import store
 
 log = logging.getLogger(__name__)
@@ -52,6 +53,7 @@ class LiveStream(PairReceiver):
         self._graph, self._options = graph(), options
         self._networks = Networks(options.models, options.device)
         self._networks.preload()
+        rehearse(self._graph)
         self._queue, self._stored = FrameQueue(), LiveStatus(name, [])
         self._received, self._first_ns = 0, 0
         self._failure: BaseException | None = None
