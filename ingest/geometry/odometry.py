@@ -85,7 +85,7 @@ class Odometry:
         return self._pose
 
     def _is_better(self, view: View, step: Floats) -> bool:
-        """Say whether a 4x4 step explains the picture better than the last one, or clearly better than none."""
+        """Say whether a 4x4 step explains the picture better than the last, or clearly better than none."""
         gain = self._alignment_score(view, step) - self._alignment_score(view, self._step)
         return gain > (MIN_SCORE_GAIN if np.array_equal(self._step, np.eye(4)) else 0)
 

@@ -63,9 +63,10 @@ def find_folding(
     """
     masks = {relation: relations.empty_mask() for relation in ("opening", "closing")}
     samples, name = np.array(list(views), int), trajectory.name
+    rests = relations.any_subject(name, "Sup")  # What is in the air shows other sides, not a leaf.
     for bout in _bouts(trajectory.time, relations.any_subject(name, "C", "hand")):
         first, last = (samples.searchsorted([bout.start - 1, bout.stop], "right") - 1).clip(0)
-        if first == last:
+        if first == last or not rests[samples[[first, last]]].all():
             continue
         before, after = (views[samples[index]].astype(float) for index in (first, last))
         for relation, (shut, opened) in {"opening": (before, after), "closing": (after, before)}.items():

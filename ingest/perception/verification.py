@@ -141,7 +141,7 @@ class _TrackEvidence:
         )
 
     def _is_brought_back(self) -> bool:
-        """Say whether its place is seen empty between two times at which it shows. Writing stays wiped off."""
+        """Say whether its place is empty between two times at which it shows. Writing stays wiped off."""
         away = [
             self._keyframes[key] for key in range(self._shown[0], self._shown[-1]) if key not in self._shown
         ]

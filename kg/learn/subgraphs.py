@@ -4,8 +4,9 @@ Episodes of one relation give one word, so regrips and flicker change nothing. W
 place in the graph, and never from its relation's name.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import combinations, groupby, pairwise
+from statistics import fmean
 from typing import NamedTuple
 
 from affkg.calculi import DYNAMIC
@@ -26,6 +27,10 @@ _WHOLE_PATTERN = 2.5
 """A repeated motion or a whole sequence is one word for what would otherwise be several episodes."""
 _TURN = 1.5
 """Of a turn on the spot. One in a wide arc counts less, as things also turn while they are carried."""
+_MAX_STRAY_GRAPHLETS, _COMMONER = 2, 2.5
+"""A sequence of so few graphlets is a slip, if without one episode it is so many times commoner."""
+_LONGEST_MENDED = 50
+"""Episodes. Trying without each takes quadratic time, and in a longer sequence one matters little."""
 ORDER = "order"
 """The kind of the words that join two or more episodes."""
 
@@ -59,9 +64,17 @@ def weighted_episodes(shape: Shape) -> list[WeightedEpisode]:
     ]
 
 
-def weighted_subgraphs(shape: Shape, motion: int | None) -> dict[Word, float]:
-    """Return a shape's words with their weights, given its stroke's number in the motion vocabulary."""
+def weighted_subgraphs(
+    shape: Shape, motion: int | None, frequency: Callable[[Word], float] | None = None
+) -> dict[Word, float]:
+    """Return a shape's words with their weights, given its stroke's number in the motion vocabulary.
+
+    With `frequency`, the number of graphlets that have a word, a stray episode is left out.
+    """
     episodes = weighted_episodes(shape)
+    role = next(strand.role for strand in shape.strands if strand.is_partner)
+    if frequency and (stray := _stray(_ordered(episodes), lambda word: frequency((role, *word)))):
+        episodes.remove(stray)
     states = [
         one
         for one, _, is_context in episodes
@@ -74,12 +87,10 @@ def weighted_subgraphs(shape: Shape, motion: int | None) -> dict[Word, float]:
         else (("episode", *relation[2:]), concurrence * (of_the_pair if relation.object else _OF_ONE))
         for relation, concurrence, is_context in episodes
     ]
-    # A graphlet has each built-in motion only once, so only the order of a user's episodes is known.
-    words += _order([one for one in episodes if is_custom(one.relation) and not one.is_context])
+    words += _order(_ordered(episodes))
     if stroke := shape.stroke:
         weight = _TURN * (1 - stroke.curved) if stroke.kind == "turns" else _WHOLE_PATTERN
         words.append((("stroke", stroke.mover, stroke.kind, motion), weight))
-    role = next(strand.role for strand in shape.strands if strand.is_partner)
     return {(role, *word): weight for word, weight in sorted(words, key=lambda item: item[1]) if weight}
 
 
@@ -88,6 +99,28 @@ def _concurrence(one: Relation, other: Relation) -> float:
     if overlap == min(one.stop - one.start, other.stop - other.start):
         return NESTED
     return OVERLAPPING if overlap > 0 else MEETING if overlap == 0 else APART
+
+
+def _ordered(episodes: list[WeightedEpisode]) -> list[WeightedEpisode]:
+    """Return the user's episodes. A graphlet has each built-in motion only once, in no known order."""
+    return [one for one in episodes if is_custom(one.relation) and not one.is_context]
+
+
+def _stray(episodes: list[WeightedEpisode], frequency: Callable[[Word], float]) -> WeightedEpisode | None:
+    """Return the episode without which a sequence that hardly recurs is a common one, if there is such."""
+    if not 1 < len(episodes) <= _LONGEST_MENDED:
+        return None
+    if (own := max(frequency(_sequence_word(episodes)), 1)) > _MAX_STRAY_GRAPHLETS:
+        return None
+    without = {
+        one: frequency(_sequence_word([other for other in episodes if other is not one])) for one in episodes
+    }
+    stray = max(without, key=without.__getitem__)
+    return stray if without[stray] >= _COMMONER * own else None
+
+
+def _sequence_word(episodes: list[WeightedEpisode]) -> Word:
+    return ORDER, "sequence", *(name for name, _ in groupby(one.relation[2:] for one in episodes))
 
 
 def _order(episodes: list[WeightedEpisode]) -> Iterator[tuple[Word, float]]:
@@ -108,5 +141,4 @@ def _order(episodes: list[WeightedEpisode]) -> Iterator[tuple[Word, float]]:
         ends = ((), NESTED)
         for (name, weight), (following, next_weight) in pairwise([ends, *sequence, ends]):
             yield (ORDER, "next", name, following), min(weight, next_weight)
-        names, weights = zip(*sequence, strict=True)
-        yield (ORDER, "sequence", *names), _WHOLE_PATTERN * sum(weights) / len(weights)
+        yield _sequence_word(episodes), _WHOLE_PATTERN * fmean(weight for _, weight in sequence)

@@ -49,8 +49,11 @@ class WeightedModel:
     ) -> Self:
         """Learn from distinct shapes, given how many graphlets have each."""
         motions = MotionVocabulary.train(shape.stroke for shape in shapes if shape.stroke)
-        documents = [weighted_subgraphs(shape, motions.word(shape.stroke)) for shape in shapes]
+        documents = _documents(shapes, motions, {})
         frequencies = _frequencies(documents, counts)
+        if any(word[1] == ORDER for document in documents for word in document):
+            documents = _documents(shapes, motions, frequencies)
+            frequencies = _frequencies(documents, counts)
         corpus = set()
         for document in documents:
             weights = _informative(document, frequencies, sum(counts))
@@ -72,10 +75,8 @@ class WeightedModel:
         """
         frequencies = dict(zip(self.words.tolist(), self.frequencies.tolist(), strict=True))
         documents = [
-            _informative(
-                weighted_subgraphs(shape, self.motions.word(shape.stroke)), frequencies, self.graphlets
-            )
-            for shape in shapes
+            _informative(document, frequencies, self.graphlets)
+            for document in _documents(shapes, self.motions, frequencies)
         ]
         unseen = list({word for document in documents for word in document} - frequencies.keys())
         table = np.vstack([self.vectors, hashed_directions(np.array(unseen, np.int64))])
@@ -99,6 +100,17 @@ class WeightedModel:
         arrays = safetensors.numpy.load(content)
         graphlets, motions = int(arrays["graphlets"][0]), MotionVocabulary(arrays["motions"])
         return cls(arrays["words"], arrays["frequencies"], arrays["vectors"], graphlets, motions)
+
+
+def _documents(
+    shapes: Sequence[Shape], motions: MotionVocabulary, frequencies: dict[int, float]
+) -> list[dict[Word, float]]:
+    return [
+        weighted_subgraphs(
+            shape, motions.word(shape.stroke), lambda word: frequencies.get(stable_hash(word), 0)
+        )
+        for shape in shapes
+    ]
 
 
 def _frequencies(documents: list[dict[Word, float]], counts: Sequence[int]) -> dict[int, float]:
