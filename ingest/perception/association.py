@@ -9,6 +9,7 @@ from scipy.optimize import linear_sum_assignment
 from affkg.activity import Kind
 from affkg.ingest.config import CONFIG
 from affkg.ingest.geometry.arrays import Array, Floats, Mask, nearest_distances, subsample
+from affkg.ingest.geometry.regions import area_px
 from affkg.ingest.geometry.view import View
 from affkg.ingest.masks import EntityInfo
 from affkg.ingest.perception.hands import Actors
@@ -66,6 +67,7 @@ class ActorAssociation:
             costs_m[:, column] = [
                 min(float(np.linalg.norm(c - last)), _MAX_JUMP_M) + absence_m for c in centres
             ]
+        costs_m *= np.reshape([area_px(mask) for mask in masks], (-1, 1))  # A scrap yields to a whole hand.
         assigned = {}
         for row, column in zip(*linear_sum_assignment(costs_m), strict=True):
             labels[masks[row]] = label = known[column]

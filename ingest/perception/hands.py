@@ -24,6 +24,8 @@ from affkg.ingest.perception.observations import Observation
 
 _MIN_MOVING_SHARE = 0.3
 """So much of an unknown arm must be foreground: less is a fixture at the picture's edge."""
+_FRINGE_RATIO = 2
+"""A hand is this many times larger than the wall or the wrist that passes for another beside it."""
 _ROOT_POINTS = 20
 
 
@@ -140,6 +142,14 @@ def _merged_hands(hands: list[Mask], bodies: list[Mask], view: View, depth: Floa
         gaps = [float(np.linalg.norm(other - centre)) for other, _ in merged]
         if min(gaps, default=np.inf) < CONFIG.hand_m * (1 + is_spare):
             merged[np.argmin(gaps)][1][hand] = True
-        elif not (is_spare and any((body & hand).any() for body in bodies)):
+        elif not _is_fringe(hand, [other for _, other in merged]) and not (
+            is_spare and any((body & hand).any() for body in bodies)
+        ):
             merged.append((centre, hand.copy()))
     return [hand for _, hand in merged if hand.sum() * view.pitch(hand, depth) ** 2 > CONFIG.min_hand_m2]
+
+
+def _is_fringe(mask: Mask, hands: list[Mask]) -> bool:
+    """Say whether a mask is a scrap at a much larger hand's edge, where the network's patches blur."""
+    near = dilate(mask, CONFIG.fringe_px)
+    return any(area_px(hand) > _FRINGE_RATIO * area_px(mask) and (near & hand).any() for hand in hands)
