@@ -138,3 +138,19 @@ def test_a_sentence_has_a_users_episodes_in_order_and_no_regrips():
     ]
     (shape,) = Sample.of([activity(episodes)]).shapes
     assert describe(shape) == 'A hand touches it while it is carried, during "twist", then "press".'
+
+
+def test_a_stray_episode_keeps_a_video_with_its_use_and_a_longer_use_stays_apart():
+    uses = ["press twist"] * 6 + ["press twist pull"] * 3
+    videos = [tool_use(use, seed)[0] for seed, use in enumerate(uses)]
+    videos.append(tool_use("press twist", 9, strays=1)[0])
+    sample = Sample.of(videos)
+    clusters = sample.clustered(sample.embedded().vectors)
+
+    of_video = {
+        one.video: cluster
+        for one, cluster in zip(sample.interactions, clusters, strict=True)
+        if "hand" in one.partner
+    }
+    usual, longer, strayed = (of_video[videos[index].video.name] for index in (0, 6, 9))
+    assert usual == strayed != longer

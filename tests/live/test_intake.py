@@ -75,6 +75,7 @@ def test_a_replay_waits_and_loses_nothing():
     camera.queue.close()
     worker.join()
     assert [(len(window.pairs), window.dropped) for window in taken] == [(WINDOW, 0)] * 3 + [(120, 0)]
+    assert not any(window.in_haste for window in taken)
 
 
 def test_what_a_source_left_when_it_stalled_is_analysed():
@@ -82,3 +83,13 @@ def test_what_a_source_left_when_it_stalled_is_analysed():
     camera.run(1)
     camera.now.s += MIN_WINDOW_S + 1
     assert len(camera.queue.take().pairs) == 10
+
+
+@pytest.mark.parametrize(("frame_cost_s", "in_haste"), [(0.01, False), (0.5, True)])
+def test_a_camera_is_analysed_in_haste_unless_the_analysis_has_always_kept_up(frame_cost_s, in_haste):
+    camera, hasty = Camera(), []
+    for cost_s in (frame_cost_s, *[0.01] * 12):
+        camera.run(MIN_WINDOW_S + 0.5)
+        hasty.append((window := camera.queue.take()).in_haste)
+        camera.queue.done(window, cost_s * len(window.pairs))
+    assert (hasty[0], hasty[-1], window.dropped) == (True, in_haste, 0)

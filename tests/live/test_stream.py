@@ -6,6 +6,7 @@ import pytest
 import affkg
 from affkg.ingest.live import extractor
 from affkg.ingest.recordings import open_recording
+from tests.kg.activities import everything
 
 LENS = (200, 200, 119.5, 89.5)
 
@@ -61,7 +62,10 @@ def test_a_long_stream_keeps_identities_containment_and_time_from_part_to_part(
 def test_a_bad_pair_is_refused_and_a_failed_analysis_is_reported_with_its_cause(graph):
     color, depth = np.zeros((180, 240, 3), np.uint8), np.zeros((180, 240), np.uint16)
     with affkg.connect() as kb:
+        graph.recover()
+        before = everything(graph)
         stream = kb.live(LENS)
+        assert everything(graph) == before
         with pytest.raises(affkg.AffkgError, match="no time"):
             stream.add(color, depth)
         stream.add(color, depth + 60_000, 0.0)

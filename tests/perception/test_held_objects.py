@@ -8,7 +8,7 @@ import pytest
 
 from affkg.ingest.options import ExtractOptions
 from affkg.ingest.pipeline import extract
-from affkg.ingest.recordings import open_recording
+from affkg.ingest.recordings import ReadOptions, open_recording
 from simulator.clip import write_intrinsics
 from tests.perception.clips import AT_TEN
 
@@ -50,3 +50,13 @@ def test_a_mug_that_is_never_put_down_is_found_in_the_hand(clips, tmp_path, wors
     x0, y0, x1, y1 = map(int, box)
     assert yellow(color)[y0:y1, x0:x1].mean() > 0.3
     assert "Cont" not in {own.relation for own in activity.episodes}
+
+
+@pytest.mark.slow
+def test_the_table_between_two_arms_is_no_object_and_a_handle_is_of_its_pan(clips):
+    activity = extract(clips / "stir", ExtractOptions(ReadOptions(fps=5, start=2.4, end=7)))
+
+    objects = [entity for entity in activity.entities if entity.kind == "object"]
+    assert all(max(entity.size or [0]) < 0.45 for entity in objects)
+    (pan,) = (entity for entity in objects if entity.convexity == "concave")
+    assert any(one.relation == "C" and one.object == pan.id for one in activity.episodes)

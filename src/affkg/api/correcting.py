@@ -55,7 +55,7 @@ class CorrectingMethods(Session):
         shown = frame_of(terms.activity.video, "the moment", frame, time_s) or 0
         seed = Seed(shown, corners, new_id := terms.new_entity_id(name))
         recording = open_source(terms.activity.video, optional_path(source))
-        options = ExtractOptions(device=device, models=optional_path(models))
+        options = self._with_own_categories(ExtractOptions(device=device, models=optional_path(models)))
         tracked = track_object(terms.activity, recording, seed, terms.names, options, self._progress)
         where = f"at {seed.place} in frame {seed.frame}"
         return self._correct(terms.video, lambda maker: maker.add_object(tracked, new_id, where))
