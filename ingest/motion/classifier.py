@@ -44,20 +44,22 @@ class MotionClassifier:
         on_ground = independent & context.grounded & trajectory.poses[0].has_depth
         rolling = find_rolling(context, on_ground & ~context.contained)
         at_rest = resting_place & ~moving & trajectory.known
-        degrees, tops = measure_tilt(
-            trajectory, at_rest & ~touched if (at_rest & ~touched).any() else at_rest
-        )
+        # A hand may tip what rests. But until it is first left alone, no surer way up is known.
+        is_left = np.maximum.accumulate(at_rest & ~touched)
+        degrees, tops = measure_tilt(trajectory, at_rest & ~(touched & is_left))
         self.top_centres = tops
         """(samples, 3): where a tilted object's opening is, and otherwise its centre."""
         handled = (carried | touched) & trajectory.tracked
         leaning = handled & (degrees > UPRIGHT_DEGREES)
         unseen = turning_unseen(trajectory, leaning & carried)
         tilted = time.runs_with(leaning, unseen | context.seen & (degrees > TILTED_DEGREES))
-        viewed = np.array(list(context.views))
-        # The end that still shows is the one that was tipped towards the camera.
-        for sample in np.flatnonzero(unseen & context.seen & (len(viewed) > 0)):
-            view = context.views[viewed[max(int(viewed.searchsorted(sample, "right")) - 1, 0)]]
-            tops[sample] = np.median(view, axis=0)
+        self.hiding_hands = {
+            sample: hand.points
+            for name, touches in context.relations.by_subject(trajectory.name, "C").items()
+            for sample in np.flatnonzero(unseen & touches).tolist()
+            if (hand := context.people.hands.get(sample, {}).get(name))
+        }
+        """By sample, (n, 3) points of the hand behind which a tilted object's opening has vanished."""
         self.masks: dict[str, Mask] = {
             "moving": moving,
             "carried": carried,

@@ -58,9 +58,10 @@ def find_transits(
             upper, lower = trajectory.at(sample), other.at(sample)
             is_tilted = masks["tilted"][sample]
             point = motion.top_centres[sample] if is_tilted else np.r_[upper.centre[:2], upper.bottom]
+            points = motion.hiding_hands.get(int(sample), point[None])
             if (
-                ABOVE_RANGE_M[0] < point[2] - lower.top < ABOVE_RANGE_M[1]
-                and lower.outline.distance(point) < ABOVE_ASIDE_M + other.noise_m
+                ABOVE_RANGE_M[0] < np.median(points[:, 2]) - lower.top < ABOVE_RANGE_M[1]
+                and lower.outline.distance(points).min() < ABOVE_ASIDE_M + other.noise_m
             ):
                 transits["above", name][sample] = True
         for index in np.flatnonzero(_is_near(trajectory, other, middles)):

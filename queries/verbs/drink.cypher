@@ -10,7 +10,7 @@ MATCH (video)-[:HAS_ENTITY]->(thing)<-[:HAS_OBJECT]-(evidence {relation: 'near'}
 WITH thing, evidence, thing.convexity IS NULL AND thing.size IS NULL AS shapeless
 // At head height no camera sees into a cup, so whatever stands tall and is no stick may be a vessel.
 // @condition it is a vessel: open, or tall and no stick
-WHERE shapeless OR thing.convexity = 'concave' OR (thing.size[2] > 1.15 * thing.size[0] AND thing.size[1] > 0.04)
+WHERE shapeless OR thing.convexity = 'concave' OR (thing.size[2] > 1.15 * sqrt(thing.size[0] * thing.size[1]) AND thing.size[1] > 0.04)
 WITH thing, evidence, shapeless,
      [(evidence)<-[:INCLUDES]-()-[:INCLUDES]->(tilt {relation: 'tilted'}) | tilt] AS tilts
 // @condition it is tilted there, or is open and stays for a second

@@ -9,11 +9,11 @@ MATCH (video)-[:HAS_ENTITY]->(thing)-[:SUBJECT_OF]->(evidence {relation: 'above'
 WITH thing, evidence, [(evidence)-[:HAS_OBJECT]->(below) | below][0] AS target
 // A bottle's opening does not show, nor a cup's from the side, so whatever stands tall may be a vessel.
 // @condition the upper one is a vessel: open, or tall and no stick
-WHERE (thing.convexity = 'concave' OR (thing.size[2] > 1.15 * thing.size[0] AND thing.size[1] > 0.04))
+WHERE (thing.convexity = 'concave' OR (thing.size[2] > 1.15 * sqrt(thing.size[0] * thing.size[1]) AND thing.size[1] > 0.04))
   AND [(thing)-[:PART_OF]->(whole:Affkg) | whole] = []
 // @condition the lower one is open, or it is tall and the other stays above it for a second
   AND (target.convexity = 'concave'
-       OR (target.size[2] > 1.15 * target.size[0] AND target.size[1] > 0.04 AND evidence.end_s - evidence.start_s >= 1))
+       OR (target.size[2] > 1.15 * sqrt(target.size[0] * target.size[1]) AND target.size[1] > 0.04 AND evidence.end_s - evidence.start_s >= 1))
 WITH thing, target, evidence, [(evidence)<-[:INCLUDES]-()-[:INCLUDES]->(other) | other] AS others
 // @condition the upper one is not put into or onto the lower
 WHERE none(put IN others WHERE evidence.start_s <= put.start_s <= evidence.end_s + 1
