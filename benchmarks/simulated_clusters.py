@@ -22,7 +22,7 @@ from simulator.script import run
 from simulator.uses import SPECIAL
 
 _TOUCHED = "touched"
-_TELLING = 0.9
+_TELLING, _WITH_AN_OBJECT = 0.9, 2
 """As in `queries/similar.cypher`."""
 
 
@@ -81,14 +81,20 @@ def by_class(sample: Sample, uses: list[tuple[LabelledUse, list[Label]]]) -> Ite
         }
 
 
-def similar_precision(sample: Sample, true: list[str | None], depth: int = 5) -> dict[str, object]:
+def similar_precision(
+    sample: Sample, true: list[str | None], objects: set[tuple[str, str]], depth: int = 5
+) -> dict[str, object]:
     """Score an exact `query similar --elsewhere` for each object whose most salient graphlet has a class.
 
     The share of the first five that have that class; of fewer, if the other videos have fewer of it.
+    `objects` has the video and the id of each entity of that kind.
     """
     trained, rows = sample.embedded(), {shape: row for row, shape in enumerate(dict.fromkeys(sample.shapes))}
     at = [rows[shape] for shape in sample.shapes]
     vectors, saliences, classes = trained.vectors[at], np.array(trained.saliences)[at], np.array(true)
+    saliences *= [
+        _WITH_AN_OBJECT if (one.video, one.partner) in objects else 1 for one in sample.interactions
+    ]
     videos = np.array([one.video for one in sample.interactions])
     by_object, shares = defaultdict(list), {}
     for index, one in enumerate(sample.interactions):
@@ -135,7 +141,8 @@ def report(seen: Sequence[Seen], source: str, *, brief: bool = False) -> None:
     sample = Sample.of(activities)
     print_rows(list(by_class(sample, [(use, found) for _, use, found in uses])))
     say("")
-    print_rows([similar_precision(sample, classify(sample.interactions, every))])
+    objects = {(one.video.name, e.id) for one in activities for e in one.entities if e.kind == "object"}
+    print_rows([similar_precision(sample, classify(sample.interactions, every), objects)])
 
 
 def _rests(use: LabelledUse) -> bool:

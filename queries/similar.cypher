@@ -9,11 +9,12 @@
 CYPHER 5
 CALL () {
 // @include objects
-  WITH object, [(object)<-[:ABOUT]-(graphlet:Affkg)-[:HAS_SHAPE]->(shape) | [graphlet, shape]] AS pairs
-  WITH object, pairs, reduce(most = 0.0, pair IN pairs | CASE WHEN pair[1].salience > most THEN pair[1].salience ELSE most END) AS most
+  // Only the default preset measures salience. What it does with another object says more than how it is held.
+  WITH object, [(object)<-[:ABOUT]-(graphlet:Affkg)-[:HAS_SHAPE]->(shape) | [graphlet, shape,
+                shape.salience * CASE [(graphlet)-[:PARTNER]->(partner) | partner.kind][0] WHEN 'object' THEN 2 ELSE 1 END]] AS pairs
+  WITH object, pairs, reduce(most = 0.0, pair IN pairs | CASE WHEN pair[2] > most THEN pair[2] ELSE most END) AS most
   UNWIND pairs AS pair
-  // Only the default preset measures salience.
-  RETURN object, pair[0] AS graphlet, CASE WHEN $all OR coalesce(pair[1].salience, most) >= 0.9 * most THEN pair[1] END AS shape
+  RETURN object, pair[0] AS graphlet, CASE WHEN $all OR coalesce(pair[2], most) >= 0.9 * most THEN pair[1] END AS shape
   UNION ALL
   MATCH (graphlet:Affkg)
   USING INDEX SEEK graphlet:Affkg(id) USING INDEX SEEK graphlet:Affkg(name)
