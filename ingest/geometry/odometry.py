@@ -42,6 +42,24 @@ class Odometry:
         self._pose: Floats = np.eye(4)
         self._set_reference(first)
 
+    def _set_reference(self, view: View) -> None:
+        """Pick the strongest corner with depth in each cell."""
+        self._reference, self._grey, cell = view, _grey(view), CELL_PX
+        has_depth = cv2.erode(view.depth, np.ones((3, 3))) > 0
+        strength = cv2.cornerMinEigenVal(self._grey, CORNER_BLOCK_PX) * has_depth
+        down, across = view.camera.height // cell, view.camera.width // cell
+        cells = strength[: down * cell, : across * cell].reshape(down, cell, across, cell).swapaxes(1, 2)
+        best = cells.reshape(down, across, cell * cell).argmax(axis=2)
+        rows, columns = np.indices((down, across)) * cell + np.divmod(best, cell)
+        strong = strength[rows, columns] > MIN_CORNER_STRENGTH
+        rows, columns = rows[strong], columns[strong]
+        self._corners = np.stack([columns, rows], axis=1).astype(np.float32)
+        self._step: Floats = np.eye(4)
+        """From the reference's optical frame to that of the latest view."""
+        self._expected: Floats = self._corners
+        """Where that step puts the corners."""
+        self._points = rays(view.camera)[rows, columns] * view.depth[rows, columns, None]
+
     def locate(self, view: View) -> Floats:
         """Return the next view's 4x4 pose in the first view's optical frame, in metres.
 
@@ -88,24 +106,6 @@ class Odometry:
         """Say whether a 4x4 step explains the picture better than the last, or clearly better than none."""
         gain = self._alignment_score(view, step) - self._alignment_score(view, self._step)
         return gain > (MIN_SCORE_GAIN if np.array_equal(self._step, np.eye(4)) else 0)
-
-    def _set_reference(self, view: View) -> None:
-        """Pick the strongest corner with depth in each cell."""
-        self._reference, self._grey, cell = view, _grey(view), CELL_PX
-        has_depth = cv2.erode(view.depth, np.ones((3, 3))) > 0
-        strength = cv2.cornerMinEigenVal(self._grey, CORNER_BLOCK_PX) * has_depth
-        down, across = view.camera.height // cell, view.camera.width // cell
-        cells = strength[: down * cell, : across * cell].reshape(down, cell, across, cell).swapaxes(1, 2)
-        best = cells.reshape(down, across, cell * cell).argmax(axis=2)
-        rows, columns = np.indices((down, across)) * cell + np.divmod(best, cell)
-        strong = strength[rows, columns] > MIN_CORNER_STRENGTH
-        rows, columns = rows[strong], columns[strong]
-        self._corners = np.stack([columns, rows], axis=1).astype(np.float32)
-        self._step: Floats = np.eye(4)
-        """From the reference's optical frame to that of the latest view."""
-        self._expected: Floats = self._corners
-        """Where that step puts the corners."""
-        self._points = rays(view.camera)[rows, columns] * view.depth[rows, columns, None]
 
     def _alignment_score(self, view: View, step: Floats) -> float:
         """Return how well a 4x4 step explains the whole picture, from -2 to 0.
