@@ -2,17 +2,15 @@
 
 from collections.abc import Sequence
 
-import cv2
 import numpy as np
-from PIL import Image
 
 from affkg.activity import Entity
 from affkg.categories import Vocabulary, attribute_vocabulary
 from affkg.ingest.attributes.appearance import VALUE_DIGITS
 from affkg.ingest.attributes.crops import ObjectCrop
-from affkg.ingest.geometry.arrays import Array, Floats, Mask
-from affkg.ingest.geometry.regions import bounding_box
+from affkg.ingest.geometry.arrays import Array, Floats
 from affkg.ingest.networks import Networks
+from affkg.ingest.perception.close_ups import embed_mask
 
 CONTEXTS = 1.7, 2.1, 1.4
 """The side of the square that is shown, in the object's longer sides, for its best view and the next ones.
@@ -26,18 +24,6 @@ def embed_object(color: Array, crop: ObjectCrop, networks: Networks, context: fl
     mask = np.zeros(crop.image_shape, np.bool_)
     mask[crop.window] = crop.mask
     return embed_mask(color, mask, networks, context)
-
-
-def embed_mask(color: Array, mask: Mask, networks: Networks, context: float = CONTEXTS[0]) -> Floats:
-    """Return the unit vector (768,) of what a mask covers in an RGB frame, which may be larger."""
-    x0, y0, x1, y1 = bounding_box(mask)
-    side = round(min(context * max(x1 - x0, y1 - y0), max(mask.shape)))
-    left, top = (x0 + x1 - side) // 2, (y0 + y1 - side) // 2
-    zoom = np.divide(color.shape[1::-1], mask.shape[::-1])
-    centre = zoom * (np.array([left, top]) + side / 2) - 0.5
-    square = cv2.getRectSubPix(color, np.rint(zoom * side).astype(int).tolist(), centre.tolist())
-    inside = np.asarray(Image.fromarray(mask).crop((left, top, left + side, top + side)))
-    return np.asarray(networks.embed_images([np.asarray(square, np.uint8)], [inside])[0])
 
 
 def with_category(entity: Entity, embeddings: Sequence[Floats], vocabulary: Vocabulary) -> Entity:

@@ -21,7 +21,9 @@ BUDGET_S = 3.5
 _MIN_STEP_S = 0.79 / ANALYSIS_RATE_HZ
 """Pairs that follow sooner are passed over, as in a recording. It leaves room for jitter at 25 and 30 fps."""
 _MAX_STEP_S = 0.75 * PAUSE_S
-"""Thinning leaves no longer steps, or they would count as pauses."""
+"""Thinning leaves no longer steps, which could count as pauses, unless that takes too many frames."""
+_MAX_UNAFFORDABLE = 5
+"""So many frames of a window are analysed whatever they cost. More would keep a backlog from shrinking."""
 _CAMERA_PACE = 0.8
 """Pairs that take less than this share of their own time to come are replayed, and their source can wait."""
 _COST_DECAY = 0.8
@@ -132,5 +134,6 @@ class FrameQueue:
     def _thinned(self, pairs: list[TimedPair]) -> list[TimedPair]:
         """Return as many pairs as the budget affords, evenly spread, with the last."""
         affordable = int(BUDGET_S / self._frame_cost_s) if self._frame_cost_s else len(pairs)
-        count = min(len(pairs), max(affordable, math.ceil(self._duration_s() / _MAX_STEP_S), 1))
+        least = min(math.ceil(self._duration_s() / _MAX_STEP_S), _MAX_UNAFFORDABLE)
+        count = min(len(pairs), max(affordable, least, 1))
         return [pairs[place] for place in np.arange(1, count + 1) * len(pairs) // count - 1]

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-import cv2
 import numpy as np
 
 from affkg.ingest.config import CONFIG
@@ -13,6 +12,7 @@ from affkg.ingest.geometry.shapes import area_m2, object_pixel_size
 from affkg.ingest.geometry.view import View
 from affkg.ingest.networks import Networks
 from affkg.ingest.networks.sam import SamMemory, Tile
+from affkg.ingest.perception.close_ups import on_grey
 from affkg.ingest.perception.observations import Observation
 from affkg.ingest.perception.track_motion import length_m
 
@@ -75,12 +75,6 @@ class Template:
         """What SAM's tracker attends to."""
         crop, tile = self.tile or encode_tile(self.networks, self.view, self.mask, self.length_m)
         return self.networks.sam.memorize(tile, self.mask[crop], self.pointer)
-
-
-def on_grey(view: View, mask: Mask) -> tuple[Array, Mask]:
-    """Return a view's sharpest picture with all beyond a mask painted grey, and the mask at that size."""
-    mask = cv2.resize(mask.astype(np.float32), view.sharpest.shape[1::-1]) > 0.25
-    return np.where(mask[..., None], view.sharpest, np.uint8(128)), mask
 
 
 def encode_tile(networks: Networks, view: View, region: Mask, object_m: float) -> tuple[Crop, Tile]:

@@ -9,14 +9,13 @@ import numpy as np
 from affkg.activity import Attribute
 from affkg.categories import MIN_CONFIDENCE, default_vocabulary
 from affkg.categories.terms import NOTHING
-from affkg.ingest.attributes.naming import embed_mask
 from affkg.ingest.config import CONFIG
 from affkg.ingest.geometry.arrays import Mask
 from affkg.ingest.geometry.regions import area_px, dilate, mask_from_indices
 from affkg.ingest.geometry.shapes import object_pixel_size
+from affkg.ingest.perception.close_ups import embed_mask, on_grey
 from affkg.ingest.perception.observations import Observation
 from affkg.ingest.perception.pixel_changes import is_unchanged
-from affkg.ingest.perception.templates import on_grey
 from affkg.ingest.perception.track_motion import (
     SAMPLED_KEYFRAMES,
     TrackPixels,

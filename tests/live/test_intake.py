@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from affkg.ingest.geometry.room import WINDOW
-from affkg.ingest.live.intake import BUDGET_S, MIN_WINDOW_S, FrameQueue
+from affkg.ingest.live.intake import BUDGET_S, MIN_WINDOW_S, FrameQueue, Window
 from affkg.ingest.recordings.receiver import TimedPair
 from affkg.ingest.timeline import PAUSE_S
 
@@ -93,3 +93,13 @@ def test_a_camera_is_analysed_in_haste_unless_the_analysis_has_always_kept_up(fr
         hasty.append((window := camera.queue.take()).in_haste)
         camera.queue.done(window, cost_s * len(window.pairs))
     assert (hasty[0], hasty[-1], window.dropped) == (True, in_haste, 0)
+
+
+def test_a_backlog_is_worked_off_though_a_frame_costs_as_much_as_the_longest_step():
+    camera, window_s = Camera(), 15
+    camera.queue.done(Window([None], 0), 0.75)
+    for _ in range(3):
+        camera.run(window_s)
+        window = camera.queue.take()
+        camera.queue.done(window, window_s := 0.75 * len(window.pairs))
+    assert window_s < 5
