@@ -25,7 +25,7 @@ from affkg.ingest.perception.observations import Observation
 _MIN_MOVING_SHARE = 0.3
 """So much of an unknown arm must be foreground: less is a fixture at the picture's edge."""
 _FRINGE_RATIO = 2
-"""A hand is this many times larger than the wall or the wrist that passes for another beside it."""
+"""A hand or a body is this many times larger than the wall or wrist that passes for another beside it."""
 _ROOT_POINTS = 20
 
 
@@ -90,6 +90,9 @@ def find_actors(observation: Observation, objects: Mask, tracked: Mask | None = 
         hands += found
         limbs |= piece & outlined if is_known else piece & bool(found)
     hands = _merged_hands(hands, bodies, view, depth)
+    bodies = [
+        body for body in bodies if any((body & head).any() for head in heads) or not _is_fringe(body, bodies)
+    ]
     loose = open_mask((moving | (observation.held & observation.foreground & ~objects)) & ~dilate(limbs, 1))
     return Actors(hands, heads, bodies, limbs, loose, depth)
 
@@ -149,7 +152,7 @@ def _merged_hands(hands: list[Mask], bodies: list[Mask], view: View, depth: Floa
     return [hand for _, hand in merged if hand.sum() * view.pitch(hand, depth) ** 2 > CONFIG.min_hand_m2]
 
 
-def _is_fringe(mask: Mask, hands: list[Mask]) -> bool:
-    """Say whether a mask is a scrap at a much larger hand's edge, where the network's patches blur."""
+def _is_fringe(mask: Mask, others: list[Mask]) -> bool:
+    """Say whether a mask is a scrap at a much larger one's edge, where the network's patches blur."""
     near = dilate(mask, CONFIG.fringe_px)
-    return any(area_px(hand) > _FRINGE_RATIO * area_px(mask) and (near & hand).any() for hand in hands)
+    return any(area_px(other) > _FRINGE_RATIO * area_px(mask) and (near & other).any() for other in others)

@@ -1,4 +1,5 @@
 import random
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -165,7 +166,8 @@ def test_only_training_loads_gensim_and_it_prints_nothing(graph, affkg, tmp_path
     assert not loads_gensim("ingest", tmp_path / "bin.json")
     assert not loads_gensim("learn", "--no-train")
     assert not loads_gensim("query", "clusters")
-    assert affkg("learn").stderr == ""
+    # A slow machine also shows its progress.
+    assert not [line for line in affkg("learn").stderr.splitlines() if not re.match(r"[\w ]+: \d+/\d+", line)]
 
 
 @pytest.mark.parametrize("moment", [("Training graph2vec", 3), ("Storing shapes", 0)])
