@@ -90,9 +90,8 @@ def find_actors(observation: Observation, objects: Mask, tracked: Mask | None = 
         hands += found
         limbs |= piece & outlined if is_known else piece & bool(found)
     hands = _merged_hands(hands, bodies, view, depth)
-    bodies = [
-        body for body in bodies if any((body & head).any() for head in heads) or not _is_fringe(body, bodies)
-    ]
+    bodies = [body for body in bodies if not _is_halo(body, bodies)]
+    heads = [head for head in heads if any((body & head).any() for body in bodies)]
     loose = open_mask((moving | (observation.held & observation.foreground & ~objects)) & ~dilate(limbs, 1))
     return Actors(hands, heads, bodies, limbs, loose, depth)
 
@@ -152,7 +151,13 @@ def _merged_hands(hands: list[Mask], bodies: list[Mask], view: View, depth: Floa
     return [hand for _, hand in merged if hand.sum() * view.pitch(hand, depth) ** 2 > CONFIG.min_hand_m2]
 
 
-def _is_fringe(mask: Mask, others: list[Mask]) -> bool:
-    """Say whether a mask is a scrap at a much larger one's edge, where the network's patches blur."""
+def _is_fringe(mask: Mask, hands: list[Mask]) -> bool:
+    """Say whether a mask is a scrap at a much larger hand's edge, where the network's patches blur."""
     near = dilate(mask, CONFIG.fringe_px)
-    return any(area_px(other) > _FRINGE_RATIO * area_px(mask) and (near & other).any() for other in others)
+    return any(area_px(hand) > _FRINGE_RATIO * area_px(mask) and (near & hand).any() for hand in hands)
+
+
+def _is_halo(body: Mask, bodies: list[Mask]) -> bool:
+    """Say whether a body is only the background along a larger one's edge."""
+    larger = (other for other in bodies if area_px(other) > _FRINGE_RATIO * area_px(body))
+    return any(covered_share(dilate(other, CONFIG.fringe_px), body) > 0.5 for other in larger)
