@@ -23,7 +23,6 @@ class ObjectContext:
 
     def __init__(self, trajectory: Trajectory, relations: RelationLookup, history: MotionHistory) -> None:
         self.trajectory, self.relations, self.people = trajectory, relations, history.people
-        self.views = history.views[trajectory.name]
         self.seen: Mask = relations.seen(trajectory.name)
         self.touched: Mask = relations.any_subject(trajectory.name, "C", "hand")
         self.contained: Mask = relations.any_subject(trajectory.name, "Cont")

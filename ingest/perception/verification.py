@@ -108,6 +108,7 @@ class _TrackEvidence:
         self._is_thing = self.usual.thing_share > max(
             CONFIG.min_thing_share, _THING_OVER_ACTOR * self.usual.is_actor
         )
+        self._is_let_go = max(self.usual.is_down, self.usual.is_alone) > _RELEASED_SHARE
         # A patch of a gaudy sleeve passes for a held thing too, but not for long.
         seconds = np.array([keyframe.running_s for keyframe in keyframes])
         enough_s = min(2 * CONFIG.glimpse_s, np.ptp(seconds) / 2)
@@ -151,7 +152,7 @@ class _TrackEvidence:
         usual = self.usual
         is_no_finger = usual.area_m2 > CONFIG.hand_m**2 / 2 and (self.moves or usual.is_down > 0.5)
         is_in_use = self._lasts and usual.is_held > 0.5 and (is_no_finger or self._is_thing)
-        is_released = self.moves and max(usual.is_down, usual.is_alone) > _RELEASED_SHARE
+        is_released = self.moves and self._is_let_go
         return self._is_large and usual.is_actor < 0.5 and (is_in_use or is_released)
 
     def is_carried_by_the_unknown(self) -> bool:
@@ -163,8 +164,7 @@ class _TrackEvidence:
 
     def is_piece_of_an_actor(self) -> bool:
         """Say whether it moves, is never let go, and looks like a hand, a sleeve or a robot."""
-        is_released = max(self.usual.is_down, self.usual.is_alone) > _RELEASED_SHARE
-        is_candidate = not is_released and self.moves
+        is_candidate = not self._is_let_go and self.moves
         return is_candidate and self._category.value == NOTHING and self._category.confidence > _MIN_NOTHING
 
     @cached_property
